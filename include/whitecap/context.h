@@ -1,0 +1,86 @@
+/* Statuses, contexts, device memory and streams: what transforms and generators share. */
+#ifndef WHITECAP_CONTEXT_H
+#define WHITECAP_CONTEXT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define WHITECAP_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What every call returns. After a failure, whitecap_last_error() names the cause. */
+typedef enum whitecap_status {
+  WHITECAP_SUCCESS = 0,
+  WHITECAP_INVALID_ARGUMENT = 1, /**< Nothing was written. */
+  WHITECAP_LIMIT_EXCEEDED = 2,   /**< Past a stated limit, or past the workspace limit. */
+  WHITECAP_OUT_OF_MEMORY = 3,
+  WHITECAP_UNAVAILABLE = 4, /**< The device, its driver or its compiler is missing. */
+  WHITECAP_COMPILE_ERROR = 5,
+  WHITECAP_DEVICE_ERROR = 6,
+  WHITECAP_INTERNAL_ERROR = 7
+} whitecap_status;
+
+/** How real numbers are stored. Arithmetic on the 16-bit types is done in f32. */
+typedef enum whitecap_precision {
+  WHITECAP_F32 = 0,
+  WHITECAP_F64 = 1,
+  WHITECAP_F16 = 2,
+  WHITECAP_BF16 = 3
+} whitecap_precision;
+
+/** A device with its kernel cache and workspace. Any number of threads may share one. */
+typedef struct whitecap_context whitecap_context;
+
+/** A hipStream_t or cudaStream_t; NULL is the default stream. The CPU device finishes work before it returns. */
+typedef void* whitecap_stream;
+
+/** The library's version, such as "0.1.0". */
+WHITECAP_API const char* whitecap_version(void);
+
+/** A sentence on this thread's latest failure, valid until its next one. */
+WHITECAP_API const char* whitecap_last_error(void);
+
+/** Devices, compilers and the cache as text, with the reason for each unavailable back end. */
+WHITECAP_API whitecap_status whitecap_info(char** text);
+
+/** Frees text that the library returned. */
+WHITECAP_API void whitecap_text_free(char* text);
+
+/** Opens "cpu", "cuda:N" or "hip:N". NULL takes WHITECAP_DEVICE, else a GPU if there is one, else the CPU. */
+WHITECAP_API whitecap_status whitecap_context_create(const char* device, whitecap_context** context);
+
+/** Releases the handle. Plans and generators made from it stay usable. NULL is ignored. */
+WHITECAP_API whitecap_status whitecap_context_destroy(whitecap_context* context);
+
+/** The device in the form that whitecap_context_create takes, such as "cuda:0". */
+WHITECAP_API const char* whitecap_context_device(const whitecap_context* context);
+
+/** The device's product name, such as "NVIDIA H200". */
+WHITECAP_API const char* whitecap_context_device_name(const whitecap_context* context);
+
+/** Caps the workspace of plans made from now on. Batches are cut to fit. */
+WHITECAP_API whitecap_status whitecap_context_set_workspace_limit(whitecap_context* context, size_t bytes);
+
+/** Gives idle workspace back to the device. */
+WHITECAP_API whitecap_status whitecap_context_trim(whitecap_context* context);
+
+/** Device memory, for callers with no GPU runtime of their own. */
+WHITECAP_API whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** pointer);
+WHITECAP_API whitecap_status whitecap_free(whitecap_context* context, void* pointer);
+
+/** Copies between any of host and device memory after the stream's earlier work, and waits for the copy. */
+WHITECAP_API whitecap_status whitecap_copy(whitecap_context* context, void* destination, const void* source,
+                                           size_t bytes, whitecap_stream stream);
+
+/** Streams, for callers with no GPU runtime of their own. */
+WHITECAP_API whitecap_status whitecap_stream_create(whitecap_context* context, whitecap_stream* stream);
+WHITECAP_API whitecap_status whitecap_stream_destroy(whitecap_context* context, whitecap_stream stream);
+WHITECAP_API whitecap_status whitecap_stream_synchronize(whitecap_context* context, whitecap_stream stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

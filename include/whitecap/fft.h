@@ -1,0 +1,139 @@
+/* Plans for Fourier, cosine and sine transforms, and their execution. */
+#ifndef WHITECAP_FFT_H
+#define WHITECAP_FFT_H
+
+#include "whitecap/context.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The most axes of a problem, transformed and batch together. */
+#define WHITECAP_MAX_AXES 64
+/** The most elements of a problem, batch included. */
+#define WHITECAP_MAX_ELEMENTS (INT64_C(1) << 40)
+
+typedef enum whitecap_kind {
+  WHITECAP_C2C = 0,
+  WHITECAP_R2C = 1, /**< Forward. The last listed axis is halved: it has length / 2 + 1 outputs. */
+  WHITECAP_C2R = 2, /**< Inverse. The last listed axis has length / 2 + 1 inputs. */
+  WHITECAP_R2R = 3  /**< A cosine or sine transform along each axis. */
+} whitecap_kind;
+
+/** Unnormalised, as FFTW's REDFT and RODFT kinds and SciPy's norm="backward". */
+typedef enum whitecap_r2r_kind {
+  WHITECAP_DCT1 = 0,
+  WHITECAP_DCT2 = 1,
+  WHITECAP_DCT3 = 2,
+  WHITECAP_DCT4 = 3,
+  WHITECAP_DST1 = 4,
+  WHITECAP_DST2 = 5,
+  WHITECAP_DST3 = 6,
+  WHITECAP_DST4 = 7
+} whitecap_r2r_kind;
+
+/** Forward is exp(-2 pi i jk / n). Only C2C plans read the direction. */
+typedef enum whitecap_direction { WHITECAP_FORWARD = 0, WHITECAP_INVERSE = 1 } whitecap_direction;
+
+typedef enum whitecap_placement { WHITECAP_OUT_OF_PLACE = 0, WHITECAP_IN_PLACE = 1 } whitecap_placement;
+
+typedef enum whitecap_plan_flag {
+  WHITECAP_OVERWRITE_INPUT = 1, /**< An out-of-place transform may use its input as scratch. */
+  WHITECAP_PLANAR_INPUT = 2,    /**< Complex input is two real arrays with the same strides. */
+  WHITECAP_PLANAR_OUTPUT = 4    /**< Complex output is two real arrays with the same strides. */
+} whitecap_plan_flag;
+
+/** One axis. Each stride counts its own side's elements, real or complex, and may be negative. */
+typedef struct whitecap_axis {
+  int64_t length; /**< For the halved axis of a real transform, the number of real values. */
+  int64_t input_stride;
+  int64_t output_stride;
+} whitecap_axis;
+
+/** A transform over `axes`, repeated over `batch_axes`. Zero the struct, then set what you need. */
+typedef struct whitecap_problem {
+  whitecap_kind kind;
+  whitecap_precision precision;
+  int rank;
+  const whitecap_axis* axes;
+  int batch_rank;
+  const whitecap_axis* batch_axes;
+  const whitecap_r2r_kind* r2r_kinds; /**< For R2R, one per axis. */
+  unsigned flags;                     /**< Any of whitecap_plan_flag. */
+} whitecap_problem;
+
+/** Everything one execution can be given. Start from whitecap_execution_defaults(). */
+typedef struct whitecap_execution {
+  const void* input;            /**< The element whose indices are all 0. */
+  void* output;                 /**< Equal to `input` for a transform in place; any other overlap is refused. */
+  const void* input_imaginary;  /**< With WHITECAP_PLANAR_INPUT. */
+  void* output_imaginary;       /**< With WHITECAP_PLANAR_OUTPUT. */
+  whitecap_direction direction; /**< Forward by default. */
+  double scale;                 /**< Multiplies the output inside the last pass; 1 by default. */
+  whitecap_stream stream;
+  void* workspace; /**< The caller's own buffer, aligned to 16 bytes; NULL borrows the context's. */
+  size_t workspace_bytes;
+} whitecap_execution;
+
+/** An immutable transform. Any number of threads and streams may share one. */
+typedef struct whitecap_plan whitecap_plan;
+
+/** Plans any problem. Kernels compile at a placement's first execution, or in whitecap_plan_prepare. */
+WHITECAP_API whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem,
+                                                  whitecap_plan** plan);
+
+/** Plans for dense row-major arrays, as cuFFT's. In place, the rows of real data are padded to 2 (n / 2 + 1). */
+WHITECAP_API whitecap_status whitecap_plan_1d(whitecap_context* context, int64_t n, whitecap_kind kind,
+                                              whitecap_precision precision, int64_t batch, whitecap_plan** plan);
+WHITECAP_API whitecap_status whitecap_plan_2d(whitecap_context* context, int64_t n0, int64_t n1, whitecap_kind kind,
+                                              whitecap_precision precision, whitecap_plan** plan);
+WHITECAP_API whitecap_status whitecap_plan_3d(whitecap_context* context, int64_t n0, int64_t n1, int64_t n2,
+                                              whitecap_kind kind, whitecap_precision precision, whitecap_plan** plan);
+
+/** cuFFT's advanced layout. A side whose embed is NULL is dense, and its stride and distance are ignored. */
+WHITECAP_API whitecap_status whitecap_plan_many(whitecap_context* context, int rank, const int64_t* n,
+                                                const int64_t* input_embed, int64_t input_stride,
+                                                int64_t input_distance, const int64_t* output_embed,
+                                                int64_t output_stride, int64_t output_distance, whitecap_kind kind,
+                                                whitecap_precision precision, int64_t batch, whitecap_plan** plan);
+
+/** Releases the handle. Work already queued or captured still runs. NULL is ignored. */
+WHITECAP_API whitecap_status whitecap_plan_destroy(whitecap_plan* plan);
+
+/** Compiles a placement now, so that its first execution does not. Both directions share their kernels. */
+WHITECAP_API whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, whitecap_placement placement);
+
+/** The exact workspace of one execution. Compiles nothing. */
+WHITECAP_API whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, whitecap_placement placement,
+                                                     size_t* bytes);
+
+/** The passes as text, to be freed with whitecap_text_free. Compiles nothing. */
+WHITECAP_API whitecap_status whitecap_plan_describe(const whitecap_plan* plan, whitecap_placement placement,
+                                                    char** text);
+
+typedef enum whitecap_explain_flag {
+  WHITECAP_EXPLAIN_SOURCE = 1, /**< Add each kernel's source. */
+  WHITECAP_EXPLAIN_COMPILE = 2 /**< Compile each kernel and add its registers, spills and shared memory. */
+} whitecap_explain_flag;
+
+/** The passes that a target such as "sm_90" or "gfx942" would run, as text. Needs no device. */
+WHITECAP_API whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_placement placement,
+                                              const char* target, unsigned flags, char** text);
+
+/** Queues an unscaled transform on a stream and returns without waiting. */
+WHITECAP_API whitecap_status whitecap_execute(const whitecap_plan* plan, const void* input, void* output,
+                                              whitecap_direction direction, whitecap_stream stream);
+
+/** Null pointers, forward, a scale of 1, the default stream and the context's workspace. */
+WHITECAP_API whitecap_execution whitecap_execution_defaults(void);
+
+/** As whitecap_execute, with a scale, planar data or the caller's workspace. */
+WHITECAP_API whitecap_status whitecap_execute_with(const whitecap_plan* plan, const whitecap_execution* execution);
+
+/** The smallest length of at least n whose prime factors are at most 7. */
+WHITECAP_API whitecap_status whitecap_next_fast_length(int64_t n, int64_t* length);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

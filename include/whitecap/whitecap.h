@@ -1,0 +1,8 @@
+/* Whitecap's C API: fast Fourier transforms and random numbers on GPUs and the CPU. */
+#ifndef WHITECAP_WHITECAP_H
+#define WHITECAP_WHITECAP_H
+
+#include "whitecap/context.h"
+#include "whitecap/fft.h"
+
+#endif

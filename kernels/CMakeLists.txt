@@ -1,0 +1,4 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(whitecap_kernels STATIC ${sources})
+target_include_directories(whitecap_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(whitecap_kernels PUBLIC Threads::Threads)

@@ -1,0 +1,18 @@
+// Writes a program as source for hiprtc or NVRTC.
+#pragma once
+
+#include <string>
+
+#include "kernels/program.hpp"
+#include "kernels/target.hpp"
+
+namespace whitecap::kernels {
+
+/// The `extern "C"` name of every printed kernel.
+constexpr const char* kernel_name = "whitecap_pass";
+
+/// Self-contained source. The kernel takes one Arguments and runs on a one-dimensional grid of
+/// clusters · program.cluster blocks; a cluster size is stated in the source, so the launch is an ordinary one.
+std::string print(const Program& program, const Target& target);
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,116 @@
+// The intermediate representation: a kernel as straight-line code that every thread of a block runs.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace whitecap::kernels {
+
+/// How a number is stored in memory.
+enum class Scalar : std::uint8_t { f32, f64, f16, bf16, i32 };
+
+constexpr int size_of(Scalar scalar) {
+  if (scalar == Scalar::f64) return 8;
+  return scalar == Scalar::f16 || scalar == Scalar::bf16 ? 2 : 4;
+}
+
+/// The precision in which stored numbers are computed with.
+constexpr Scalar working_precision(Scalar stored) { return stored == Scalar::f64 ? Scalar::f64 : Scalar::f32; }
+
+/// A value is named by the position of the instruction that makes it.
+using Value = std::int32_t;
+constexpr Value no_value = -1;
+
+enum class Type : std::uint8_t { none, flag, integer, real };
+
+/// Below, a, b and c are an instruction's operands.
+enum class Op : std::uint8_t {
+  integer,           ///< `immediate`
+  thread,            ///< the thread's index in its block
+  rank,              ///< the block's index in its cluster
+  cluster,           ///< the cluster's index in the grid, plus Arguments::first_cluster
+  integer_argument,  ///< Arguments::integers[immediate]
+  add,               ///< a + b
+  scale,             ///< a · immediate
+  quotient,          ///< a / immediate, for a ≥ 0
+  minimum,           ///< min(a, b)
+  less,              ///< a < b, on integers
+  equal,             ///< a = b, on integers
+  both,              ///< a and b, on flags
+  either,            ///< a or b, on flags
+  select,            ///< a ? b : c, on integers or reals
+  real,              ///< `number`, rounded to the program's precision
+  real_argument,     ///< Arguments::reals[immediate]
+  negate,            ///< −a
+  sum,               ///< a + b
+  difference,        ///< a − b
+  product,           ///< a · b
+  fma,               ///< ±a · b ± c, rounded once; `immediate` holds the two sign bits below
+  load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
+  part,              ///< scalar number `immediate` of the load a; an integer from an i32 buffer, else a real
+  store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
+  barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
+};
+
+constexpr std::int64_t negate_product = 1;
+constexpr std::int64_t negate_addend = 2;
+
+struct Instruction {
+  Op op = Op::integer;
+  Type type = Type::none;
+  std::uint8_t buffer = 0;  ///< Loads and stores: an index into Program::buffers.
+  std::uint8_t width = 0;   ///< Loads and stores: 1, 2 or 4 scalars, at most 16 bytes, aligned to their total size.
+  std::array<Value, 4> operands{no_value, no_value, no_value, no_value};
+  Value address = no_value;  ///< Loads and stores touch scalar number `address + immediate`, which may be negative.
+  Value guard = no_value;    ///< A flag; where it is false, memory is not touched.
+  Value owner = no_value;    ///< Shared stores: the rank of the block written to, if it may be another.
+  std::int64_t immediate = 0;
+  double number = 0;
+  std::int64_t low = 0;  ///< An integer lies in [low, high] in every thread. The printer picks its width from these.
+  std::int64_t high = 0;
+
+  bool operator==(const Instruction&) const = default;
+};
+
+enum class Space : std::uint8_t {
+  global,    ///< Read and written; two global buffers may be the same memory.
+  constant,  ///< Global memory that no kernel in flight writes.
+  shared,    ///< The block's own; every shared buffer starts at its first byte.
+};
+
+struct Buffer {
+  Space space = Space::global;
+  Scalar scalar = Scalar::f32;
+  int pointer = 0;  ///< An index into Arguments::pointers, unless shared.
+};
+
+struct Program {
+  Scalar precision = Scalar::f32;  ///< Of every real value.
+  int threads = 1;                 ///< A block.
+  int cluster = 1;                 ///< Blocks that can write to each other's shared memory.
+  int resident = 1;                ///< Blocks that the compiler should fit on one multiprocessor.
+  int shared_bytes = 0;            ///< A block; dynamic shared memory on a GPU.
+  std::vector<Buffer> buffers;
+  std::vector<Instruction> code;
+};
+
+/// A program with the constants that it reads through `Arguments::pointers[tables_pointer]`.
+struct Kernel {
+  Program program;
+  std::vector<std::byte> tables;
+};
+
+/// The one parameter of every generated kernel, passed by value.
+struct Arguments {
+  std::array<void*, 8> pointers{};
+  std::int64_t first_cluster = 0;  ///< Lets a launch be cut to the device's grid limit.
+  std::array<std::int64_t, 3> integers{};
+  std::array<double, 4> reals{};
+  std::array<float, 4> single_reals{};  ///< `reals` rounded, which f32 programs read.
+};
+
+constexpr int tables_pointer = 0;
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,54 @@
+// What a caller asks for: transform axes and batch axes, each a length and two strides.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "kernels/program.hpp"
+
+namespace whitecap::plan {
+
+enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r };
+enum class Symmetry : std::uint8_t { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+constexpr int max_axes = 64;
+constexpr std::int64_t max_elements = std::int64_t{1} << 40;
+
+struct Axis {
+  std::int64_t length = 1;
+  std::int64_t input_stride = 0;  ///< In the input's elements, real or complex.
+  std::int64_t output_stride = 0;
+  Symmetry symmetry = Symmetry::dct2;  ///< Only R2R transforms read it.
+
+  auto operator<=>(const Axis&) const = default;
+};
+
+struct Problem {
+  Kind kind = Kind::c2c;
+  kernels::Scalar precision = kernels::Scalar::f32;
+  std::vector<Axis> axes;  ///< R2C and C2R halve the last.
+  std::vector<Axis> batch;
+  bool planar_input = false;
+  bool planar_output = false;
+  bool overwrite_input = false;
+
+  auto operator<=>(const Problem&) const = default;
+};
+
+/// Throws std::invalid_argument for a senseless problem and std::length_error for one past the limits.
+void validate(const Problem& problem);
+
+/// The bytes [begin, end) around a pointer that hold one side's elements (of one plane, if planar).
+struct Span {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+};
+Span input_span(const Problem& problem);
+Span output_span(const Problem& problem);
+
+/// The smallest length of at least n whose prime factors are at most 7.
+std::int64_t next_fast_length(std::int64_t n);
+
+}  // namespace whitecap::plan
