@@ -1,0 +1,24 @@
+// Runs programs on the CPU: each operation as a loop over a block's threads, and the blocks over the cores.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "kernels/program.hpp"
+
+namespace whitecap::kernels {
+
+/// A program prepared for the CPU. Immutable, so any number of threads may run one at once.
+class Interpreter {
+ public:
+  explicit Interpreter(const Program& program);
+
+  /// Runs that many clusters of blocks, numbered from `arguments.first_cluster`, and returns when all have finished.
+  void run(const Arguments& arguments, std::int64_t clusters) const;
+
+ private:
+  struct Prepared;
+  std::shared_ptr<const Prepared> prepared_;
+};
+
+}  // namespace whitecap::kernels
