@@ -1,0 +1,48 @@
+# What all tests share. Each folder here that has a CMakeLists.txt is added.
+find_package(GTest REQUIRED CONFIG)
+
+# Tests spend their time inside the libraries, so their own sources are compiled for build speed: unoptimised, and
+# against one precompiled header. GCC only accepts that header under the flags that made it, hence one PIC setting.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+add_library(whitecap_test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
+target_compile_options(whitecap_test_headers PRIVATE -O0)
+target_link_libraries(whitecap_test_headers PRIVATE GTest::gmock Threads::Threads)
+target_precompile_headers(
+  whitecap_test_headers PRIVATE
+  <gmock/gmock.h> <gtest/gtest.h> <algorithm> <cmath> <complex> <filesystem> <fstream> <numeric> <random> <span> <thread>)
+
+# Keeps tests out of the user's kernel cache. Give it to every test that loads the library.
+set(WHITECAP_TEST_ENVIRONMENT WHITECAP_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+
+# whitecap_add_test(NAME SOURCES file... [LIBRARIES target...] [SHARDS n] [ENVIRONMENT NAME=value...])
+#
+# Makes the GoogleTest executable NAME and a ctest entry for it, or n entries that share its tests between them.
+# Sources include from the project's root, and GoogleMock's matchers are available.
+function(whitecap_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SHARDS" "SOURCES;LIBRARIES;ENVIRONMENT")
+  add_executable(${name} ${arg_SOURCES})
+  target_compile_options(${name} PRIVATE -O0)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock_main Threads::Threads)
+  target_precompile_headers(${name} REUSE_FROM whitecap_test_headers)
+
+  set(environment ${WHITECAP_TEST_ENVIRONMENT} ${arg_ENVIRONMENT})
+  if(NOT arg_SHARDS)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+    return()
+  endif()
+  math(EXPR last "${arg_SHARDS} - 1")
+  foreach(shard RANGE ${last})
+    add_test(NAME ${name}.${shard} COMMAND ${name})
+    set_tests_properties(
+      ${name}.${shard} PROPERTIES ENVIRONMENT "${environment};GTEST_TOTAL_SHARDS=${arg_SHARDS};GTEST_SHARD_INDEX=${shard}")
+  endforeach()
+endfunction()
+
+file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(list IN LISTS lists)
+  cmake_path(GET list PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
