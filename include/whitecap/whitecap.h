@@ -4,5 +4,6 @@
 
 #include "whitecap/context.h"
 #include "whitecap/fft.h"
+#include "whitecap/random.h"
 
 #endif

@@ -1,0 +1,184 @@
+/* Generators of random numbers, and the distributions that they fill arrays with. */
+#ifndef WHITECAP_RANDOM_H
+#define WHITECAP_RANDOM_H
+
+#include "whitecap/context.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** The largest mean of a Poisson distribution. */
+#define WHITECAP_MAX_LAMBDA 1e9
+
+typedef enum whitecap_engine {
+  WHITECAP_PHILOX = 0, /**< Philox4x32-10. */
+  WHITECAP_XORWOW = 1,
+  WHITECAP_MRG32K3A = 2
+} whitecap_engine;
+
+/**
+ * In the native ordering a value depends on engine, seed, stream, offset and distribution alone.
+ *
+ * The others reproduce a vendor's host API, with its dependence on earlier calls, for u32 bits and for uniform (always
+ * on (0, 1]), normal and log-normal values in f32 and f64. Any other distribution is exact, but its values are not the
+ * vendor's. They need stream 0, the state on the host, and whitecap_random_fill or a dense whole array.
+ */
+typedef enum whitecap_ordering {
+  WHITECAP_ORDERING_NATIVE = 0,
+  WHITECAP_ORDERING_CURAND = 1,        /**< CURAND_ORDERING_PSEUDO_DEFAULT and _BEST. */
+  WHITECAP_ORDERING_CURAND_LEGACY = 2, /**< CURAND_ORDERING_PSEUDO_LEGACY. */
+  WHITECAP_ORDERING_ROCRAND = 3        /**< ROCRAND_ORDERING_PSEUDO_DEFAULT, _BEST and _LEGACY. */
+} whitecap_ordering;
+
+/** An element's type. The first four equal whitecap_precision's. A value takes one word, or two if it has 64 bits. */
+typedef enum whitecap_type {
+  WHITECAP_TYPE_F32 = 0,
+  WHITECAP_TYPE_F64 = 1,
+  WHITECAP_TYPE_F16 = 2,
+  WHITECAP_TYPE_BF16 = 3,
+  WHITECAP_TYPE_U8 = 4,
+  WHITECAP_TYPE_U16 = 5,
+  WHITECAP_TYPE_U32 = 6,
+  WHITECAP_TYPE_U64 = 7,
+  WHITECAP_TYPE_I8 = 8,
+  WHITECAP_TYPE_I16 = 9,
+  WHITECAP_TYPE_I32 = 10,
+  WHITECAP_TYPE_I64 = 11
+} whitecap_type;
+
+typedef enum whitecap_distribution_kind {
+  WHITECAP_BITS = 0,
+  WHITECAP_INTEGERS = 1,
+  WHITECAP_UNIFORM = 2,
+  WHITECAP_NORMAL = 3,
+  WHITECAP_COMPLEX_NORMAL = 4,
+  WHITECAP_LOG_NORMAL = 5,
+  WHITECAP_EXPONENTIAL = 6,
+  WHITECAP_BERNOULLI = 7,
+  WHITECAP_GAMMA = 8,
+  WHITECAP_POISSON = 9
+} whitecap_distribution_kind;
+
+/** Which ends of its range a uniform value can take. */
+typedef enum whitecap_interval {
+  WHITECAP_CLOSED_OPEN = 0, /**< [low, high) */
+  WHITECAP_OPEN_CLOSED = 1, /**< (low, high] */
+  WHITECAP_OPEN = 2         /**< (low, high) */
+} whitecap_interval;
+
+/** What to draw, and as which type. The functions below make one; a fill checks it. */
+typedef struct whitecap_distribution {
+  whitecap_distribution_kind kind;
+  whitecap_type type;
+  double a; /**< The first real parameter of the function that made it. */
+  double b; /**< The second. */
+  int64_t low;
+  int64_t high;
+  whitecap_interval interval;
+  whitecap_type lambda_type;
+  const void* lambdas;
+} whitecap_distribution;
+
+/** Raw bits, in any integer type. */
+WHITECAP_API whitecap_distribution whitecap_bits(whitecap_type type);
+
+/** Unbiased integers from low to high, both included. For WHITECAP_TYPE_U64 the bounds are read as unsigned. */
+WHITECAP_API whitecap_distribution whitecap_integers(whitecap_type type, int64_t low, int64_t high);
+
+/** These six take any floating-point type. */
+WHITECAP_API whitecap_distribution whitecap_uniform(whitecap_type type, double low, double high,
+                                                    whitecap_interval interval);
+WHITECAP_API whitecap_distribution whitecap_normal(whitecap_type type, double mean, double sigma);
+/** An element is a pair of `type`, with mean 0 and E|z|^2 = sigma^2. It takes the words of two values. */
+WHITECAP_API whitecap_distribution whitecap_complex_normal(whitecap_type type, double sigma);
+/** The exponential of a normal value with this mean and sigma. */
+WHITECAP_API whitecap_distribution whitecap_log_normal(whitecap_type type, double mean, double sigma);
+WHITECAP_API whitecap_distribution whitecap_exponential(whitecap_type type, double scale);
+WHITECAP_API whitecap_distribution whitecap_gamma(whitecap_type type, double shape, double scale);
+
+/** 1 with probability p, else 0, in any type. */
+WHITECAP_API whitecap_distribution whitecap_bernoulli(whitecap_type type, double p);
+
+/** Exact Poisson counts, as 32-bit or 64-bit integers. */
+WHITECAP_API whitecap_distribution whitecap_poisson(whitecap_type type, double lambda);
+
+/**
+ * Poisson counts with a mean for each element. `lambdas` is a dense row-major f32 or f64 array on the generator's
+ * device, shaped as the block that is filled. The fill waits for the stream to check them. In a captured graph it
+ * cannot: there an element whose lambda is out of range gets all bits set.
+ */
+WHITECAP_API whitecap_distribution whitecap_poisson_each(whitecap_type type, const void* lambdas,
+                                                         whitecap_type lambda_type);
+
+/** Where a generator stands. All zeros is Philox in the native ordering, with seed 0. */
+typedef struct whitecap_generator_state {
+  whitecap_engine engine;
+  whitecap_ordering ordering;
+  uint64_t seed;
+  uint64_t stream;
+  /** The 32-bit words drawn so far. In a vendor's ordering: its offset, plus the units drawn since that was set. */
+  uint64_t offset;
+} whitecap_generator_state;
+
+typedef enum whitecap_generator_flag {
+  /**
+   * Seed, stream and offset live on the device, so that a captured fill gives new values at each replay. Capturing any
+   * other generator is an error. The caller orders such a generator's work, as for any other device memory.
+   */
+  WHITECAP_STATE_ON_DEVICE = 1
+} whitecap_generator_flag;
+
+/** A position in a random stream. Threads may share one: each fill takes its own words. */
+typedef struct whitecap_generator whitecap_generator;
+
+/** `flags` is any of whitecap_generator_flag. */
+WHITECAP_API whitecap_status whitecap_generator_create(whitecap_context* context, const whitecap_generator_state* state,
+                                                       unsigned flags, whitecap_generator** generator);
+
+/** Releases the handle. Work already queued or captured still runs. NULL is ignored. */
+WHITECAP_API whitecap_status whitecap_generator_destroy(whitecap_generator* generator);
+
+/** Reads the state. This and the next three use `stream` only for a state on the device; reading waits for it. */
+WHITECAP_API whitecap_status whitecap_generator_get_state(const whitecap_generator* generator,
+                                                          whitecap_generator_state* state, whitecap_stream stream);
+
+/** Reseeds or moves the generator, as if it were new. A state on the device keeps its engine. */
+WHITECAP_API whitecap_status whitecap_generator_set_state(whitecap_generator* generator,
+                                                          const whitecap_generator_state* state,
+                                                          whitecap_stream stream);
+
+/** The state as one line of text, with a vendor ordering's history, to be freed with whitecap_text_free. */
+WHITECAP_API whitecap_status whitecap_generator_save(const whitecap_generator* generator, char** text,
+                                                     whitecap_stream stream);
+
+/** Continues from a state saved on any device. */
+WHITECAP_API whitecap_status whitecap_generator_restore(whitecap_generator* generator, const char* text,
+                                                        whitecap_stream stream);
+
+/** Queues `count` values, at most 2^48, and advances the offset past them. A failed call consumes nothing. */
+WHITECAP_API whitecap_status whitecap_random_fill(whitecap_generator* generator,
+                                                  const whitecap_distribution* distribution, void* output,
+                                                  int64_t count, whitecap_stream stream);
+
+/** A strided view, which may be one block of a larger row-major array. */
+typedef struct whitecap_block {
+  int rank; /**< At most 64. Rank 0 is one element. */
+  const int64_t* shape;
+  const int64_t* strides;      /**< In elements, and may be negative. NULL is dense row-major. */
+  const int64_t* global_shape; /**< NULL: the view is the whole array. */
+  const int64_t* start;        /**< The block's first index in the whole array. NULL is all zeros. */
+} whitecap_block;
+
+/**
+ * Gives each element of the view the value that a fill of the whole array would have put there, and advances the
+ * offset past the whole array, even if the block is empty. `output` is the view's element whose indices are all 0.
+ */
+WHITECAP_API whitecap_status whitecap_random_fill_block(whitecap_generator* generator,
+                                                        const whitecap_distribution* distribution, void* output,
+                                                        const whitecap_block* block, whitecap_stream stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
