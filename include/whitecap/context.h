@@ -64,8 +64,24 @@ WHITECAP_API const char* whitecap_context_device_name(const whitecap_context* co
 /** Caps the workspace of plans made from now on. Batches are cut to fit. */
 WHITECAP_API whitecap_status whitecap_context_set_workspace_limit(whitecap_context* context, size_t bytes);
 
-/** Gives idle workspace back to the device. */
+/** Gives idle workspace back to the device, and the tables and kernels that no plan or graph uses. */
 WHITECAP_API whitecap_status whitecap_context_trim(whitecap_context* context);
+
+/** The workspace that the context holds now, idle or in use. */
+WHITECAP_API whitecap_status whitecap_context_workspace_held(const whitecap_context* context, size_t* bytes);
+
+/** A stream-ordered allocator, such as a framework's memory pool. Any thread may call it. */
+typedef struct whitecap_allocator {
+  /** Device memory aligned to 16 bytes, for work about to be queued on the stream; NULL if there is none. */
+  void* (*allocate)(void* user, size_t bytes, whitecap_stream stream);
+  /** Called once that work is queued, which may be before it has run. */
+  void (*release)(void* user, void* pointer, size_t bytes, whitecap_stream stream);
+  void* user;
+} whitecap_allocator;
+
+/** Takes each execution's workspace from an allocator, except during a graph capture. NULL restores the pool. */
+WHITECAP_API whitecap_status whitecap_context_set_allocator(whitecap_context* context,
+                                                            const whitecap_allocator* allocator);
 
 /** Device memory, for callers with no GPU runtime of their own. */
 WHITECAP_API whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** pointer);
