@@ -1,0 +1,93 @@
+// What the checker remembers about memory: who touched each place last, and what a wave's access costs.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+
+#include "kernels/checker.hpp"
+
+namespace whitecap::kernels::checker {
+
+/// An access, or several that no barrier orders.
+struct Touch {
+  static constexpr std::int16_t several = -1;
+
+  std::uint32_t time = 0;  ///< 0 if there was none.
+  std::int16_t block = 0;
+  std::int16_t thread = 0;
+};
+
+/// Time advances at each barrier and each new cluster.
+class Clock {
+ public:
+  /// Ordered before nothing, like a touch by another cluster.
+  static constexpr Touch before_launch{.time = 1};
+
+  void start_cluster() { cluster_start_ = cluster_barrier_ = ++now_; }
+
+  void barrier(bool whole_cluster) {
+    ++now_;
+    if (whole_cluster) cluster_barrier_ = now_;
+  }
+
+  [[nodiscard]] Touch touch(int block, int thread) const {
+    return {now_, static_cast<std::int16_t>(block), static_cast<std::int16_t>(thread)};
+  }
+
+  [[nodiscard]] bool in_this_cluster(const Touch& touch) const { return touch.time >= cluster_start_; }
+  [[nodiscard]] bool cluster_has_met() const { return cluster_barrier_ != cluster_start_; }
+
+  /// Whether a GPU is bound to finish `earlier` before it starts `present`.
+  [[nodiscard]] bool ordered(const Touch& earlier, const Touch& present) const {
+    if (!in_this_cluster(earlier)) return earlier.time == 0;
+    if (earlier.time < cluster_barrier_) return true;
+    return earlier.block == present.block && (earlier.time < now_ || earlier.thread == present.thread);
+  }
+
+  /// One touch that is ordered before just what both are.
+  [[nodiscard]] Touch merge(const Touch& earlier, const Touch& present) const {
+    if (ordered(earlier, present)) return present;
+    if (!in_this_cluster(earlier)) return earlier;
+    return {now_, earlier.block == present.block ? present.block : Touch::several, Touch::several};
+  }
+
+ private:
+  std::uint32_t now_ = before_launch.time;
+  std::uint32_t cluster_start_ = 0;
+  std::uint32_t cluster_barrier_ = 0;
+};
+
+struct History {
+  Touch write;
+  Touch reads;
+};
+
+/// Histories of global memory, kept in pages so that a sparse layout costs only what it touches.
+class GlobalHistory {
+ public:
+  History& operator[](std::uintptr_t place) {
+    if (place / page_size != page_number_) {
+      page_number_ = place / page_size;
+      page_ = &pages_[page_number_];
+    }
+    return (*page_)[place % page_size];
+  }
+
+ private:
+  static constexpr std::size_t page_size = 256;
+  using Page = std::array<History, page_size>;
+
+  std::unordered_map<std::uintptr_t, Page> pages_;
+  std::uintptr_t page_number_ = UINTPTR_MAX;
+  Page* page_ = nullptr;
+};
+
+/// The address of a lane whose guard is false.
+constexpr std::uintptr_t no_address = UINTPTR_MAX;
+
+/// Adds the cost of one wave's access of `bytes` a lane.
+void count_access(Profile& profile, Op op, Space space, int bytes, std::span<const std::uintptr_t> addresses);
+
+}  // namespace whitecap::kernels::checker

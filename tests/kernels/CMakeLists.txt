@@ -1,0 +1,1 @@
+whitecap_add_test(interpreter_test SOURCES interpreter_test.cpp LIBRARIES whitecap_kernels)
