@@ -22,6 +22,7 @@ Target nvidia(const char* name, int shared_kib, int threads, int multiprocessors
           .cache_bytes = std::int64_t{cache_mib} << 20};
 }
 
+// On cards with waves of 32, a multiprocessor is a pair of compute units, as HIP counts them.
 Target amd(const char* name, int wave, int register_kib, int multiprocessors, int f64_slowdown, double bytes_per_cycle,
            int cache_mib) {
   return {.name = name,
@@ -29,7 +30,7 @@ Target amd(const char* name, int wave, int register_kib, int multiprocessors, in
           .wave = wave,
           .max_registers = 256,
           .multiprocessors = multiprocessors,
-          .multiprocessor_threads = wave == 64 ? 2048 : 1024,
+          .multiprocessor_shared_bytes = (wave == 64 ? 64 : 128) * kib,
           .multiprocessor_registers = register_kib * kib / 4,
           .f64_slowdown = f64_slowdown,
           .bytes_per_cycle = bytes_per_cycle,
@@ -53,9 +54,9 @@ const std::vector<Target>& known_targets() {
       amd("gfx906", 64, 256, 60, 2, 8, 4),
       amd("gfx90a", 64, 512, 104, 1, 8, 8),
       amd("gfx942", 64, 512, 304, 1, 7, 256),
-      amd("gfx1030", 32, 256, 72, 16, 3, 128),
-      amd("gfx1100", 32, 384, 96, 32, 4, 96),
-      amd("gfx1201", 32, 384, 64, 32, 4, 64),
+      amd("gfx1030", 32, 512, 36, 16, 6, 128),
+      amd("gfx1100", 32, 768, 48, 32, 7, 96),
+      amd("gfx1201", 32, 768, 32, 32, 6, 64),
   };
   return targets;
 }

@@ -1,6 +1,7 @@
 // The run-time compilers, NVRTC and hiprtc. Neither needs a device.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct KernelSource {
   int shared_bytes = 0;  ///< The most dynamic shared memory that a launch will ask for.
   int cluster = 1;       ///< As the text states it.
 };
+
+/// The name of every target that chipStar drives.
+constexpr const char* spirv_architecture = "spirv";
 
 /// What a compiled kernel takes from a multiprocessor.
 struct Resources {
@@ -39,6 +43,9 @@ class Compiler {
   /// Throws WHITECAP_COMPILE_ERROR with the compiler's log.
   [[nodiscard]] virtual Compiled compile(const std::string& text, const std::string& architecture) const = 0;
 };
+
+std::unique_ptr<Compiler> load_nvrtc();
+std::unique_ptr<Compiler> load_hiprtc();
 
 /// Loads a GPU dialect's compiler once. Throws WHITECAP_UNAVAILABLE, saying what to install.
 const Compiler& load_compiler(kernels::Dialect dialect);

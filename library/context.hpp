@@ -3,13 +3,12 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "library/driver.hpp"
 #include "library/errors.hpp"
+#include "library/graphs.hpp"
 #include "library/kernel_cache.hpp"
 #include "library/memo.hpp"
 #include "whitecap/context.h"
@@ -22,15 +21,18 @@ class WorkspacePool;
 
 class Context {
  public:
-  explicit Context(std::shared_ptr<Driver> driver);
+  explicit Context(const std::shared_ptr<Driver>& driver) : Context(driver, driver->description().target) {}
+  /// Plans for limits other than the device's own, which they must not exceed.
+  Context(std::shared_ptr<Driver> driver, kernels::Target target);
   ~Context();
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
   [[nodiscard]] Driver& driver() const { return *driver_; }
-  [[nodiscard]] const kernels::Target& target() const { return driver_->description().target; }
+  [[nodiscard]] const kernels::Target& target() const { return target_; }
   [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
   [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
+  [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
   [[nodiscard]] Memo<VariantKey, Variant>& variants() const { return *variants_; }
 
   /// A GPU kernel by its text, or by a short name that identifies the text.
@@ -40,6 +42,9 @@ class Context {
   /// Device memory, empty or holding host bytes. Both are safe while streams are capturing.
   std::shared_ptr<DeviceMemory> allocate(std::size_t bytes);
   std::shared_ptr<DeviceMemory> upload(std::span<const std::byte> bytes);
+
+  /// As `upload`, but once for each name while the context caches it.
+  std::shared_ptr<const DeviceMemory> constant(const std::string& name, std::span<const std::byte> bytes);
 
   /// Gives back idle workspace, and the tables and kernels that only the caches hold.
   void trim();
@@ -56,19 +61,20 @@ class Context {
     return body();
   }
 
-  /// Keeps an object for as long as the graph that a stream is capturing, or failing that, as this context.
-  void keep_for_graph(Stream stream, std::shared_ptr<const void> object);
-
  private:
   std::shared_ptr<Driver> driver_;
+  kernels::Target target_;
   KernelCache kernels_;
+  Memo<std::string, DeviceMemory> constants_;
   std::unique_ptr<Memo<VariantKey, Variant>> variants_;
   std::unique_ptr<WorkspacePool> workspace_;
-  std::mutex kept_mutex_;
-  std::vector<std::shared_ptr<const void>> kept_;
+  GraphKeeper graphs_;
 };
 
 /// The context behind a caller's handle. Throws std::invalid_argument for a null or destroyed one.
 std::shared_ptr<Context> context_of(const whitecap_context* handle);
+
+/// A new handle for a context.
+whitecap_context* export_context(std::shared_ptr<Context> context);
 
 }  // namespace whitecap::library

@@ -71,8 +71,11 @@ class Driver {
   virtual bool finished(Event /*event*/) { return true; }
 
   virtual bool capturing(Stream /*stream*/) { return false; }
-  /// Hands an object to the graph that a stream is capturing. False if this runtime's graphs cannot own objects.
-  virtual bool attach_to_graph(Stream /*stream*/, void* /*object*/, void (* /*destroy*/)(void*)) { return false; }
+  /// Tells the capture that a stream is in from every other.
+  virtual std::uint64_t capture_id(Stream /*stream*/) { return 0; }
+  [[nodiscard]] virtual bool graphs_own_objects() const { return false; }
+  /// Has the graph that a stream is capturing call `destroy` when it ends. A failure calls it too.
+  virtual void attach_to_graph(Stream /*stream*/, void* object, void (*destroy)(void*)) { destroy(object); }
 
   /// Loads a compiled kernel that will be launched with so much shared memory, in clusters of so many blocks.
   virtual Function load(std::string_view binary, const char* entry, int shared_bytes, int cluster) = 0;
@@ -121,12 +124,14 @@ class DeviceMemory {
   DeviceMemory& operator=(const DeviceMemory&) = delete;
 
   [[nodiscard]] void* data() const { return pointer_; }
-  [[nodiscard]] std::size_t size() const { return bytes_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   std::shared_ptr<Driver> driver_;
   std::size_t bytes_;
   void* pointer_ = nullptr;
 };
+
+std::shared_ptr<Driver> open_cpu();
 
 }  // namespace whitecap::library

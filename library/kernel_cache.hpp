@@ -6,6 +6,7 @@
 #include <string>
 
 #include "library/compiler.hpp"
+#include "library/disk_cache.hpp"
 #include "library/driver.hpp"
 #include "library/memo.hpp"
 
@@ -45,10 +46,14 @@ class KernelCache {
   std::shared_ptr<const LoadedKernel> load(const KernelSource& source);
 
   std::shared_ptr<Driver> driver_;
+  DiskCache disk_;
   Memo<std::string, LoadedKernel> loaded_;
 };
 
-/// Compiles a kernel for any GPU target and leaves it in the disk cache.
+/// Compiles a kernel for any GPU target and, if it can, leaves it in the disk cache.
 Compiled compile_and_store(const KernelSource& source, const kernels::Target& target);
+
+/// Makes sure that the disk cache holds a kernel. Throws WHITECAP_UNAVAILABLE if the cache cannot be written.
+void fill_disk_cache(const KernelSource& source, const kernels::Target& target);
 
 }  // namespace whitecap::library

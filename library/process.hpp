@@ -1,7 +1,12 @@
-// What the library must know about the process around it: that it has forked, or is exiting.
+// What the library must know about the process around it: its environment, and that it has forked or is exiting.
 #pragma once
 
+#include <string_view>
+
 namespace whitecap::library {
+
+/// An environment variable; empty if it is unset or the process is privileged.
+std::string_view environment(const char* name);
 
 /// Counts a C call in progress. Throws in the child of a fork that interrupted one, where locks may be held for ever.
 class ActiveCall {

@@ -31,7 +31,7 @@ class Submission {
   /// If the stream is capturing, its graph keeps the object alive. The object must not own the Context.
   template <typename T>
   void keep(const std::shared_ptr<T>& object) {
-    if (capturing_) context_.keep_for_graph(stream_, object);
+    if (capturing_) context_.graphs().keep(stream_, object);
   }
 
   /// Queues a GPU kernel and keeps it for a capturing graph. `label` names it in the log and in profilers.

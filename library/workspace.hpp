@@ -33,6 +33,9 @@ class WorkspacePool {
   /// Call once the work is queued.
   void repay(const Loan& loan, Stream stream) noexcept;
 
+  /// A small block for lasting state, outside the limit. It may outlive the pool, and its end waits for queued work.
+  std::shared_ptr<void> lease(std::size_t bytes);
+
   /// Frees every block that is not on loan.
   void trim();
 
@@ -42,8 +45,11 @@ class WorkspacePool {
   [[nodiscard]] std::size_t bytes_held();
 
  private:
-  Block* take(std::size_t bytes, Stream stream, std::unique_lock<std::mutex>& lock);
+  /// By preference the stream's own last block, an idle one, a new one, or one that another stream still uses.
+  /// Null means: wait for a loan to be repaid.
+  Block* take(std::size_t bytes, Stream stream);
   Block* grow(std::size_t bytes, Stream stream);
+  [[nodiscard]] bool has_room(std::size_t bytes) const;
   [[nodiscard]] std::size_t total_bytes() const;
 
   std::shared_ptr<Driver> driver_;
@@ -52,6 +58,7 @@ class WorkspacePool {
   std::condition_variable repaid_;
   std::list<Block> blocks_;
   whitecap_allocator allocator_{};
+  std::shared_ptr<std::atomic<std::size_t>> leased_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
 };
 
 }  // namespace whitecap::library

@@ -1,0 +1,9 @@
+// Whitecap's C++ API: owning handles and exceptions over the C API. Header only, C++17 or later.
+#ifndef WHITECAP_WHITECAP_HPP
+#define WHITECAP_WHITECAP_HPP
+
+#include "whitecap/context.hpp"
+#include "whitecap/fft.hpp"
+#include "whitecap/whitecap.h"
+
+#endif

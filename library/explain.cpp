@@ -1,0 +1,52 @@
+// The C entry point that shows any target's plan, source and compiled kernels, with no device.
+#include "kernels/generator.hpp"
+#include "library/devices.hpp"
+#include "library/problems.hpp"
+#include "library/variant.hpp"
+
+namespace whitecap::library {
+namespace {
+
+std::string explain_kernel(const kernels::Pass& pass, const kernels::Target& target, unsigned flags,
+                           std::size_t number) {
+  const KernelSource source = source_of(kernels::generate(pass, target).program, target);
+  const std::string heading = "kernel " + std::to_string(number);
+  std::string text;
+  if ((flags & WHITECAP_EXPLAIN_SOURCE) != 0) text += "// " + heading + "\n" + source.text + "\n";
+  if ((flags & WHITECAP_EXPLAIN_COMPILE) != 0) {
+    const Resources used = compile_and_store(source, target).resources;
+    text += heading + ": " + std::to_string(used.registers) + " registers, " + std::to_string(used.spill_bytes) +
+            " bytes of spills, " + std::to_string(used.scratch_bytes) + " bytes of scratch, " +
+            std::to_string(source.shared_bytes + used.static_shared_bytes) + " bytes of shared memory\n";
+  }
+  return text;
+}
+
+std::string explain(const plan::Problem& problem, bool in_place, const kernels::Target& target, unsigned flags) {
+  if (const unsigned unknown = flags & ~unsigned{WHITECAP_EXPLAIN_SOURCE | WHITECAP_EXPLAIN_COMPILE}) {
+    throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
+  }
+  if (flags != 0 && target.dialect == kernels::Dialect::interpreter) {
+    throw std::invalid_argument(
+        "the CPU interprets its kernels, so they have no source: name a GPU target such as sm_90");
+  }
+  const plan::Schedule schedule = plan::make_schedule(problem, target, {.in_place = in_place});
+  std::string text;
+  for (std::size_t index = 0; flags != 0 && index < schedule.passes.size(); ++index) {
+    text += explain_kernel(schedule.passes[index].pass, target, flags, index + 1);
+  }
+  return text + plan::describe(schedule);
+}
+
+}  // namespace
+}  // namespace whitecap::library
+
+using namespace whitecap::library;
+
+whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_placement placement, const char* target,
+                                 unsigned flags, char** text) {
+  return guard([&] {
+    char*& result = required(text, "the pointer for the text");
+    result = export_text(explain(problem_of(problem), is_in_place(placement), target_named(target), flags));
+  });
+}

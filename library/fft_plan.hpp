@@ -1,0 +1,41 @@
+// A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <mutex>
+
+#include "library/operands.hpp"
+#include "library/variant.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::library {
+
+class FftPlan {
+ public:
+  /// The two valid problems differ where real rows are padded in place.
+  FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place);
+
+  /// The passes for aligned pointers. Compiles nothing.
+  [[nodiscard]] plan::Schedule schedule(bool in_place) const;
+  void prepare(bool in_place) const;
+  void execute(const whitecap_execution& execution) const;
+
+ private:
+  struct Slot {
+    std::mutex mutex;
+    std::atomic<bool> ready = false;  ///< Once it is, `variant` never changes.
+    std::shared_ptr<const Variant> variant;
+  };
+
+  [[nodiscard]] plan::Request usual_request(bool in_place) const;
+  const std::shared_ptr<const Variant>& variant(const plan::Request& request) const;
+
+  std::shared_ptr<Context> context_;
+  std::int64_t workspace_limit_;
+  std::array<Layout, 2> layouts_;  ///< Out of place, then in place.
+  mutable std::array<Slot, 8> slots_;
+};
+
+}  // namespace whitecap::library

@@ -1,0 +1,28 @@
+// The trace that WHITECAP_LOG sends to standard error.
+#include "library/log.hpp"
+
+#include <cstdarg>
+#include <cstdio>
+
+#include "library/process.hpp"
+
+namespace whitecap::library {
+
+bool logging() noexcept {
+  static const bool wanted = !environment("WHITECAP_LOG").empty() && environment("WHITECAP_LOG") != "0";
+  return wanted;
+}
+
+void log(const char* format, ...) noexcept {
+  if (!logging()) return;
+  va_list arguments;
+  va_start(arguments, format);
+  flockfile(stderr);
+  std::fputs("whitecap: ", stderr);
+  std::vfprintf(stderr, format, arguments);
+  std::fputc('\n', stderr);
+  funlockfile(stderr);
+  va_end(arguments);
+}
+
+}  // namespace whitecap::library

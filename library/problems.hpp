@@ -1,0 +1,52 @@
+// From the C API's descriptions of a transform to the planner's. All of these check what they are given.
+#pragma once
+
+#include <bit>
+#include <stdexcept>
+#include <string>
+
+#include "plan/problem.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::library {
+
+/// A C caller's enumerator as a number. It may be any int, which C++ must not read as the enumeration.
+template <typename Enumeration>
+int checked(const Enumeration& value, int last, const char* name) {
+  const int number = std::bit_cast<int>(value);
+  if (number < 0 || number > last)
+    throw std::invalid_argument("there is no " + (name + (" " + std::to_string(number))));
+  return number;
+}
+
+inline bool is_in_place(const whitecap_placement& placement) {
+  return checked(placement, WHITECAP_IN_PLACE, "placement") == WHITECAP_IN_PLACE;
+}
+
+plan::Problem problem_of(const whitecap_problem* problem);
+
+/// One side of cuFFT's advanced layout.
+struct Embedding {
+  const std::int64_t* lengths = nullptr;  ///< Null for a dense side.
+  std::int64_t stride = 1;
+  std::int64_t distance = 0;
+};
+
+/// A transform of row-major arrays, as cuFFT describes it.
+struct RowMajor {
+  int rank = 1;
+  const std::int64_t* lengths = nullptr;
+  whitecap_kind kind = WHITECAP_C2C;
+  whitecap_precision precision = WHITECAP_F32;
+  std::int64_t batch = 1;
+  Embedding input;
+  Embedding output;
+};
+
+/// In place, the rows of a dense real side are padded to hold the complex ones.
+plan::Problem problem_of(const RowMajor& layout, bool in_place);
+
+/// As in "c2c f32 128x128 batch 16".
+std::string name_of(const plan::Problem& problem);
+
+}  // namespace whitecap::library

@@ -1,0 +1,83 @@
+// A schedule made ready for one device: its kernels loaded and its tables uploaded.
+#include "library/variant.hpp"
+
+#include <algorithm>
+
+#include "kernels/generator.hpp"
+#include "kernels/printer.hpp"
+#include "kernels/workers.hpp"
+#include "library/log.hpp"
+
+namespace whitecap::library {
+
+KernelSource source_of(const kernels::Program& program, const kernels::Target& target) {
+  return {kernels::print(program, target), kernels::kernel_name, program.shared_bytes, program.cluster};
+}
+
+Variant::Variant(Context& context, plan::Schedule schedule, const std::string& name)
+    : schedule_(std::move(schedule)), passes_(schedule_.passes.size()) {
+  const Stopwatch watch;
+  kernels::parallel_for(std::ssize(passes_), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) {
+      const std::string label = name + " pass " + std::to_string(index + 1) + "/" + std::to_string(passes_.size());
+      passes_[index] = prepare(context, schedule_.passes[index].pass, label);
+    }
+  });
+  if (logging()) {
+    std::string text = plan::describe(schedule_);
+    text.pop_back();
+    log("plan %s, prepared in %ld us:\n%s", name.c_str(), watch.microseconds(), text.c_str());
+  }
+}
+
+Variant::Pass Variant::prepare(Context& context, const kernels::Pass& description, std::string label) {
+  const kernels::Kernel kernel = kernels::generate(description, context.target());
+  const kernels::Program& program = kernel.program;
+  Pass pass{.label = std::move(label),
+            .threads = program.threads,
+            .cluster = program.cluster,
+            .shared_bytes = program.shared_bytes,
+            .max_clusters = max_launch_blocks(context.target(), program.threads) / program.cluster,
+            .bytes = kernel.tables.size()};
+  if (context.is_cpu()) {
+    pass.interpreter.emplace(program);
+    pass.bytes += program.code.size() * sizeof(kernels::Instruction);
+  } else {
+    pass.kernel = context.kernel(source_of(program, context.target()));
+    pass.bytes += pass.kernel->bytes();
+  }
+  if (!kernel.tables.empty()) pass.tables = context.upload(kernel.tables);
+  return pass;
+}
+
+std::size_t Variant::bytes() const {
+  std::size_t total = 0;
+  for (const Pass& pass : passes_) total += pass.bytes;
+  return total;
+}
+
+void Variant::run(Submission& submission, const plan::Operands& operands) const {
+  // Two captures fit inside a std::function, so this allocates nothing.
+  plan::launch_all(schedule_, operands,
+                   [this, &submission](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
+                     launch(submission, passes_[pass], clusters, arguments);
+                   });
+}
+
+void Variant::launch(Submission& submission, const Pass& pass, std::int64_t clusters, kernels::Arguments& arguments) {
+  arguments.pointers[kernels::tables_pointer] = pass.tables ? pass.tables->data() : nullptr;
+  if (pass.interpreter) {
+    log("launch %s: %lld blocks of %d threads, interpreted", pass.label.c_str(),
+        static_cast<long long>(clusters) * pass.cluster, pass.threads);
+    return pass.interpreter->run(arguments, clusters);
+  }
+  kernels::Arguments piece = arguments;
+  void* parameter = &piece;
+  for (std::int64_t done = 0; done < clusters; done += pass.max_clusters) {
+    piece.first_cluster = arguments.first_cluster + done;
+    const std::int64_t blocks = std::min(clusters - done, pass.max_clusters) * pass.cluster;
+    submission.launch(pass.kernel, {blocks, pass.threads, pass.shared_bytes, &parameter}, pass.label.c_str());
+  }
+}
+
+}  // namespace whitecap::library

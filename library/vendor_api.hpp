@@ -1,0 +1,158 @@
+// Every function and constant that we take from HIP and CUDA, written by hand so that building needs neither.
+// tests/library/vendor_headers.cpp checks this file against the vendors' headers.
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+namespace whitecap::library::vendor {
+
+// clang-format off
+/// X(our name, CUDA's, HIP's, parameters). Each returns 0 or an error's number. Handles and device pointers are void*.
+#define WHITECAP_RUNTIME_FUNCTIONS(X) \
+  X(init,               cuInit,                 hipInit,                  (unsigned)) \
+  X(version,            cuDriverGetVersion,     hipRuntimeGetVersion,     (int*)) \
+  X(device_count,       cuDeviceGetCount,       hipGetDeviceCount,        (int*)) \
+  X(device_name,        cuDeviceGetName,        hipDeviceGetName,         (char*, int, int)) \
+  X(attribute,          cuDeviceGetAttribute,   hipDeviceGetAttribute,    (int*, int, int)) \
+  X(current_device,     cuCtxGetDevice,         hipGetDevice,             (int*)) \
+  X(allocate,           cuMemAlloc_v2,          hipMalloc,                (void**, std::size_t)) \
+  X(release,            cuMemFree_v2,           hipFree,                  (void*)) \
+  X(create_stream,      cuStreamCreate,         hipStreamCreateWithFlags, (void**, unsigned)) \
+  X(destroy_stream,     cuStreamDestroy_v2,     hipStreamDestroy,         (void*)) \
+  X(synchronize,        cuStreamSynchronize,    hipStreamSynchronize,     (void*)) \
+  X(wait,               cuStreamWaitEvent,      hipStreamWaitEvent,       (void*, void*, unsigned)) \
+  X(create_event,       cuEventCreate,          hipEventCreateWithFlags,  (void**, unsigned)) \
+  X(destroy_event,      cuEventDestroy_v2,      hipEventDestroy,          (void*)) \
+  X(record,             cuEventRecord,          hipEventRecord,           (void*, void*)) \
+  X(query,              cuEventQuery,           hipEventQuery,            (void*)) \
+  X(capturing,          cuStreamIsCapturing,    hipStreamIsCapturing,     (void*, int*)) \
+  X(swap_capture_mode,  cuThreadExchangeStreamCaptureMode, hipThreadExchangeStreamCaptureMode, (int*)) \
+  X(capture_info,       cuStreamGetCaptureInfo_v2, hipStreamGetCaptureInfo_v2, \
+    (void*, int*, unsigned long long*, void**, void**, std::size_t*)) \
+  X(load_module,        cuModuleLoadData,       hipModuleLoadData,        (void**, const void*)) \
+  X(unload_module,      cuModuleUnload,         hipModuleUnload,          (void*)) \
+  X(get_function,       cuModuleGetFunction,    hipModuleGetFunction,     (void**, void*, const char*)) \
+  X(launch,             cuLaunchKernel,         hipModuleLaunchKernel, \
+    (void*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void*, void**, void**))
+
+/// As above, for functions that ROCm 5.2 and chipStar lack.
+#define WHITECAP_USER_OBJECT_FUNCTIONS(X) \
+  X(create_object,      cuUserObjectCreate,      hipUserObjectCreate, \
+    (void**, void*, void (*)(void*), unsigned, unsigned)) \
+  X(release_object,     cuUserObjectRelease,     hipUserObjectRelease,     (void*, unsigned)) \
+  X(retain_object,      cuGraphRetainUserObject, hipGraphRetainUserObject, (void*, void*, unsigned, unsigned))
+
+/// As above, for the compilers.
+#define WHITECAP_COMPILER_FUNCTIONS(X) \
+  X(create,      nvrtcCreateProgram,     hiprtcCreateProgram, \
+    (void**, const char*, const char*, int, const char**, const char**)) \
+  X(destroy,     nvrtcDestroyProgram,    hiprtcDestroyProgram,    (void**)) \
+  X(compile,     nvrtcCompileProgram,    hiprtcCompileProgram,    (void*, int, const char**)) \
+  X(log_size,    nvrtcGetProgramLogSize, hiprtcGetProgramLogSize, (void*, std::size_t*)) \
+  X(log,         nvrtcGetProgramLog,     hiprtcGetProgramLog,     (void*, char*)) \
+  X(binary_size, nvrtcGetCUBINSize,      hiprtcGetCodeSize,       (void*, std::size_t*)) \
+  X(binary,      nvrtcGetCUBIN,          hiprtcGetCode,           (void*, char*))
+
+/// X(name, result, parameters), for functions that one vendor has.
+#define WHITECAP_CUDA_FUNCTIONS(X) \
+  X(cuGetErrorString,         int, (int, const char**)) \
+  X(cuDevicePrimaryCtxRetain, int, (void**, int)) \
+  X(cuCtxGetCurrent,          int, (void**)) \
+  X(cuCtxPushCurrent_v2,      int, (void*)) \
+  X(cuCtxPopCurrent_v2,       int, (void**)) \
+  X(cuMemcpyAsync,            int, (void*, const void*, std::size_t, void*)) \
+  X(cuPointerGetAttributes,   int, (unsigned, int*, void**, const void*)) \
+  X(cuFuncSetAttribute,       int, (void*, int, int))
+
+#define WHITECAP_HIP_FUNCTIONS(X) \
+  X(hipGetErrorString,       const char*, (int)) \
+  X(hipGetLastError,         int, ()) \
+  X(hipSetDevice,            int, (int)) \
+  X(hipMemcpyAsync,          int, (void*, const void*, std::size_t, int, void*)) \
+  X(hipPointerGetAttributes, int, (void*, const void*))
+
+#define WHITECAP_NVRTC_FUNCTIONS(X) \
+  X(nvrtcVersion,              int, (int*, int*)) \
+  X(nvrtcGetNumSupportedArchs, int, (int*)) \
+  X(nvrtcGetSupportedArchs,    int, (int*)) \
+  X(nvrtcGetPTXSize,           int, (void*, std::size_t*)) \
+  X(nvrtcGetPTX,               int, (void*, char*))
+
+#define WHITECAP_COMGR_FUNCTIONS(X) \
+  X(amd_comgr_get_isa_count, int, (std::size_t*)) \
+  X(amd_comgr_get_isa_name,  int, (std::size_t, const char**))
+// clang-format on
+
+/// These make a list into the members of a struct that has a `library` and, for the first, a flag `cuda`.
+#define WHITECAP_BIND_EITHER(name, cuda_name, hip_name, parameters) \
+  int(*name) parameters = library.function<int parameters>(cuda ? #cuda_name : #hip_name);
+#define WHITECAP_BIND(name, result, parameters) result(*name) parameters = library.function<result parameters>(#name);
+
+// The same in both runtimes.
+constexpr int error_out_of_memory = 2;
+constexpr int error_no_device = 100;
+constexpr int error_invalid_device = 101;
+constexpr int error_not_ready = 600;
+constexpr unsigned stream_non_blocking = 1;
+constexpr unsigned event_without_timing = 2;
+constexpr int capture_relaxed = 2;
+constexpr unsigned object_without_synchronization = 1;
+constexpr unsigned object_moves_to_graph = 1;
+
+/// The numbers of the device attributes that both runtimes have.
+struct Attributes {
+  int wave;
+  int block_threads;
+  int block_shared_bytes;
+  int multiprocessors;
+  int multiprocessor_threads;
+  int cache_bytes;
+  int pageable_access;
+  int host_page_tables;
+};
+
+namespace cuda {
+constexpr int error_stub_library = 34;
+constexpr Attributes attributes{10, 1, 97, 16, 39, 38, 88, 100};
+constexpr int major = 75;
+constexpr int minor = 76;
+constexpr int multiprocessor_shared_bytes = 81;
+constexpr int multiprocessor_registers = 82;
+constexpr int f64_slowdown = 87;
+constexpr int clock_khz = 13;
+constexpr int memory_clock_khz = 36;
+constexpr int memory_bus_bits = 37;
+constexpr int function_shared_bytes = 8;
+constexpr int function_large_clusters = 14;
+/// A pointer's memory type, whether it is managed, its device, and the start and size of its allocation.
+constexpr std::array<int, 5> pointer_attributes{2, 8, 9, 11, 12};
+constexpr int memory_device = 2;
+}  // namespace cuda
+
+namespace hip {
+constexpr Attributes attributes{87, 56, 74, 63, 57, 19, 65, 66};
+constexpr int copy_any = 4;
+
+struct PointerAttributes {
+  int type;
+  int device;
+  void* device_pointer;
+  void* host_pointer;
+  int managed;
+  unsigned flags;
+};
+
+/// What changed with ROCm 6.
+struct Layout {
+  const char* get_properties;
+  std::size_t properties_bytes;
+  std::size_t architecture_offset;
+  int memory_host;
+  int memory_device;
+};
+constexpr Layout rocm5{"hipGetDeviceProperties", 792, 396, 0, 1};
+constexpr Layout rocm6{"hipGetDevicePropertiesR0600", 1472, 1160, 1, 2};
+}  // namespace hip
+
+}  // namespace whitecap::library::vendor
