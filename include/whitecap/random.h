@@ -57,7 +57,8 @@ typedef enum whitecap_distribution_kind {
   WHITECAP_EXPONENTIAL = 6,
   WHITECAP_BERNOULLI = 7,
   WHITECAP_GAMMA = 8,
-  WHITECAP_POISSON = 9
+  WHITECAP_POISSON = 9,
+  WHITECAP_POISSON_EACH = 10
 } whitecap_distribution_kind;
 
 /** Which ends of its range a uniform value can take. */
@@ -110,6 +111,9 @@ WHITECAP_API whitecap_distribution whitecap_poisson(whitecap_type type, double l
  */
 WHITECAP_API whitecap_distribution whitecap_poisson_each(whitecap_type type, const void* lambdas,
                                                          whitecap_type lambda_type);
+
+/** The size of one element, or 0 if the type is not a whitecap_type. */
+WHITECAP_API size_t whitecap_element_bytes(const whitecap_distribution* distribution);
 
 /** Where a generator stands. All zeros is Philox in the native ordering, with seed 0. */
 typedef struct whitecap_generator_state {

@@ -1,0 +1,350 @@
+// The polynomials behind the samplers, as rng/fit_coefficients.py prints them.
+#pragma once
+
+#include "whitecap/device/portable.hpp"
+
+namespace whitecap::rng {
+
+/// (log(1 + x) - x) / x^2, for 1 + x between the square roots of 1/2 and 2.
+WHITECAP_RNG_INLINE float log_series(float x) {
+  return polynomial(x, -0x1.p-1F, 0x1.55554ep-2F, -0x1.000008p-2F, 0x1.99a134p-3F, -0x1.5559f2p-3F, 0x1.2379f2p-3F,
+                    -0x1.fcbf08p-4F, 0x1.e3d74cp-4F, -0x1.d977acp-4F, 0x1.1552dep-4F);
+}
+WHITECAP_RNG_INLINE double log_series(double x) {
+  return polynomial(x, -0x1.0000000000000p-1, 0x1.555555555555cp-2, -0x1.fffffffffff34p-3, 0x1.99999999976f5p-3,
+                    -0x1.5555555561e0cp-3, 0x1.24924926214d6p-3, -0x1.fffffff7ec88ep-4, 0x1.c71c70bffee4bp-4,
+                    -0x1.99999a6140678p-4, 0x1.745d463b01f29p-4, -0x1.55556cae6ed93p-4, 0x1.3b0ed7189a093p-4,
+                    -0x1.248b1e04b3315p-4, 0x1.115b6fdc50a35p-4, -0x1.00b19a31be45ap-4, 0x1.dd2ff004bce1bp-5,
+                    -0x1.b62bc7ece9ad0p-5, 0x1.bb003733766a7p-5, -0x1.fc9d56112bfcdp-5, 0x1.cede1c7d2a364p-5,
+                    -0x1.8ec4a9a7f0d79p-6);
+}
+
+/// exp(x), for |x| up to log(2) / 2.
+WHITECAP_RNG_INLINE float exp_series(float x) {
+  return polynomial(x, 0x1.p+0F, 0x1.p+0F, 0x1.p-1F, 0x1.555402p-3F, 0x1.5554acp-5F, 0x1.127084p-7F, 0x1.6d761p-10F);
+}
+WHITECAP_RNG_INLINE double exp_series(double x) {
+  return polynomial(x, 0x1.0000000000000p+0, 0x1.0000000000000p+0, 0x1.0000000000011p-1, 0x1.555555555555ap-3,
+                    0x1.555555554efd0p-5, 0x1.111111110f1d6p-7, 0x1.6c16c18830c98p-10, 0x1.a01a01b16405ep-13,
+                    0x1.a019911f1af0fp-16, 0x1.71ddf51d9cd64p-19, 0x1.28b488298b3cap-22, 0x1.af63bdc453f4fp-26);
+}
+
+/// sin(r pi / 2) / r, for x = r^2 up to 1/4.
+WHITECAP_RNG_INLINE float sine_series(float x) {
+  return polynomial(x, 0x1.921fb6p+0F, -0x1.4abbbap-1F, 0x1.465ec4p-4F, -0x1.2d9b4p-8F);
+}
+WHITECAP_RNG_INLINE double sine_series(double x) {
+  return polynomial(x, 0x1.921fb54442d18p+0, -0x1.4abbce625be41p-1, 0x1.466bc677587f8p-4, -0x1.32d2cce2e5b19p-8,
+                    0x1.50782fda12d96p-13, -0x1.e30071afc3e59p-19, 0x1.e3f38399551bfp-25);
+}
+
+/// cos(r pi / 2), for x = r^2 up to 1/4.
+WHITECAP_RNG_INLINE float cosine_series(float x) {
+  return polynomial(x, 0x1.p+0F, -0x1.3bd3ccp+0F, 0x1.03c1dcp-2F, -0x1.55c57ap-6F, 0x1.d9c2e8p-11F);
+}
+WHITECAP_RNG_INLINE double cosine_series(double x) {
+  return polynomial(x, 0x1.0000000000000p+0, -0x1.3bd3cc9be458bp+0, 0x1.03c1f081b0780p-2, -0x1.55d3c7dbfd139p-6,
+                    0x1.e1f4fb60281f6p-11, -0x1.a6c9c1be9eb49p-16, 0x1.f3dbcea61b1a4p-22);
+}
+
+/// z / p, where p is the normal mass within z of the mean, for x = w - 3.125 and w = -log(1 - p^2) up to 6.25.
+WHITECAP_RNG_INLINE double quantile_centre(double x) {
+  return polynomial(x, 0x1.2b57ec65a8009p+1, 0x1.5bc94440cc7ecp-2, -0x1.179b2574060cbp-7, -0x1.12994fbb84299p-10,
+                    0x1.14e8fc42a1299p-12, -0x1.49627602c03eep-16, -0x1.032ee3ba720ebp-19, 0x1.4186be8c34437p-21,
+                    -0x1.6125a5d8b9a27p-25, -0x1.8faf5546388a4p-28, 0x1.98a57af79a002p-30, -0x1.50c1aff54493dp-34,
+                    -0x1.42da7457f1ed4p-36, 0x1.05c6bd9d338b9p-38, -0x1.028853bd2f0d2p-43, -0x1.fdae8a4c93954p-45,
+                    0x1.501a572b2af16p-47, -0x1.06b76f40aecacp-54, -0x1.a879e14feca93p-53, 0x1.964c14c7e5669p-56,
+                    0x1.e00593a36d4b8p-60, -0x1.242603ecc64dfp-61, -0x1.dbeccf1c596c1p-70, 0x1.5a490b7731a15p-68);
+}
+
+/// The same for x = sqrt(w) - 3.25, up to w = 16.
+WHITECAP_RNG_INLINE double quantile_shoulder(double x) {
+  return polynomial(x, 0x1.171f182e77876p+2, 0x1.6bf14fa6fc347p+0, 0x1.f1c95c5e7a2b8p-8, -0x1.5bab4c3adcb3ap-8,
+                    0x1.cdd2bb93a7d9bp-9, -0x1.38f1f695a0a3ap-9, 0x1.61692231c9fe5p-10, -0x1.073ea0178dc15p-11,
+                    0x1.1d16f087a6f95p-15, 0x1.950df53f0dedbp-14, -0x1.18ade3a3a1b0ep-14, 0x1.27c17012228efp-16,
+                    0x1.15ab873204487p-18, -0x1.7a4dec230af8ap-18, 0x1.1c797a575e811p-19, -0x1.480c1c7f3bf97p-25,
+                    -0x1.9c09a15891019p-22, 0x1.8dfaae330f9d0p-23, 0x1.0eeb68e8d7dafp-30, -0x1.6eef65e2ebc20p-26);
+}
+
+/// The same for x = sqrt(w) - 5.375, up to w = 45.
+WHITECAP_RNG_INLINE double quantile_tail(double x) {
+  return polynomial(x, 0x1.d9406151b7987p+2, 0x1.6db3d6b953a42p+0, -0x1.e2f5486b5da20p-12, -0x1.7161bfdac545ep-13,
+                    0x1.17388b44bf93ep-14, -0x1.19f0f86694346p-16, 0x1.ee890413c3d7fp-19, -0x1.92e66fb15e957p-21,
+                    0x1.3b7bc0295e441p-23, -0x1.f39d883f9fc36p-26, 0x1.c9c00359248c2p-28, -0x1.29a94b7eea0d5p-29,
+                    0x1.1486e0a2cbfa0p-30, -0x1.25016894749f0p-31, 0x1.1200c5b7ecc83p-32, -0x1.917e94416551ap-34,
+                    0x1.36175e17d8dc2p-35, -0x1.16d4017baade2p-36, 0x1.77879bc88c269p-39, 0x1.9572a2dd51172p-40,
+                    -0x1.20c5d6146c165p-41);
+}
+
+struct alignas(16) Cubic {
+  float c0, c1, c2, c3;
+};
+
+constexpr int normal_segments = 257;
+
+/// The normal quantile of d / 2^32, for d from 2^15 to 2^31 in 16 segments an octave, as a cubic in
+/// the distance from the segment's start.
+WHITECAP_RNG_INLINE Cubic normal_segment(u32 index) {
+  static constexpr Cubic table[normal_segments] = {
+      {-0x1.14cb7ap+2F, 0x1.c377dep-18F, -0x1.ad82cp-34F, 0x1.00978ep-49F},
+      {-0x1.13f034p+2F, 0x1.aa1e04p-18F, -0x1.7d88bcp-34F, 0x1.af2546p-50F},
+      {-0x1.1320e4p+2F, 0x1.9386c8p-18F, -0x1.553724p-34F, 0x1.6dc084p-50F},
+      {-0x1.125c48p+2F, 0x1.7f44p-18F, -0x1.3300e4p-34F, 0x1.38fbp-50F},
+      {-0x1.11a14cp+2F, 0x1.6cfd54p-18F, -0x1.15b8b4p-34F, 0x1.0debfap-50F},
+      {-0x1.10ef02p+2F, 0x1.5c6b1ep-18F, -0x1.f8ed4p-35F, 0x1.d4df8cp-51F},
+      {-0x1.1044ap+2F, 0x1.4d529cp-18F, -0x1.cd0b6ap-35F, 0x1.99dafp-51F},
+      {-0x1.0fa178p+2F, 0x1.3f832cp-18F, -0x1.a6ae38p-35F, 0x1.685f12p-51F},
+      {-0x1.0f04ecp+2F, 0x1.32d436p-18F, -0x1.84f1b8p-35F, 0x1.3e9176p-51F},
+      {-0x1.0e6e78p+2F, 0x1.27239p-18F, -0x1.671e38p-35F, 0x1.1b024cp-51F},
+      {-0x1.0ddda4p+2F, 0x1.1c5446p-18F, -0x1.4c9e58p-35F, 0x1.f922c8p-52F},
+      {-0x1.0d5202p+2F, 0x1.124dap-18F, -0x1.34f7a2p-35F, 0x1.c4b5a6p-52F},
+      {-0x1.0ccb38p+2F, 0x1.08fa6ap-18F, -0x1.1fc4e6p-35F, 0x1.97515cp-52F},
+      {-0x1.0c48eep+2F, 0x1.004854p-18F, -0x1.0cb1fp-35F, 0x1.6fd12ep-52F},
+      {-0x1.0bcad8p+2F, 0x1.f04eecp-19F, -0x1.f6f076p-36F, 0x1.4d47b8p-52F},
+      {-0x1.0b50bp+2F, 0x1.e113eap-19F, -0x1.d7b8b6p-36F, 0x1.2ef31ep-52F},
+      {-0x1.0ada3ap+2F, 0x1.d2c604p-19F, -0x1.baa2e4p-36F, 0x1.081d94p-52F},
+      {-0x1.09f77ep+2F, 0x1.b8a55cp-19F, -0x1.8940b4p-36F, 0x1.bbd8e4p-53F},
+      {-0x1.09211ap+2F, 0x1.a15c18p-19F, -0x1.5fbfp-36F, 0x1.78936p-53F},
+      {-0x1.0855bcp+2F, 0x1.8c78e4p-19F, -0x1.3c858ap-36F, 0x1.424838p-53F},
+      {-0x1.079448p+2F, 0x1.79a0dep-19F, -0x1.1e5e8ep-36F, 0x1.15f9fcp-53F},
+      {-0x1.06dbdp+2F, 0x1.688a4cp-19F, -0x1.045b8p-36F, 0x1.e2eb62p-54F},
+      {-0x1.062b7ep+2F, 0x1.58f8bap-19F, -0x1.db849ap-37F, 0x1.a62de8p-54F},
+      {-0x1.05829ep+2F, 0x1.4aba1ap-19F, -0x1.b40012p-37F, 0x1.733f12p-54F},
+      {-0x1.04e092p+2F, 0x1.3da4a4p-19F, -0x1.913eeep-37F, 0x1.483702p-54F},
+      {-0x1.0444ccp+2F, 0x1.31953p-19F, -0x1.728434p-37F, 0x1.239b78p-54F},
+      {-0x1.03aed6p+2F, 0x1.266deap-19F, -0x1.573636p-37F, 0x1.044418p-54F},
+      {-0x1.031e3cp+2F, 0x1.1c1566p-19F, -0x1.3ed6f2p-37F, 0x1.d28ce8p-55F},
+      {-0x1.0292ap+2F, 0x1.1275ccp-19F, -0x1.28fe4ap-37F, 0x1.a3cee2p-55F},
+      {-0x1.020baap+2F, 0x1.097c3ep-19F, -0x1.155596p-37F, 0x1.7b20fap-55F},
+      {-0x1.01890cp+2F, 0x1.01186p-19F, -0x1.039442p-37F, 0x1.578ef8p-55F},
+      {-0x1.010a7cp+2F, 0x1.f277d6p-20F, -0x1.e6fa4cp-38F, 0x1.38516ap-55F},
+      {-0x1.008fbap+2F, 0x1.e3b358p-20F, -0x1.c8fe5ap-38F, 0x1.1050a4p-55F},
+      {-0x1.ff4982p+1F, 0x1.c8b932p-20F, -0x1.9613a4p-38F, 0x1.c9b208p-56F},
+      {-0x1.fd8d08p+1F, 0x1.b0ad12p-20F, -0x1.6b465ep-38F, 0x1.84617ap-56F},
+      {-0x1.fbe754p+1F, 0x1.9b1a34p-20F, -0x1.46f232p-38F, 0x1.4c6e4cp-56F},
+      {-0x1.fa561ep+1F, 0x1.87a2f6p-20F, -0x1.27d81cp-38F, 0x1.1ec48cp-56F},
+      {-0x1.f8d772p+1F, 0x1.75fb5ap-20F, -0x1.0d0272p-38F, 0x1.f2414ep-57F},
+      {-0x1.f769ap+1F, 0x1.65e51p-20F, -0x1.eb6308p-39F, 0x1.b3a394p-57F},
+      {-0x1.f60b32p+1F, 0x1.572c84p-20F, -0x1.c29bf2p-39F, 0x1.7f2084p-57F},
+      {-0x1.f4baep+1F, 0x1.49a69ep-20F, -0x1.9ebe0ep-39F, 0x1.52c1b6p-57F},
+      {-0x1.f3778ap+1F, 0x1.3d2f2p-20F, -0x1.7f06a4p-39F, 0x1.2d0194p-57F},
+      {-0x1.f24032p+1F, 0x1.31a74ap-20F, -0x1.62d758p-39F, 0x1.0caedcp-57F},
+      {-0x1.f113f4p+1F, 0x1.26f4ep-20F, -0x1.49ae4ap-39F, 0x1.e1b022p-58F},
+      {-0x1.eff208p+1F, 0x1.1d016p-20F, -0x1.33202ap-39F, 0x1.b178ep-58F},
+      {-0x1.eed9b8p+1F, 0x1.13b95p-20F, -0x1.1ed3a4p-39F, 0x1.8781acp-58F},
+      {-0x1.edca62p+1F, 0x1.0b0bd2p-20F, -0x1.0c7deap-39F, 0x1.62cee2p-58F},
+      {-0x1.ecc372p+1F, 0x1.02ea2ap-20F, -0x1.f7bfd8p-40F, 0x1.4292fap-58F},
+      {-0x1.ebc462p+1F, 0x1.f68d72p-21F, -0x1.d8c7fap-40F, 0x1.194b66p-58F},
+      {-0x1.e9dc0ep+1F, 0x1.daa414p-21F, -0x1.a42f66p-40F, 0x1.d8de22p-59F},
+      {-0x1.e80e16p+1F, 0x1.c1c186p-21F, -0x1.77f6dap-40F, 0x1.9151e8p-59F},
+      {-0x1.e657bp+1F, 0x1.ab6d48p-21F, -0x1.526ccep-40F, 0x1.578f14p-59F},
+      {-0x1.e4b68p+1F, 0x1.9746acp-21F, -0x1.32482ap-40F, 0x1.286938p-59F},
+      {-0x1.e32882p+1F, 0x1.84ff4p-21F, -0x1.168b76p-40F, 0x1.018aa2p-59F},
+      {-0x1.e1abf6p+1F, 0x1.7456aep-21F, -0x1.fce1d8p-41F, 0x1.c269e2p-60F},
+      {-0x1.e03f5ap+1F, 0x1.6517aep-21F, -0x1.d2b8b2p-41F, 0x1.8c2c3cp-60F},
+      {-0x1.dee15cp+1F, 0x1.5715c2p-21F, -0x1.ada222p-41F, 0x1.5e5606p-60F},
+      {-0x1.dd90d2p+1F, 0x1.4a2b74p-21F, -0x1.8cd52ap-41F, 0x1.375554p-60F},
+      {-0x1.dc4cb2p+1F, 0x1.3e3906p-21F, -0x1.6fae4cp-41F, 0x1.15ef2ap-60F},
+      {-0x1.db1416p+1F, 0x1.33235ap-21F, -0x1.55a774p-41F, 0x1.f254a6p-61F},
+      {-0x1.d9e62ap+1F, 0x1.28d32ap-21F, -0x1.3e51d2p-41F, 0x1.c07fcp-61F},
+      {-0x1.d8c234p+1F, 0x1.1f345cp-21F, -0x1.295126p-41F, 0x1.951f5ep-61F},
+      {-0x1.d7a78cp+1F, 0x1.16357ep-21F, -0x1.16582cp-41F, 0x1.6f2fc2p-61F},
+      {-0x1.d69598p+1F, 0x1.0dc752p-21F, -0x1.0525c2p-41F, 0x1.4ddcbep-61F},
+      {-0x1.d58bdp+1F, 0x1.05dbc8p-21F, -0x1.ea3e68p-42F, 0x1.232e6ap-61F},
+      {-0x1.d38edap+1F, 0x1.eec58ap-22F, -0x1.b3cc82p-42F, 0x1.e994bep-62F},
+      {-0x1.d1ad38p+1F, 0x1.d4f5ap-22F, -0x1.8603cap-42F, 0x1.9f9478p-62F},
+      {-0x1.cfe40ap+1F, 0x1.bdcb34p-22F, -0x1.5f243ap-42F, 0x1.63d40cp-62F},
+      {-0x1.ce30ep+1F, 0x1.a8e248p-22F, -0x1.3dd9bp-42F, 0x1.330c3ap-62F},
+      {-0x1.cc919ep+1F, 0x1.95e9b4p-22F, -0x1.211e28p-42F, 0x1.0ad38p-62F},
+      {-0x1.cb047cp+1F, 0x1.849ee4p-22F, -0x1.082524p-42F, 0x1.d2b92cp-63F},
+      {-0x1.c987e4p+1F, 0x1.74cab6p-22F, -0x1.e49a44p-43F, 0x1.9a9454p-63F},
+      {-0x1.c81a78p+1F, 0x1.663f1ep-22F, -0x1.be2a6ap-43F, 0x1.6b20cp-63F},
+      {-0x1.c6bb04p+1F, 0x1.58d554p-22F, -0x1.9c2ad2p-43F, 0x1.42befp-63F},
+      {-0x1.c56876p+1F, 0x1.4c6c7cp-22F, -0x1.7df26p-43F, 0x1.202942p-63F},
+      {-0x1.c421dep+1F, 0x1.40e88p-22F, -0x1.62f65ap-43F, 0x1.025e0ap-63F},
+      {-0x1.c2e662p+1F, 0x1.36314ap-22F, -0x1.4ac414p-43F, 0x1.d11f18p-64F},
+      {-0x1.c1b53ep+1F, 0x1.2c3204p-22F, -0x1.34fc2p-43F, 0x1.a4306p-64F},
+      {-0x1.c08dc6p+1F, 0x1.22d89ep-22F, -0x1.214e84p-43F, 0x1.7ce34p-64F},
+      {-0x1.bf6f5ap+1F, 0x1.1a155p-22F, -0x1.0f77d2p-43F, 0x1.5a5c3ap-64F},
+      {-0x1.be596ep+1F, 0x1.11d984p-22F, -0x1.fdaf96p-44F, 0x1.2e21e2p-64F},
+      {-0x1.bc451p+1F, 0x1.02cd2p-22F, -0x1.c5316ap-44F, 0x1.fc1a7ap-65F},
+      {-0x1.ba4d2p+1F, 0x1.eac1d6p-23F, -0x1.95ad34p-44F, 0x1.af643ep-65F},
+      {-0x1.b86eap+1F, 0x1.d2a89ep-23F, -0x1.6d52f8p-44F, 0x1.71707ep-65F},
+      {-0x1.b6a706p+1F, 0x1.bce6eep-23F, -0x1.4ac264p-44F, 0x1.3eda7p-65F},
+      {-0x1.b4f426p+1F, 0x1.a9289cp-23F, -0x1.2cec04p-44F, 0x1.1522b8p-65F},
+      {-0x1.b3542p+1F, 0x1.9728ap-23F, -0x1.12fbf8p-44F, 0x1.e4d756p-66F},
+      {-0x1.b1c552p+1F, 0x1.86adc8p-23F, -0x1.f895bcp-45F, 0x1.aa97p-66F},
+      {-0x1.b04652p+1F, 0x1.77884ep-23F, -0x1.d0a624p-45F, 0x1.79597cp-66F},
+      {-0x1.aed5dcp+1F, 0x1.698ff6p-23F, -0x1.ad51a8p-45F, 0x1.4f705cp-66F},
+      {-0x1.ad72d8p+1F, 0x1.5ca2a4p-23F, -0x1.8de8eep-45F, 0x1.2b8a36p-66F},
+      {-0x1.ac1c48p+1F, 0x1.50a334p-23F, -0x1.71dc1ap-45F, 0x1.0c9c04p-66F},
+      {-0x1.aad14ap+1F, 0x1.4578a2p-23F, -0x1.58b444p-45F, 0x1.e3a11ap-67F},
+      {-0x1.a99116p+1F, 0x1.3b0d5p-23F, -0x1.420e6ep-45F, 0x1.b4f858p-67F},
+      {-0x1.a85af6p+1F, 0x1.314e7ap-23F, -0x1.2d979ep-45F, 0x1.8c2738p-67F},
+      {-0x1.a72e44p+1F, 0x1.282bbep-23F, -0x1.1b09e2p-45F, 0x1.684a2ep-67F},
+      {-0x1.a60a6ep+1F, 0x1.1f95f4p-23F, -0x1.09bed2p-45F, 0x1.3a57eep-67F},
+      {-0x1.a3db42p+1F, 0x1.0fe438p-23F, -0x1.d8b6dcp-46F, 0x1.08628p-67F},
+      {-0x1.a1c9bap+1F, 0x1.01e38cp-23F, -0x1.a743d2p-46F, 0x1.c10b14p-68F},
+      {-0x1.9fd2bep+1F, 0x1.eaa1ap-24F, -0x1.7d42d6p-46F, 0x1.80a494p-68F},
+      {-0x1.9df3a6p+1F, 0x1.d3ec48p-24F, -0x1.59461p-46F, 0x1.4c0bfap-68F},
+      {-0x1.9c2a3p+1F, 0x1.bf4f94p-24F, -0x1.3a3398p-46F, 0x1.20a9bap-68F},
+      {-0x1.9a746ap+1F, 0x1.ac83bap-24F, -0x1.1f2f54p-46F, 0x1.f91bf6p-69F},
+      {-0x1.98d0ap+1F, 0x1.9b4d3cp-24F, -0x1.078b5cp-46F, 0x1.bc823cp-69F},
+      {-0x1.973d58p+1F, 0x1.8b7a6ap-24F, -0x1.e579a8p-47F, 0x1.89460ep-69F},
+      {-0x1.95b942p+1F, 0x1.7ce168p-24F, -0x1.c0a776p-47F, 0x1.5da85ap-69F},
+      {-0x1.944338p+1F, 0x1.6f5eb6p-24F, -0x1.9fe9ep-47F, 0x1.384aaap-69F},
+      {-0x1.92da32p+1F, 0x1.62d402p-24F, -0x1.82ab54p-47F, 0x1.181794p-69F},
+      {-0x1.917d46p+1F, 0x1.57274p-24F, -0x1.68703p-47F, 0x1.f8631ap-70F},
+      {-0x1.902bap+1F, 0x1.4c41fp-24F, -0x1.50d17ap-47F, 0x1.c7cc6ap-70F},
+      {-0x1.8ee486p+1F, 0x1.421086p-24F, -0x1.3b78ecp-47F, 0x1.9d499ap-70F},
+      {-0x1.8da74ap+1F, 0x1.3881f2p-24F, -0x1.281dbep-47F, 0x1.77ee22p-70F},
+      {-0x1.8c735p+1F, 0x1.2f866ep-24F, -0x1.1612a6p-47F, 0x1.480fcap-70F},
+      {-0x1.8a25p+1F, 0x1.1f19aep-24F, -0x1.eecdcp-48F, 0x1.14003cp-70F},
+      {-0x1.87f5bap+1F, 0x1.1070f4p-24F, -0x1.bb2e6ep-48F, 0x1.d4e64cp-71F},
+      {-0x1.85e23cp+1F, 0x1.034648p-24F, -0x1.8f51e2p-48F, 0x1.91c172p-71F},
+      {-0x1.83e7c6p+1F, 0x1.eec30ep-25F, -0x1.69bb2ep-48F, 0x1.5ae7ecp-71F},
+      {-0x1.8203fap+1F, 0x1.d92a1ep-25F, -0x1.4944b6p-48F, 0x1.2da728p-71F},
+      {-0x1.8034cep+1F, 0x1.c576e2p-25F, -0x1.2d092cp-48F, 0x1.07fb0ap-71F},
+      {-0x1.7e787ep+1F, 0x1.b36b4ep-25F, -0x1.14536p-48F, 0x1.d0b902p-72F},
+      {-0x1.7ccd7ap+1F, 0x1.a2d388p-25F, -0x1.fd2532p-49F, 0x1.9b3f0ep-72F},
+      {-0x1.7b3268p+1F, 0x1.9383dep-25F, -0x1.d6a43p-49F, 0x1.6db69ep-72F},
+      {-0x1.79a612p+1F, 0x1.855746p-25F, -0x1.b465b2p-49F, 0x1.46b29ap-72F},
+      {-0x1.782762p+1F, 0x1.782e14p-25F, -0x1.95cdc6p-49F, 0x1.2512p-72F},
+      {-0x1.76b568p+1F, 0x1.6bed18p-25F, -0x1.7a5b76p-49F, 0x1.07edfp-72F},
+      {-0x1.754f42p+1F, 0x1.607cdp-25F, -0x1.61a35ap-49F, 0x1.dd1902p-73F},
+      {-0x1.73f42ep+1F, 0x1.55c8d2p-25F, -0x1.4b4b6cp-49F, 0x1.b0adacp-73F},
+      {-0x1.72a378p+1F, 0x1.4bbf48p-25F, -0x1.3707bcp-49F, 0x1.89a33cp-73F},
+      {-0x1.715c7cp+1F, 0x1.424fbap-25F, -0x1.24234p-49F, 0x1.579a18p-73F},
+      {-0x1.6ee974p+1F, 0x1.310d86p-25F, -0x1.040378p-49F, 0x1.212b78p-73F},
+      {-0x1.6c9708p+1F, 0x1.21a4d2p-25F, -0x1.d1f0f8p-50F, 0x1.eb6d2p-74F},
+      {-0x1.6a61d2p+1F, 0x1.13cc7ap-25F, -0x1.a3f8e8p-50F, 0x1.a52edep-74F},
+      {-0x1.6846fp+1F, 0x1.0749bep-25F, -0x1.7c90d2p-50F, 0x1.6bc934p-74F},
+      {-0x1.6643e6p+1F, 0x1.f7d9cap-26F, -0x1.5a85ecp-50F, 0x1.3c6b3ap-74F},
+      {-0x1.645692p+1F, 0x1.e31d8p-26F, -0x1.3ce88ep-50F, 0x1.14fa02p-74F},
+      {-0x1.627d16p+1F, 0x1.d01daap-26F, -0x1.22fb4ep-50F, 0x1.e7ba36p-75F},
+      {-0x1.60b5d4p+1F, 0x1.bea3fap-26F, -0x1.0c26d4p-50F, 0x1.afb636p-75F},
+      {-0x1.5eff5ap+1F, 0x1.ae82b2p-26F, -0x1.efe214p-51F, 0x1.80018p-75F},
+      {-0x1.5d5868p+1F, 0x1.9f92fep-26F, -0x1.cbed1p-51F, 0x1.571e88p-75F},
+      {-0x1.5bbfdap+1F, 0x1.91b3b4p-26F, -0x1.abcb6ep-51F, 0x1.33df2ep-75F},
+      {-0x1.5a34aep+1F, 0x1.84c852p-26F, -0x1.8ef63ap-51F, 0x1.155214p-75F},
+      {-0x1.58b6p+1F, 0x1.78b834p-26F, -0x1.74fd06p-51F, 0x1.f569a6p-76F},
+      {-0x1.5742fcp+1F, 0x1.6d6df4p-26F, -0x1.5d818ep-51F, 0x1.c6d33cp-76F},
+      {-0x1.55dae8p+1F, 0x1.62d6dcp-26F, -0x1.483454p-51F, 0x1.9ddeecp-76F},
+      {-0x1.547d18p+1F, 0x1.58e1a6p-26F, -0x1.345776p-51F, 0x1.695ecap-76F},
+      {-0x1.51dde4p+1F, 0x1.46a96cp-26F, -0x1.128e56p-51F, 0x1.303d44p-76F},
+      {-0x1.4f6122p+1F, 0x1.366348p-26F, -0x1.ec3502p-52F, 0x1.029cbep-76F},
+      {-0x1.4d033cp+1F, 0x1.27c26cp-26F, -0x1.bbd31p-52F, 0x1.bb72e6p-77F},
+      {-0x1.4ac128p+1F, 0x1.1a892ep-26F, -0x1.925598p-52F, 0x1.7f2566p-77F},
+      {-0x1.489848p+1F, 0x1.0e8568p-26F, -0x1.6e7ad6p-52F, 0x1.4d5dbp-77F},
+      {-0x1.46865ep+1F, 0x1.038deep-26F, -0x1.4f475ep-52F, 0x1.23e6f8p-77F},
+      {-0x1.448972p+1F, 0x1.f3013cp-27F, -0x1.33f468p-52F, 0x1.011518p-77F},
+      {-0x1.429fd2p+1F, 0x1.e081dap-27F, -0x1.1be31ap-52F, 0x1.c73edap-78F},
+      {-0x1.40c7f6p+1F, 0x1.cf6d98p-27F, -0x1.06933ep-52F, 0x1.950dacp-78F},
+      {-0x1.3f008ap+1F, 0x1.bf9b9cp-27F, -0x1.e738e4p-53F, 0x1.6a0662p-78F},
+      {-0x1.3d485ep+1F, 0x1.b0e902p-27F, -0x1.c551fep-53F, 0x1.44ebfap-78F},
+      {-0x1.3b9e62p+1F, 0x1.a337cap-27F, -0x1.a6e3fap-53F, 0x1.24c12p-78F},
+      {-0x1.3a01ap+1F, 0x1.966e02p-27F, -0x1.8b78b2p-53F, 0x1.08b9bep-78F},
+      {-0x1.38714p+1F, 0x1.8a752p-27F, -0x1.72ad0ep-53F, 0x1.e0604cp-79F},
+      {-0x1.36ec76p+1F, 0x1.7f3974p-27F, -0x1.5c2d74p-53F, 0x1.b539cp-79F},
+      {-0x1.357292p+1F, 0x1.74a8c6p-27F, -0x1.4731ecp-53F, 0x1.7de5p-79F},
+      {-0x1.329cf6p+1F, 0x1.61523p-27F, -0x1.237d76p-53F, 0x1.41a976p-79F},
+      {-0x1.2febe8p+1F, 0x1.500a16p-27F, -0x1.05686ep-53F, 0x1.1189dap-79F},
+      {-0x1.2d5ba2p+1F, 0x1.407f7ep-27F, -0x1.d7a3ecp-54F, 0x1.d53c14p-80F},
+      {-0x1.2ae8eap+1F, 0x1.327156p-27F, -0x1.abbcbcp-54F, 0x1.9595a4p-80F},
+      {-0x1.2891p+1F, 0x1.25aab6p-27F, -0x1.85c85ap-54F, 0x1.6105cp-80F},
+      {-0x1.26518p+1F, 0x1.1a0026p-27F, -0x1.64bddap-54F, 0x1.3539fep-80F},
+      {-0x1.24285ap+1F, 0x1.0f4d9ap-27F, -0x1.47cbb2p-54F, 0x1.106fap-80F},
+      {-0x1.2213b8p+1F, 0x1.0574eap-27F, -0x1.2e4a6p-54F, 0x1.e2992cp-81F},
+      {-0x1.201204p+1F, 0x1.f8b952p-28F, -0x1.17b2acp-54F, 0x1.ad884p-81F},
+      {-0x1.1e21d4p+1F, 0x1.e7de84p-28F, -0x1.039674p-54F, 0x1.8006bcp-81F},
+      {-0x1.1c41e2p+1F, 0x1.d83482p-28F, -0x1.e33686p-55F, 0x1.58c682p-81F},
+      {-0x1.1a710ep+1F, 0x1.c99b9p-28F, -0x1.c2ec7ap-55F, 0x1.36bc84p-81F},
+      {-0x1.18ae58p+1F, 0x1.bbf83cp-28F, -0x1.a5d204p-55F, 0x1.19118ep-81F},
+      {-0x1.16f8d4p+1F, 0x1.af32aap-28F, -0x1.8b7e78p-55F, 0x1.fe2dbcp-82F},
+      {-0x1.154fbp+1F, 0x1.a33604p-28F, -0x1.739984p-55F, 0x1.d07b0ep-82F},
+      {-0x1.13b22ap+1F, 0x1.97efp-28F, -0x1.5d4f7cp-55F, 0x1.95dd54p-82F},
+      {-0x1.109756p+1F, 0x1.83486ep-28F, -0x1.375d2ep-55F, 0x1.56077ep-82F},
+      {-0x1.0da39p+1F, 0x1.70d188p-28F, -0x1.17606ep-55F, 0x1.2300dep-82F},
+      {-0x1.0ad2d2p+1F, 0x1.603476p-28F, -0x1.f84f4ap-56F, 0x1.f36ec2p-83F},
+      {-0x1.0821aep+1F, 0x1.512c36p-28F, -0x1.c994aep-56F, 0x1.afe25ap-83F},
+      {-0x1.058d36p+1F, 0x1.4380a6p-28F, -0x1.a12a28p-56F, 0x1.78146ap-83F},
+      {-0x1.0312ep+1F, 0x1.3703a2p-28F, -0x1.7df71ep-56F, 0x1.499048p-83F},
+      {-0x1.00b076p+1F, 0x1.2b8ee4p-28F, -0x1.5f1d8cp-56F, 0x1.227914p-83F},
+      {-0x1.fcc812p+0F, 0x1.21026p-28F, -0x1.43ebe6p-56F, 0x1.016086p-83F},
+      {-0x1.f857c8p+0F, 0x1.174314p-28F, -0x1.2bd2c8p-56F, 0x1.ca542ep-84F},
+      {-0x1.f40d06p+0F, 0x1.0e3a0cp-28F, -0x1.165d62p-56F, 0x1.99ece8p-84F},
+      {-0x1.efe51cp+0F, 0x1.05d3aap-28F, -0x1.032bb6p-56F, 0x1.702942p-84F},
+      {-0x1.ebdda4p+0F, 0x1.fbfe18p-29F, -0x1.e3dca8p-57F, 0x1.4bee3ap-84F},
+      {-0x1.e7f474p+0F, 0x1.ed5b2ep-29F, -0x1.c4c5fap-57F, 0x1.2c57acp-84F},
+      {-0x1.e4279ap+0F, 0x1.dfa53p-29F, -0x1.a8a43ep-57F, 0x1.10ac4ep-84F},
+      {-0x1.e0755p+0F, 0x1.d2c5ecp-29F, -0x1.8f199cp-57F, 0x1.f0a90ep-85F},
+      {-0x1.dcdbfep+0F, 0x1.c6a8dap-29F, -0x1.7744aep-57F, 0x1.b2304ap-85F},
+      {-0x1.d5ee92p+0F, 0x1.b07812p-29F, -0x1.4eac48p-57F, 0x1.6e1f18p-85F},
+      {-0x1.cf5518p+0F, 0x1.9c9e3p-29F, -0x1.2c6e9cp-57F, 0x1.37aee6p-85F},
+      {-0x1.c906f6p+0F, 0x1.8abfa8p-29F, -0x1.0f468p-57F, 0x1.0b9caap-85F},
+      {-0x1.c2fcd4p+0F, 0x1.7a92d4p-29F, -0x1.ec78fp-58F, 0x1.cf1596p-86F},
+      {-0x1.bd306ap+0F, 0x1.6bdbc6p-29F, -0x1.c122d8p-58F, 0x1.93754ep-86F},
+      {-0x1.b79c44p+0F, 0x1.5e6934p-29F, -0x1.9b5fb6p-58F, 0x1.61bbcap-86F},
+      {-0x1.b23ba4p+0F, 0x1.521236p-29F, -0x1.7a42dcp-58F, 0x1.37ed88p-86F},
+      {-0x1.ad0a62p+0F, 0x1.46b48ap-29F, -0x1.5d0efp-58F, 0x1.14849cp-86F},
+      {-0x1.a804d8p+0F, 0x1.3c334ap-29F, -0x1.432afap-58F, 0x1.eca4p-87F},
+      {-0x1.a327c2p+0F, 0x1.3275eap-29F, -0x1.2c1a48p-58F, 0x1.b8cf84p-87F},
+      {-0x1.9e703ep+0F, 0x1.296766p-29F, -0x1.17765ep-58F, 0x1.8c128p-87F},
+      {-0x1.99dbb4p+0F, 0x1.20f5a8p-29F, -0x1.04ea5cp-58F, 0x1.653f38p-87F},
+      {-0x1.9567d2p+0F, 0x1.19110ep-29F, -0x1.e85efap-59F, 0x1.43625ap-87F},
+      {-0x1.91128p+0F, 0x1.11abf8p-29F, -0x1.ca14bp-59F, 0x1.25b63p-87F},
+      {-0x1.8cd9d8p+0F, 0x1.0aba84p-29F, -0x1.ae9182p-59F, 0x1.0b98f2p-87F},
+      {-0x1.88bc2p+0F, 0x1.0431aap-29F, -0x1.94e3cep-59F, 0x1.d42624p-88F},
+      {-0x1.80cb5ap+0F, 0x1.f071eap-30F, -0x1.691e58p-59F, 0x1.8b0ec6p-88F},
+      {-0x1.79352cp+0F, 0x1.db067ap-30F, -0x1.442bb8p-59F, 0x1.5090acp-88F},
+      {-0x1.71f046p+0F, 0x1.c7bebp-30F, -0x1.24af9ep-59F, 0x1.212f12p-88F},
+      {-0x1.6af4cp+0F, 0x1.b64b62p-30F, -0x1.09a0cap-59F, 0x1.f4c436p-89F},
+      {-0x1.643bccp+0F, 0x1.a66c1ep-30F, -0x1.e46492p-60F, 0x1.b49782p-89F},
+      {-0x1.5dbf88p+0F, 0x1.97ebdcp-30F, -0x1.bb8766p-60F, 0x1.7f0beep-89F},
+      {-0x1.577ad2p+0F, 0x1.8a9e9p-30F, -0x1.97abfcp-60F, 0x1.5201c2p-89F},
+      {-0x1.51692ap+0F, 0x1.7e5f58p-30F, -0x1.7806fp-60F, 0x1.2bd70ap-89F},
+      {-0x1.4b8696p+0F, 0x1.730f1p-30F, -0x1.5bf3e4p-60F, 0x1.0b46dp-89F},
+      {-0x1.45cf94p+0F, 0x1.68933ap-30F, -0x1.42ecc6p-60F, 0x1.dea398p-90F},
+      {-0x1.4040fep+0F, 0x1.5ed532p-30F, -0x1.2c835cp-60F, 0x1.ae5b16p-90F},
+      {-0x1.3ad806p+0F, 0x1.55c174p-30F, -0x1.185c52p-60F, 0x1.84701ap-90F},
+      {-0x1.359224p+0F, 0x1.4d471ep-30F, -0x1.062b7ap-60F, 0x1.5fdd48p-90F},
+      {-0x1.306d14p+0F, 0x1.45577cp-30F, -0x1.eb61acp-61F, 0x1.3fce2ap-90F},
+      {-0x1.2b66cp+0F, 0x1.3de5b4p-30F, -0x1.cd6cb6p-61F, 0x1.2394d8p-90F},
+      {-0x1.267d4cp+0F, 0x1.36e5dcp-30F, -0x1.b1730ep-61F, 0x1.feac18p-91F},
+      {-0x1.1cfa4cp+0F, 0x1.2a1888p-30F, -0x1.81b36cp-61F, 0x1.af9b72p-91F},
+      {-0x1.13d81p+0F, 0x1.1eabc8p-30F, -0x1.59556ep-61F, 0x1.704d74p-91F},
+      {-0x1.0b0c6cp+0F, 0x1.146a6cp-30F, -0x1.36e10ap-61F, 0x1.3d007ap-91F},
+      {-0x1.028eb8p+0F, 0x1.0b299cp-30F, -0x1.1937aep-61F, 0x1.12fa3ep-91F},
+      {-0x1.f4aefcp-1F, 0x1.02c672p-30F, -0x1.fef798p-62F, 0x1.e06e74p-92F},
+      {-0x1.e4c094p-1F, 0x1.f64868p-31F, -0x1.d1ffaep-62F, 0x1.a66a2ep-92F},
+      {-0x1.d546eap-1F, 0x1.e8560ep-31F, -0x1.aa7494p-62F, 0x1.759ca8p-92F},
+      {-0x1.c63812p-1F, 0x1.db8ddep-31F, -0x1.8779f4p-62F, 0x1.4c426ep-92F},
+      {-0x1.b78b46p-1F, 0x1.cfce1ap-31F, -0x1.685d9cp-62F, 0x1.28fc56p-92F},
+      {-0x1.a938b8p-1F, 0x1.c4fa14p-31F, -0x1.4c8e2p-62F, 0x1.0ab664p-92F},
+      {-0x1.9b397p-1F, 0x1.baf93ep-31F, -0x1.3393d2p-62F, 0x1.e12b48p-93F},
+      {-0x1.8d8728p-1F, 0x1.b1b67cp-31F, -0x1.1d0b7cp-62F, 0x1.b3d5ap-93F},
+      {-0x1.801c3ap-1F, 0x1.a91f8ap-31F, -0x1.08a246p-62F, 0x1.8c50f4p-93F},
+      {-0x1.72f38cp-1F, 0x1.a12482p-31F, -0x1.ec2518p-63F, 0x1.69b746p-93F},
+      {-0x1.660876p-1F, 0x1.99b782p-31F, -0x1.ca42dcp-63F, 0x1.4b4c4ap-93F},
+      {-0x1.5956b8p-1F, 0x1.92cbb6p-31F, -0x1.aa83fap-63F, 0x1.24529cp-93F},
+      {-0x1.40900cp-1F, 0x1.865182p-31F, -0x1.73d81cp-63F, 0x1.f3f5f2p-94F},
+      {-0x1.288402p-1F, 0x1.7b6d2ep-31F, -0x1.45141ap-63F, 0x1.b0941ep-94F},
+      {-0x1.111b14p-1F, 0x1.71e5ecp-31F, -0x1.1c9b16p-63F, 0x1.7a6f5ep-94F},
+      {-0x1.f481cep-2F, 0x1.698e4ep-31F, -0x1.f26202p-64F, 0x1.4e9576p-94F},
+      {-0x1.c7c762p-2F, 0x1.6241aep-31F, -0x1.b3c002p-64F, 0x1.2adb1ap-94F},
+      {-0x1.9be77p-2F, 0x1.5be24cp-31F, -0x1.7bcbecp-64F, 0x1.0da206p-94F},
+      {-0x1.70c5e4p-2F, 0x1.5657d8p-31F, -0x1.494ebap-64F, 0x1.eb6372p-95F},
+      {-0x1.464966p-2F, 0x1.518e72p-31F, -0x1.1b4baep-64F, 0x1.c438ep-95F},
+      {-0x1.1c5ae2p-2F, 0x1.4d75cep-31F, -0x1.e1e4c8p-65F, 0x1.a4587cp-95F},
+      {-0x1.e5ca38p-3F, 0x1.4a00a2p-31F, -0x1.9328dcp-65F, 0x1.8aab3ep-95F},
+      {-0x1.93a8bp-3F, 0x1.472428p-31F, -0x1.493adp-65F, 0x1.765bdp-95F},
+      {-0x1.422c1ap-3F, 0x1.44d7c4p-31F, -0x1.0319b6p-65F, 0x1.66c8d4p-95F},
+      {-0x1.e262aap-4F, 0x1.4314cp-31F, -0x1.7fc582p-66F, 0x1.5b7b04p-95F},
+      {-0x1.412d6p-4F, 0x1.41d612p-31F, -0x1.fb25b6p-67F, 0x1.541e48p-95F},
+      {-0x1.40ee34p-5F, 0x1.41183ep-31F, -0x1.f88774p-68F, 0x1.507cfap-95F},
+      {-0x1.40d932p-26F, 0x0.p+0F, 0x0.p+0F, 0x0.p+0F},
+  };
+  return table[index];
+}
+
+}  // namespace whitecap::rng

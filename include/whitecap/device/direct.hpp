@@ -1,0 +1,146 @@
+// The distributions that map a value's bits to it directly. Their constructors trust their arguments.
+#pragma once
+
+#include "whitecap/device/normal.hpp"
+
+namespace whitecap::rng {
+
+template <bool Wide>
+struct InputBits {
+  using Type = u32;
+};
+template <>
+struct InputBits<true> {
+  using Type = u64;
+};
+
+/// A distribution maps (Input, Site) to a Value. Input is one word, or two for 64 bits: the earlier is the low half.
+template <typename T>
+struct Distribution {
+  using Value = T;
+  using Input = typename InputBits<sizeof(T) == 8>::Type;
+  static constexpr int words = sizeof(Input) / 4;
+  static constexpr int input_bits = 32 * words;
+  static constexpr bool from_normal = false;
+};
+
+/// The high bits of a word, a word, or two.
+template <typename T>
+struct Bits : Distribution<T> {
+  WHITECAP_RNG_INLINE T operator()(typename Bits::Input bits, const Site& /*site*/) const {
+    return static_cast<T>(bits >> (Bits::input_bits - 8 * sizeof(T)));
+  }
+};
+
+/// `yes` with probability p, rounded down to a multiple of 2^-64; otherwise zero.
+template <typename T>
+class Bernoulli : public Distribution<T> {
+ public:
+  WHITECAP_RNG_INLINE explicit Bernoulli(double p, T yes = 1)
+      : last_(p < 1 ? static_cast<u64>(p * 0x1p64) - 1 : ~u64{0}), yes_(p < 0x1p-64 ? T{} : yes) {}
+
+  WHITECAP_RNG_INLINE T operator()(u64 bits, const Site& /*site*/) const { return bits <= last_ ? yes_ : T{}; }
+
+  WHITECAP_RNG_INLINE T operator()(u32 word, const Site& site) const {
+    return (*this)(word == high_word(last_) ? SideDraws(site).extend(word) : joined(0, word), site);
+  }
+
+ private:
+  u64 last_;
+  T yes_;
+};
+
+enum class Interval : u8 { closed_open, open_closed, open };
+
+/// A grid of 2^digits points, mapped to the range. A value that rounding carries out of the interval is moved back.
+template <typename T>
+class Uniform : public Distribution<T> {
+  using Real = RealOf<T>;
+
+ public:
+  using Input = typename Distribution<T>::Input;
+
+  WHITECAP_RNG_INLINE explicit Uniform(double low = 0, double high = 1, Interval interval = Interval::closed_open)
+      : odd_(interval == Interval::open ? 1 : 0),
+        span_(static_cast<Real>(high - low)),
+        origin_(static_cast<Real>(interval == Interval::open_closed ? fused(high - low, double{cell}, low) : low)),
+        least_(inward(low, interval == Interval::closed_open)),
+        greatest_(0 - inward(-high, interval == Interval::open_closed)) {}
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool empty() const { return least_ > greatest_; }
+
+  WHITECAP_RNG_INLINE T operator()(Input bits, const Site& /*site*/) const {
+    const Real unit = static_cast<Real>(bits >> (Uniform::input_bits - Format<T>::digits) | odd_) * cell;
+    return Format<T>::narrow(smaller(larger(fused(unit, span_, origin_), least_), greatest_));
+  }
+
+ private:
+  static constexpr Real cell = 1 / static_cast<Real>(u64{1} << Format<T>::digits);
+
+  /// The first value inside a lower bound, whether the caller compares in T or in f64.
+  static WHITECAP_RNG_INLINE Real inward(double bound, bool closed) {
+    const Real nearest = rounded_to<T>(bound);
+    const Real first = closed && nearest >= bound ? nearest : next_above<T>(nearest);
+    return first == 0 ? 0 : first;  // Devices disagree on the larger of -0 and +0.
+  }
+
+  u32 odd_;
+  Real span_;
+  Real origin_;
+  Real least_;
+  Real greatest_;
+};
+
+template <typename T>
+class Normal : public Distribution<T> {
+ public:
+  static constexpr bool from_normal = true;
+
+  WHITECAP_RNG_INLINE explicit Normal(double mean = 0, double sigma = 1)
+      : mean_(static_cast<RealOf<T>>(mean)), sigma_(static_cast<RealOf<T>>(sigma)) {}
+
+  /// A kind of site may bring its own standard_normal, as the library's kernels do for values outside the tails.
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(typename Normal::Input bits, const AnySite& site) const {
+    return Format<T>::narrow(fused(standard_normal(bits, site), sigma_, mean_));
+  }
+
+ private:
+  RealOf<T> mean_;
+  RealOf<T> sigma_;
+};
+
+template <typename T>
+class LogNormal : public Distribution<T> {
+ public:
+  static constexpr bool from_normal = true;
+
+  WHITECAP_RNG_INLINE explicit LogNormal(double mean = 0, double sigma = 1) : normal_(mean, sigma) {}
+
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(typename LogNormal::Input bits, const AnySite& site) const {
+    return Format<T>::narrow(exponential(normal_(bits, site)));
+  }
+
+ private:
+  Normal<RealOf<T>> normal_;
+};
+
+/// Falls as the bits rise, from 45 times the scale.
+template <typename T>
+class Exponential : public Distribution<T> {
+  using Real = RealOf<T>;
+
+ public:
+  WHITECAP_RNG_INLINE explicit Exponential(double scale = 1) : scale_(static_cast<Real>(scale)) {}
+
+  WHITECAP_RNG_INLINE T operator()(typename Exponential::Input bits, const Site& site) const {
+    const Real unit = bits < 0x10000 ? static_cast<Real>(midpoint(SideDraws(site).extend(bits))) : midpoint(bits);
+    return Format<T>::narrow((0 - logarithm(unit)) * scale_);
+  }
+
+ private:
+  Real scale_;
+};
+
+}  // namespace whitecap::rng

@@ -1,0 +1,89 @@
+// Logarithm, exponential, square root and sine in f32 and f64 from fma alone: vendors' versions differ in the last bit.
+#pragma once
+
+#include "whitecap/device/coefficients.hpp"
+#include "whitecap/device/formats.hpp"
+
+namespace whitecap::rng {
+
+template <typename Real>
+struct Layout {
+  using Bits = typename Format<Real>::Bits;
+  static constexpr bool single = sizeof(Real) == 4;
+  static constexpr int fraction = Format<Real>::digits - 1;
+  static constexpr int bias = single ? 127 : 1023;
+  /// Adding this rounds a small number to an integer, and leaves that in the low bits.
+  static constexpr Real rounder = static_cast<Real>(Bits{3} << (fraction - 1));
+};
+
+template <typename Real>
+WHITECAP_RNG_INLINE Real power_of_two(int exponent) {
+  using L = Layout<Real>;
+  return bits_as<Real>(static_cast<typename L::Bits>(exponent + L::bias) << L::fraction);
+}
+
+/// For positive x that is neither subnormal nor infinite.
+template <typename Real>
+WHITECAP_RNG_INLINE Real logarithm(Real x) {
+  using L = Layout<Real>;
+  using Bits = typename L::Bits;
+  // x = 2^e (1 + f), where the offset makes the exponent carry at the square root of two.
+  constexpr auto offset = static_cast<Bits>(L::single ? 0x4afb0dULL : 0x95f6200000000ULL);
+  const int e = static_cast<int>((bits_as<Bits>(x) + offset) >> L::fraction) - L::bias;
+  const Real f = bits_as<Real>(bits_as<Bits>(x) - (static_cast<Bits>(e) << L::fraction)) - 1;
+  return fused(static_cast<Real>(e), static_cast<Real>(0x1.62e42fefa39efp-1), fused(f * f, log_series(f), f));
+}
+
+/// Overflows to infinity and underflows gradually.
+template <typename Real>
+WHITECAP_RNG_INLINE Real exponential(Real x) {
+  using L = Layout<Real>;
+  constexpr Real limit = L::single ? 110 : 800;
+  constexpr auto log_2_head = static_cast<Real>(0x1.62e4p-1);
+  constexpr auto log_2_rest = static_cast<Real>(0x1.7f7d1cf79abcap-20);
+  x = larger(smaller(x, limit), -limit);
+  const Real k = fused(x, static_cast<Real>(0x1.71547652b82fep0), L::rounder) - L::rounder;
+  const Real reduced = fused(-k, log_2_rest, fused(-k, log_2_head, x));
+  const int twos = static_cast<int>(k);
+  return exp_series(reduced) * power_of_two<Real>(twos / 2) * power_of_two<Real>(twos - twos / 2);
+}
+
+/// For +0, and positive x that is neither subnormal nor infinite: Newton's iteration on the reciprocal root.
+template <typename Real>
+WHITECAP_RNG_INLINE Real square_root(Real x) {
+  using L = Layout<Real>;
+  using Bits = typename L::Bits;
+  // Halving the bits halves the exponent, which gives a first guess within 3.5%.
+  constexpr auto guess = static_cast<Bits>(L::single ? 0x5f376400ULL : 0x5fe6ec8000000000ULL);
+  const Real half = 0.5;
+  Real y = bits_as<Real>(guess - (bits_as<Bits>(x) >> 1));
+  WHITECAP_RNG_UNROLL
+  for (int i = 0; i < (L::single ? 2 : 3); ++i) y *= fused(-half * x * y, y, static_cast<Real>(1.5));
+  const Real root = x * y;
+  return fused(fused(-root, root, x), half * y, root);
+}
+
+template <typename Real>
+struct SineCosine {
+  Real sine, cosine;
+};
+
+/// Of 2 pi times `turns`, which is from 0 to 1.
+template <typename Real>
+WHITECAP_RNG_INLINE SineCosine<Real> sine_cosine(Real turns) {
+  using L = Layout<Real>;
+  const Real shifted = fused(turns, Real{4}, L::rounder);
+  const Real r = fused(turns, Real{4}, L::rounder - shifted);
+  const auto quadrant = static_cast<u32>(bits_as<typename L::Bits>(shifted));
+  const Real s = r * sine_series(r * r);
+  const Real c = cosine_series(r * r);
+  const Real sine = quadrant & 1 ? c : s;
+  const Real cosine = quadrant & 1 ? s : c;
+  return {quadrant & 2 ? -sine : sine, (quadrant + 1) & 2 ? -cosine : cosine};
+}
+
+/// The middle of cell `bits` among 2^64 equal cells of (0, 1), rounded: it can be 1, but never 0.
+WHITECAP_RNG_INLINE double midpoint(u64 bits) { return fused(static_cast<double>(bits), 0x1p-64, 0x1p-65); }
+WHITECAP_RNG_INLINE float midpoint(u32 bits) { return fused(static_cast<float>(bits), 0x1p-32F, 0x1p-33F); }
+
+}  // namespace whitecap::rng

@@ -1,0 +1,125 @@
+// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011): the default engine, and every engine's source of side draws.
+#pragma once
+
+#include "whitecap/device/portable.hpp"
+
+namespace whitecap::rng {
+
+/// Four consecutive words.
+struct alignas(16) Words {
+  u32 at[4];
+};
+
+/// Half `half` of a round's key.
+WHITECAP_RNG_INLINE u32 round_key(u64 key, u32 round, u32 half) {
+  return half == 0 ? low_word(key) + round * 0x9E3779B9 : high_word(key) + round * 0xBB67AE85;
+}
+
+/// The same worked out beforehand. As a kernel's argument they cost no instructions.
+struct RoundKeys {
+  u32 halves[10][2];
+
+  static WHITECAP_RNG_INLINE RoundKeys of(u64 key) {
+    RoundKeys keys{};
+    for (u32 i = 0; i < 20; ++i) keys.halves[i / 2][i % 2] = round_key(key, i / 2, i % 2);
+    return keys;
+  }
+};
+
+WHITECAP_RNG_INLINE u32 round_key(const RoundKeys& keys, u32 round, u32 half) { return keys.halves[round][half]; }
+
+/// The bijection itself. The key is 64 bits or their RoundKeys, and the counter's 128 bits are `low`, then `high`.
+template <typename Key>
+WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
+  Words c{{low_word(low), high_word(low), low_word(high), high_word(high)}};
+  WHITECAP_RNG_UNROLL
+  for (u32 round = 0; round < 10; ++round) {
+    const u64 p = u64{0xD2511F53} * c.at[0];
+    const u64 q = u64{0xCD9E8D57} * c.at[2];
+    const u32 k0 = round_key(key, round, 0);
+    const u32 k1 = round_key(key, round, 1);
+    c = {{high_word(q) ^ c.at[1] ^ k0, low_word(q), high_word(p) ^ c.at[3] ^ k1, low_word(p)}};
+  }
+  return c;
+}
+
+/// The four words from any offset on. A multiple of four takes one block, and any other two.
+template <typename Key>
+WHITECAP_RNG_INLINE Words philox_words(const Key& seed, u64 stream, u64 offset) {
+  const Words a = philox_block(seed, offset / 4, stream);
+  if (offset % 4 == 0) return a;
+  const Words b = philox_block(seed, (offset + 4) / 4, stream);
+  if (offset % 4 == 1) return {{a.at[1], a.at[2], a.at[3], b.at[0]}};
+  if (offset % 4 == 2) return {{a.at[2], a.at[3], b.at[0], b.at[1]}};
+  return {{a.at[3], b.at[0], b.at[1], b.at[2]}};
+}
+
+/// The words of a stream, one at a time.
+class Philox {
+ public:
+  static constexpr u32 id = 0;
+
+  WHITECAP_RNG_INLINE Philox(u64 seed, u64 stream, u64 offset) : seed_(seed), stream_(stream), offset_(offset) {
+    discard(0);
+  }
+
+  WHITECAP_RNG_INLINE u32 operator()() {
+    if (offset_ % 4 == 0) unread_ = philox_block(seed_, offset_ / 4, stream_);
+    ++offset_;
+    return shift();
+  }
+
+  WHITECAP_RNG_INLINE void discard(u64 words) {
+    offset_ += words;
+    if (offset_ % 4 == 0) return;
+    unread_ = philox_block(seed_, offset_ / 4, stream_);
+    for (u32 i = 0; i < offset_ % 4; ++i) shift();
+  }
+
+ private:
+  /// An index known only at run time would move the block out of a GPU's registers.
+  WHITECAP_RNG_INLINE u32 shift() {
+    const u32 word = unread_.at[0];
+    unread_ = {{unread_.at[1], unread_.at[2], unread_.at[3], 0}};
+    return word;
+  }
+
+  u64 seed_;
+  u64 stream_;
+  u64 offset_;
+  Words unread_{};
+};
+
+/// Where a value stands: the offset of its first word, and the id of its engine.
+struct Site {
+  u64 seed;
+  u64 stream;
+  u64 offset;
+  u32 engine;
+};
+
+/// As many further bits as a value needs, private to its site.
+class SideDraws {
+ public:
+  WHITECAP_RNG_INLINE explicit SideDraws(const Site& site) : site_(site) {}
+
+  WHITECAP_RNG_INLINE u64 operator()() {
+    if (drawn_++ % 2 == 1) return spare_;
+    // The main streams' block numbers are below 2^62, which leaves the top two bits to tell the engines apart.
+    const u64 key = site_.seed ^ (drawn_ / 2 * 4 + site_.offset % 4) * 0x9E3779B97F4A7C15;
+    const Words block = philox_block(key, site_.offset / 4 | u64{site_.engine + 1} << 62, site_.stream);
+    spare_ = joined(block.at[2], block.at[3]);
+    return joined(block.at[0], block.at[1]);
+  }
+
+  /// 64 bits that begin with a value's own.
+  WHITECAP_RNG_INLINE u64 extend(u32 word) { return joined(low_word((*this)()), word); }
+  static WHITECAP_RNG_INLINE u64 extend(u64 bits) { return bits; }
+
+ private:
+  Site site_;
+  u64 drawn_ = 0;
+  u64 spare_ = 0;
+};
+
+}  // namespace whitecap::rng

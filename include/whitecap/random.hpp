@@ -1,0 +1,73 @@
+// Generators of random numbers in C++. Distributions are the C API's, such as whitecap_normal(WHITECAP_TYPE_F32, 0, 1).
+#ifndef WHITECAP_RANDOM_HPP
+#define WHITECAP_RANDOM_HPP
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "whitecap/context.hpp"
+#include "whitecap/random.h"
+
+namespace whitecap {
+
+/// Copies share one position, so they never repeat each other's values.
+class Generator {
+ public:
+  /// `flags` is any of whitecap_generator_flag.
+  Generator(const Context& context, const whitecap_generator_state& state, unsigned flags = 0)
+      : handle_(handle_of(whitecap_generator_destroy, whitecap_generator_create, context.get(), &state, flags)) {}
+
+  Generator(const Context& context, std::uint64_t seed, whitecap_engine engine = WHITECAP_PHILOX,
+            std::uint64_t stream = 0)
+      : Generator(context, whitecap_generator_state{engine, WHITECAP_ORDERING_NATIVE, seed, stream, 0}) {}
+
+  [[nodiscard]] whitecap_generator* get() const { return handle_.get(); }
+
+  void fill(const whitecap_distribution& distribution, void* output, std::int64_t count,
+            whitecap_stream stream = nullptr) const {
+    check(whitecap_random_fill(get(), &distribution, output, count, stream));
+  }
+
+  /// Fills a whole buffer, whose elements must have the size of the distribution's.
+  template <typename T>
+  void fill(const whitecap_distribution& distribution, const Buffer<T>& buffer,
+            whitecap_stream stream = nullptr) const {
+    if (const std::size_t bytes = whitecap_element_bytes(&distribution); bytes != 0 && bytes != sizeof(T)) {
+      throw Error(WHITECAP_INVALID_ARGUMENT, "the distribution's elements have " + std::to_string(bytes) +
+                                                 " bytes, and the buffer's have " + std::to_string(sizeof(T)));
+    }
+    fill(distribution, buffer.data(), static_cast<std::int64_t>(buffer.size()), stream);
+  }
+
+  void fill_block(const whitecap_distribution& distribution, void* output, const whitecap_block& block,
+                  whitecap_stream stream = nullptr) const {
+    check(whitecap_random_fill_block(get(), &distribution, output, &block, stream));
+  }
+
+  /// These four use `stream` only for a state on the device.
+  [[nodiscard]] whitecap_generator_state state(whitecap_stream stream = nullptr) const {
+    whitecap_generator_state result{};
+    check(whitecap_generator_get_state(get(), &result, stream));
+    return result;
+  }
+
+  void set_state(const whitecap_generator_state& state, whitecap_stream stream = nullptr) const {
+    check(whitecap_generator_set_state(get(), &state, stream));
+  }
+
+  [[nodiscard]] std::string save(whitecap_stream stream = nullptr) const {
+    return text_of([&](char** text) { return whitecap_generator_save(get(), text, stream); });
+  }
+
+  void restore(const std::string& text, whitecap_stream stream = nullptr) const {
+    check(whitecap_generator_restore(get(), text.c_str(), stream));
+  }
+
+ private:
+  std::shared_ptr<whitecap_generator> handle_;
+};
+
+}  // namespace whitecap
+
+#endif

@@ -1,0 +1,25 @@
+// The shape of a fill of contiguous values, on which a kernel and its launch agree. Host and device code.
+#pragma once
+
+#include "whitecap/device/portable.hpp"
+
+namespace whitecap::rng {
+
+/// A few loose values, then aligned groups of the values that four words give, then a few loose values.
+struct DenseFill {
+  void* output;
+  u64 first;  ///< The place of the first value in the whole array.
+  u64 groups;
+  u32 head;
+  u32 tail;
+  u32 run;  ///< The groups that one thread makes.
+};
+
+constexpr int philox_threads = 256;
+constexpr int linear_threads = 128;
+constexpr int default_threads = 256;
+
+/// A linear engine's thread hands over this many groups at a time, which are then stored together.
+constexpr int staged_groups = 8;
+
+}  // namespace whitecap::rng

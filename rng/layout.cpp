@@ -1,0 +1,117 @@
+// Checks a block, and merges the axes that continue each other both in memory and in the stream.
+#include "rng/layout.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace whitecap::rng {
+namespace {
+
+constexpr int max_rank = 64;
+constexpr int block_bits = 48;
+constexpr int whole_bits = 60;
+constexpr int span_bits = 56;
+
+/// a b + c, for numbers that are not negative.
+i64 within_limit(i64 a, i64 b, i64 c, int bits, const char* what) {
+  i64 result = 0;
+  if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result) || result > i64{1} << bits) {
+    throw std::length_error(std::string(what) + " more than 2^" + std::to_string(bits) + " elements");
+  }
+  return result;
+}
+
+i64 elements_of(const std::int64_t* shape, int rank, int bits, const char* what) {
+  if (std::find(shape, shape + rank, 0) != shape + rank) return 0;
+  i64 product = 1;
+  for (int axis = 0; axis < rank; ++axis) product = within_limit(product, shape[axis], 0, bits, what);
+  return product;
+}
+
+std::string on_axis(int axis) { return "axis " + std::to_string(axis) + ": "; }
+
+void check_extents(const whitecap_block& block, const std::int64_t* whole) {
+  for (int axis = 0; axis < block.rank; ++axis) {
+    const i64 length = block.shape[axis];
+    const i64 start = block.start != nullptr ? block.start[axis] : 0;
+    if (length < 0) throw std::invalid_argument(on_axis(axis) + "length " + std::to_string(length) + " is negative");
+    if (start < 0 || start > whole[axis] || length > whole[axis] - start) {
+      throw std::invalid_argument(on_axis(axis) + "a block of length " + std::to_string(length) + " at " +
+                                  std::to_string(start) + " is not inside the whole length " +
+                                  std::to_string(whole[axis]));
+    }
+  }
+}
+
+/// Each stride must clear all that the smaller strides span.
+void check_strides(const whitecap_block& block) {
+  std::vector<std::pair<i64, int>> sizes;
+  for (int axis = 0; axis < block.rank; ++axis) {
+    if (block.shape[axis] > 1) sizes.emplace_back(std::abs(std::max(block.strides[axis], -INT64_MAX)), axis);
+  }
+  std::ranges::sort(sizes);
+  i64 span = 1;
+  for (const auto& [size, axis] : sizes) {
+    if (size < span) {
+      throw std::invalid_argument(on_axis(axis) + "stride " + std::to_string(block.strides[axis]) +
+                                  " makes elements overlap or interleave (the smaller strides span " +
+                                  std::to_string(span) + ")");
+    }
+    span = within_limit(size, block.shape[axis] - 1, span, span_bits, "the view spans");
+  }
+}
+
+void add_outer_axis(std::vector<ViewAxis>& axes, ViewAxis outer) {
+  ViewAxis& inner = axes.back();
+  if (inner.length == 1 && outer.distance == 1) {
+    inner = outer;
+  } else if (outer.distance == inner.length * inner.distance &&
+             outer.stride == static_cast<i64>(inner.length) * inner.stride) {
+    inner.length *= outer.length;
+  } else {
+    axes.push_back(outer);
+  }
+}
+
+}  // namespace
+
+BlockLayout lay_out(const whitecap_block& block, int parts) {
+  if (block.rank < 0 || block.rank > max_rank) {
+    throw std::invalid_argument("rank " + std::to_string(block.rank) + " is not from 0 to " + std::to_string(max_rank));
+  }
+  if (block.rank > 0 && block.shape == nullptr) throw std::invalid_argument("the block's shape is null");
+  const std::int64_t* whole = block.global_shape != nullptr ? block.global_shape : block.shape;
+  check_extents(block, whole);
+  const i64 count = elements_of(block.shape, block.rank, block_bits, "the fill has");
+  BlockLayout layout{};
+  layout.whole = parts * elements_of(whole, block.rank, whole_bits, "the whole array has");
+  if (count == 0) return layout;
+  if (block.strides != nullptr) check_strides(block);
+
+  std::vector<ViewAxis> axes{{static_cast<u64>(parts), 1, 1}};  // Fastest first. The first is the row.
+  layout.end = parts;
+  u64 distance = parts;
+  i64 dense_stride = 1;
+  for (int axis = block.rank - 1; axis >= 0; --axis) {
+    const i64 length = block.shape[axis];
+    if (length > 1) {
+      const i64 stride = parts * (block.strides != nullptr ? block.strides[axis] : dense_stride);
+      (stride < 0 ? layout.begin : layout.end) += (length - 1) * stride;
+      add_outer_axis(axes, {static_cast<u64>(length), stride, distance});
+    }
+    if (block.start != nullptr) layout.view.first += block.start[axis] * distance;
+    distance *= whole[axis];
+    dense_stride *= length;
+  }
+  layout.view.row_length = axes.front().length;
+  layout.view.stride = axes.front().stride;
+  layout.view.rows = parts * count / layout.view.row_length;
+  layout.view.rank = static_cast<int>(axes.size()) - 1;
+  std::copy(axes.begin() + 1, axes.end(), layout.view.outer);
+  return layout;
+}
+
+}  // namespace whitecap::rng

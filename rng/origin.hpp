@@ -1,0 +1,64 @@
+// Where a fill starts, and tabulated jumps from there to any of its words. Host and device code.
+#pragma once
+
+#include "whitecap/device/random.hpp"
+
+namespace whitecap::rng {
+
+/// The state of either linear engine. It is also the size of either one's jump.
+struct EngineState {
+  u32 words[6];
+};
+
+/// A generator's position. A state on the device is one of these.
+struct Origin {
+  u64 seed;
+  u64 stream;
+  u64 offset;
+  EngineState state;  ///< A linear engine's, at `offset`.
+  RoundKeys keys;     ///< Philox's.
+};
+
+/// Entry [d][k] is a jump made k 256^d times, so any count takes at most one jump a byte.
+using JumpPowers = EngineState[8][256];
+
+struct JumpTable {
+  JumpPowers words;
+  JumpPowers streams;
+};
+
+WHITECAP_RNG_INLINE u64 divided_up(u64 a, u64 b) { return (a + b - 1) / b; }
+
+template <typename Engine>
+constexpr bool is_philox = Engine::id == Philox::id;
+
+template <typename Engine>
+WHITECAP_RNG_INLINE void jump_by(Engine& engine, const JumpPowers& powers, u64 count) {
+  for (int digit = 0; count != 0; ++digit, count /= 256) {
+    if (count % 256 != 0) engine.jump(bits_as<typename Engine::Jump>(powers[digit][count % 256]));
+  }
+}
+
+template <typename Engine>
+WHITECAP_RNG_INLINE Engine engine_after(const Origin& origin, [[maybe_unused]] const JumpTable* table, u64 words) {
+  if constexpr (is_philox<Engine>) {
+    return Philox(origin.seed, origin.stream, origin.offset + words);
+  } else {
+    auto engine = bits_as<Engine>(origin.state);
+    jump_by(engine, table->words, words);
+    return engine;
+  }
+}
+
+template <typename Engine>
+WHITECAP_RNG_INLINE Site site_after(const Origin& origin, u64 words) {
+  return {origin.seed, origin.stream, origin.offset + words, Engine::id};
+}
+
+template <typename Engine>
+WHITECAP_RNG_INLINE void advance(Origin& origin, [[maybe_unused]] const JumpTable* table, u64 words) {
+  if constexpr (!is_philox<Engine>) origin.state = bits_as<EngineState>(engine_after<Engine>(origin, table, words));
+  origin.offset += words;
+}
+
+}  // namespace whitecap::rng
