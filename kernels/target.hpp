@@ -1,6 +1,7 @@
 // What the generator and the planner know about a device: data only.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,6 +30,12 @@ struct Target {
   std::int64_t max_blocks = (std::int64_t{1} << 31) - 1;  ///< A launch.
   std::int64_t max_grid_threads = INT64_MAX;              ///< A launch.
   bool wide_indices = false;                              ///< Use 64 bits even for indices that fit in 32.
+
+  /// The shared memory that each of `resident` blocks on one multiprocessor can have.
+  [[nodiscard]] int shared_bytes_for(int resident) const {
+    const int reserved = std::min(multiprocessor_shared_bytes - shared_bytes, 1024);
+    return std::min(shared_bytes, multiprocessor_shared_bytes / resident - reserved);
+  }
 };
 
 /// The known target of that name: "cpu", "sm_90", "gfx942" and so on.

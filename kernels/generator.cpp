@@ -1,0 +1,212 @@
+#include "kernels/generator.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/layout.hpp"
+#include "kernels/steps.hpp"
+
+namespace whitecap::kernels {
+namespace {
+
+constexpr std::int64_t usual_grid = std::numeric_limits<std::int32_t>::max();
+
+class Generator {
+ public:
+  Generator(const Pass& pass, const Target& target)
+      : pass_(pass),
+        target_(target),
+        tables_(builder_, pass.precision()),
+        bypass_(shared(Array::Form::pairs, 0)),
+        bypass_scalars_(round_up(2 * pass.bypassed_values(), 4)),
+        thread_(Index::given(builder_, Op::thread, pass.threads - 1)),
+        rank_(Index::given(builder_, Op::rank, pass.cluster - 1)) {}
+
+  Kernel run() {
+    find_tile();
+    for (std::size_t s = 0; s < pass_.stages.size(); ++s) run_stage(s);
+    Program program{
+        .precision = pass_.precision(),
+        .threads = pass_.threads,
+        .cluster = pass_.cluster,
+        .resident = pass_.resident,
+        .shared_bytes = static_cast<int>((bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision()))};
+    builder_.finish(program);
+    return {std::move(program), tables_.take()};
+  }
+
+ private:
+  /// An element on its way into shared memory, which is laid out only when all of them are known.
+  struct Write {
+    std::vector<Index> digits;
+    Complex value;
+    Flag guard;
+  };
+
+  Array shared(Array::Form form, std::int64_t start) {
+    return {builder_, {.space = Space::shared, .scalar = pass_.precision()}, form, start};
+  }
+
+  Array global(const Access& access, int pointer) {
+    using enum Array::Form;
+    const Array::Form form = access.real ? real : access.planar ? planar : access.aligned ? pairs : unaligned;
+    return {builder_, {.space = Space::global, .scalar = access.scalar, .pointer = pointer}, form};
+  }
+
+  Real real_argument(int number) {
+    return {builder_, builder_.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
+  }
+
+  /// Decodes the cluster's number into the spectators' first values. Counted grids share one bound, and so one kernel.
+  void find_tile() {
+    position_.at.resize(pass_.sizes.size());
+    position_.origin.resize(pass_.sizes.size());
+    const Index tile = Index::given(builder_, Op::cluster,
+                                    pass_.counted ? std::max(pass_.tiles(), usual_grid) - 1 : pass_.tiles() - 1);
+    std::int64_t faster = 1;
+    for (const auto& [digit, width] : pass_.spectators) {
+      const bool counted = pass_.counted && digit == pass_.spectators.back().digit;
+      const std::int64_t tiles = ceil_quotient(pass_.sizes[digit], width);
+      const Index origin = (counted ? tile / faster : tile / faster - tile / (faster * tiles) * tiles) * width;
+      position_.origin[digit] = counted ? origin : origin.within(0, (tiles - 1) * width);
+      position_.at[digit] = position_.origin[digit];
+      faster *= tiles;
+      if (width > 1 && (counted || pass_.sizes[digit] % width != 0)) {
+        constexpr std::int64_t any = std::int64_t{1} << 60;
+        const Index size =
+            counted ? Index::given(builder_, Op::integer_argument, any, argument::count) : pass_.sizes[digit];
+        ragged_.emplace_back(digit, minimum((size - origin).within(1, any), width));
+      }
+    }
+  }
+
+  /// Moves to the thread's set of butterflies number `round` in a stage.
+  void enter(const Stage& stage, std::int64_t round) {
+    const std::int64_t count = pass_.lane_count(stage);
+    const Index wanted = thread_ + round * pass_.threads;
+    const Index lane = minimum(wanted, count - 1);
+    position_.active = wanted < count;
+    std::int64_t faster = 1;
+    for (const Digit digit : stage.lanes) {
+      const std::int64_t size = pass_.block_size(digit, stage);
+      Index value = (lane / faster - lane / (faster * size) * size).within(0, size - 1);
+      faster *= size;
+      if (digit == stage.spread) {
+        value = value + rank_ * size;
+        position_.active = position_.active & (value < pass_.tile_size(digit));
+        value = minimum(value, pass_.tile_size(digit) - 1);
+      }
+      position_.at[digit] = position_.origin[digit] + value;
+    }
+  }
+
+  /// Whether this thread has an element of the array at the current position.
+  Flag in_array() {
+    Flag inside = position_.active;
+    for (const auto& [digit, remaining] : ragged_) inside = inside & (position_.in_tile(digit) < remaining);
+    return inside;
+  }
+
+  Complex load(const Flag& guard) {
+    Complex z = global(pass_.input, argument::input).load(position_.of(pass_.input.address), in_array() & guard);
+    if (pass_.input.scaled) z.im = z.im * real_argument(argument::input_sign);
+    return z;
+  }
+
+  void store(Complex z, const Flag& guard) {
+    if (pass_.output.scaled) {
+      z = {z.re * real_argument(argument::real_scale), z.im * real_argument(argument::imaginary_scale)};
+    }
+    global(pass_.output, argument::output).store(position_.of(pass_.output.address), z, in_array() & guard);
+  }
+
+  /// A digit's value among those that this block holds in a stage.
+  Index in_block(Digit digit, const Stage& stage) {
+    return position_.in_tile(digit) - (digit == stage.spread ? rank_ * pass_.block_size(digit, stage) : 0);
+  }
+
+  Complex read_exchange(const Stage& reader, const Flag& guard) {
+    Index address;
+    for (const auto& [digit, weight] : layout_.address) address = address + in_block(digit, reader) * weight;
+    return exchange_->load(address, guard);
+  }
+
+  void write_exchange(const std::vector<Write>& writes, const std::vector<Digit>& digits, const Stage& writer,
+                      const Stage& reader) {
+    const bool real = std::all_of(writes.begin(), writes.end(), [](const Write& w) { return w.value.im.is_zero(); });
+    const int scalars = real ? 1 : 2;
+    const int scalar_bytes = size_of(pass_.precision());
+    const std::int64_t capacity = (target_.shared_bytes_for(pass_.resident) / scalar_bytes - bypass_scalars_) / scalars;
+    layout_ = exchange_layout(pass_, writer, reader, scalars * scalar_bytes, capacity);
+    exchange_ = shared(real ? Array::Form::real : Array::Form::pairs, bypass_scalars_);
+    exchange_scalars_ = std::max(exchange_scalars_, layout_.elements * scalars);
+
+    const bool remote = writer.spread != reader.spread;
+    for (const Write& write : writes) {
+      std::optional<Index> owner;
+      Index address;
+      for (std::size_t i = 0; i < digits.size(); ++i) {
+        Index value = write.digits[i];
+        if (remote && digits[i] == reader.spread) {
+          owner = value / pass_.block_size(digits[i], reader);
+          value = value % pass_.block_size(digits[i], reader);
+        }
+        for (const auto& [digit, weight] : layout_.address) {
+          if (digit == digits[i]) address = address + value * weight;
+        }
+      }
+      exchange_->store(address, write.value, write.guard, owner);
+    }
+    barrier(remote);
+  }
+
+  void barrier(bool whole_cluster) { builder_.emit({.op = Op::barrier, .immediate = whole_cluster ? 1 : 0}); }
+
+  void run_stage(std::size_t s) {
+    const Stage& stage = pass_.stages[s];
+    const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
+    const bool remote = next != nullptr && next->spread != stage.spread;
+    StageSteps steps(pass_, stage, tables_, bypass_, position_);
+
+    std::vector<Registers> rounds(ceil_quotient(pass_.lane_count(stage), pass_.threads));
+    for (std::int64_t round = 0; round < std::ssize(rounds); ++round) {
+      enter(stage, round);
+      rounds[round] = steps.read([&](const Flag& guard) { return s == 0 ? load(guard) : read_exchange(stage, guard); });
+    }
+    // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
+    if (remote || (s > 0) == (next != nullptr)) barrier(remote);
+
+    const std::vector<Digit> digits = digits_after(stage);
+    std::vector<Write> writes;
+    for (std::int64_t round = 0; round < std::ssize(rounds); ++round) {
+      enter(stage, round);
+      steps.transform(rounds[round]);
+      steps.write(rounds[round], [&](const Complex& value, const Flag& guard) {
+        if (next == nullptr) return store(value, guard);
+        Write& write = writes.emplace_back(Write{.value = value, .guard = position_.active & guard});
+        for (const Digit d : digits) write.digits.push_back(remote ? position_.in_tile(d) : in_block(d, stage));
+      });
+    }
+    if (next != nullptr) write_exchange(writes, digits, stage, *next);
+  }
+
+  const Pass& pass_;
+  const Target& target_;
+  Builder builder_;
+  Tables tables_;
+  Array bypass_;
+  std::int64_t bypass_scalars_;
+  Index thread_;
+  Index rank_;
+  Position position_;
+  std::vector<std::pair<Digit, Index>> ragged_;  ///< Spectators, with how many of their values this tile really has.
+  std::optional<Array> exchange_;
+  Layout layout_;
+  std::int64_t exchange_scalars_ = 0;
+};
+
+}  // namespace
+
+Kernel generate(const Pass& pass, const Target& target) { return Generator(pass, target).run(); }
+
+}  // namespace whitecap::kernels

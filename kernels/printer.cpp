@@ -1,0 +1,294 @@
+#include "kernels/printer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+#include "kernels/builder.hpp"
+
+namespace whitecap::kernels {
+namespace {
+
+constexpr std::string_view common_prelude = R"(typedef long long wide;
+struct Arguments { void* pointers[8]; wide first_cluster; wide integers[3]; double reals[4]; float single_reals[4]; };
+template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
+)";
+
+constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
+union Word { float number; unsigned bits; };
+__device__ inline float widen(bf16 x) { Word w; w.bits = (unsigned)x.bits << 16; return w.number; }
+__device__ inline bf16 to_bf16(float x) {
+  Word w; w.number = x;
+  return {(unsigned short)(x != x ? 0x7fff : (w.bits + 0x7fff + (w.bits >> 16 & 1)) >> 16)};
+}
+)";
+
+constexpr std::string_view cuda_f16_prelude = R"(struct f16 { unsigned short bits; };
+__device__ inline float widen(f16 x) { float y; asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x.bits)); return y; }
+__device__ inline f16 to_f16(float x) { f16 y; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y.bits) : "f"(x)); return y; }
+)";
+
+constexpr std::string_view hip_f16_prelude = R"(typedef _Float16 f16;
+__device__ inline float widen(f16 x) { return (float)x; }
+__device__ inline f16 to_f16(float x) { return (f16)x; }
+)";
+
+constexpr std::string_view cluster_prelude = R"(__device__ inline void sync_cluster() {
+  asm volatile("barrier.cluster.arrive.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+}
+template <class T> __device__ inline unsigned in_block(T* p, int rank) {
+  unsigned mapped;
+  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(mapped) : "r"((unsigned)__cvta_generic_to_shared(p)), "r"(rank));
+  return mapped;
+}
+__device__ inline void send(unsigned p, float x) { asm volatile("st.shared::cluster.f32 [%0], %1;" :: "r"(p), "f"(x)); }
+__device__ inline void send(unsigned p, double x) { asm volatile("st.shared::cluster.f64 [%0], %1;" :: "r"(p), "d"(x)); }
+__device__ inline void send(unsigned p, float x, float y) {
+  asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" :: "r"(p), "f"(x), "f"(y));
+}
+__device__ inline void send(unsigned p, double x, double y) {
+  asm volatile("st.shared::cluster.v2.f64 [%0], {%1, %2};" :: "r"(p), "d"(x), "d"(y));
+}
+)";
+
+std::string type_name(Scalar scalar) {
+  constexpr std::array names{"float", "double", "f16", "bf16", "int"};
+  return names[static_cast<std::size_t>(scalar)];
+}
+
+bool is_16_bit(Scalar scalar) { return size_of(scalar) == 2; }
+
+class Printer {
+ public:
+  Printer(const Program& program, const Target& target) : program_(program), target_(target) {}
+
+  std::string run() {
+    print_head();
+    const auto count = static_cast<Value>(program_.code.size());
+    for (Value begin = 0, end = 0; begin < count; begin = end) {
+      while (end < count && !has_effect(code(end).op)) ++end;
+      while (end < count && has_effect(code(end).op)) ++end;
+      print_stretch(begin, end);
+    }
+    return text_ + "}\n";
+  }
+
+ private:
+  [[nodiscard]] const Instruction& code(Value value) const { return program_.code[value]; }
+  [[nodiscard]] const Buffer& buffer(const Instruction& access) const { return program_.buffers[access.buffer]; }
+
+  void print_head() {
+    const auto uses = [&](Scalar scalar) {
+      return std::any_of(program_.buffers.begin(), program_.buffers.end(),
+                         [&](const Buffer& b) { return b.scalar == scalar; });
+    };
+    text_ = common_prelude;
+    if (uses(Scalar::bf16)) text_ += bf16_prelude;
+    if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : cuda_f16_prelude;
+    if (program_.cluster > 1) text_ += cluster_prelude;
+    text_ += "typedef " + type_name(program_.precision) + " real;\n";
+    text_ += "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(program_.threads);
+    // HIP reads the second bound as waves, and its compiler finds the occupancy well enough alone.
+    text_ += target_.dialect == Dialect::hip ? ") " : ", " + std::to_string(program_.resident) + ") ";
+    if (program_.cluster > 1) text_ += "__cluster_dims__(" + std::to_string(program_.cluster) + ", 1, 1) ";
+    text_ += std::string(kernel_name) + "(Arguments arguments) {\n";
+    text_ += "  extern __shared__ Run<double, 2> shared[];\n";
+    for (std::size_t i = 0; i < program_.buffers.size(); ++i) {
+      const Buffer& b = program_.buffers[i];
+      const std::string type = (b.space == Space::constant ? "const " : "") + type_name(b.scalar) + "*";
+      text_ += "  " + type + " const b" + std::to_string(i) + " = (" + type + ")";
+      text_ += b.space == Space::shared ? "shared;\n" : "arguments.pointers[" + std::to_string(b.pointer) + "];\n";
+    }
+  }
+
+  /// Instructions without effects, then stores and barriers. Indices come first and loads of data next, so that
+  /// the loads are all in flight before anything waits for one, and those with one guard share a branch.
+  void print_stretch(Value begin, Value end) {
+    std::vector<Value> loads;
+    std::vector<Value> effects;
+    std::vector<Value> arithmetic;
+    for (Value v = begin; v < end; ++v) {
+      const Instruction& instruction = code(v);
+      const bool load = instruction.op == Op::load;
+      if (has_effect(instruction.op)) {
+        effects.push_back(v);
+      } else if (load && buffer(instruction).space != Space::constant) {
+        loads.push_back(v);
+      } else if (instruction.type == Type::real || (load && buffer(instruction).scalar != Scalar::i32)) {
+        arithmetic.push_back(v);
+      } else {
+        print_group({v});
+      }
+    }
+    for (const auto* values : {&loads, &arithmetic, &effects}) {
+      for (auto first = values->begin(); first != values->end();) {
+        const auto last =
+            std::find_if(first, values->end(), [&](Value v) { return code(v).guard != code(*first).guard; });
+        print_group({first, last});
+        first = last;
+      }
+    }
+  }
+
+  /// Instructions that have the same guard, or none.
+  void print_group(const std::vector<Value>& group) {
+    const Value guard = code(group[0]).guard;
+    if (guard != no_value) {
+      for (const Value v : group) {
+        if (code(v).op == Op::load) text_ += "  " + run_type(code(v)) + " " + name(v) + " = {};\n";
+      }
+      text_ += "  if (" + name(guard) + ") {\n";
+    }
+    for (const Value v : group) {
+      const Instruction& instruction = code(v);
+      if (is_inline(instruction)) continue;
+      text_ += guard == no_value ? "  " : "    ";
+      if (has_effect(instruction.op)) {
+        text_ += effect(instruction);
+      } else {
+        if (guard == no_value) text_ += "const " + value_type(instruction) + " ";
+        text_ += name(v) + " = " + expression(instruction);
+      }
+      text_ += ";\n";
+    }
+    if (guard != no_value) text_ += "  }\n";
+  }
+
+  [[nodiscard]] static bool is_inline(const Instruction& instruction) {
+    return instruction.op == Op::integer || instruction.op == Op::real ||
+           (instruction.op == Op::part && instruction.type == Type::real);
+  }
+
+  [[nodiscard]] bool is_wide(const Instruction& instruction) const {
+    return target_.wide_indices || instruction.low < -std::numeric_limits<std::int32_t>::max() ||
+           instruction.high > std::numeric_limits<std::int32_t>::max();
+  }
+
+  [[nodiscard]] std::string run_type(const Instruction& access) const {
+    return "Run<" + type_name(buffer(access).scalar) + ", " + std::to_string(access.width) + ">";
+  }
+
+  [[nodiscard]] std::string value_type(const Instruction& instruction) const {
+    if (instruction.op == Op::load) return run_type(instruction);
+    if (instruction.type == Type::integer) return is_wide(instruction) ? "wide" : "int";
+    return instruction.type == Type::flag ? "bool" : "real";
+  }
+
+  [[nodiscard]] std::string name(Value value) const {
+    return is_inline(code(value)) ? expression(code(value)) : "v" + std::to_string(value);
+  }
+
+  /// Hexadecimal, so that neither rounding nor the locale can change it.
+  [[nodiscard]] std::string literal(double number) const {
+    const bool single = program_.precision == Scalar::f32;
+    const double size = std::abs(single ? static_cast<float>(number) : number);
+    std::array<char, 32> digits{};
+    char* const end = std::to_chars(digits.begin(), digits.end(), size, std::chars_format::hex).ptr;
+    const std::string text = "0x" + std::string(digits.begin(), end) + (single ? "f" : "");
+    return number < 0 ? "(-" + text + ")" : text;
+  }
+
+  /// The block's part of an address is added first, so that the thread's part stays narrow.
+  [[nodiscard]] std::string pointer(const Instruction& access) const {
+    const Instruction& address = code(access.address);
+    const bool split = address.op == Op::add && is_wide(address);
+    return "b" + std::to_string(access.buffer) + " + " +
+           (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address));
+  }
+
+  [[nodiscard]] std::string place(const Instruction& access) const {
+    return std::string("*(") + (access.op == Op::load ? "const " : "") + run_type(access) + "*)(" + pointer(access) +
+           (access.immediate == 0 ? "" : " + " + std::to_string(access.immediate)) + ")";
+  }
+
+  [[nodiscard]] std::string effect(const Instruction& instruction) const {
+    if (instruction.op == Op::barrier) return instruction.immediate == 1 ? "sync_cluster()" : "__syncthreads()";
+    const Scalar scalar = buffer(instruction).scalar;
+    std::string values;
+    for (int i = 0; i < instruction.width; ++i) {
+      const std::string value = name(instruction.operands[i]);
+      values += (i == 0 ? "" : ", ") + (is_16_bit(scalar) ? "to_" + type_name(scalar) + "(" + value + ")" : value);
+    }
+    if (instruction.owner == no_value) return place(instruction) + " = {{" + values + "}}";
+    return "send(in_block(" + pointer(instruction) + ", " + name(instruction.owner) + ") + " +
+           std::to_string(instruction.immediate * size_of(scalar)) + ", " + values + ")";
+  }
+
+  [[nodiscard]] std::string expression(const Instruction& instruction) const {
+    const auto operand = [&](int i) { return name(instruction.operands[i]); };
+    const auto infix = [&](const char* sign) { return operand(0) + sign + operand(1); };
+    const std::string immediate = std::to_string(instruction.immediate);
+    const std::string widened = is_wide(instruction) ? "(wide)" : "";
+    const std::string cluster = std::to_string(program_.cluster) + "u";
+    switch (instruction.op) {
+      case Op::integer:
+        return instruction.immediate < 0 ? "(" + immediate + ")" : immediate;
+      case Op::thread:
+        return "threadIdx.x";
+      case Op::rank:
+        return "blockIdx.x % " + cluster;
+      case Op::cluster:
+        return "blockIdx.x / " + cluster + " + arguments.first_cluster";
+      case Op::integer_argument:
+        return "arguments.integers[" + immediate + "]";
+      case Op::add:
+        return widened + infix(" + ");
+      case Op::scale:
+        return widened + operand(0) + " * " + immediate;
+      case Op::quotient:
+        return (is_wide(code(instruction.operands[0])) ? "(unsigned long long)" : "(unsigned)") + operand(0) + " / " +
+               immediate + "u";
+      case Op::minimum:
+        return infix(" < ") + " ? " + infix(" : ");
+      case Op::less:
+        return infix(" < ");
+      case Op::equal:
+        return infix(" == ");
+      case Op::both:
+        return infix(" & ");
+      case Op::either:
+        return infix(" | ");
+      case Op::select:
+        return infix(" ? ") + " : " + operand(2);
+      case Op::real:
+        return literal(instruction.number);
+      case Op::real_argument:
+        return (program_.precision == Scalar::f32 ? "arguments.single_reals[" : "arguments.reals[") + immediate + "]";
+      case Op::negate:
+        return "-" + operand(0);
+      case Op::sum:
+        return infix(" + ");
+      case Op::difference:
+        return infix(" - ");
+      case Op::product:
+        return infix(" * ");
+      case Op::fma:
+        return std::string(program_.precision == Scalar::f32 ? "fmaf(" : "fma(") +
+               ((instruction.immediate & negate_product) != 0 ? "-" : "") + infix(", ") +
+               ((instruction.immediate & negate_addend) != 0 ? ", -" : ", ") + operand(2) + ")";
+      case Op::load:
+        return place(instruction);
+      case Op::part: {
+        const std::string part = operand(0) + ".at[" + immediate + "]";
+        return is_16_bit(buffer(code(instruction.operands[0])).scalar) ? "widen(" + part + ")" : part;
+      }
+      case Op::store:
+      case Op::barrier:
+        break;
+    }
+    return {};
+  }
+
+  const Program& program_;
+  const Target& target_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string print(const Program& program, const Target& target) { return Printer(program, target).run(); }
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,14 @@
+// The values of the sequences that passes multiply by: roots, chirps, and the filters of Rader and Bluestein.
+#pragma once
+
+#include <functional>
+
+#include "kernels/arithmetic.hpp"
+#include "kernels/pass.hpp"
+
+namespace whitecap::kernels {
+
+/// Element k of the sequence, computed with more digits than `precision` has, so that it is rounded only once.
+std::function<Exact(std::int64_t k)> elements_of(const Sequence& sequence, Scalar precision);
+
+}  // namespace whitecap::kernels
