@@ -6,12 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "kernels/program.hpp"
+#include "kernels/pass.hpp"
+#include "plan/overlap.hpp"
 
 namespace whitecap::plan {
 
 enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r };
 enum class Symmetry : std::uint8_t { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
+
+enum class Side : std::uint8_t { input, output };
 
 constexpr int max_axes = 64;
 constexpr std::int64_t max_elements = std::int64_t{1} << 40;
@@ -22,6 +25,7 @@ struct Axis {
   std::int64_t output_stride = 0;
   Symmetry symmetry = Symmetry::dct2;  ///< Only R2R transforms read it.
 
+  [[nodiscard]] std::int64_t stride(Side side) const { return side == Side::input ? input_stride : output_stride; }
   auto operator<=>(const Axis&) const = default;
 };
 
@@ -39,6 +43,21 @@ struct Problem {
 
 /// Throws std::invalid_argument for a senseless problem and std::length_error for one past the limits.
 void validate(const Problem& problem);
+
+/// The same transform without axes that do nothing, with batch axes merged where they chain, and with each list
+/// slowest first, except that a halved axis stays last.
+Problem normalised(Problem problem);
+
+/// The transform axes, then the batch axes.
+std::vector<Axis> all_axes(const Problem& problem);
+
+/// Those axes as one side stores them, in its elements.
+std::vector<Extent> extents(const Problem& problem, Side side);
+
+/// How one side stores an element.
+kernels::Access format(const Problem& problem, Side side);
+
+bool is_empty(const Problem& problem);
 
 /// The bytes [begin, end) around a pointer that hold one side's elements (of one plane, if planar).
 struct Span {

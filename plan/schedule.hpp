@@ -49,6 +49,10 @@ struct Schedule {
 /// nothing fits the workspace limit.
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request);
 
+/// One line. Stages are parted by "|", or by "||" where a cluster's blocks exchange; "r" marks a butterfly on real
+/// values and "'" an inverse one.
+std::string describe(const kernels::Pass& pass);
+
 /// A few lines a pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
 std::string describe(const Schedule& schedule);
 

@@ -1,0 +1,47 @@
+// The cost model: how long a pass takes on a target, from what it demands of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "kernels/target.hpp"
+
+namespace whitecap::plan {
+
+/// A pass's loads, or its stores.
+struct Traffic {
+  double bytes = 0;     ///< A block.
+  double run = 1024;    ///< A tile's contiguous bytes.
+  bool aligned = true;  ///< Runs begin on a sector.
+  double lines = 0;     ///< Cache lines that a block's accesses touch, each wave's counted apart.
+  double sectors = 0;   ///< Likewise.
+};
+
+/// Counts are for one block, in instructions of whole waves.
+struct Demand {
+  double blocks = 1;
+  int threads = 1;
+  int cluster = 1;
+  int resident = 1;  ///< Blocks a multiprocessor.
+  bool f64 = false;
+  int words = 0;  ///< The most registers that a thread needs for its elements.
+  std::int64_t shared_bytes = 0;
+  double instructions = 0;
+  double arithmetic = 0;    ///< Those of them on real numbers.
+  double path = 0;          ///< The instructions of one thread.
+  double shared_turns = 0;  ///< Cycles of shared memory.
+  double table_turns = 0;   ///< Cycles of the first-level cache, for tables.
+  double table_bytes = 0;   ///< The distinct entries that it reads.
+  double remote_bytes = 0;  ///< Sent to other blocks of the cluster.
+  int exchanges = 0;
+  int remote_exchanges = 0;
+  std::array<Traffic, 2> traffic;
+};
+
+/// How many such blocks a multiprocessor holds if each thread has the registers that it needs; 0 if not even one.
+int resident_blocks(const Demand& demand, const kernels::Target& target);
+
+/// One launch, in clock cycles.
+double cycles(const Demand& demand, const kernels::Target& target);
+
+}  // namespace whitecap::plan

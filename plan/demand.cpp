@@ -1,0 +1,237 @@
+#include "plan/demand.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/butterfly.hpp"
+#include "kernels/numbers.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+using kernels::Pass;
+using kernels::Reindex;
+using kernels::Stage;
+using kernels::Tap;
+
+constexpr std::int64_t line_bytes = 128;
+constexpr std::int64_t sector_bytes = 32;
+/// How many of 16 threads with random addresses meet in the fullest bank, on average.
+constexpr double random_conflicts = 3;
+
+bool leaves_real(const Reindex& reindex, bool real) {
+  if (reindex.taps.empty()) return real;
+  return std::all_of(reindex.taps.begin(), reindex.taps.end(), [&](const Tap& tap) {
+    return tap.part == Tap::Part::imaginary ? !reindex.gather : real || tap.part == Tap::Part::real;
+  });
+}
+
+/// How many neighbouring threads share the values of all these digits.
+double sharing(const Pass& pass, const Stage& stage, const std::vector<Digit>& digits) {
+  double threads = 1;
+  for (const Digit digit : stage.lanes) {
+    const std::int64_t size = pass.block_size(digit, stage);
+    if (size > 1 && std::count(digits.begin(), digits.end(), digit) != 0) break;
+    threads *= static_cast<double>(size);
+  }
+  return threads;
+}
+
+}  // namespace
+
+std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
+  std::vector<Stride> strides;
+  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
+  for (const Step& step : steps) {
+    const auto* reindex = std::get_if<Reindex>(&step);
+    if (reindex == nullptr) continue;
+    const auto found =
+        std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
+    if (!reindex->gather || found == strides.end()) break;
+    const Stride whole = *found;
+    strides.erase(found);
+    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
+    for (const auto& [digit, weight] : reindex->parts) {
+      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
+    }
+  }
+  std::stable_sort(strides.begin(), strides.end(),
+                   [](const Stride& a, const Stride& b) { return a.elements < b.elements; });
+  return strides;
+}
+
+Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
+  double elements = 1;
+  const std::vector<Digit> held = kernels::held_digits(stage);
+  for (const Digit digit : held) elements *= static_cast<double>(pass.sizes[digit]);
+  Work work{.accesses = {elements, elements}, .real = {real, real}, .exchanged = kernels::digits_before(stage)};
+  const auto read_table = [&](const Sum& index, double loads, double products) {
+    for (const kernels::Term& term : index) work.table_digits.push_back(term.digit);
+    work.table_loads += loads;
+    work.arithmetic += 4 * products;
+    real = false;
+  };
+  for (const Step& step : stage.steps) {
+    if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
+      const auto from = static_cast<double>(pass.sizes[butterfly->from]);
+      const auto to = static_cast<double>(pass.sizes[butterfly->to]);
+      const double radix = std::max(from, to);
+      work.arithmetic +=
+          elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) * (butterfly->real ? 0.45 : 1);
+      work.scalars = std::max(work.scalars, elements / from * radix * (butterfly->real ? 1 : 2));
+      work.accesses[1] = elements *= to / from;
+      real = butterfly->real && butterfly->inverse;
+    } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
+      double radix = 1;
+      for (const kernels::Term& term : twiddle->a) {
+        if (std::count(stage.lanes.begin(), stage.lanes.end(), term.digit) == 0)
+          radix = static_cast<double>(pass.sizes[term.digit]);
+      }
+      radix = std::min(radix, elements);
+      const double loads = twiddle->factored ? 2 * std::sqrt(radix) - 2 : radix - 1;
+      const bool several = twiddle->a.size() > 1;
+      read_table(twiddle->b, loads + (several ? 1 : 0),
+                 several ? elements + radix - 1 : elements * (1 - 1 / radix) + radix - 1 - loads);
+    } else if (const auto* product = std::get_if<kernels::Product>(&step)) {
+      const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
+      read_table(product->index, share * elements, share * elements);
+    } else {
+      const auto& reindex = std::get<Reindex>(step);
+      real = leaves_real(reindex, real);
+      if (reindex.taps.empty()) {
+        work.permuted[reindex.gather ? 0 : 1] = true;
+        read_table(reindex.parts, elements, elements / 2);
+      }
+    }
+  }
+  work.real[1] = real;
+  if (held.empty()) work.scalars = real ? 1 : 2;
+  return work;
+}
+
+Profile::Profile(const Pass& pass)
+    : strides_{gathered_strides(pass.input, pass.stages.front().steps),
+               gathered_strides(pass.output, kernels::adjoint(pass.stages.back().steps))},
+      bypasses_(pass.bypassed_values() > 0) {
+  bool real = pass.input.real;
+  for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
+}
+
+double Profile::run(const Pass& pass, int side) const {
+  // A gap no longer than the run is what a fold or a shuffle fills in from the same tile.
+  std::int64_t elements = 1;
+  for (const Stride& stride : strides_[side]) {
+    const std::int64_t size = pass.tile_size(stride.digit);
+    if (size > 1 && stride.elements <= 2 * elements) elements = std::max(elements, stride.elements * size);
+  }
+  return static_cast<double>(elements * (side == 0 ? pass.input : pass.output).element_bytes());
+}
+
+Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
+  const kernels::Access& access = side == 0 ? pass.input : pass.output;
+  const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
+  const std::int64_t element = access.element_bytes();
+  const int planes = access.planar ? 2 : 1;
+  Traffic traffic{.bytes = static_cast<double>(element * planes) / static_cast<double>(pass.tiles() * pass.cluster),
+                  .run = run(pass, side)};
+  for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
+
+  // The addresses of one wave's first access.
+  std::array<std::int64_t, 64> addresses{};
+  int lanes = 1;
+  std::int64_t shifts = line_bytes;  // Their low bits tell how the other accesses are aligned.
+  const auto stride_of = [&](Digit digit) {
+    for (const Stride& s : strides_[side]) {
+      if (s.digit == digit) return s.elements * element * (s.permuted ? 37 : 1);
+    }
+    return line_bytes;
+  };
+  for (const Digit digit : stage.lanes) {
+    const int end = static_cast<int>(std::min<std::int64_t>(wave, lanes * pass.block_size(digit, stage)));
+    const std::int64_t stride = stride_of(digit);
+    for (int lane = lanes; lane < end; ++lane) addresses[lane] = addresses[lane - lanes] + stride;
+    lanes = end;
+  }
+  for (const Stride& s : strides_[side]) {
+    const std::int64_t size = pass.tile_size(s.digit);
+    const std::int64_t bytes = s.elements * element;
+    if (size < pass.sizes[s.digit] && (size * bytes) % sector_bytes != 0) traffic.aligned = false;
+    if (size > 1 && static_cast<double>(bytes) >= traffic.run && bytes % sector_bytes != 0) traffic.aligned = false;
+    if (size < pass.sizes[s.digit]) shifts |= size * bytes;
+    if (size > 1 && std::count(stage.lanes.begin(), stage.lanes.end(), s.digit) == 0) shifts |= bytes;
+  }
+  const auto touched = [&](std::int64_t unit) {
+    const std::int64_t grain = std::min(shifts & -shifts, unit);
+    double count = 0;
+    for (int first = 0, last = 0; first < lanes; first = ++last) {
+      while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
+      const std::int64_t span = std::abs(addresses[last] - addresses[first]) + element;
+      count += static_cast<double>(kernels::round_up(span, grain) - grain) / static_cast<double>(unit) + 1;
+    }
+    return count / lanes * traffic.bytes / static_cast<double>(element);
+  };
+  traffic.lines = touched(line_bytes);
+  traffic.sectors = touched(sector_bytes);
+  return traffic;
+}
+
+Demand Profile::tile_demand(const Pass& pass, int wave) const {
+  const int scalar = kernels::size_of(pass.precision());
+  Demand demand{.blocks = static_cast<double>(pass.tiles() * pass.cluster),
+                .cluster = pass.cluster,
+                .f64 = scalar == 8,
+                .exchanges = static_cast<int>(stages_.size()) - 1,
+                .traffic = {traffic(pass, 0, wave), traffic(pass, 1, wave)}};
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    const Stage& stage = pass.stages[s];
+    const auto sets = static_cast<double>(pass.lane_count(stage));
+    const double shared_by = work.table_loads == 0 ? sets : sharing(pass, stage, work.table_digits);
+    demand.table_turns += sets / wave * work.table_loads * std::max(1.0, wave / shared_by * 2 * scalar / line_bytes);
+    double entries = work.table_loads;
+    for (const Digit digit : stage.lanes) {
+      if (std::count(work.table_digits.begin(), work.table_digits.end(), digit) != 0)
+        entries *= static_cast<double>(pass.block_size(digit, stage));
+    }
+    demand.table_bytes += entries * 2 * scalar;
+    for (int side = 0; side < 2; ++side) {
+      if (s == (side == 0 ? 0 : stages_.size() - 1)) continue;
+      const double bytes = sets * work.accesses[side] * (work.real[side] ? 1 : 2) * scalar;
+      const double conflicts = work.permuted[side] ? 1 + (random_conflicts - 1) * std::max(0.0, 1 - shared_by / 16) : 1;
+      demand.shared_turns += bytes / line_bytes * conflicts;
+    }
+    if (s == 0) continue;
+    std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar};
+    for (const Digit digit : work.exchanged) bytes *= pass.block_size(digit, stage);
+    demand.shared_bytes = std::max(demand.shared_bytes, bytes);
+    if (stage.spread != pass.stages[s - 1].spread) {
+      ++demand.remote_exchanges;
+      demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster);
+    }
+  }
+  // Some room for the padding that avoids bank conflicts.
+  demand.shared_bytes += demand.shared_bytes / 32;
+  if (bypasses_) demand.shared_bytes += kernels::round_up(2 * pass.bypassed_values(), 4) * scalar;
+  return demand;
+}
+
+void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
+  demand.threads = pass.threads;
+  const auto waves = static_cast<double>(kernels::ceil_quotient(pass.threads, wave));
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    const std::int64_t sets = pass.lane_count(pass.stages[s]);
+    const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
+    const double indexing = copies(s) ? 2 : 12;
+    const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
+    const double instructions =
+        work.arithmetic + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + scaling;
+    demand.words =
+        std::max(demand.words, static_cast<int>(std::min(rounds * work.scalars, 1e6)) * (demand.f64 ? 2 : 1));
+    demand.path += rounds * instructions;
+    demand.instructions += waves * rounds * instructions;
+    demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
+  }
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,15 @@
+// Decides which elements neighbouring threads, and the blocks of a cluster, work on.
+#pragma once
+
+#include "plan/digits.hpp"
+
+namespace whitecap::plan {
+
+/// Gives each stage its lanes. The first and the last follow memory; the others let threads share table entries.
+void assign_lanes(kernels::Pass& pass);
+
+/// Gives each stage the digit that `pass.cluster` blocks divide, changing it as seldom as runs of `least_run`
+/// elements in memory allow. False if some stage has none.
+bool assign_spreads(kernels::Pass& pass, std::int64_t least_run);
+
+}  // namespace whitecap::plan

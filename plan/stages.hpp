@@ -1,0 +1,15 @@
+// Writes out the steps that a recipe stands for: Cooley-Tukey, Rader and Bluestein within a tile.
+#pragma once
+
+#include <span>
+
+#include "plan/recipe.hpp"
+#include "plan/route.hpp"
+
+namespace whitecap::plan {
+
+/// The stages, without lanes, that do one leg or several plain ones. The recipe is for the product of their lengths,
+/// and the legs are listed fastest in memory first. Steps that face memory are left out.
+std::vector<kernels::Stage> make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe);
+
+}  // namespace whitecap::plan

@@ -1,0 +1,22 @@
+// The search within one pass: radices, copying stages, tile widths, threads and clusters.
+#pragma once
+
+#include <functional>
+
+#include "plan/cost.hpp"
+#include "plan/route.hpp"
+
+namespace whitecap::plan {
+
+/// A pass whose legs and memory are settled.
+struct Sketch {
+  kernels::Pass pass;     ///< Without stages, and with every width 1.
+  std::vector<Leg> legs;  ///< The fastest in memory first, but a real one before all.
+  bool adjoint = false;   ///< The pass runs the legs backwards.
+};
+
+/// Calls `visit` with every way to run the sketch that is worth a thought. The pass is valid only during the call.
+void for_each_tiling(const Sketch& sketch, const kernels::Target& target,
+                     const std::function<void(const kernels::Pass&, const Demand&)>& visit);
+
+}  // namespace whitecap::plan
