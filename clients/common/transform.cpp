@@ -1,0 +1,110 @@
+// Parses, prints and lays out dense transforms.
+#include "clients/common/transform.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <stdexcept>
+
+namespace whitecap::clients {
+namespace {
+
+template <class Value>
+const std::string& name_of(const std::map<std::string, Value>& names, Value value) {
+  return std::ranges::find_if(names, [&](const auto& entry) { return entry.second == value; })->first;
+}
+
+Shape halved(Shape shape) {
+  shape.back() = shape.back() / 2 + 1;
+  return shape;
+}
+
+std::size_t array_bytes(const Transform& transform, Shape shape, bool complex) {
+  shape.push_back(transform.batch);
+  return static_cast<std::size_t>(element_count(shape)) * real_bytes(transform.precision) * (complex ? 2 : 1);
+}
+
+}  // namespace
+
+Shape parse_shape(std::string_view text) {
+  Shape shape;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find('x', begin), text.size());
+    std::int64_t length = 0;
+    const auto [last, error] = std::from_chars(text.data() + begin, text.data() + end, length);
+    if (error != std::errc{} || last != text.data() + end || length < 1) {
+      throw std::invalid_argument("'" + std::string(text) + "' is not a shape: give positive lengths, as in 9x35");
+    }
+    shape.push_back(length);
+    begin = end + 1;
+  }
+  if (shape.size() > WHITECAP_MAX_AXES) {
+    throw std::invalid_argument("a shape has at most " + std::to_string(WHITECAP_MAX_AXES) + " axes, not " +
+                                std::to_string(shape.size()));
+  }
+  element_count(shape);
+  return shape;
+}
+
+std::string shape_text(const Shape& shape) {
+  std::string text;
+  for (const std::int64_t length : shape) text.append(text.empty() ? "" : "x").append(std::to_string(length));
+  return text;
+}
+
+std::int64_t element_count(const Shape& shape) {
+  std::int64_t count = 1;
+  for (const std::int64_t length : shape) {
+    if (__builtin_mul_overflow(count, std::max<std::int64_t>(length, 1), &count) || count > WHITECAP_MAX_ELEMENTS) {
+      throw std::invalid_argument(shape_text(shape) + " is past the limit of 2^40 elements");
+    }
+  }
+  return std::ranges::count(shape, 0) == 0 ? count : 0;
+}
+
+Shape row_major_strides(const Shape& shape) {
+  Shape strides(shape.size(), 1);
+  for (std::size_t axis = shape.size(); axis-- > 1;) strides[axis - 1] = strides[axis] * shape[axis];
+  return strides;
+}
+
+const std::string& precision_name(whitecap_precision precision) { return name_of(precision_names, precision); }
+
+std::size_t real_bytes(whitecap_precision precision) {
+  return precision == WHITECAP_F64 ? 8 : precision == WHITECAP_F32 ? 4 : 2;
+}
+
+Shape Transform::input_shape() const { return kind == WHITECAP_C2R ? halved(shape) : shape; }
+Shape Transform::output_shape() const { return kind == WHITECAP_R2C ? halved(shape) : shape; }
+
+std::size_t Transform::input_bytes() const { return array_bytes(*this, input_shape(), has_complex_input()); }
+
+std::size_t Transform::output_bytes() const { return array_bytes(*this, output_shape(), has_complex_output()); }
+
+std::string Transform::name() const {
+  return (kind == WHITECAP_R2R ? "r2r" : name_of(kind_names, kind)) + " " + precision_name(precision) + " " +
+         shape_text(shape);
+}
+
+Problem dense_problem(const Transform& transform, whitecap_placement placement) {
+  Shape input = transform.input_shape();
+  Shape output = transform.output_shape();
+  if (placement == WHITECAP_IN_PLACE && transform.kind == WHITECAP_R2C) input.back() = 2 * output.back();
+  if (placement == WHITECAP_IN_PLACE && transform.kind == WHITECAP_C2R) output.back() = 2 * input.back();
+  const Shape input_strides = row_major_strides(input);
+  const Shape output_strides = row_major_strides(output);
+
+  Problem problem{transform.kind, transform.precision};
+  for (std::size_t axis = 0; axis < transform.shape.size(); ++axis) {
+    problem.axes.push_back({transform.shape[axis], input_strides[axis], output_strides[axis]});
+  }
+  if (transform.batch != 1) {
+    problem.batch_axes.push_back({transform.batch, input[0] * input_strides[0], output[0] * output_strides[0]});
+  }
+  return problem;
+}
+
+int pass_count(const std::string& description) {
+  return std::stoi(description.substr(description.rfind('\n', description.size() - 2) + 1));
+}
+
+}  // namespace whitecap::clients

@@ -1,0 +1,62 @@
+// Dense transforms as the command line and the benchmark spell them: "r2c f32 128x128", and a batch.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "whitecap/fft.hpp"
+
+namespace whitecap::clients {
+
+/// Lengths in row-major order: the last axis is the fastest.
+using Shape = std::vector<std::int64_t>;
+
+/// Reads "9x35". Throws std::invalid_argument for anything else, and for a shape past the library's limits.
+Shape parse_shape(std::string_view text);
+std::string shape_text(const Shape& shape);
+
+/// The product of the lengths. Throws std::invalid_argument past WHITECAP_MAX_ELEMENTS.
+std::int64_t element_count(const Shape& shape);
+Shape row_major_strides(const Shape& shape);
+
+inline const std::map<std::string, whitecap_kind> kind_names = {
+    {"c2c", WHITECAP_C2C}, {"r2c", WHITECAP_R2C}, {"c2r", WHITECAP_C2R}};
+inline const std::map<std::string, whitecap_precision> precision_names = {
+    {"f32", WHITECAP_F32}, {"f64", WHITECAP_F64}, {"f16", WHITECAP_F16}, {"bf16", WHITECAP_BF16}};
+
+const std::string& precision_name(whitecap_precision precision);
+
+/// The bytes of one real number.
+std::size_t real_bytes(whitecap_precision precision);
+
+/// A transform over all axes of each of `batch` consecutive row-major arrays.
+struct Transform {
+  whitecap_kind kind = WHITECAP_C2C;
+  whitecap_precision precision = WHITECAP_F32;
+  Shape shape;  ///< Of the real side, for R2C and C2R.
+  std::int64_t batch = 1;
+
+  bool has_complex_input() const { return kind == WHITECAP_C2C || kind == WHITECAP_C2R; }
+  bool has_complex_output() const { return kind == WHITECAP_C2C || kind == WHITECAP_R2C; }
+  Shape input_shape() const;
+  Shape output_shape() const;
+  std::size_t input_bytes() const;
+  std::size_t output_bytes() const;
+  /// Such as "r2c f32 128x128".
+  std::string name() const;
+
+  auto operator<=>(const Transform&) const = default;
+};
+
+/// In place, the rows of real data are padded to hold the complex side.
+Problem dense_problem(const Transform& transform, whitecap_placement placement = WHITECAP_OUT_OF_PLACE);
+
+/// The number of passes in a plan's description, whose last line starts with it.
+int pass_count(const std::string& description);
+
+}  // namespace whitecap::clients
