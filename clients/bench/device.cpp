@@ -1,0 +1,106 @@
+// The timing loop, and the CPU as a device.
+#include "clients/bench/device.hpp"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cmath>
+#include <cstring>
+#include <random>
+
+namespace whitecap::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Microseconds = std::chrono::duration<double, std::micro>;
+
+template <class Real>
+void fill_with_noise(void* destination, std::size_t bytes) {
+  std::mt19937_64 engine;
+  std::uniform_real_distribution<Real> uniform(-1, 1);
+  std::generate_n(static_cast<Real*>(destination), bytes / sizeof(Real), [&] { return uniform(engine); });
+}
+
+template <class Real>
+double relative_difference(const void* values, const void* reference, std::size_t bytes) {
+  double error = 0;
+  double norm = 0;
+  for (std::size_t i = 0; i < bytes / sizeof(Real); ++i) {
+    const double expected = static_cast<const Real*>(reference)[i];
+    error += std::pow(static_cast<const Real*>(values)[i] - expected, 2);
+    norm += expected * expected;
+  }
+  return std::sqrt(error / norm);
+}
+
+class Cpu final : public Device {
+ public:
+  Platform platform() const override { return Platform::cpu; }
+
+  void copy(void* destination, const void* source, std::size_t bytes) const override {
+    std::memcpy(destination, source, bytes);
+  }
+
+  void store(void* destination, std::size_t bytes) const override { std::memset(destination, 0xff, bytes); }
+
+  void noise(void* destination, std::size_t bytes, whitecap_precision precision) const override {
+    (precision == WHITECAP_F64 ? fill_with_noise<double> : fill_with_noise<float>)(destination, bytes);
+  }
+
+  double difference(const void* values, const void* reference, std::size_t bytes,
+                    whitecap_precision precision) const override {
+    const auto compare = precision == WHITECAP_F64 ? relative_difference<double> : relative_difference<float>;
+    return compare(values, reference, bytes);
+  }
+
+ private:
+  void mark(int index) override { marks_.at(index) = Clock::now(); }
+
+  double microseconds_between(int first, int second) const override {
+    return Microseconds(marks_.at(second) - marks_.at(first)).count();
+  }
+
+  std::array<Clock::time_point, std::size_t{2} * max_samples> marks_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> Device::open(const std::string& name) {
+  if (name == "cpu") return std::make_unique<Cpu>();
+  return open_gpu(name.starts_with("hip") ? Platform::hip : Platform::cuda, std::stoi(name.substr(name.find(':') + 1)));
+}
+
+Timing Device::time(const Work& work, std::size_t bytes, const Work& reset) {
+  // A GPU's events cost about 2 us, which must vanish in a sample. All samples must also fit its launch queue, or the
+  // host's time would be the device's.
+  const bool too_short = platform() != Platform::cpu && bytes < (std::size_t{64} << 20);
+  const int calls = too_short ? 40 : 1;
+
+  if (reset) reset();
+  work();
+  std::vector<double> host;
+  for (int sample = 0; sample < samples; ++sample) {
+    if (reset) reset();
+    mark(2 * sample);
+    host.push_back(microseconds_of([&] {
+      for (int call = 0; call < calls; ++call) work();
+    }));
+    mark(2 * sample + 1);
+  }
+  std::vector<double> device;
+  for (int sample = 0; sample < samples; ++sample) device.push_back(microseconds_between(2 * sample, 2 * sample + 1));
+  return {median(device) / calls, median(host) / calls};
+}
+
+double median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+double microseconds_of(const Work& work) {
+  const Clock::time_point start = Clock::now();
+  work();
+  return Microseconds(Clock::now() - start).count();
+}
+
+}  // namespace whitecap::bench

@@ -1,0 +1,183 @@
+// Times each transform beside a copy and the vendor's library, and checks its result against the vendor's.
+#include <algorithm>
+#include <atomic>
+#include <cfloat>
+#include <iostream>
+#include <optional>
+#include <sstream>
+#include <thread>
+
+#include "clients/bench/bench.hpp"
+
+namespace whitecap::bench {
+namespace {
+
+using clients::Transform;
+
+/// Rounds up to what the plain kernels move at once.
+std::size_t whole_vectors(std::size_t bytes) { return (bytes + 15) / 16 * 16; }
+
+struct Plans {
+  std::optional<Plan> ours;
+  std::optional<Plan> preserving;  ///< For C2R: the default plan, which keeps its input.
+  std::optional<VendorPlan> vendor;
+  std::optional<VendorPlan> vendor_forward;  ///< For C2R: makes the Hermitian input that the vendor requires.
+  std::string failure;
+};
+
+Plans make_plans(const Bench& bench, const std::optional<VendorFft>& vendor, const Transform& transform) {
+  Plans plans;
+  try {
+    bench.device->bind();
+    const bool c2r = transform.kind == WHITECAP_C2R;
+    plans.ours = prepared_plan(bench.context, transform, c2r ? WHITECAP_OVERWRITE_INPUT : 0);
+    if (c2r) plans.preserving = prepared_plan(bench.context, transform);
+    if (vendor) {
+      plans.vendor = vendor->plan(transform);
+      Transform forward = transform;
+      forward.kind = WHITECAP_R2C;
+      if (c2r) plans.vendor_forward = vendor->plan(forward);
+    }
+  } catch (const std::exception& error) {
+    plans.failure = error.what();
+  }
+  return plans;
+}
+
+std::vector<Plans> make_all_plans(const Bench& bench, const std::optional<VendorFft>& vendor) {
+  std::cerr << "Planning " << bench.suite.size() << " cases " << std::flush;
+  std::vector<Plans> plans(bench.suite.size());
+  std::atomic<std::size_t> next = 0;
+  const double microseconds = microseconds_of([&] {
+    std::vector<std::jthread> threads(std::max(1U, std::thread::hardware_concurrency()));
+    for (std::jthread& thread : threads) {
+      thread = std::jthread([&] {
+        for (std::size_t i = next++; i < plans.size(); i = next++) {
+          plans[i] = make_plans(bench, vendor, bench.suite[i].transform);
+          std::cerr << '.';
+        }
+      });
+    }
+  });
+  std::cerr << ' ' << static_cast<int>(microseconds / 1e3) << " ms\n";
+  return plans;
+}
+
+std::size_t largest_array(const std::vector<Case>& suite) {
+  std::size_t bytes = 1;
+  for (const Case& each : suite) bytes = std::max({bytes, each.transform.input_bytes(), each.transform.output_bytes()});
+  return whole_vectors(bytes);
+}
+
+std::size_t largest_vendor_workspace(const std::vector<Plans>& all) {
+  std::size_t bytes = 1;
+  for (const Plans& plans : all) {
+    if (plans.vendor) bytes = std::max(bytes, plans.vendor->workspace_bytes);
+    if (plans.vendor_forward) bytes = std::max(bytes, plans.vendor_forward->workspace_bytes);
+  }
+  return bytes;
+}
+
+/// Every plan and buffer of a run, made before anything is timed.
+class Run {
+ public:
+  Run(Bench& bench, const std::optional<VendorFft>& vendor)
+      : bench_(bench), device_(*bench.device), plans_(make_all_plans(bench, vendor)) {}
+
+  Figures measure(std::size_t index) {
+    const Case& each = bench_.suite[index];
+    const Transform& transform = each.transform;
+    const Plans& plans = plans_[index];
+    if (!plans.failure.empty()) throw std::runtime_error(plans.failure);
+    if (bench_.describe) std::cout << '\n' << plans.ours->describe() << '\n';
+
+    make_input(transform, plans);
+    // C2R may overwrite its input, so each sample starts from a new copy.
+    const bool c2r = transform.kind == WHITECAP_C2R;
+    const Work restore = [&] { device_.copy(input_.data(), source_.data(), whole_vectors(transform.input_bytes())); };
+    const Work reset = c2r ? restore : Work{};
+    const std::size_t bytes = (transform.input_bytes() + transform.output_bytes()) / 2;
+
+    Figures figures = {{"passes", clients::pass_count(plans.ours->describe())},
+                       {"workspace_mib", static_cast<double>(plans.ours->workspace()) / (1 << 20)}};
+    if (each.vkfft_copies > 0) figures["vkfft_copies"] = each.vkfft_copies;
+    const auto time_ours = [&](const Plan& plan) {
+      const Work work = [&] { plan.execute(input_.data(), output_.data()); };
+      if (plans.vendor) {
+        restore();
+        device_.store(output_.data(), whole_vectors(transform.output_bytes()));
+        work();
+        figures["difference"] = std::max(figures["difference"], checked_difference(transform));
+      }
+      return device_.time(work, bytes, reset);
+    };
+
+    restore();
+    if (plans.vendor) {
+      plans.vendor->set_workspace(vendor_workspace_.data());
+      plans.vendor->execute(input_.data(), reference_.data());
+      const Work work = [&] { plans.vendor->execute(input_.data(), output_.data()); };
+      figures["vendor_us"] = device_.time(work, bytes, reset).device_us;
+    }
+    const Timing ours = time_ours(*plans.ours);
+    const Timing floor = device_.time([&] { device_.copy(output_.data(), input_.data(), bytes); }, bytes);
+    figures["whitecap_us"] = ours.device_us;
+    figures["floor_us"] = floor.device_us;
+    if (device_.platform() != Platform::cpu) figures.insert({{"host_us", ours.host_us}, {"launch_us", floor.host_us}});
+    if (c2r) figures["preserving_copies"] = time_ours(*plans.preserving).device_us / floor.device_us;
+    return with_ratios(figures);
+  }
+
+ private:
+  void make_input(const Transform& transform, const Plans& plans) {
+    if (plans.vendor_forward) {
+      device_.noise(input_.data(), transform.output_bytes(), transform.precision);
+      plans.vendor_forward->set_workspace(vendor_workspace_.data());
+      plans.vendor_forward->execute(input_.data(), source_.data());
+    } else {
+      device_.noise(source_.data(), transform.input_bytes(), transform.precision);
+    }
+  }
+
+  /// The bound leaves room for the vendor's own error, and none for one wrong element in 2^30.
+  double checked_difference(const Transform& transform) const {
+    const double bound = 64 * (transform.precision == WHITECAP_F64 ? DBL_EPSILON : FLT_EPSILON);
+    const double difference =
+        device_.difference(output_.data(), reference_.data(), transform.output_bytes(), transform.precision);
+    if (difference <= bound) return difference;
+    std::ostringstream message;
+    message << "the result differs from the vendor's by " << difference << " (relative L2; the bound is " << bound
+            << ")";
+    throw std::runtime_error(message.str());
+  }
+
+  const Bench& bench_;
+  Device& device_;
+  std::vector<Plans> plans_;
+  Buffer<std::byte> source_{bench_.context, largest_array(bench_.suite)};
+  Buffer<std::byte> input_{bench_.context, source_.size()};
+  Buffer<std::byte> output_{bench_.context, source_.size()};
+  Buffer<std::byte> reference_{bench_.context, source_.size()};
+  Buffer<std::byte> vendor_workspace_{bench_.context, largest_vendor_workspace(plans_)};
+};
+
+}  // namespace
+
+Report add_fft_cases(Bench& bench) {
+  const std::optional<VendorFft> vendor = bench.vendor_fft();
+  const auto run = std::make_shared<Run>(bench, vendor);
+  for (std::size_t i = 0; i < bench.suite.size(); ++i) add_case(bench.suite[i].name(), [=] { return run->measure(i); });
+
+  using enum Column::Summary;
+  Report report{.vendor = vendor ? vendor->name : "", .columns = speed_columns()};
+  report.columns.insert(report.columns.end(), {{"vkfft_copies", "%.2f", geometric_mean},
+                                               {"passes", "%.0f"},
+                                               {"workspace_mib", "%.0f"},
+                                               {"difference", "%.1e"},
+                                               {"host_us", "%.1f", median},
+                                               {"launch_us", "%.1f", median},
+                                               {"preserving_copies"}});
+  return report;
+}
+
+}  // namespace whitecap::bench

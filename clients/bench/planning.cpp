@@ -1,0 +1,66 @@
+// Times planning, one case after another: from the problem to kernels that are ready to launch.
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+
+#include "clients/bench/bench.hpp"
+
+namespace whitecap::bench {
+namespace {
+
+/// While this lives, new contexts keep their kernels in a folder that starts empty.
+class EmptyCache {
+ public:
+  EmptyCache() {
+    if (mkdtemp(folder_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), folder_);
+    setenv("WHITECAP_CACHE_DIR", folder_.c_str(), 1);
+  }
+  ~EmptyCache() {
+    std::error_code ignored;
+    std::filesystem::remove_all(folder_, ignored);
+  }
+  EmptyCache(const EmptyCache&) = delete;
+  EmptyCache& operator=(const EmptyCache&) = delete;
+
+ private:
+  std::string folder_ = std::filesystem::temp_directory_path() / "whitecap-bench-XXXXXX";
+};
+
+/// Destroying the plan is not timed.
+template <class MakePlan>
+double milliseconds_to(const MakePlan& make_plan) {
+  std::optional<decltype(make_plan())> plan;
+  return microseconds_of([&] { plan = make_plan(); }) / 1e3;
+}
+
+Figures time_planning(const Bench& bench, const std::optional<VendorFft>& vendor, const clients::Transform& transform) {
+  const EmptyCache cache;
+  const Context first(bench.context.device());
+  const Context second(bench.context.device());
+  Figures figures;
+  figures["cold_ms"] = milliseconds_to([&] { return prepared_plan(first, transform); });
+  figures["disk_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
+  figures["repeat_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
+  if (vendor) figures["vendor_ms"] = milliseconds_to([&] { return vendor->plan(transform); });
+  figures["whitecap_us"] = 1e3 * figures["cold_ms"];
+  return figures;
+}
+
+}  // namespace
+
+Report add_planning_cases(Bench& bench) {
+  const std::optional<VendorFft> vendor = bench.vendor_fft();
+  for (const Case& each : bench.suite) {
+    add_case(each.name(), [&bench, vendor, each] { return time_planning(bench, vendor, each.transform); });
+  }
+  using enum Column::Summary;
+  return {.vendor = vendor ? vendor->name : "",
+          .columns = {{"vendor_ms", "%.1f", median},
+                      {"cold_ms", "%.1f", median},
+                      {"disk_ms", "%.2f", median},
+                      {"repeat_ms", "%.3f", median}}};
+}
+
+}  // namespace whitecap::bench

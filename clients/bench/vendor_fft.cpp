@@ -1,0 +1,107 @@
+// Plans and executions of cuFFT, hipFFT and FFTW.
+#include "clients/bench/vendor_fft.hpp"
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "clients/bench/shared_library.hpp"
+
+namespace whitecap::bench {
+namespace {
+
+using clients::Transform;
+
+/// hipFFT copies cuFFT's calls and constants. Its handle is a pointer where cuFFT's is an int: this holds either.
+using Handle = std::uintptr_t;
+
+VendorPlan plan_like_cufft(const SharedLibrary& library, const std::string& prefix, const Transform& transform) {
+  struct Type {
+    int code;
+    const char* name;
+  };
+  static constexpr std::array<Type, 3> f32_types = {{{0x29, "C2C"}, {0x2a, "R2C"}, {0x2c, "C2R"}}};
+  static constexpr std::array<Type, 3> f64_types = {{{0x69, "Z2Z"}, {0x6a, "D2Z"}, {0x6c, "Z2D"}}};
+  const Type type = (transform.precision == WHITECAP_F64 ? f64_types : f32_types).at(transform.kind);
+
+  Handle handle = 0;
+  library.call(prefix + "Create", &handle);
+  const std::shared_ptr<void> owner(nullptr, [=](void*) { library.invoke<int>(prefix + "Destroy", handle); });
+  library.call(prefix + "SetAutoAllocation", handle, 0);
+  std::vector<long long> lengths(transform.shape.begin(), transform.shape.end());
+  VendorPlan plan;
+  library.call(prefix + "MakePlanMany64", handle, static_cast<int>(lengths.size()), lengths.data(), nullptr, 1LL, 0LL,
+               nullptr, 1LL, 0LL, type.code, static_cast<long long>(transform.batch), &plan.workspace_bytes);
+
+  plan.set_workspace = [=](void* workspace) { library.call(prefix + "SetWorkArea", handle, workspace); };
+  const std::string name = prefix + "Exec" + type.name;
+  if (transform.kind == WHITECAP_C2C) {
+    constexpr int forward = -1;
+    plan.execute = [owner, handle, name, run = library.function<int (*)(Handle, void*, void*, int)>(name)](
+                       void* input, void* output) {
+      SharedLibrary::require(run(handle, input, output, forward), name);
+    };
+  } else {
+    plan.execute = [owner, handle, name, run = library.function<int (*)(Handle, void*, void*)>(name)](
+                       void* input, void* output) { SharedLibrary::require(run(handle, input, output), name); };
+  }
+  return plan;
+}
+
+VendorFft load_like_cufft(const SharedLibrary& library, const std::string& prefix, const std::string& name) {
+  std::array<int, 2> version{};
+  for (int part = 0; part < 2; ++part) library.call(prefix + "GetProperty", part, &version.at(part));
+  return {name + " " + std::to_string(version[0]) + "." + std::to_string(version[1]),
+          [=](const Transform& transform) { return plan_like_cufft(library, prefix, transform); }};
+}
+
+/// Planned by estimate, as Whitecap's plans are, and on all cores.
+VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, const Transform& transform) {
+  static std::recursive_mutex planner;
+  const std::lock_guard lock(planner);
+  library.invoke<int>(prefix + "init_threads");
+  library.invoke<void>(prefix + "plan_with_nthreads", static_cast<int>(std::thread::hardware_concurrency()));
+
+  // The estimating planner looks only at its arrays' alignment, and at whether they are the same array.
+  alignas(64) static std::array<char, 128> arrays;
+  constexpr unsigned estimate = 1U << 6;
+  constexpr int forward = -1;
+  const std::string kind = std::array{"dft", "dft_r2c", "dft_c2r"}.at(transform.kind);
+  const Problem problem = clients::dense_problem(transform);
+  const auto make = [&](auto... options) {
+    // An fftw_iodim64 is laid out as a whitecap_axis.
+    return library.invoke<void*>(prefix + "plan_guru64_" + kind, static_cast<int>(problem.axes.size()),
+                                 problem.axes.data(), static_cast<int>(problem.batch_axes.size()),
+                                 problem.batch_axes.data(), &arrays[0], &arrays[64], options...);
+  };
+  void* made = transform.kind == WHITECAP_C2C ? make(forward, estimate) : make(estimate);
+  if (made == nullptr) throw std::runtime_error("FFTW has no plan for this transform");
+  const std::shared_ptr<void> plan(made, [=](void* unused) {
+    const std::lock_guard destroying(planner);
+    library.invoke<void>(prefix + "destroy_plan", unused);
+  });
+
+  const auto run = library.function<void (*)(void*, void*, void*)>(prefix + "execute_" + kind);
+  return {0, [](void*) {}, [=](void* input, void* output) { run(plan.get(), input, output); }};
+}
+
+VendorFft load_fftw() {
+  const SharedLibrary f32{"libfftw3f_threads.so.3"};
+  const SharedLibrary f64{"libfftw3_threads.so.3"};
+  return {f64.function<const char*>("fftw_version"), [=](const Transform& transform) {
+            return transform.precision == WHITECAP_F64 ? plan_fftw(f64, "fftw_", transform)
+                                                       : plan_fftw(f32, "fftwf_", transform);
+          }};
+}
+
+}  // namespace
+
+VendorFft load_vendor_fft(Platform platform) {
+  if (platform == Platform::cuda) return load_like_cufft({"libcufft.so.12", "libcufft.so.11"}, "cufft", "cuFFT");
+  if (platform == Platform::hip) return load_like_cufft({"libhipfft.so.0"}, "hipfft", "hipFFT");
+  return load_fftw();
+}
+
+}  // namespace whitecap::bench

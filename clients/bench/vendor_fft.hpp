@@ -1,0 +1,30 @@
+// The FFT library that Whitecap is timed and checked against: cuFFT, hipFFT, or FFTW on the CPU.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "clients/bench/device.hpp"
+#include "clients/common/transform.hpp"
+
+namespace whitecap::bench {
+
+/// An out-of-place transform on the default stream. C2C is forward, and C2R may overwrite its input.
+struct VendorPlan {
+  std::size_t workspace_bytes = 0;
+  /// Must be called before the first execution. All plans can share one workspace.
+  std::function<void(void* workspace)> set_workspace;
+  std::function<void(void* input, void* output)> execute;
+};
+
+struct VendorFft {
+  std::string name;  ///< With its version.
+  /// Any thread that is bound to the device may call it.
+  std::function<VendorPlan(const clients::Transform&)> plan;
+};
+
+/// Throws std::runtime_error if the platform's library is not installed.
+VendorFft load_vendor_fft(Platform platform);
+
+}  // namespace whitecap::bench
