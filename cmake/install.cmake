@@ -1,0 +1,28 @@
+# Installs the library with its headers, CMake package and pkg-config file, and makes CPack's archives of the same.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap)
+
+# Any target that joins the export set whitecap-targets is found by find_package(whitecap) as whitecap::NAME.
+install(TARGETS whitecap EXPORT whitecap-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/whitecap TYPE INCLUDE)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
+install(EXPORT whitecap-targets NAMESPACE whitecap:: FILE whitecap-config.cmake DESTINATION ${package_folder})
+write_basic_package_version_file(whitecap-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/whitecap-config-version.cmake DESTINATION ${package_folder})
+
+# The pkg-config file finds the prefix from its own place, so that an installed tree can be moved.
+set(pkgconfig_folder ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig)
+file(RELATIVE_PATH pkgconfig_to_include ${pkgconfig_folder} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/whitecap.pc.in whitecap.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/whitecap.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_PACKAGE_CONTACT "The Whitecap developers")
+  set(CPACK_PACKAGE_VENDOR "The Whitecap developers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  include(CPack)
+endif()

@@ -1,0 +1,31 @@
+# The clients are tested as their users run them, with NumPy as the reference.
+find_program(WHITECAP_PYTEST pytest REQUIRED)
+
+# Adds test_NAME.py. Further arguments are NAME=value pairs for its environment.
+function(whitecap_add_pytest name)
+  add_test(NAME ${name} COMMAND ${WHITECAP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
+  set(environment ${WHITECAP_TEST_ENVIRONMENT} ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+if(TARGET whitecap_cli)
+  foreach(name cli_fft cli_files cli_rand cli_reports)
+    whitecap_add_pytest(${name} WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli>)
+  endforeach()
+  whitecap_add_pytest(
+    install CMAKE_COMMAND=${CMAKE_COMMAND} WHITECAP_BUILD=${PROJECT_BINARY_DIR} CC=${CMAKE_C_COMPILER}
+    CXX=${CMAKE_CXX_COMPILER} "CFLAGS=${CMAKE_C_FLAGS}" "CXXFLAGS=${CMAKE_CXX_FLAGS}")
+endif()
+
+if(TARGET whitecap-bench)
+  whitecap_add_pytest(bench WHITECAP_COMMAND=$<TARGET_FILE:whitecap-bench>)
+endif()
+
+# Each example checks its own result.
+if(WHITECAP_EXAMPLES)
+  get_directory_property(examples DIRECTORY ${PROJECT_SOURCE_DIR}/clients/examples BUILDSYSTEM_TARGETS)
+endif()
+foreach(example IN LISTS examples)
+  add_test(NAME ${example} COMMAND ${example})
+  set_tests_properties(${example} PROPERTIES ENVIRONMENT "${WHITECAP_TEST_ENVIRONMENT}")
+endforeach()

@@ -1,0 +1,92 @@
+"""whitecap-bench's suites, figures and report, on small cases. No test here judges a speed."""
+
+import csv
+import subprocess
+import sys
+from collections import Counter
+from math import prod
+from pathlib import Path
+from statistics import geometric_mean
+
+import pytest
+
+SOURCE = Path(__file__).parents[2] / "clients" / "bench"
+CASES = "one c2c f32 60 100\none r2c f64 9x10 3\ntwo c2r f32 8x6x10 2\ntwo c2r f64 35 4\n"
+
+
+def rows(text):
+    return list(csv.DictReader(text.splitlines(), delimiter="\t"))
+
+
+def keys(cases):
+    return {(case["kind"], case["precision"], case["shape"]) for case in cases}
+
+
+def report(*arguments):
+    return subprocess.run([sys.executable, SOURCE / "report.py", *arguments], capture_output=True, text=True)
+
+
+def test_the_suite_is_the_files(program):
+    listed = rows(program("--list", "--mebibytes", 0))
+    recorded = rows((SOURCE / "suite.tsv").read_text())
+    assert len(listed) == 111
+    assert all(case.items() <= record.items() for case, record in zip(listed, recorded, strict=True))
+
+
+def test_the_filter_selects_by_name(program):
+    listed = rows(program("--list", "--filter", "^prime .* f64"))
+    assert [case["shape"] for case in listed] == ["127", "1009", "10007"]
+
+
+def test_a_random_suite_is_new_seeded_and_shaped_like_the_standard_one(program):
+    def draw(seed):
+        return rows(program("--list", "--mebibytes", 0, "--random", 60, "--seed", seed))
+
+    standard, drawn = rows((SOURCE / "suite.tsv").read_text()), draw(1)
+    assert drawn == draw(1) != draw(2)
+    assert len(keys(drawn) - keys(standard)) == 60
+    counts = Counter(case["group"] for case in drawn)
+    for group, count in Counter(case["group"] for case in standard).items():
+        assert counts[group] == pytest.approx(count * 60 / 111, abs=2)
+    for case in drawn:
+        element = int(case["precision"][1:]) // (4 if case["kind"] == "c2c" else 8)
+        size = prod(map(int, case["shape"].split("x"))) * int(case["batch"]) * element
+        assert size <= 2**24 if case["group"] == "single" else 2**28 < size <= 2**30
+
+
+def test_figures_agree_from_the_run_to_the_report(program):
+    Path("cases").write_text(CASES)
+    text = program("--suite", "cases", "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert [bool(row["preserving_copies"]) for row in results] == [False, False, True, True]
+    for row in results:
+        ours = float(row["whitecap_us"])
+        assert 0 < float(row["difference"]) < (1e-6 if "f32" in row["case"] else 1e-14)
+        assert float(row["copies"]) == pytest.approx(ours / float(row["floor_us"]), rel=1e-4)
+        assert float(row["speedup"]) == pytest.approx(float(row["vendor_us"]) / ours, rel=1e-4)
+
+    speedup = pytest.approx(geometric_mean(float(row["speedup"]) for row in results), abs=0.006)
+    assert float(text.split("all (4)")[1].split()[2]) == speedup
+    assert float(report("out.tsv", "--plot", "plot.png").stdout.splitlines()[-1].split("|")[-3]) == speedup
+    assert Path("plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_failed_case_fails_the_run_and_the_report_but_not_other_cases(program):
+    Path("cases").write_text(f"one c2c f32 {'x'.join(['1'] * 64)} 2\n{CASES}")
+    result = program.run("--suite", "cases", "--tsv", "out.tsv")
+    assert result.returncode == 1 and b"4 cases measured, 1 failed" in result.stdout
+    assert "failed" in report("out.tsv").stderr
+
+
+def test_planning_is_timed_three_ways(program):
+    Path("cases").write_text(CASES)
+    program("planning", "--suite", "cases", "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert len(results) == 4
+    assert all(float(row[figure]) > 0 for row in results for figure in ["cold_ms", "disk_ms", "repeat_ms", "vendor_ms"])
+
+
+def test_a_bad_request_is_named(program):
+    Path("cases").write_text("one c2c f32 64\n")
+    assert "'one c2c f32 64' is not a case" in program.error("--suite", "cases")
+    assert "no case" in program.error("--filter", "nothing")

@@ -1,0 +1,85 @@
+"""`whitecap rand` passes each option to the generator, and writes what NumPy reads."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+
+
+def draw(program, options):
+    name, *rest = options.split()
+    program("rand", name, "out.npy", *rest)
+    return np.load("out.npy")
+
+
+def test_words_are_philoxs_known_answer(program):
+    assert draw(program, "bits --shape 2x2").tolist() == [[0x6627E8D5, 0xE169C58D], [0xBC57AC4C, 0x9B00DBD8]]
+
+
+def test_curands_ordering_gives_curands_words(program):
+    words = draw(program, "bits --shape 2 --engine xorwow --ordering curand --seed 1234")
+    assert words.tolist() == [0x253D5E15, 0xD1F7605A]
+
+
+@pytest.mark.parametrize(
+    ("options", "dtype", "mean", "variance"),
+    [
+        ("normal", np.float32, 0, 1),
+        ("normal --mean -3 --sigma 2 --type f64 --engine mrg32k3a", np.float64, -3, 4),
+        ("normal --type f16 --engine xorwow", np.float16, 0, 1),
+        ("complex-normal --sigma 2", np.complex64, 0, 4),
+        ("uniform --low 2 --high 8", np.float32, 5, 3),
+        ("log-normal --sigma 0.5", np.float32, np.exp(0.125), np.expm1(0.25) * np.exp(0.25)),
+        ("exponential --scale 2", np.float32, 2, 4),
+        ("gamma --k 3 --scale 2", np.float32, 6, 12),
+        ("poisson --lambda 7", np.int64, 7, 7),
+        ("bernoulli --p 0.25", np.uint8, 0.25, 0.1875),
+        ("integers --low -2 --high 2 --type i8", np.int8, 0, 2),
+    ],
+)
+def test_each_distribution_has_its_type_and_moments(program, options, dtype, mean, variance):
+    values = draw(program, f"{options} --shape 200x500")
+    assert (values.dtype, values.shape) == (dtype, (200, 500))
+    values = values.astype(complex)
+    assert abs(values.mean() - mean) < 5 * np.sqrt(variance / values.size)
+    assert values.var() == pytest.approx(variance, rel=0.05)
+
+
+def test_seed_stream_and_engine_each_change_the_words(program):
+    choices = ["", "--seed 1", "--seed 18446744073709551615", "--stream 1", "--engine xorwow", "--engine mrg32k3a"]
+    assert len({draw(program, f"bits --shape 4 {choice}").tobytes() for choice in choices}) == len(choices)
+
+
+def test_a_leading_zero_is_not_octal(program):
+    assert draw(program, "bits --shape 1 --seed 010") == draw(program, "bits --shape 1 --seed 10")
+
+
+def test_endless_words_continue_one_stream_and_end_quietly(program):
+    count = 5_000_000  # Several of the command's chunks.
+    with subprocess.Popen(
+        [program.path, "rand", "bits", "-"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as process:
+        words = np.frombuffer(process.stdout.read(4 * count), np.uint32)
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+    np.testing.assert_array_equal(words, draw(program, f"bits --shape {count}"))
+    np.testing.assert_array_equal(words[-9:], draw(program, f"bits --shape 9 --offset {count - 9}"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("normal out.npy", "--shape"),
+        ("normal out.npy --shape 4 --seed -1", "--seed"),
+        ("normal out.npy --shape 4 --seed 18446744073709551616", "--seed"),
+        ("normal out.npy --shape 4 --sigma -1", "sigma"),
+        ("normal out.npy --shape 4 --lambda 1", "--lambda"),
+        ("normal out.npy --shape 4 --engine mt", "philox"),
+        ("complex-normal out.npy --shape 4 --type f16", "--type"),
+        ("cauchy out.npy --shape 4", "normal"),
+    ],
+)
+def test_a_bad_option_is_named_and_nothing_is_written(program, options, message):
+    assert message in program.error("rand", *options.split())
+    assert not os.listdir()
