@@ -2,15 +2,8 @@
 add_library(whitecap_accuracy STATIC case.cpp random_case.cpp tones.cpp verify.cpp)
 target_link_libraries(whitecap_accuracy PUBLIC whitecap_reference whitecap_kernels)
 
-file(GLOB planner CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/plan/*.cpp)
-if(NOT planner)
-  return()
-endif()
-
 # The same tests run twice: for any target under the checker, and through the public API on this machine's device.
 set(suite main.cpp sweep.cpp transforms_test.cpp)
 whitecap_add_test(checked_accuracy_test SOURCES ${suite} checked_executor.cpp checked_test.cpp
                   LIBRARIES whitecap_accuracy whitecap_plan)
-if(TARGET whitecap)
-  whitecap_add_test(device_accuracy_test SOURCES ${suite} device_executor.cpp LIBRARIES whitecap_accuracy whitecap)
-endif()
+whitecap_add_test(device_accuracy_test SOURCES ${suite} device_executor.cpp LIBRARIES whitecap_accuracy whitecap)
