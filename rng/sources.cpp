@@ -54,8 +54,8 @@ std::string check_kernel() {
 }
 
 std::string kernel_text(const std::string& definition) {
-  return std::string(device_header_text()) + std::string(kernel_header_text()) + "namespace whitecap::rng {\n" +
-         definition + "\n}\n";
+  return std::string(device_header_text()) + std::string(kernel_header_text()) + "using namespace whitecap::rng;\n" +
+         definition + "\n";
 }
 
 std::vector<std::string> representative_kernels() {

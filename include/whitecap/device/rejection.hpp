@@ -47,8 +47,11 @@ class Gamma : public Distribution<T> {
 
   WHITECAP_RNG_INLINE T operator()(typename Gamma::Input own, const Site& site) const {
     SideDraws side(site);
-    double z = normal_quantile(side.extend(own));
-    while (!accepts(z, open_unit(side()))) z = normal_quantile(side());
+    double z = 0;
+    for (u64 bits = side.extend(own);; bits = side()) {
+      z = normal_quantile(bits);
+      if (accepts(z, open_unit(side()))) break;
+    }
     const double root = fused(c_, z, 1.0);
     double value = d_ * (root * root * root);
     // Below shape 1, Gamma(shape) is Gamma(shape + 1) U^(1 / shape).
