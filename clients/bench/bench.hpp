@@ -40,4 +40,7 @@ Report add_fft_cases(Bench& bench);
 /// Planning: with nothing cached, from the disk cache, and again in one context.
 Report add_planning_cases(Bench& bench);
 
+/// Random fills, beside a plain store's and the vendor's.
+Report add_rng_cases(Bench& bench);
+
 }  // namespace whitecap::bench

@@ -13,7 +13,8 @@ namespace whitecap::bench {
 namespace {
 
 using Mode = Report (*)(Bench&);
-const std::map<std::string, Mode> modes = {{"fft", add_fft_cases}, {"planning", add_planning_cases}};
+const std::map<std::string, Mode> modes = {
+    {"fft", add_fft_cases}, {"planning", add_planning_cases}, {"rng", add_rng_cases}};
 
 struct Options {
   Mode mode = add_fft_cases;
