@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <random>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <stdexcept>
@@ -15,6 +16,7 @@ namespace {
 using clients::Transform;
 
 constexpr std::size_t batch_bytes = std::size_t{512} << 20;
+constexpr std::size_t longest_line = 400;
 
 enum class Sort { power_of_two, even_smooth, odd_smooth, prime, even_rough, odd_rough };
 
@@ -46,20 +48,17 @@ Transform without_batch(Transform transform) {
 }
 
 Case read_case(const std::string& line) {
-  std::istringstream fields(line);
-  Case result;
-  std::string kind;
-  std::string precision;
-  std::string shape;
-  if (!(fields >> result.group >> kind >> precision >> shape >> result.transform.batch) ||
-      !clients::kind_names.contains(kind) || (precision != "f32" && precision != "f64") || result.transform.batch < 1) {
-    throw std::invalid_argument("'" + line + "' is not a case: give GROUP c2c|r2c|c2r f32|f64 SHAPE BATCH");
+  static const std::regex form(R"((\S+)\s+(c2c|r2c|c2r)\s+(f32|f64)\s+(\S+)\s+([1-9]\d{0,12}))"
+                               R"((?:\s+(\d+\.\d+)\s+\d+\.\d+\s+(\d+\.\d+))?\s*)");
+  std::smatch field;
+  if (line.size() > longest_line || !std::regex_match(line, field, form)) {
+    throw std::invalid_argument("'" + line.substr(0, longest_line) +
+                                "' is not a case: give GROUP c2c|r2c|c2r f32|f64 SHAPE BATCH");
   }
-  result.transform.kind = clients::kind_names.at(kind);
-  result.transform.precision = clients::precision_names.at(precision);
-  result.transform.shape = clients::parse_shape(shape);
-  if (double copy = 0, cufft = 0, vkfft = 0; fields >> copy >> cufft >> vkfft) result.vkfft_copies = vkfft / copy;
-  return result;
+  return {field[1],
+          {clients::kind_names.at(field[2]), clients::precision_names.at(field[3]), clients::parse_shape(field.str(4)),
+           std::stoll(field[5])},
+          field[6].matched ? std::stod(field[7]) / std::stod(field[6]) : 0};
 }
 
 }  // namespace
@@ -67,7 +66,8 @@ Case read_case(const std::string& line) {
 std::vector<Case> read_suite(std::istream& lines) {
   std::vector<Case> cases;
   for (std::string line; std::getline(lines >> std::ws, line);) {
-    const bool header = cases.empty() && line.find("precision") != std::string::npos;
+    static const std::regex titles(R"(\S*group\s+kind\s+precision\s+shape\s+batch[\w\t ]*\r?)", std::regex::icase);
+    const bool header = line.size() <= longest_line && std::regex_match(line, titles);
     if (!header && !line.starts_with('#')) cases.push_back(read_case(line));
   }
   return cases;
@@ -107,6 +107,8 @@ std::vector<Case> random_suite(int count, std::uint64_t seed) {
     cases.push_back({model.group, transform});
     attempt = -1;
   }
+  std::ranges::stable_sort(cases, {},
+                           [&](const Case& each) { return std::ranges::find(models, each.group, &Case::group); });
   return cases;
 }
 

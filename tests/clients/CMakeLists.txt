@@ -1,10 +1,15 @@
 # The clients are tested as their users run them, with NumPy as the reference.
 find_program(WHITECAP_PYTEST pytest REQUIRED)
 
+add_library(wrong_direction MODULE wrong_direction.cpp)
+set_target_properties(wrong_direction PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(wrong_direction PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(wrong_direction PRIVATE ${CMAKE_DL_LIBS})
+
 # Adds test_NAME.py. Further arguments are NAME=value pairs for its environment.
 function(whitecap_add_pytest name)
   add_test(NAME ${name} COMMAND ${WHITECAP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set(environment ${WHITECAP_TEST_ENVIRONMENT} ${ARGN})
+  set(environment ${WHITECAP_TEST_ENVIRONMENT} WRONG_DIRECTION=$<TARGET_FILE:wrong_direction> ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 

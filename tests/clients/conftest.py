@@ -30,3 +30,9 @@ class Program:
 def program(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     return Program()
+
+
+@pytest.fixture
+def wrong_direction():
+    """An environment in which the library's C2C transforms are wrong."""
+    return os.environ | {"LD_PRELOAD": os.environ["WRONG_DIRECTION"], "ASAN_OPTIONS": "verify_asan_link_order=0"}

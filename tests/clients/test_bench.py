@@ -78,6 +78,13 @@ def test_a_failed_case_fails_the_run_and_the_report_but_not_other_cases(program)
     assert "failed" in report("out.tsv").stderr
 
 
+def test_a_wrong_result_fails_its_case(program, wrong_direction):
+    Path("cases").write_text(CASES)
+    result = program.run("--suite", "cases", env=wrong_direction)
+    assert result.returncode == 1
+    assert b"differs from the vendor's" in result.stdout and b"3 cases measured, 1 failed" in result.stdout
+
+
 def test_planning_is_timed_three_ways(program):
     Path("cases").write_text(CASES)
     program("planning", "--suite", "cases", "--tsv", "out.tsv")
@@ -89,4 +96,6 @@ def test_planning_is_timed_three_ways(program):
 def test_a_bad_request_is_named(program):
     Path("cases").write_text("one c2c f32 64\n")
     assert "'one c2c f32 64' is not a case" in program.error("--suite", "cases")
+    Path("cases").write_text("one c2c f32 64 1,200\n")
+    assert "is not a case" in program.error("--suite", "cases")
     assert "no case" in program.error("--filter", "nothing")

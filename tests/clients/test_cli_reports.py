@@ -61,3 +61,10 @@ def test_the_self_test_passes_and_covers_every_kind(program):
     text = program("check")
     assert re.fullmatch(r"\d+ passed, 0 failed", last_line(text))
     assert all(word in text for word in ["c2c", "r2c", "c2r", "dct1", "dst4", "bf16", "2 passes", "mrg32k3a"])
+
+
+def test_the_self_test_fails_on_a_wrong_library(program, wrong_direction):
+    result = program.run("check", env=wrong_direction)
+    transforms = [line for line in result.stdout.decode().splitlines() if "bound" in line]
+    assert result.returncode == 1 and transforms
+    assert all(("FAILED" in line) == ("c2c" in line) for line in transforms)
