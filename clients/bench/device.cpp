@@ -71,10 +71,8 @@ std::unique_ptr<Device> Device::open(const std::string& name) {
 }
 
 Timing Device::time(const Work& work, std::size_t bytes, const Work& reset) {
-  // A GPU's events cost about 2 us, which must vanish in a sample. All samples must also fit its launch queue, or the
-  // host's time would be the device's.
-  const bool too_short = platform() != Platform::cpu && bytes < (std::size_t{64} << 20);
-  const int calls = too_short ? 40 : 1;
+  // All samples must fit the launch queue, or the host's time would be the device's.
+  const int calls = is_short(bytes) ? 40 : 1;
 
   if (reset) reset();
   work();
@@ -90,6 +88,21 @@ Timing Device::time(const Work& work, std::size_t bytes, const Work& reset) {
   std::vector<double> device;
   for (int sample = 0; sample < samples; ++sample) device.push_back(microseconds_between(2 * sample, 2 * sample + 1));
   return {median(device) / calls, median(host) / calls};
+}
+
+std::vector<Timing> Device::time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset) {
+  std::vector<std::vector<double>> device(rivals.size());
+  std::vector<std::vector<double>> host(rivals.size());
+  for (int turn = 0; turn < (is_short(bytes) ? 9 : 1); ++turn) {
+    for (std::size_t i = 0; i < rivals.size(); ++i) {
+      const Timing timing = time(rivals[i], bytes, reset);
+      device[i].push_back(timing.device_us);
+      host[i].push_back(timing.host_us);
+    }
+  }
+  std::vector<Timing> timings;
+  for (std::size_t i = 0; i < rivals.size(); ++i) timings.push_back({median(device[i]), median(host[i])});
+  return timings;
 }
 
 double median(std::vector<double> values) {

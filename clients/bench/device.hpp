@@ -47,6 +47,9 @@ class Device {
   /// back-to-back calls. `reset` runs before each sample and is not timed.
   Timing time(const Work& work, std::size_t bytes, const Work& reset = {});
 
+  /// Times rivals. Short work is bound by the host, whose speed drifts, so there they take several turns each.
+  std::vector<Timing> time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset = {});
+
   static constexpr int max_samples = 100;
   int samples = 7;
 
@@ -55,6 +58,10 @@ class Device {
   virtual void mark(int index) = 0;
   /// Waits for both marks.
   virtual double microseconds_between(int first, int second) const = 0;
+
+ private:
+  /// A GPU's events cost about 2 us, which must vanish in a sample.
+  bool is_short(std::size_t bytes) const { return platform() != Platform::cpu && bytes < (std::size_t{64} << 20); }
 };
 
 std::unique_ptr<Device> open_gpu(Platform platform, int index);

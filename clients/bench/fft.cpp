@@ -91,44 +91,42 @@ class Run {
     if (!plans.failure.empty()) throw std::runtime_error(plans.failure);
     if (bench_.describe) std::cout << '\n' << plans.ours->describe() << '\n';
 
-    make_input(transform, plans);
-    // C2R may overwrite its input, so each sample starts from a new copy.
-    const bool c2r = transform.kind == WHITECAP_C2R;
-    const Work restore = [&] { device_.copy(input_.data(), source_.data(), whole_vectors(transform.input_bytes())); };
-    const Work reset = c2r ? restore : Work{};
-    const std::size_t bytes = (transform.input_bytes() + transform.output_bytes()) / 2;
-
     Figures figures = {{"passes", clients::pass_count(plans.ours->describe())},
                        {"workspace_mib", static_cast<double>(plans.ours->workspace()) / (1 << 20)}};
     if (each.vkfft_copies > 0) figures["vkfft_copies"] = each.vkfft_copies;
-    const auto time_ours = [&](const Plan& plan) {
-      const Work work = [&] { plan.execute(input_.data(), output_.data()); };
-      if (plans.vendor) {
-        restore();
-        device_.store(output_.data(), whole_vectors(transform.output_bytes()));
-        work();
-        figures["difference"] = std::max(figures["difference"], checked_difference(transform));
-      }
-      return device_.time(work, bytes, reset);
-    };
 
-    restore();
+    make_input(transform, plans);
+    restore_input(transform);
     if (plans.vendor) {
       plans.vendor->set_workspace(vendor_workspace_.data());
       plans.vendor->execute(input_.data(), reference_.data());
-      const Work work = [&] { plans.vendor->execute(input_.data(), output_.data()); };
-      figures["vendor_us"] = device_.time(work, bytes, reset).device_us;
+      figures["difference"] = checked_difference(transform, *plans.ours);
+      if (plans.preserving) checked_difference(transform, *plans.preserving);
     }
-    const Timing ours = time_ours(*plans.ours);
-    const Timing floor = device_.time([&] { device_.copy(output_.data(), input_.data(), bytes); }, bytes);
-    figures["whitecap_us"] = ours.device_us;
-    figures["floor_us"] = floor.device_us;
+
+    const std::size_t bytes = (transform.input_bytes() + transform.output_bytes()) / 2;
+    std::vector<Work> rivals = {[&] { device_.copy(output_.data(), input_.data(), bytes); },
+                                [&] { plans.ours->execute(input_.data(), output_.data()); }};
+    if (plans.preserving) rivals.emplace_back([&] { plans.preserving->execute(input_.data(), output_.data()); });
+    if (plans.vendor) rivals.emplace_back([&] { plans.vendor->execute(input_.data(), output_.data()); });
+    // C2R may overwrite its input, so each sample starts from a new copy.
+    const Work reset = transform.kind == WHITECAP_C2R ? [&] { restore_input(transform); } : Work{};
+    const std::vector<Timing> timings = device_.time_in_turns(rivals, bytes, reset);
+
+    const Timing& floor = timings[0];
+    const Timing& ours = timings[1];
+    figures.insert({{"floor_us", floor.device_us}, {"whitecap_us", ours.device_us}});
     if (device_.platform() != Platform::cpu) figures.insert({{"host_us", ours.host_us}, {"launch_us", floor.host_us}});
-    if (c2r) figures["preserving_copies"] = time_ours(*plans.preserving).device_us / floor.device_us;
+    if (plans.preserving) figures["preserving_copies"] = timings[2].device_us / floor.device_us;
+    if (plans.vendor) figures["vendor_us"] = timings.back().device_us;
     return with_ratios(figures);
   }
 
  private:
+  void restore_input(const Transform& transform) const {
+    device_.copy(input_.data(), source_.data(), whole_vectors(transform.input_bytes()));
+  }
+
   void make_input(const Transform& transform, const Plans& plans) {
     if (plans.vendor_forward) {
       device_.noise(input_.data(), transform.output_bytes(), transform.precision);
@@ -140,7 +138,11 @@ class Run {
   }
 
   /// The bound leaves room for the vendor's own error, and none for one wrong element in 2^30.
-  double checked_difference(const Transform& transform) const {
+  double checked_difference(const Transform& transform, const Plan& plan) const {
+    restore_input(transform);
+    device_.store(output_.data(), whole_vectors(transform.output_bytes()));
+    plan.execute(input_.data(), output_.data());
+
     const double bound = 64 * (transform.precision == WHITECAP_F64 ? DBL_EPSILON : FLT_EPSILON);
     const double difference =
         device_.difference(output_.data(), reference_.data(), transform.output_bytes(), transform.precision);
