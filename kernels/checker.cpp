@@ -85,6 +85,7 @@ class Machine {
   void run(std::int64_t cluster) {
     cluster_ = cluster;
     clock_.start_cluster();
+    received_.assign(program_.cluster, 0);
     shared_history_.assign(shared_.size() / grain_, {});
     for (position_ = 0; position_ < std::ssize(program_.code); ++position_) {
       const Instruction& instruction = program_.code[position_];
@@ -129,6 +130,8 @@ class Machine {
     if (instruction.op == Op::barrier) {
       clock_.barrier(instruction.immediate == 1);
       if (instruction.immediate == 1) remote_store_ = no_value;
+    } else if (instruction.op == Op::deliver) {
+      deliver(instruction);
     } else if (instruction.op == Op::load || instruction.op == Op::store) {
       locate(instruction);
       const bool integers = program_.buffers[instruction.buffer].scalar == Scalar::i32;
@@ -138,6 +141,19 @@ class Machine {
     } else {
       compute_integer(instruction);
     }
+  }
+
+  /// On a GPU a wrong count would hang the block, or let it read too early.
+  void deliver(const Instruction& instruction) {
+    for (int block = 0; block < program_.cluster; ++block) {
+      const int lane = block * program_.threads;
+      const std::int64_t expected = row<std::int64_t>(instruction.operands[0])[lane];
+      if (expected != received_[block])
+        fail(lane, to_string(received_[block]) + " bytes arrive, not " + to_string(expected));
+    }
+    received_.assign(program_.cluster, 0);
+    clock_.barrier(true);
+    remote_store_ = no_value;
   }
 
   /// The two operations that integers and reals share.
@@ -267,6 +283,7 @@ class Machine {
         if ((addresses_[lane] & (bytes - 1)) != 0) fail(lane, "scalar " + to_string(scalar) + " is misaligned");
         if (shared) {
           addresses_[lane] += program_.shared_bytes * reach(lane, block, owner != nullptr ? owner[lane] : block);
+          if (owner != nullptr) received_[owner[lane]] += bytes;
         }
         if (shared || written_[buffer.pointer]) record(access, lane, clock_.touch(block, thread), bytes, scalar);
       }
@@ -365,6 +382,7 @@ class Machine {
   std::vector<std::uintptr_t> addresses_;  ///< Of the present access; in shared memory, offsets in the cluster's.
   std::vector<std::byte> shared_;
   std::vector<History> shared_history_;
+  std::vector<std::int64_t> received_;  ///< By block, since the last delivery.
   GlobalHistory global_history_;
   Clock clock_;
   std::int64_t cluster_ = 0;

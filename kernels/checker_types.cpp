@@ -83,6 +83,8 @@ Signature signature(const Program& program, const Instruction& instruction) {
     }
     case Op::barrier:
       return {"barrier", none, {}, below(2)};
+    case Op::deliver:
+      return {"deliver", none, {integer}};
   }
   return {"unknown operation", none, {}, false};
 }

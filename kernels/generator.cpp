@@ -25,12 +25,13 @@ class Generator {
   Kernel run() {
     find_tile();
     for (std::size_t s = 0; s < pass_.stages.size(); ++s) run_stage(s);
+    const std::int64_t bytes = (bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision());
     Program program{
         .precision = pass_.precision(),
         .threads = pass_.threads,
         .cluster = pass_.cluster,
         .resident = pass_.resident,
-        .shared_bytes = static_cast<int>((bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision()))};
+        .shared_bytes = static_cast<int>(pass_.cluster > 1 ? round_up(bytes, mailbox_bytes) + mailbox_bytes : bytes)};
     builder_.finish(program);
     return {std::move(program), tables_.take()};
   }
@@ -136,7 +137,8 @@ class Generator {
     const bool real = std::all_of(writes.begin(), writes.end(), [](const Write& w) { return w.value.im.is_zero(); });
     const int scalars = real ? 1 : 2;
     const int scalar_bytes = size_of(pass_.precision());
-    const std::int64_t capacity = (target_.shared_bytes_for(pass_.resident) / scalar_bytes - bypass_scalars_) / scalars;
+    const std::int64_t capacity =
+        ((target_.shared_bytes_for(pass_.resident) - 2 * mailbox_bytes) / scalar_bytes - bypass_scalars_) / scalars;
     layout_ = exchange_layout(pass_, writer, reader, scalars * scalar_bytes, capacity);
     exchange_ = shared(real ? Array::Form::real : Array::Form::pairs, bypass_scalars_);
     exchange_scalars_ = std::max(exchange_scalars_, layout_.elements * scalars);
@@ -157,7 +159,11 @@ class Generator {
       }
       exchange_->store(address, write.value, write.guard, owner);
     }
-    barrier(remote);
+    if (!remote) return barrier(false);
+    const std::int64_t share = pass_.block_size(reader.spread, reader);
+    Index bytes = minimum(pass_.tile_size(reader.spread) - rank_ * share, share) * scalars * scalar_bytes;
+    for (const Digit digit : digits) bytes = bytes * (digit == reader.spread ? 1 : pass_.tile_size(digit));
+    builder_.emit({.op = Op::deliver, .operands = {bytes.value(builder_), no_value, no_value, no_value}});
   }
 
   void barrier(bool whole_cluster) { builder_.emit({.op = Op::barrier, .immediate = whole_cluster ? 1 : 0}); }
@@ -168,13 +174,15 @@ class Generator {
     const bool remote = next != nullptr && next->spread != stage.spread;
     StageSteps steps(pass_, stage, tables_, bypass_, position_);
 
+    // No block may be written to before it has started.
+    if (s == 0 && remote) barrier(true);
     std::vector<Registers> rounds(ceil_quotient(pass_.lane_count(stage), pass_.threads));
     for (std::int64_t round = 0; round < std::ssize(rounds); ++round) {
       enter(stage, round);
       rounds[round] = steps.read([&](const Flag& guard) { return s == 0 ? load(guard) : read_exchange(stage, guard); });
     }
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
-    if (remote || (s > 0) == (next != nullptr)) barrier(remote);
+    if ((s > 0) == (next != nullptr)) barrier(remote);
 
     const std::vector<Digit> digits = digits_after(stage);
     std::vector<Write> writes;

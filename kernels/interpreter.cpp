@@ -139,6 +139,7 @@ class Lowering {
       case Op::part:
         return part(instruction);
       case Op::barrier:
+      case Op::deliver:
         ++phase_;
         return no_value;
       default:

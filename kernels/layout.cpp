@@ -27,7 +27,8 @@ class Samples {
     for (std::int64_t g = 0; g < count; ++g) {
       const std::int64_t first = g * step * group_;
       for (std::int64_t lane = first; lane < std::min(first + group_, lanes); ++lane) add_lane(stage, reads, lane);
-      groups_.push_back({.end = lanes_, .weight = 1.0 / static_cast<double>(count)});
+      groups_.push_back(
+          {.end = lanes_, .weight = 1.0 / static_cast<double>(count), .remote = stage.spread != reader_.spread});
     }
   }
 
@@ -52,8 +53,12 @@ class Samples {
     for (const Group& group : groups_) {
       std::array<std::uint8_t, bank_row_bytes / 4> hits{};
       std::uint8_t most = 0;
-      for (; lane < group.end; ++lane) most = std::max(most, ++hits[banks[lane] & (group_ - 1)]);
-      total += group.weight * most;
+      int sectors = 0;
+      for (const int first = lane; lane < group.end; ++lane) {
+        most = std::max(most, ++hits[banks[lane] & (group_ - 1)]);
+        if (group.remote && (lane == first || (banks[lane] ^ banks[lane - 1]) >= group_ / 4)) ++sectors;
+      }
+      total += group.weight * (most + std::max(0, sectors - 4));
     }
     return total;
   }
@@ -65,6 +70,7 @@ class Samples {
   struct Group {
     int end;
     double weight;
+    bool remote;  ///< Sent to other blocks, a sector at a time.
   };
 
   void add_lane(const Stage& stage, bool reads, std::int64_t lane) {

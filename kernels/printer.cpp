@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <string_view>
+#include <utility>
 
 #include "kernels/builder.hpp"
 
@@ -36,22 +37,29 @@ __device__ inline float widen(f16 x) { return (float)x; }
 __device__ inline f16 to_f16(float x) { return (f16)x; }
 )";
 
-constexpr std::string_view cluster_prelude = R"(__device__ inline void sync_cluster() {
-  asm volatile("barrier.cluster.arrive.aligned;\nbarrier.cluster.wait.aligned;" ::: "memory");
+// Values cross a cluster by asynchronous stores, which the receiver's mailbox counts. So the cluster's own barrier
+// only has to say that memory may be overwritten, and needs no fence, which would cost more than the exchange.
+constexpr std::string_view cluster_prelude = R"(__device__ inline void open_mailbox(unsigned box) {
+  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" :: "r"(box) : "memory");
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
-template <class T> __device__ inline unsigned in_block(T* p, int rank) {
-  unsigned mapped;
-  asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(mapped) : "r"((unsigned)__cvta_generic_to_shared(p)), "r"(rank));
-  return mapped;
+__device__ inline void arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
+__device__ inline void await_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
+__device__ inline void receive(unsigned box, int bytes, int phase) {
+  if (threadIdx.x == 0) asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" :: "r"(box), "r"(bytes) : "memory");
+  asm volatile("{ .reg .pred full; again: mbarrier.try_wait.parity.shared::cta.b64 full, [%0], %1; @!full bra again; }"
+               :: "r"(box), "r"(phase) : "memory");
 }
-__device__ inline void send(unsigned p, float x) { asm volatile("st.shared::cluster.f32 [%0], %1;" :: "r"(p), "f"(x)); }
-__device__ inline void send(unsigned p, double x) { asm volatile("st.shared::cluster.f64 [%0], %1;" :: "r"(p), "d"(x)); }
-__device__ inline void send(unsigned p, float x, float y) {
-  asm volatile("st.shared::cluster.v2.f32 [%0], {%1, %2};" :: "r"(p), "f"(x), "f"(y));
+__device__ inline unsigned in_block(unsigned address, int rank) {
+  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+  return address;
 }
-__device__ inline void send(unsigned p, double x, double y) {
-  asm volatile("st.shared::cluster.v2.f64 [%0], {%1, %2};" :: "r"(p), "d"(x), "d"(y));
-}
+#define SEND(operands, ...) asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes." operands \
+                                         ", [%1];" :: "r"(box + offset), "r"(box), __VA_ARGS__)
+__device__ inline void send(unsigned box, int offset, float x) { SEND("f32 [%0], %2", "f"(x)); }
+__device__ inline void send(unsigned box, int offset, double x) { SEND("f64 [%0], %2", "d"(x)); }
+__device__ inline void send(unsigned box, int offset, float x, float y) { SEND("v2.f32 [%0], {%2, %3}", "f"(x), "f"(y)); }
+__device__ inline void send(unsigned box, int offset, double x, double y) { SEND("v2.f64 [%0], {%2, %3}", "d"(x), "d"(y)); }
 )";
 
 std::string type_name(Scalar scalar) {
@@ -80,6 +88,8 @@ class Printer {
   [[nodiscard]] const Instruction& code(Value value) const { return program_.code[value]; }
   [[nodiscard]] const Buffer& buffer(const Instruction& access) const { return program_.buffers[access.buffer]; }
 
+  [[nodiscard]] int mailbox() const { return program_.shared_bytes - mailbox_bytes; }
+
   void print_head() {
     const auto uses = [&](Scalar scalar) {
       return std::any_of(program_.buffers.begin(), program_.buffers.end(),
@@ -96,6 +106,11 @@ class Printer {
     if (program_.cluster > 1) text_ += "__cluster_dims__(" + std::to_string(program_.cluster) + ", 1, 1) ";
     text_ += std::string(kernel_name) + "(Arguments arguments) {\n";
     text_ += "  extern __shared__ Run<double, 2> shared[];\n";
+    if (program_.cluster > 1) {
+      text_ += "  const unsigned mailbox = (unsigned)__cvta_generic_to_shared(shared) + " + std::to_string(mailbox()) +
+               ";\n";
+      text_ += "  open_mailbox(mailbox);\n";
+    }
     for (std::size_t i = 0; i < program_.buffers.size(); ++i) {
       const Buffer& b = program_.buffers[i];
       const std::string type = (b.space == Space::constant ? "const " : "") + type_name(b.scalar) + "*";
@@ -117,6 +132,7 @@ class Printer {
         effects.push_back(v);
       } else if (load && buffer(instruction).space != Space::constant) {
         loads.push_back(v);
+        has_read_shared_ = has_read_shared_ || buffer(instruction).space == Space::shared;
       } else if (instruction.type == Type::real || (load && buffer(instruction).scalar != Scalar::i32)) {
         arithmetic.push_back(v);
       } else {
@@ -136,6 +152,8 @@ class Printer {
   /// Instructions that have the same guard, or none.
   void print_group(const std::vector<Value>& group) {
     const Value guard = code(group[0]).guard;
+    // The wait for the other blocks comes as late as it can, after the butterflies.
+    if (code(group[0]).owner != no_value && std::exchange(arrived_, false)) text_ += "  await_cluster();\n";
     if (guard != no_value) {
       for (const Value v : group) {
         if (code(v).op == Op::load) text_ += "  " + run_type(code(v)) + " " + name(v) + " = {};\n";
@@ -204,8 +222,15 @@ class Printer {
            (access.immediate == 0 ? "" : " + " + std::to_string(access.immediate)) + ")";
   }
 
-  [[nodiscard]] std::string effect(const Instruction& instruction) const {
-    if (instruction.op == Op::barrier) return instruction.immediate == 1 ? "sync_cluster()" : "__syncthreads()";
+  std::string effect(const Instruction& instruction) {
+    if (instruction.op == Op::deliver) {
+      return "receive(mailbox, " + name(instruction.operands[0]) + ", " + std::to_string(deliveries_++ % 2) + ")";
+    }
+    if (instruction.op == Op::barrier) {
+      if (instruction.immediate == 0) return "__syncthreads()";
+      arrived_ = true;
+      return has_read_shared_ ? "__syncthreads(); arrive()" : "arrive()";
+    }
     const Scalar scalar = buffer(instruction).scalar;
     std::string values;
     for (int i = 0; i < instruction.width; ++i) {
@@ -213,8 +238,9 @@ class Printer {
       values += (i == 0 ? "" : ", ") + (is_16_bit(scalar) ? "to_" + type_name(scalar) + "(" + value + ")" : value);
     }
     if (instruction.owner == no_value) return place(instruction) + " = {{" + values + "}}";
-    return "send(in_block(" + pointer(instruction) + ", " + name(instruction.owner) + ") + " +
-           std::to_string(instruction.immediate * size_of(scalar)) + ", " + values + ")";
+    return "send(in_block(mailbox, " + name(instruction.owner) + "), " + name(instruction.address) + " * " +
+           std::to_string(size_of(scalar)) + " + " +
+           std::to_string(instruction.immediate * size_of(scalar) - mailbox()) + ", " + values + ")";
   }
 
   [[nodiscard]] std::string expression(const Instruction& instruction) const {
@@ -277,6 +303,7 @@ class Printer {
       }
       case Op::store:
       case Op::barrier:
+      case Op::deliver:
         break;
     }
     return {};
@@ -285,6 +312,9 @@ class Printer {
   const Program& program_;
   const Target& target_;
   std::string text_;
+  bool has_read_shared_ = false;
+  bool arrived_ = false;  ///< At the cluster's barrier, without having waited yet.
+  int deliveries_ = 0;
 };
 
 }  // namespace

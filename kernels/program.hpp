@@ -52,6 +52,7 @@ enum class Op : std::uint8_t {
   part,              ///< scalar number `immediate` of the load a; an integer from an i32 buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
   barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
+  deliver,           ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all
 };
 
 constexpr std::int64_t negate_product = 1;
@@ -85,6 +86,9 @@ struct Buffer {
   Scalar scalar = Scalar::f32;
   int pointer = 0;  ///< An index into Arguments::pointers, unless shared.
 };
+
+/// The end of a clustered program's shared memory, where the printed code counts the bytes delivered.
+constexpr int mailbox_bytes = 8;
 
 struct Program {
   Scalar precision = Scalar::f32;  ///< Of every real value.

@@ -1,8 +1,10 @@
 #include "kernels/sequences.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "kernels/numbers.hpp"
+#include "kernels/workers.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -49,19 +51,52 @@ void host_dft(std::complex<T>* y, const std::complex<T>* x, std::int64_t n, std:
   combine(y, p, m, roots, step);
 }
 
-/// The spectrum by which a convolution with `filter` multiplies, with the inverse transform's 1/n. n is smooth.
+/// DFTs of one smooth length that is short enough for the cache.
+template <class T>
+class ShortDft {
+ public:
+  explicit ShortDft(std::int64_t n) : factors_(prime_factors(n)), roots_(n) {
+    const Roots root(n);
+    for (std::int64_t k = 0; k < n; ++k) roots_[k] = std::complex<T>(root(k));
+  }
+
+  void operator()(std::complex<T>* y, const std::complex<T>* x) const {
+    host_dft(y, x, std::ssize(roots_), 1, factors_.data(), roots_.data());
+  }
+
+ private:
+  std::vector<std::int64_t> factors_;
+  std::vector<std::complex<T>> roots_;
+};
+
+/// The spectrum by which a convolution with `filter` multiplies, with the inverse transform's 1/n. The smooth length
+/// is taken as a square, whose columns and then rows go to all cores.
 template <class T>
 Elements spectrum(const Elements& filter, std::int64_t n) {
+  const std::vector<std::int64_t> all = divisors(n);
+  const std::int64_t rows = all[all.size() / 2];
+  const std::int64_t columns = n / rows;
   const Roots root(n);
-  std::vector<std::complex<T>> roots(n);
-  std::vector<std::complex<T>> x(n);
   std::vector<std::complex<T>> y(n);
-  for (std::int64_t k = 0; k < n; ++k) {
-    roots[k] = 2 * k > n ? std::conj(roots[n - k]) : std::complex<T>(root(k));
-    x[k] = std::complex<T>(filter(k));
-  }
-  host_dft(y.data(), x.data(), n, 1, prime_factors(n).data(), roots.data());
-  return [y = std::move(y), n](std::int64_t k) { return Exact(y[k]) / static_cast<long double>(n); };
+  const auto each = [&](std::int64_t count, std::int64_t length, const auto& transform) {
+    const ShortDft<T> dft(length);
+    parallel_for(count, 1 + elements_a_thread / length, [&](std::int64_t begin, std::int64_t end) {
+      std::vector<std::complex<T>> scratch(2 * length);
+      for (std::int64_t i = begin; i < end; ++i) transform(i, dft, scratch.data(), scratch.data() + length);
+    });
+  };
+  each(columns, rows, [&](std::int64_t j, const auto& dft, auto* x, auto* column) {
+    for (std::int64_t i = 0; i < rows; ++i) x[i] = std::complex<T>(filter(i * columns + j));
+    dft(column, x);
+    for (std::int64_t k = 0; k < rows; ++k) y[k * columns + j] = multiply(column[k], std::complex<T>(root(j * k)));
+  });
+  each(rows, columns, [&](std::int64_t k, const auto& dft, auto* x, auto* /*unused*/) {
+    std::copy_n(&y[k * columns], columns, x);
+    dft(&y[k * columns], x);
+  });
+  return [y = std::move(y), rows, columns, scale = 1.0L / n](std::int64_t k) {
+    return Exact(y[k % rows * columns + k / rows]) * scale;
+  };
 }
 
 Elements chirp(std::int64_t n) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kernels/sequences.hpp"
+#include "kernels/workers.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -24,15 +25,19 @@ Array Tables::table(const Key& key, Scalar scalar, std::int64_t count, const std
   const bool complex = scalar != Scalar::i32;
   const auto [entry, fresh] = starts_.try_emplace(key, round_up(std::ssize(bytes_), cache_line));
   if (fresh) {
-    bytes_.resize(entry->second + count * size_of(scalar) * (complex ? 2 : 1));
+    const int entry_bytes = size_of(scalar) * (complex ? 2 : 1);
+    bytes_.resize(entry->second + count * entry_bytes);
     const Entries entries = prepare();
     const auto put = !complex ? write<std::int32_t> : scalar == Scalar::f64 ? write<double> : write<float>;
-    std::byte* place = bytes_.data() + entry->second;
-    for (std::int64_t i = 0; i < count; ++i) {
-      const Exact value = entries(i);
-      put(place, value.real());
-      if (complex) put(place, value.imag());
-    }
+    std::byte* const start = bytes_.data() + entry->second;
+    parallel_for(count, elements_a_thread, [&](std::int64_t begin, std::int64_t end) {
+      std::byte* place = start + begin * entry_bytes;
+      for (std::int64_t i = begin; i < end; ++i) {
+        const Exact value = entries(i);
+        put(place, value.real());
+        if (complex) put(place, value.imag());
+      }
+    });
   }
   return {*builder_,
           {.space = Space::constant, .scalar = scalar, .pointer = tables_pointer},

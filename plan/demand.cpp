@@ -206,11 +206,13 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
     demand.shared_bytes = std::max(demand.shared_bytes, bytes);
     if (stage.spread != pass.stages[s - 1].spread) {
       ++demand.remote_exchanges;
-      demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster);
+      const double run = sharing(pass, pass.stages[s - 1], {stage.spread}) *
+                         static_cast<double>(pass.block_size(stage.spread, stage) * 2 * scalar);
+      demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster) * std::max(1.0, 64 / run);
     }
   }
   // Some room for the padding that avoids bank conflicts.
-  demand.shared_bytes += demand.shared_bytes / 32;
+  demand.shared_bytes += demand.shared_bytes / 32 + (pass.cluster > 1 ? 2 * kernels::mailbox_bytes : 0);
   if (bypasses_) demand.shared_bytes += kernels::round_up(2 * pass.bypassed_values(), 4) * scalar;
   return demand;
 }
