@@ -10,8 +10,7 @@ namespace whitecap::library {
 namespace {
 
 [[noreturn]] void fail(const CompilerApi& api, int result, const std::string& detail) {
-  constexpr int out_of_memory = 1;
-  throw Error(result == out_of_memory ? WHITECAP_OUT_OF_MEMORY : WHITECAP_COMPILE_ERROR,
+  throw Error(result == vendor::compiler_out_of_memory ? WHITECAP_OUT_OF_MEMORY : WHITECAP_COMPILE_ERROR,
               std::string("cannot compile a kernel (") + (api.cuda ? "NVRTC" : "hiprtc") + " error " +
                   std::to_string(result) + "): " + detail);
 }

@@ -8,7 +8,7 @@
 namespace whitecap::library {
 namespace {
 
-// Of each of the caches of variants and of constants.
+// Of each of the caches of schedules, variants and constants.
 constexpr std::size_t max_entries = 256;
 constexpr std::size_t max_bytes = 64 << 20;
 
@@ -19,6 +19,7 @@ Context::Context(std::shared_ptr<Driver> driver, kernels::Target target)
       target_(std::move(target)),
       kernels_(driver_),
       constants_(max_entries, max_bytes),
+      schedules_(std::make_unique<Memo<VariantKey, plan::Schedule>>(max_entries, max_bytes)),
       variants_(std::make_unique<Memo<VariantKey, Variant>>(max_entries, max_bytes)),
       workspace_(std::make_unique<WorkspacePool>(driver_)),
       graphs_(*driver_) {
@@ -57,6 +58,7 @@ void Context::trim() {
   log("trim %s", driver_->description().id.c_str());
   GraphKeeper::collect();
   workspace_->trim();
+  schedules_->clear();
   variants_->clear();
   constants_.clear();
   kernels_.clear();

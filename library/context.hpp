@@ -13,6 +13,10 @@
 #include "library/memo.hpp"
 #include "whitecap/context.h"
 
+namespace whitecap::plan {
+struct Schedule;
+}
+
 namespace whitecap::library {
 
 class Variant;
@@ -21,8 +25,7 @@ class WorkspacePool;
 
 class Context {
  public:
-  explicit Context(const std::shared_ptr<Driver>& driver) : Context(driver, driver->description().target) {}
-  /// Plans for limits other than the device's own, which they must not exceed.
+  /// Plans for `target`, whose limits must not exceed the device's.
   Context(std::shared_ptr<Driver> driver, kernels::Target target);
   ~Context();
   Context(const Context&) = delete;
@@ -33,6 +36,7 @@ class Context {
   [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
   [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
   [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
+  [[nodiscard]] Memo<VariantKey, plan::Schedule>& schedules() const { return *schedules_; }
   [[nodiscard]] Memo<VariantKey, Variant>& variants() const { return *variants_; }
 
   /// A GPU kernel by its text, or by a short name that identifies the text.
@@ -66,6 +70,7 @@ class Context {
   kernels::Target target_;
   KernelCache kernels_;
   Memo<std::string, DeviceMemory> constants_;
+  std::unique_ptr<Memo<VariantKey, plan::Schedule>> schedules_;
   std::unique_ptr<Memo<VariantKey, Variant>> variants_;
   std::unique_ptr<WorkspacePool> workspace_;
   GraphKeeper graphs_;

@@ -71,7 +71,8 @@ using namespace whitecap::library;
 whitecap_status whitecap_context_create(const char* device, whitecap_context** context) {
   return guard([&] {
     whitecap_context*& result = required(context, "the pointer for the context");
-    result = export_context(std::make_shared<Context>(open_device(device == nullptr ? "" : device)));
+    const std::shared_ptr<Driver> driver = open_device(device == nullptr ? "" : device);
+    result = export_context(std::make_shared<Context>(driver, planning_target(driver->description().target)));
   });
 }
 

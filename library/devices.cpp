@@ -1,6 +1,7 @@
 // From the names that users give to devices and targets.
 #include "library/devices.hpp"
 
+#include <algorithm>
 #include <charconv>
 #include <mutex>
 #include <utility>
@@ -110,8 +111,21 @@ kernels::Target parse_target(std::string_view text) {
   return *target;
 }
 
+kernels::Target planning_target(const kernels::Target& device) {
+  const std::string_view wanted = environment("WHITECAP_TARGET");
+  if (wanted.empty()) return device;
+  kernels::Target target = parse_target(wanted);
+  target.name = device.name;
+  target.dialect = device.dialect;
+  target.max_threads = std::min(target.max_threads, device.max_threads);
+  target.shared_bytes = std::min(target.shared_bytes, device.shared_bytes);
+  target.max_cluster = std::min(target.max_cluster, device.max_cluster);
+  target.max_grid_threads = std::min(target.max_grid_threads, device.max_grid_threads);
+  return target;
+}
+
 kernels::Target target_named(const char* text) {
-  return text == nullptr ? open_device("")->description().target : parse_target(text);
+  return text == nullptr ? planning_target(open_device("")->description().target) : parse_target(text);
 }
 
 std::string target_text(const kernels::Target& target) {

@@ -19,6 +19,9 @@ std::shared_ptr<Driver> open_device(std::string_view name);
 /// A known target, optionally with one card's size: "sm_90" or "sm_90,multiprocessors=132,cache=60,bandwidth=16".
 kernels::Target parse_target(std::string_view text);
 
+/// What to plan for on a device: its own target, or WHITECAP_TARGET's within the device's limits.
+kernels::Target planning_target(const kernels::Target& device);
+
 /// As parse_target; null means the default device's.
 kernels::Target target_named(const char* text);
 

@@ -1,5 +1,4 @@
 // The C entry point that shows any target's plan, source and compiled kernels, with no device.
-#include "kernels/generator.hpp"
 #include "library/devices.hpp"
 #include "library/problems.hpp"
 #include "library/variant.hpp"
@@ -7,9 +6,8 @@
 namespace whitecap::library {
 namespace {
 
-std::string explain_kernel(const kernels::Pass& pass, const kernels::Target& target, unsigned flags,
+std::string explain_kernel(const KernelSource& source, const kernels::Target& target, unsigned flags,
                            std::size_t number) {
-  const KernelSource source = source_of(kernels::generate(pass, target).program, target);
   const std::string heading = "kernel " + std::to_string(number);
   std::string text;
   if ((flags & WHITECAP_EXPLAIN_SOURCE) != 0) text += "// " + heading + "\n" + source.text + "\n";
@@ -31,10 +29,11 @@ std::string explain(const plan::Problem& problem, bool in_place, const kernels::
         "the CPU interprets its kernels, so they have no source: name a GPU target such as sm_90");
   }
   const plan::Schedule schedule = plan::make_schedule(problem, target, {.in_place = in_place});
+  if (flags == 0) return plan::describe(schedule);
   std::string text;
-  for (std::size_t index = 0; flags != 0 && index < schedule.passes.size(); ++index) {
-    text += explain_kernel(schedule.passes[index].pass, target, flags, index + 1);
-  }
+  std::size_t number = 0;
+  for (const KernelSource& source : sources_of(schedule, target))
+    text += explain_kernel(source, target, flags, ++number);
   return text + plan::describe(schedule);
 }
 

@@ -25,8 +25,11 @@ plan::Request FftPlan::usual_request(bool in_place) const {
   return {.in_place = in_place, .workspace_limit = workspace_limit_};
 }
 
-plan::Schedule FftPlan::schedule(bool in_place) const {
-  return plan::make_schedule(layouts_[in_place].problem, context_->target(), usual_request(in_place));
+plan::Schedule FftPlan::schedule_for(const plan::Request& request) const {
+  const plan::Problem& problem = layouts_[request.in_place].problem;
+  return *context_->schedules().get({problem, request}, [&] {
+    return std::make_shared<plan::Schedule>(plan::make_schedule(problem, context_->target(), request));
+  });
 }
 
 void FftPlan::prepare(bool in_place) const {
@@ -41,8 +44,7 @@ const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& requ
   if (!slot.ready) {
     const plan::Problem& problem = layouts_[request.in_place].problem;
     slot.variant = context_->variants().get({problem, request}, [&] {
-      return std::make_shared<Variant>(*context_, plan::make_schedule(problem, context_->target(), request),
-                                       name_of(problem));
+      return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem));
     });
     slot.ready = true;
   }

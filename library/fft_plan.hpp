@@ -18,7 +18,7 @@ class FftPlan {
   FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place);
 
   /// The passes for aligned pointers. Compiles nothing.
-  [[nodiscard]] plan::Schedule schedule(bool in_place) const;
+  [[nodiscard]] plan::Schedule schedule(bool in_place) const { return schedule_for(usual_request(in_place)); }
   void prepare(bool in_place) const;
   void execute(const whitecap_execution& execution) const;
 
@@ -30,6 +30,7 @@ class FftPlan {
   };
 
   [[nodiscard]] plan::Request usual_request(bool in_place) const;
+  [[nodiscard]] plan::Schedule schedule_for(const plan::Request& request) const;
   const std::shared_ptr<const Variant>& variant(const plan::Request& request) const;
 
   std::shared_ptr<Context> context_;

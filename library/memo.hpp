@@ -9,7 +9,7 @@
 
 namespace whitecap::library {
 
-/// Keeps the most recently used values, up to a count and a sum of `Value::bytes()`. Those it drops live on while
+/// Keeps the most recently used values, up to a count and a sum of any `Value::bytes()`. Those it drops live on while
 /// others hold them.
 template <typename Key, typename Value>
 class Memo {
@@ -26,7 +26,7 @@ class Memo {
       Entries dropped;  // Destroying a value may wait for the device, so that happens after the lock.
       const std::lock_guard lock(mutex_);
       if (const auto found = index_.find(key); found != index_.end() && *found->second == entry) {
-        entry->bytes = entry->value->bytes();
+        if constexpr (requires { entry->value->bytes(); }) entry->bytes = entry->value->bytes();
         bytes_ += entry->bytes;
       }
       shrink(dropped);

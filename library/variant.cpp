@@ -9,9 +9,20 @@
 #include "library/log.hpp"
 
 namespace whitecap::library {
+namespace {
 
 KernelSource source_of(const kernels::Program& program, const kernels::Target& target) {
   return {kernels::print(program, target), kernels::kernel_name, program.shared_bytes, program.cluster};
+}
+
+}  // namespace
+
+std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target) {
+  std::vector<KernelSource> sources;
+  for (const plan::ScheduledPass& scheduled : schedule.passes) {
+    sources.push_back(source_of(kernels::generate(scheduled.pass, target).program, target));
+  }
+  return sources;
 }
 
 Variant::Variant(Context& context, plan::Schedule schedule, const std::string& name)

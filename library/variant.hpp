@@ -20,7 +20,8 @@ struct VariantKey {
   auto operator<=>(const VariantKey&) const = default;
 };
 
-KernelSource source_of(const kernels::Program& program, const kernels::Target& target);
+/// Each pass's kernel for a GPU target.
+std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target);
 
 /// Immutable. It does not own its context, so a graph may keep it.
 class Variant {

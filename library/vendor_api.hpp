@@ -94,6 +94,7 @@ constexpr int error_out_of_memory = 2;
 constexpr int error_no_device = 100;
 constexpr int error_invalid_device = 101;
 constexpr int error_not_ready = 600;
+constexpr int compiler_out_of_memory = 1;
 constexpr unsigned stream_non_blocking = 1;
 constexpr unsigned event_without_timing = 2;
 constexpr int capture_relaxed = 2;
@@ -110,6 +111,8 @@ struct Attributes {
   int cache_bytes;
   int pageable_access;
   int host_page_tables;
+
+  bool operator==(const Attributes&) const = default;
 };
 
 namespace cuda {

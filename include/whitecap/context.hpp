@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "whitecap/context.h"
@@ -53,6 +54,9 @@ class Context {
   explicit Context(const std::string& device = "")
       : handle_(handle_of(whitecap_context_destroy, whitecap_context_create, device.c_str())) {}
 
+  /// Takes over a handle from the C API.
+  static Context adopt(whitecap_context* handle) { return Context({handle, whitecap_context_destroy}, Adopted{}); }
+
   [[nodiscard]] whitecap_context* get() const { return handle_.get(); }
   [[nodiscard]] std::string device() const { return whitecap_context_device(get()); }
   [[nodiscard]] std::string device_name() const { return whitecap_context_device_name(get()); }
@@ -77,6 +81,9 @@ class Context {
   void synchronize(whitecap_stream stream = nullptr) const { check(whitecap_stream_synchronize(get(), stream)); }
 
  private:
+  struct Adopted {};
+  Context(std::shared_ptr<whitecap_context> handle, Adopted /*tag*/) : handle_(std::move(handle)) {}
+
   std::shared_ptr<whitecap_context> handle_;
 };
 

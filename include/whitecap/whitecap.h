@@ -2,6 +2,7 @@
 #ifndef WHITECAP_WHITECAP_H
 #define WHITECAP_WHITECAP_H
 
+#include "whitecap/cache.h"
 #include "whitecap/context.h"
 #include "whitecap/fft.h"
 #include "whitecap/random.h"

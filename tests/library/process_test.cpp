@@ -1,0 +1,185 @@
+// The library as a guest in a process: forks, exit, the locale, the log, and a host that runs out of memory.
+#include <dlfcn.h>
+#include <unistd.h>
+
+#include <clocale>
+#include <locale>
+#include <semaphore>
+
+#include "tests/library/support.hpp"
+
+namespace {
+
+/// So many more of this thread's allocations succeed, and the next one fails.
+thread_local std::int64_t allocations_left = -1;
+
+}  // namespace
+
+// Sanitizers bring an operator new of their own.
+#ifndef WHITECAP_SANITIZED
+void* operator new(std::size_t bytes) {
+  if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc();
+  return std::malloc(bytes);
+}
+void operator delete(void* pointer) noexcept { std::free(pointer); }
+void operator delete(void* pointer, std::size_t /*bytes*/) noexcept { std::free(pointer); }
+#endif
+
+namespace whitecap::test {
+namespace {
+
+/// For statements that need a process in which the library has not yet run.
+class FreshProcess : public testing::Test {
+  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+};
+
+TEST(Fork, AChildKeepsTheCpuAndIsRefusedTheGpu) {
+  const Context context = cramped_context();
+  const Plan plan = Job::plan(context);
+  const Job job(context, 1);
+  plan.prepare(WHITECAP_IN_PLACE);
+  EXPECT_TRUE(succeeded(start_child([&] {
+    const Context cpu("cpu");
+    const Job own(cpu, 2);
+    if (own.run(Job::plan(cpu)) != WHITECAP_SUCCESS || !own.is_right()) return false;
+    if (!is_gpu(context)) return job.run(plan) == WHITECAP_SUCCESS && job.is_right();
+    whitecap_context* reopened = nullptr;
+    return job.run(plan) == WHITECAP_UNAVAILABLE &&
+           std::string(whitecap_last_error()).find("forked") != std::string::npos &&
+           whitecap_context_create(nullptr, &reopened) == WHITECAP_UNAVAILABLE &&
+           whitecap_plan_destroy(plan.get()) == WHITECAP_SUCCESS &&
+           whitecap_context_destroy(context.get()) == WHITECAP_SUCCESS;
+  })));
+  check(job.run(plan));
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST(Fork, InTheMiddleOfAnotherThreadsCallGivesErrorsAndNoHang) {
+  const Context context = cramped_context("cpu");
+  const Job job(context, 1);
+  struct Gate {
+    std::binary_semaphore inside{0};
+    std::binary_semaphore open{0};
+  } gate;
+  const whitecap_allocator allocator{[](void* user, std::size_t bytes, whitecap_stream) {
+                                       static_cast<Gate*>(user)->inside.release();
+                                       static_cast<Gate*>(user)->open.acquire();
+                                       return std::malloc(bytes);
+                                     },
+                                     [](void*, void* pointer, std::size_t, whitecap_stream) { std::free(pointer); },
+                                     &gate};
+  context.set_allocator(&allocator);
+  const std::jthread caller([&] { EXPECT_EQ(job.run(Job::plan(context)), WHITECAP_SUCCESS); });
+  gate.inside.acquire();
+  EXPECT_TRUE(succeeded(start_child([&] { return whitecap_context_trim(context.get()) == WHITECAP_UNAVAILABLE; })));
+  gate.open.release();
+}
+
+[[noreturn]] void exit_with_static_objects() {
+  // Made before the runtime starts, so destroyed after it has shut down.
+  static std::optional<std::tuple<Plan, Job, Stream>> objects;
+  {
+    const Context context = cramped_context();
+    const auto& [plan, job, stream] = objects.emplace(Job::plan(context), Job(context, 1), Stream(context));
+    check(job.run(plan, stream.get()));
+  }
+  std::exit(0);
+}
+
+TEST_F(FreshProcess, StaticDestructorsMayReleaseEverything) {
+  EXPECT_EXIT(exit_with_static_objects(), testing::ExitedWithCode(0), "");
+}
+
+[[noreturn]] void exit_after_a_job(const char* log) {
+  {
+    const Setting logging("WHITECAP_LOG", log);
+    const FreshCache cache;
+    const Context context;
+    check(Job(context, 1).run(Job::plan(context)));
+  }
+  std::exit(0);
+}
+
+TEST_F(FreshProcess, TheLogTracesPlansCompilesAndLaunches) {
+  EXPECT_EXIT(exit_after_a_job("1"), testing::ExitedWithCode(0),
+              "whitecap: open (cpu|.*whitecap: compile whitecap_pass).*whitecap: plan c2c f32 512 batch 2.*"
+              "whitecap: launch c2c f32 512 batch 2 pass 1/1");
+}
+
+TEST_F(FreshProcess, NothingIsPrintedWithoutTheLog) {
+  EXPECT_EXIT(exit_after_a_job("0"), testing::ExitedWithCode(0), testing::Not(testing::HasSubstr("whitecap")));
+}
+
+[[noreturn]] void exit_after_a_profiled_job() {
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "stand_in";
+  for (const char* name : {"libstand_in_nvtx.so", "libstand_in_roctx.so"}) dlopen((folder / name).c_str(), RTLD_NOW);
+  exit_after_a_job("");
+}
+
+TEST_F(FreshProcess, PassesAreNamedRangesForProfilers) {
+  if (!is_gpu(Context())) GTEST_SKIP() << "the CPU has no profiler";
+  EXPECT_EXIT(exit_after_a_profiled_job(), testing::ExitedWithCode(0), "range: c2c f32 512 batch 2 pass 1/1");
+}
+
+TEST(Locale, DecimalCommasChangeNothing) {
+  const Problem problem{.axes = {{1000, 1, 1}}, .batch_axes = {{12345, 1000, 1000}}};
+  const auto source = [&] { return explain(problem.view(), "gfx90a", WHITECAP_OUT_OF_PLACE, WHITECAP_EXPLAIN_SOURCE); };
+  const std::string expected = source();
+  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "there is no German locale";
+  std::locale::global(std::locale("de_DE.UTF-8"));
+  EXPECT_EQ(source(), expected);
+  {
+    const FreshCache cache;
+    const Context context;
+    const Job job(context, 1);
+    check(job.run(Job::plan(context)));
+    EXPECT_TRUE(job.is_right());
+  }
+  EXPECT_STREQ(std::localeconv()->decimal_point, ",");
+  std::locale::global(std::locale::classic());
+}
+
+#ifndef WHITECAP_SANITIZED
+TEST(HostMemory, DISABLED_RunningOutAnywhereIsAnErrorAndTheNextCallWorks) {
+  const Context context("cpu");
+  const Buffer<std::complex<float>> array(context, 2);
+  int failures = 0;
+  for (std::int64_t allowed = 0;; ++allowed) {
+    array.upload({{1, 2}, {3, 5}});
+    context.trim();
+    whitecap_plan* plan = nullptr;
+    allocations_left = allowed;
+    whitecap_status status = whitecap_plan_1d(context.get(), 2, WHITECAP_C2C, WHITECAP_F32, 1, &plan);
+    if (status == WHITECAP_SUCCESS)
+      status = whitecap_execute(plan, array.data(), array.data(), WHITECAP_FORWARD, nullptr);
+    const bool struck = std::exchange(allocations_left, -1) < 0;
+    if (status != WHITECAP_SUCCESS) {
+      ++failures;
+      ASSERT_EQ(status, WHITECAP_OUT_OF_MEMORY) << allowed << ": " << whitecap_last_error();
+      if (plan == nullptr) continue;
+      array.upload({{1, 2}, {3, 5}});
+      check(whitecap_execute(plan, array.data(), array.data(), WHITECAP_FORWARD, nullptr));
+    }
+    ASSERT_EQ(array.download(), (Values{{4, 7}, {-2, -3}})) << allowed;
+    check(whitecap_plan_destroy(plan));
+    if (!struck) break;
+    if (allowed > 1000) allowed += allowed / 50;  // The planner's search repeats itself.
+  }
+  EXPECT_GT(failures, 20);
+}
+
+TEST(HostMemory, APreparedExecutionOnAGpuAllocatesNone) {
+  const Context context = cramped_context();
+  if (!is_gpu(context) || stand_in_runtime() != nullptr) GTEST_SKIP() << "needs a real GPU";
+  const Plan plan = Job::plan(context);
+  const Job job(context, 1);
+  check(job.run(plan));
+  allocations_left = 0;
+  const whitecap_status status = job.run(plan);
+  EXPECT_EQ(std::exchange(allocations_left, -1), 0);
+  EXPECT_EQ(status, WHITECAP_SUCCESS);
+}
+#endif
+
+}  // namespace
+}  // namespace whitecap::test

@@ -1,0 +1,25 @@
+# The stand-in HIP runtime and compiler, built against the real headers: once as ROCm 5, once as its successors.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET default)
+add_library(stand_in_objects OBJECT compiler.cpp devices.cpp grid.cpp modules.cpp streams.cpp)
+target_include_directories(stand_in_objects PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(stand_in_objects SYSTEM PRIVATE ${HIP_HEADERS})
+target_compile_definitions(stand_in_objects PRIVATE __HIP_PLATFORM_AMD__)
+target_compile_options(stand_in_objects PRIVATE -O0)
+target_link_libraries(stand_in_objects PUBLIC ${CMAKE_DL_LIBS})
+# Sanitizers cannot follow its fibers.
+set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+
+foreach(release 5 6)
+  add_library(stand_in_rocm${release} MODULE)
+  target_link_libraries(stand_in_rocm${release} PRIVATE stand_in_objects)
+endforeach()
+target_link_options(stand_in_rocm5 PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/rocm5.map)
+
+# Once one of these is loaded, the library finds it by its soname.
+function(add_stand_in_profiler name soname)
+  add_library(${name} MODULE profiler.cpp)
+  target_link_options(${name} PRIVATE LINKER:-soname,${soname})
+endfunction()
+add_stand_in_profiler(stand_in_roctx libroctx64.so.4)
+add_stand_in_profiler(stand_in_nvtx libnvtx3interop.so.1)
