@@ -25,7 +25,7 @@ Value Builder::emit(const Instruction& instruction) {
   const auto value = static_cast<Value>(code_.size());
   if (has_effect(instruction.op)) {
     last_effect_ = value;
-    if (instruction.op != Op::store) last_barrier_ = value;
+    if (instruction.op == Op::barrier || instruction.op == Op::deliver) last_barrier_ = value;
   } else if (const auto [entry, fresh] = known_.try_emplace(instruction, value); !fresh) {
     if (still_holds(entry->second)) return entry->second;
     entry->second = value;

@@ -53,6 +53,8 @@ void for_each_use(AnyInstruction& instruction, Visit visit) {
   }
 }
 
-constexpr bool has_effect(Op op) { return op == Op::store || op == Op::barrier || op == Op::deliver; }
+constexpr bool has_effect(Op op) {
+  return op == Op::store || op == Op::prefetch || op == Op::barrier || op == Op::deliver;
+}
 
 }  // namespace whitecap::kernels

@@ -127,6 +127,7 @@ class Machine {
   }
 
   void execute(const Instruction& instruction) {
+    if (instruction.op == Op::prefetch) return;
     if (instruction.op == Op::barrier) {
       clock_.barrier(instruction.immediate == 1);
       if (instruction.immediate == 1) remote_store_ = no_value;

@@ -81,6 +81,8 @@ Signature signature(const Program& program, const Instruction& instruction) {
       std::fill_n(store.operands.begin(), instruction.width, type_in(program, instruction));
       return store;
     }
+    case Op::prefetch:
+      return {"prefetch"};
     case Op::barrier:
       return {"barrier", none, {}, below(2)};
     case Op::deliver:

@@ -11,6 +11,13 @@ namespace {
 
 constexpr std::int64_t usual_grid = std::numeric_limits<std::int32_t>::max();
 
+constexpr std::int64_t any_count = std::int64_t{1} << 60;
+
+/// The digit of that size and weight in a number.
+Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
+  return (number / weight - number / (weight * size) * size).within(0, size - 1);
+}
+
 class Generator {
  public:
   Generator(const Pass& pass, const Target& target)
@@ -58,26 +65,56 @@ class Generator {
     return {builder_, builder_.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
   }
 
-  /// Decodes the cluster's number into the spectators' first values. Counted grids share one bound, and so one kernel.
-  void find_tile() {
-    position_.at.resize(pass_.sizes.size());
-    position_.origin.resize(pass_.sizes.size());
-    const Index tile = Index::given(builder_, Op::cluster,
-                                    pass_.counted ? std::max(pass_.tiles(), usual_grid) - 1 : pass_.tiles() - 1);
+  /// The spectators' first values in the tile `ahead` after this one. Counted grids share one bound, and so one kernel.
+  std::vector<Index> origins(int ahead) {
+    const std::int64_t bound = pass_.counted ? std::max(pass_.tiles(), usual_grid) : pass_.tiles();
+    const Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
+    std::vector<Index> origin(pass_.sizes.size());
     std::int64_t faster = 1;
     for (const auto& [digit, width] : pass_.spectators) {
-      const bool counted = pass_.counted && digit == pass_.spectators.back().digit;
       const std::int64_t tiles = ceil_quotient(pass_.sizes[digit], width);
-      const Index origin = (counted ? tile / faster : tile / faster - tile / (faster * tiles) * tiles) * width;
-      position_.origin[digit] = counted ? origin : origin.within(0, (tiles - 1) * width);
-      position_.at[digit] = position_.origin[digit];
+      origin[digit] = (digit == pass_.spectators.back().digit ? tile / faster : digit_of(tile, faster, tiles)) * width;
       faster *= tiles;
-      if (width > 1 && (counted || pass_.sizes[digit] % width != 0)) {
-        constexpr std::int64_t any = std::int64_t{1} << 60;
-        const Index size =
-            counted ? Index::given(builder_, Op::integer_argument, any, argument::count) : pass_.sizes[digit];
-        ragged_.emplace_back(digit, minimum((size - origin).within(1, any), width));
+    }
+    return origin;
+  }
+
+  [[nodiscard]] bool is_counted(Digit digit) const { return pass_.counted && digit == pass_.spectators.back().digit; }
+
+  Index size_of_spectator(Digit digit) {
+    return is_counted(digit) ? Index::given(builder_, Op::integer_argument, any_count, argument::count)
+                             : pass_.sizes[digit];
+  }
+
+  void find_tile() {
+    position_.at = position_.origin = origins(0);
+    for (const auto& [digit, width] : pass_.spectators) {
+      if (width == 1 || (!is_counted(digit) && pass_.sizes[digit] % width == 0)) continue;
+      ragged_.emplace_back(digit,
+                           minimum((size_of_spectator(digit) - position_.origin[digit]).within(1, any_count), width));
+    }
+  }
+
+  /// Keeps memory busy while a block that has a multiprocessor to itself computes. Each thread asks for whole lines.
+  void look_ahead() {
+    Sum address = pass_.input.address;
+    std::sort(address.begin(), address.end(),
+              [](const Term& a, const Term& b) { return std::abs(a.weight) < std::abs(b.weight); });
+    std::int64_t elements = 1;
+    for (const Term& term : address) elements *= pass_.tile_size(term.digit);
+    const std::vector<Index> origin = origins(pass_.lookahead);
+    const Digit last = pass_.spectators.back().digit;
+    const Flag exists = origin[last] < size_of_spectator(last);
+    const std::int64_t line = 128 / pass_.input.element_bytes();
+    for (std::int64_t first = 0; first < elements; first += line * pass_.threads * pass_.cluster) {
+      const Index element = (thread_ + rank_ * pass_.threads) * line + first;
+      Index place;
+      std::int64_t faster = 1;
+      for (const auto& [digit, weight] : address) {
+        place = place + (origin[digit] + digit_of(element, faster, pass_.tile_size(digit))) * weight;
+        faster *= pass_.tile_size(digit);
       }
+      global(pass_.input, argument::input).prefetch(place, exists & (element < elements));
     }
   }
 
@@ -90,7 +127,7 @@ class Generator {
     std::int64_t faster = 1;
     for (const Digit digit : stage.lanes) {
       const std::int64_t size = pass_.block_size(digit, stage);
-      Index value = (lane / faster - lane / (faster * size) * size).within(0, size - 1);
+      Index value = digit_of(lane, faster, size);
       faster *= size;
       if (digit == stage.spread) {
         value = value + rank_ * size;
@@ -181,6 +218,7 @@ class Generator {
       enter(stage, round);
       rounds[round] = steps.read([&](const Flag& guard) { return s == 0 ? load(guard) : read_exchange(stage, guard); });
     }
+    if (s == 0 && pass_.lookahead > 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
     if ((s > 0) == (next != nullptr)) barrier(remote);
 

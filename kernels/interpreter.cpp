@@ -138,6 +138,8 @@ class Lowering {
         return move(instruction);
       case Op::part:
         return part(instruction);
+      case Op::prefetch:
+        return no_value;
       case Op::barrier:
       case Op::deliver:
         ++phase_;

@@ -48,6 +48,11 @@ void Array::store(const Index& element, const Complex& value, const Flag& guard,
   }
 }
 
+void Array::prefetch(const Index& element, const Flag& guard) const {
+  for (int part = 0; part < (form_ == Form::planar ? 2 : 1) && !guard.never(); ++part)
+    builder_->emit(access(Op::prefetch, element, part, guard));
+}
+
 Index Array::load_index(const Index& element, std::int64_t low, std::int64_t high) const {
   Instruction entry = part_of(builder_->emit(access(Op::load, element, 0, true)), 0, Type::integer);
   entry.low = low;

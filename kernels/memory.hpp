@@ -28,6 +28,8 @@ class Array {
   void store(const Index& element, const Complex& value, const Flag& guard,
              const std::optional<Index>& owner = std::nullopt) const;
 
+  void prefetch(const Index& element, const Flag& guard) const;
+
   /// From a real array of i32, whose entries lie in [low, high].
   [[nodiscard]] Index load_index(const Index& element, std::int64_t low, std::int64_t high) const;
 

@@ -131,6 +131,7 @@ struct Pass {
   int threads = 1;
   int cluster = 1;
   int resident = 1;
+  int lookahead = 0;  ///< If positive, each tile has the input of the one so many later fetched into the cache.
 
   [[nodiscard]] Scalar precision() const { return working_precision(input.scalar); }
   /// How many of a digit's values a tile holds.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "kernels/builder.hpp"
+#include "kernels/ptx.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -27,39 +28,9 @@ __device__ inline bf16 to_bf16(float x) {
 }
 )";
 
-constexpr std::string_view cuda_f16_prelude = R"(struct f16 { unsigned short bits; };
-__device__ inline float widen(f16 x) { float y; asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x.bits)); return y; }
-__device__ inline f16 to_f16(float x) { f16 y; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y.bits) : "f"(x)); return y; }
-)";
-
 constexpr std::string_view hip_f16_prelude = R"(typedef _Float16 f16;
 __device__ inline float widen(f16 x) { return (float)x; }
 __device__ inline f16 to_f16(float x) { return (f16)x; }
-)";
-
-// Values cross a cluster by asynchronous stores, which the receiver's mailbox counts. So the cluster's own barrier
-// only has to say that memory may be overwritten, and needs no fence, which would cost more than the exchange.
-constexpr std::string_view cluster_prelude = R"(__device__ inline void open_mailbox(unsigned box) {
-  if (threadIdx.x == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" :: "r"(box) : "memory");
-  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-}
-__device__ inline void arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
-__device__ inline void await_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
-__device__ inline void receive(unsigned box, int bytes, int phase) {
-  if (threadIdx.x == 0) asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" :: "r"(box), "r"(bytes) : "memory");
-  asm volatile("{ .reg .pred full; again: mbarrier.try_wait.parity.shared::cta.b64 full, [%0], %1; @!full bra again; }"
-               :: "r"(box), "r"(phase) : "memory");
-}
-__device__ inline unsigned in_block(unsigned address, int rank) {
-  asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
-  return address;
-}
-#define SEND(operands, ...) asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes." operands \
-                                         ", [%1];" :: "r"(box + offset), "r"(box), __VA_ARGS__)
-__device__ inline void send(unsigned box, int offset, float x) { SEND("f32 [%0], %2", "f"(x)); }
-__device__ inline void send(unsigned box, int offset, double x) { SEND("f64 [%0], %2", "d"(x)); }
-__device__ inline void send(unsigned box, int offset, float x, float y) { SEND("v2.f32 [%0], {%2, %3}", "f"(x), "f"(y)); }
-__device__ inline void send(unsigned box, int offset, double x, double y) { SEND("v2.f64 [%0], {%2, %3}", "d"(x), "d"(y)); }
 )";
 
 std::string type_name(Scalar scalar) {
@@ -88,7 +59,7 @@ class Printer {
   [[nodiscard]] const Instruction& code(Value value) const { return program_.code[value]; }
   [[nodiscard]] const Buffer& buffer(const Instruction& access) const { return program_.buffers[access.buffer]; }
 
-  [[nodiscard]] int mailbox() const { return program_.shared_bytes - mailbox_bytes; }
+  [[nodiscard]] bool is_cuda() const { return target_.dialect == Dialect::cuda; }
 
   void print_head() {
     const auto uses = [&](Scalar scalar) {
@@ -97,8 +68,8 @@ class Printer {
     };
     text_ = common_prelude;
     if (uses(Scalar::bf16)) text_ += bf16_prelude;
-    if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : cuda_f16_prelude;
-    if (program_.cluster > 1) text_ += cluster_prelude;
+    if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
+    if (program_.cluster > 1) text_ += ptx::cluster_prelude;
     text_ += "typedef " + type_name(program_.precision) + " real;\n";
     text_ += "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(program_.threads);
     // HIP reads the second bound as waves, and its compiler finds the occupancy well enough alone.
@@ -106,13 +77,15 @@ class Printer {
     if (program_.cluster > 1) text_ += "__cluster_dims__(" + std::to_string(program_.cluster) + ", 1, 1) ";
     text_ += std::string(kernel_name) + "(Arguments arguments) {\n";
     text_ += "  extern __shared__ Run<double, 2> shared[];\n";
+    if (is_cuda()) text_ += "  const unsigned shared_address = __cvta_generic_to_shared(shared);\n";
     if (program_.cluster > 1) {
-      text_ += "  const unsigned mailbox = (unsigned)__cvta_generic_to_shared(shared) + " + std::to_string(mailbox()) +
+      text_ += "  const unsigned mailbox = shared_address + " + std::to_string(program_.shared_bytes - mailbox_bytes) +
                ";\n";
       text_ += "  open_mailbox(mailbox);\n";
     }
     for (std::size_t i = 0; i < program_.buffers.size(); ++i) {
       const Buffer& b = program_.buffers[i];
+      if (is_cuda() && b.space == Space::shared) continue;
       const std::string type = (b.space == Space::constant ? "const " : "") + type_name(b.scalar) + "*";
       text_ += "  " + type + " const b" + std::to_string(i) + " = (" + type + ")";
       text_ += b.space == Space::shared ? "shared;\n" : "arguments.pointers[" + std::to_string(b.pointer) + "];\n";
@@ -154,23 +127,13 @@ class Printer {
     const Value guard = code(group[0]).guard;
     // The wait for the other blocks comes as late as it can, after the butterflies.
     if (code(group[0]).owner != no_value && std::exchange(arrived_, false)) text_ += "  await_cluster();\n";
-    if (guard != no_value) {
-      for (const Value v : group) {
-        if (code(v).op == Op::load) text_ += "  " + run_type(code(v)) + " " + name(v) + " = {};\n";
-      }
-      text_ += "  if (" + name(guard) + ") {\n";
-    }
     for (const Value v : group) {
-      const Instruction& instruction = code(v);
-      if (is_inline(instruction)) continue;
-      text_ += guard == no_value ? "  " : "    ";
-      if (has_effect(instruction.op)) {
-        text_ += effect(instruction);
-      } else {
-        if (guard == no_value) text_ += "const " + value_type(instruction) + " ";
-        text_ += name(v) + " = " + expression(instruction);
-      }
-      text_ += ";\n";
+      if (code(v).op == Op::load)
+        text_ += "  " + run_type(code(v)) + " " + name(v) + (guard == no_value ? ";\n" : " = {};\n");
+    }
+    if (guard != no_value) text_ += "  if (" + name(guard) + ") {\n";
+    for (const Value v : group) {
+      if (!is_inline(code(v))) text_ += (guard == no_value ? "  " : "    ") + statement(v) + ";\n";
     }
     if (guard != no_value) text_ += "  }\n";
   }
@@ -190,7 +153,6 @@ class Printer {
   }
 
   [[nodiscard]] std::string value_type(const Instruction& instruction) const {
-    if (instruction.op == Op::load) return run_type(instruction);
     if (instruction.type == Type::integer) return is_wide(instruction) ? "wide" : "int";
     return instruction.type == Type::flag ? "bool" : "real";
   }
@@ -212,35 +174,52 @@ class Printer {
   /// The block's part of an address is added first, so that the thread's part stays narrow.
   [[nodiscard]] std::string pointer(const Instruction& access) const {
     const Instruction& address = code(access.address);
+    if (is_cuda() && buffer(access).space == Space::shared) {
+      return "shared_address + (int)" + name(access.address) + " * " + std::to_string(size_of(buffer(access).scalar));
+    }
     const bool split = address.op == Op::add && is_wide(address);
     return "b" + std::to_string(access.buffer) + " + " +
            (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address));
   }
 
-  [[nodiscard]] std::string place(const Instruction& access) const {
-    return std::string("*(") + (access.op == Op::load ? "const " : "") + run_type(access) + "*)(" + pointer(access) +
-           (access.immediate == 0 ? "" : " + " + std::to_string(access.immediate)) + ")";
+  [[nodiscard]] std::string access(Value value) const {
+    const Instruction& instruction = code(value);
+    const Scalar scalar = buffer(instruction).scalar;
+    const bool load = instruction.op == Op::load;
+    ptx::Operands operands{.pointer = pointer(instruction),
+                           .owner = instruction.owner == no_value ? "" : name(instruction.owner)};
+    std::string list;
+    for (int i = 0; i < instruction.width; ++i) {
+      std::string& text = operands.values[i];
+      text = load ? name(value) + ".at[" + std::to_string(i) + "]" : name(instruction.operands[i]);
+      if (!load && is_16_bit(scalar)) text = "to_" + type_name(scalar).append("(").append(text).append(")");
+      list.append(i == 0 ? "" : ", ").append(text);
+    }
+    if (is_cuda()) return ptx::access(instruction, buffer(instruction), operands);
+    const std::string place =
+        run_type(instruction) + "*)(" + operands.pointer + " + " + std::to_string(instruction.immediate) + ")";
+    return load ? name(value) + " = *(const " + place : "*(" + place + " = {{" + list + "}}";
   }
 
-  std::string effect(const Instruction& instruction) {
-    if (instruction.op == Op::deliver) {
-      return "receive(mailbox, " + name(instruction.operands[0]) + ", " + std::to_string(deliveries_++ % 2) + ")";
+  std::string statement(Value value) {
+    const Instruction& instruction = code(value);
+    switch (instruction.op) {
+      case Op::load:
+      case Op::store:
+        return access(value);
+      case Op::prefetch:
+        return R"(asm volatile("prefetch.global.L2 [%0];" :: "l"()" + pointer(instruction) + " + " +
+               std::to_string(instruction.immediate) + "))";
+      case Op::deliver:
+        return "receive(mailbox, (int)" + name(instruction.operands[0]) + ", " + std::to_string(deliveries_++ % 2) +
+               ")";
+      case Op::barrier:
+        if (instruction.immediate == 0) return "__syncthreads()";
+        arrived_ = true;
+        return has_read_shared_ ? "__syncthreads(); arrive()" : "arrive()";
+      default:
+        return "const " + value_type(instruction) + " " + name(value) + " = " + expression(instruction);
     }
-    if (instruction.op == Op::barrier) {
-      if (instruction.immediate == 0) return "__syncthreads()";
-      arrived_ = true;
-      return has_read_shared_ ? "__syncthreads(); arrive()" : "arrive()";
-    }
-    const Scalar scalar = buffer(instruction).scalar;
-    std::string values;
-    for (int i = 0; i < instruction.width; ++i) {
-      const std::string value = name(instruction.operands[i]);
-      values += (i == 0 ? "" : ", ") + (is_16_bit(scalar) ? "to_" + type_name(scalar) + "(" + value + ")" : value);
-    }
-    if (instruction.owner == no_value) return place(instruction) + " = {{" + values + "}}";
-    return "send(in_block(mailbox, " + name(instruction.owner) + "), " + name(instruction.address) + " * " +
-           std::to_string(size_of(scalar)) + " + " +
-           std::to_string(instruction.immediate * size_of(scalar) - mailbox()) + ", " + values + ")";
   }
 
   [[nodiscard]] std::string expression(const Instruction& instruction) const {
@@ -295,15 +274,12 @@ class Printer {
         return std::string(program_.precision == Scalar::f32 ? "fmaf(" : "fma(") +
                ((instruction.immediate & negate_product) != 0 ? "-" : "") + infix(", ") +
                ((instruction.immediate & negate_addend) != 0 ? ", -" : ", ") + operand(2) + ")";
-      case Op::load:
-        return place(instruction);
+
       case Op::part: {
         const std::string part = operand(0) + ".at[" + immediate + "]";
         return is_16_bit(buffer(code(instruction.operands[0])).scalar) ? "widen(" + part + ")" : part;
       }
-      case Op::store:
-      case Op::barrier:
-      case Op::deliver:
+      default:
         break;
     }
     return {};

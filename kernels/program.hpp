@@ -51,6 +51,7 @@ enum class Op : std::uint8_t {
   load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
   part,              ///< scalar number `immediate` of the load a; an integer from an i32 buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
+  prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
   barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
   deliver,           ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all
 };

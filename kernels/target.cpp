@@ -41,7 +41,7 @@ Target amd(const char* name, int wave, int register_kib, int multiprocessors, in
 const std::vector<Target>& known_targets() {
   static const std::vector<Target> targets{
       {.name = "cpu",
-       .wave = 16,
+       .wave = 64,
        .max_threads = 256,
        .shared_bytes = 256 * kib,
        .multiprocessor_shared_bytes = 256 * kib},

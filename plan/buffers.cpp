@@ -267,9 +267,11 @@ class Outliner {
   }
 
   [[nodiscard]] Sketch sketch(std::size_t p) const {
-    Sketch sketch{
-        {.sizes = sizes_, .input = access(p, stores_[p]), .output = access(p + 1, stores_[p + 1])}, legs_[p], adjoint_};
+    Sketch sketch{.legs = legs_[p], .adjoint = adjoint_};
     kernels::Pass& pass = sketch.pass;
+    pass.sizes = sizes_;
+    pass.input = access(p, stores_[p]);
+    pass.output = access(p + 1, stores_[p + 1]);
     if (adjoint_) std::swap(pass.input, pass.output);
     std::vector<Digit> named;
     for (const Leg& leg : legs_[p]) append(named, leg.spectators);

@@ -18,15 +18,20 @@ double smooth_maximum(std::initializer_list<double> values) {
 
 }  // namespace
 
-int resident_blocks(const Demand& demand, const kernels::Target& target) {
-  const auto registers = static_cast<int>(kernels::round_up(demand.words * 5 / 4 + (demand.f64 ? 36 : 24), 8));
-  if (registers > target.max_registers || demand.threads > target.max_threads) return 0;
-  // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
-  const int waves = std::min(target.multiprocessor_registers / 4 / (registers * target.wave) * 4,
-                             target.multiprocessor_threads / target.wave);
-  int resident = std::min(most_resident, waves / static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave)));
-  while (resident > 0 && demand.shared_bytes > target.shared_bytes_for(resident)) --resident;
-  return resident;
+std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target) {
+  std::vector<int> choices;
+  for (const int spare : {demand.words / 8 + 20, demand.words / 2 + 32}) {
+    const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
+    if (registers > target.max_registers || demand.threads > target.max_threads) break;
+    // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
+    const int waves = std::min(target.multiprocessor_registers / 4 / (registers * target.wave) * 4,
+                               target.multiprocessor_threads / target.wave);
+    int resident =
+        std::min(most_resident, waves / static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave)));
+    while (resident > 0 && demand.shared_bytes > target.shared_bytes_for(resident)) --resident;
+    if (resident > 0 && (choices.empty() || resident < choices[0])) choices.push_back(resident);
+  }
+  return choices;
 }
 
 double cycles(const Demand& demand, const kernels::Target& target) {
@@ -39,13 +44,14 @@ double cycles(const Demand& demand, const kernels::Target& target) {
 
   const double memory =
       (in.bytes * (1 + 10 / in.run) + out.bytes * (1 + (out.aligned ? 14 : 28) / out.run)) / bandwidth;
-  const double link = in.bytes * std::max(1.0, 32 / in.run) / 56 + out.sectors * 0.7 + demand.remote_bytes / 24;
+  const double link = in.bytes * std::max(1.0, 32 / in.run) / 56 + out.sectors * 0.7 +
+                      demand.remote_bytes / (demand.remote_run < 128 ? 8 : 12);
   const double waves_a_cycle = 128.0 / target.wave;
   const double issue =
       std::max(demand.instructions, demand.f64 ? demand.arithmetic * target.f64_slowdown : 0) / waves_a_cycle;
   const double turns = demand.shared_turns + demand.table_turns + in.lines + out.lines;
   const double alone = 1500 + link + std::max(0.8 * issue + 0.6 * turns, 1.6 * demand.path) + 100 * demand.exchanges +
-                       1000 * demand.remote_exchanges;
+                       (demand.remote_run < 128 ? 3000 : 1500) * demand.remote_exchanges;
   return 4500 + rounds * smooth_maximum({memory, 1.1 * issue, 1.1 * turns, link, alone / resident});
 }
 

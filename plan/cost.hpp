@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "kernels/target.hpp"
 
@@ -27,19 +28,22 @@ struct Demand {
   int words = 0;  ///< The most registers that a thread needs for its elements.
   std::int64_t shared_bytes = 0;
   double instructions = 0;
-  double arithmetic = 0;    ///< Those of them on real numbers.
-  double path = 0;          ///< The instructions of one thread.
-  double shared_turns = 0;  ///< Cycles of shared memory.
-  double table_turns = 0;   ///< Cycles of the first-level cache, for tables.
-  double table_bytes = 0;   ///< The distinct entries that it reads.
-  double remote_bytes = 0;  ///< Sent to other blocks of the cluster.
+  double arithmetic = 0;     ///< Those of them on real numbers.
+  double path = 0;           ///< The instructions of one thread.
+  double shared_turns = 0;   ///< Cycles of shared memory.
+  double table_turns = 0;    ///< Cycles of the first-level cache, for tables.
+  double table_bytes = 0;    ///< The distinct entries that it reads.
+  double remote_bytes = 0;   ///< Sent to other blocks of the cluster.
+  double remote_run = 1024;  ///< Bytes that lie side by side for both the senders and the readers.
+  double guarded = 0;        ///< Instructions of rounds in which some threads are spare.
+  double idle = 0;           ///< Those of them in waves that are spare altogether.
   int exchanges = 0;
   int remote_exchanges = 0;
   std::array<Traffic, 2> traffic;
 };
 
-/// How many such blocks a multiprocessor holds if each thread has the registers that it needs; 0 if not even one.
-int resident_blocks(const Demand& demand, const kernels::Target& target);
+/// How many such blocks a multiprocessor might hold: as many as fit, and fewer if that leaves registers short.
+std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target);
 
 /// One launch, in clock cycles.
 double cycles(const Demand& demand, const kernels::Target& target);

@@ -37,6 +37,20 @@ double sharing(const Pass& pass, const Stage& stage, const std::vector<Digit>& d
   return threads;
 }
 
+/// How many neighbouring threads of one stage hand their elements to neighbouring threads of the next.
+double common_run(const Pass& pass, const Stage& writer, const Stage& reader) {
+  double run = 1;
+  auto other = reader.lanes.begin();
+  for (const Digit digit : writer.lanes) {
+    if (pass.tile_size(digit) == 1) continue;
+    while (other != reader.lanes.end() && pass.tile_size(*other) == 1) ++other;
+    if (other == reader.lanes.end() || *other++ != digit) break;
+    run *= static_cast<double>(std::min(pass.block_size(digit, writer), pass.block_size(digit, reader)));
+    if (digit == writer.spread || digit == reader.spread) break;
+  }
+  return run;
+}
+
 }  // namespace
 
 std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
@@ -206,6 +220,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
     demand.shared_bytes = std::max(demand.shared_bytes, bytes);
     if (stage.spread != pass.stages[s - 1].spread) {
       ++demand.remote_exchanges;
+      demand.remote_run = std::min(demand.remote_run, common_run(pass, pass.stages[s - 1], stage) * 2 * scalar);
       const double run = sharing(pass, pass.stages[s - 1], {stage.spread}) *
                          static_cast<double>(pass.block_size(stage.spread, stage) * 2 * scalar);
       demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster) * std::max(1.0, 64 / run);
@@ -231,6 +246,10 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     demand.words =
         std::max(demand.words, static_cast<int>(std::min(rounds * work.scalars, 1e6)) * (demand.f64 ? 2 : 1));
     demand.path += rounds * instructions;
+    if (sets % pass.threads != 0) {
+      demand.guarded += waves * instructions;
+      demand.idle += (waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave))) * instructions;
+    }
     demand.instructions += waves * rounds * instructions;
     demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
   }

@@ -72,7 +72,7 @@ void assign_lanes(Pass& pass) {
   }
 }
 
-bool assign_spreads(Pass& pass, std::int64_t least_run) {
+bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run) {
   const std::size_t count = pass.stages.size();
   const auto suits = [&](Digit digit, std::size_t s) {
     const Stage& stage = pass.stages[s];
@@ -90,16 +90,16 @@ bool assign_spreads(Pass& pass, std::int64_t least_run) {
     std::size_t best_end = s;
     for (const Digit digit : pass.stages[s].lanes) {
       std::size_t end = s;
-      while (end < count && suits(digit, end)) ++end;
+      while (end < (s == 0 ? first_change : count) && suits(digit, end)) ++end;
       const std::int64_t size = pass.tile_size(digit);
       const double filled = static_cast<double>(size) / static_cast<double>(kernels::round_up(size, pass.cluster));
       const double score = static_cast<double>(end - s) * filled;
       if (end > s && score >= best_score) std::tie(best, best_score, best_end) = std::tie(digit, score, end);
     }
-    if (best == kernels::no_digit) return false;
+    if (best == kernels::no_digit || best_end < first_change) return false;
     for (; s < best_end; ++s) pass.stages[s].spread = best;
   }
-  return pass.stages.front().spread != pass.stages.back().spread;
+  return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
 }
 
 }  // namespace whitecap::plan

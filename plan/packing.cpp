@@ -105,8 +105,10 @@ class Search {
                       .exchanges = static_cast<int>(stages) - 1,
                       .remote_exchanges = cluster > 1 ? 1 : 0,
                       .traffic = {traffic, traffic}};
-        demand.resident = resident_blocks(demand, target_);
-        if (demand.resident > 0) entry->second = std::min(entry->second, cycles(demand, target_));
+        for (const int resident : resident_choices(demand, target_)) {
+          demand.resident = resident;
+          entry->second = std::min(entry->second, cycles(demand, target_));
+        }
       }
       if ((run >= 256 && width * tile.elements >= 2048) || width * tile.elements >= volume) break;
     }

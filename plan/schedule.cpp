@@ -27,6 +27,11 @@ void check_placement(const Problem& problem, const Request& request) {
   }
 }
 
+void shrink(kernels::Target& room) {
+  if (room.max_cluster == 1) room.shared_bytes /= 2;
+  room.max_cluster = 1;
+}
+
 /// Gives each pass its cheapest tiling, and returns their cycles together.
 double tile(Outline& outline, const kernels::Target& target) {
   double total = 0;
@@ -56,20 +61,23 @@ Schedule make_schedule(const Problem& problem, const kernels::Target& target, co
   double first_estimate = impossible;
   std::int64_t least_workspace = INT64_MAX;
   int tried = 0;
-  for (const Packing& packing : packings(normal, target)) {
-    if (tried == most_packings || packing.cycles > close_enough * first_estimate) break;
-    Outline outline = make_outline(normal, packing, request);
-    if (outline.schedule.workspace_bytes > request.workspace_limit) {
-      least_workspace = std::min(least_workspace, outline.schedule.workspace_bytes);
-      continue;
-    }
-    const double cost = tile(outline, target);
-    if (cost == impossible) continue;
-    ++tried;
-    first_estimate = std::min(first_estimate, packing.cycles);
-    if (cost < least) {
-      least = cost;
-      best = std::move(outline.schedule);
+  // The rough estimate may take tiles to fit that do not. Then it is shown less and less room.
+  for (kernels::Target room = target; least == impossible && room.shared_bytes >= 256; shrink(room)) {
+    for (const Packing& packing : packings(normal, room)) {
+      if (tried == most_packings || packing.cycles > close_enough * first_estimate) break;
+      Outline outline = make_outline(normal, packing, request);
+      if (outline.schedule.workspace_bytes > request.workspace_limit) {
+        least_workspace = std::min(least_workspace, outline.schedule.workspace_bytes);
+        continue;
+      }
+      const double cost = tile(outline, target);
+      if (cost == impossible) continue;
+      ++tried;
+      first_estimate = std::min(first_estimate, packing.cycles);
+      if (cost < least) {
+        least = cost;
+        best = std::move(outline.schedule);
+      }
     }
   }
   if (least < impossible) return best;

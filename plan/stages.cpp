@@ -1,6 +1,7 @@
 #include "plan/stages.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace whitecap::plan {
 namespace {
@@ -18,7 +19,7 @@ void splice(Stages& stages, const Stages& more) {
   stages.insert(stages.end(), more.begin() + 1, more.end());
 }
 
-/// A DFT that advances one digit at a time, by decimation in time.
+/// A DFT that advances one digit at a time.
 class Transform {
  public:
   Transform(Sizes& sizes, const std::vector<std::int64_t>& radices)
@@ -27,9 +28,9 @@ class Transform {
   [[nodiscard]] const Sum& inputs() const { return inputs_; }
   [[nodiscard]] const Sum& outputs() const { return outputs_; }
 
-  /// Appends the next digit's twiddle, and returns its butterfly.
+  /// Appends the next digit's twiddle, and returns its butterfly: decimation in time.
   Butterfly next(Steps& steps, bool real) {
-    const Digit from = inputs_[outputs_.size()].digit;
+    const Digit from = inputs_[taken_++].digit;
     const std::int64_t radix = (*sizes_)[from];
     if (!outputs_.empty()) steps.emplace_back(Twiddle{.a = {{from}}, .b = outputs_, .order = order_ * radix});
     outputs_.push_back({new_digit(*sizes_, real ? radix / 2 + 1 : radix), order_});
@@ -37,10 +38,33 @@ class Transform {
     return {from, outputs_.back().digit, real};
   }
 
+  /// Appends the next digit's butterfly and then its twiddle: decimation in frequency.
+  void next_in_frequency(Steps& steps) {
+    const auto [from, rest] = inputs_[taken_++];
+    const std::int64_t radix = (*sizes_)[from];
+    const Digit to = new_digit(*sizes_, radix);
+    outputs_.push_back({to, std::exchange(order_, order_ * radix)});
+    steps.emplace_back(Butterfly{from, to});
+    const Sum waiting(inputs_.begin() + taken_, inputs_.end());
+    if (rest > 1) steps.emplace_back(Twiddle{.a = {{to}}, .b = waiting, .order = radix * rest});
+  }
+
+  /// Folds the real spectra found so far into one digit, whose values then lie side by side in memory.
+  Reindex fold_outputs() {
+    const Digit half = new_digit(*sizes_, order_ / 2 + 1);
+    Reindex step = fold(order_, mirrored_radix(), outputs_, half);
+    outputs_ = {{half}};
+    return step;
+  }
+
+  /// What the lowest output digit of a real transform stands for.
+  [[nodiscard]] std::int64_t mirrored_radix() const { return outputs_.size() > 1 ? outputs_[1].weight : order_; }
+
  private:
   Sizes* sizes_;
   Sum inputs_;
   Sum outputs_;
+  std::ptrdiff_t taken_ = 0;
   std::int64_t order_ = 1;
 };
 
@@ -50,12 +74,12 @@ struct Convolution {
 };
 
 /// A DFT, a product and the inverse DFT. The DFT ends on the digit with which its adjoint begins, so the three
-/// meet in one stage.
+/// meet in one stage, which has no twiddles to hold on to.
 Convolution convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, Product filter,
                         std::int64_t weight = 1) {
   Transform transform(sizes, radices);
   Stages stages(radices.size());
-  for (kernels::Stage& stage : stages) stage.steps.emplace_back(transform.next(stage.steps, false));
+  for (kernels::Stage& stage : stages) transform.next_in_frequency(stage.steps);
   Sum frequency = transform.outputs();
   for (kernels::Term& term : frequency) term.weight *= weight;
   prepend(filter.index, frequency);
@@ -139,6 +163,7 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
       }
       const Butterfly butterfly = transforms[i].next(steps, real && s == 0);
       splice(stages, recipe[s].radices.empty() ? Stages{{{butterfly}}} : large_butterfly(sizes, butterfly, recipe[s]));
+      if (real && s > 0 && s + 2 == recipe.size()) stages.back().steps.emplace_back(transforms[i].fold_outputs());
     }
   }
   for (std::size_t i = 0; i < legs.size(); ++i) {
@@ -146,7 +171,7 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
     const Sum& outputs = transforms[i].outputs();
     Steps& steps = stages.back().steps;
     if (leg.twiddle_last) steps.emplace_back(across_passes(leg, outputs));
-    steps.emplace_back(leg.real ? fold(leg.length, real ? recipe[0].size : 1, outputs, leg.to)
+    steps.emplace_back(leg.real ? fold(leg.length, real ? transforms[i].mirrored_radix() : 1, outputs, leg.to)
                                 : join(sizes, outputs, leg.to));
   }
   return stages;

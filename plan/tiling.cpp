@@ -165,7 +165,8 @@ class Search {
         double shortest = long_run;
         for (int side = 0; side < 2; ++side) {
           const Traffic& traffic = demand.traffic[side];
-          scattered[side] = traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0);
+          scattered[side] = traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0) ||
+                            (side == 1 && traffic.run >= long_run && traffic.sectors > 1.15 * traffic.bytes / 32);
           shortest = std::min(shortest, traffic.run);
         }
         const double bytes = std::max(demand.traffic[0].bytes, static_cast<double>(demand.shared_bytes));
@@ -179,9 +180,10 @@ class Search {
   void try_clusters(Pass& pass, const Profile& profile, const Demand& whole) {
     if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0) return;
     for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
-      if (whole.shared_bytes / pass.cluster <= target_.shared_bytes &&
-          assign_spreads(pass, 64 / pass.input.element_bytes())) {
-        try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
+      if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
+      for (std::size_t change = 1; change < pass.stages.size(); ++change) {
+        if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
+          try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
       }
     }
     pass.cluster = 1;
@@ -207,8 +209,10 @@ class Search {
       pass.threads = static_cast<int>(threads);
       Demand demand = tile;
       profile.add_threads(demand, pass, target_.wave);
-      pass.resident = demand.resident = resident_blocks(demand, target_);
-      if (pass.resident > 0) visit_(pass, demand);
+      for (const int resident : resident_choices(demand, target_)) {
+        pass.resident = demand.resident = resident;
+        visit_(pass, demand);
+      }
     }
   }
 
