@@ -3,7 +3,6 @@
 #include "kernels/checker.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -11,7 +10,8 @@
 #include <tuple>
 #include <vector>
 
-#include "kernels/checker_memory.hpp"
+#include "kernels/checker_costs.hpp"
+#include "kernels/checker_races.hpp"
 #include "kernels/checker_types.hpp"
 #include "kernels/half.hpp"
 
@@ -67,9 +67,9 @@ class Machine {
         lanes_(program.threads * program.cluster),
         slots_(assign_slots(program)),
         addresses_(lanes_),
-        shared_(static_cast<std::size_t>(program.shared_bytes) * program.cluster) {
+        shared_(static_cast<std::size_t>(program.shared_bytes) * program.cluster),
+        races_(program) {
     values_.resize(slots_.empty() ? 0 : std::ranges::max(slots_) + 1);
-    for (const Buffer& buffer : program.buffers) grain_ = std::min(grain_, size_of(buffer.scalar));
     for (const Instruction& instruction : program.code) {
       if (instruction.op != Op::store) continue;
       const Buffer& buffer = program.buffers[instruction.buffer];
@@ -84,17 +84,16 @@ class Machine {
 
   void run(std::int64_t cluster) {
     cluster_ = cluster;
-    clock_.start_cluster();
+    races_.start_cluster();
     received_.assign(program_.cluster, 0);
-    shared_history_.assign(shared_.size() / grain_, {});
     for (position_ = 0; position_ < std::ssize(program_.code); ++position_) {
       const Instruction& instruction = program_.code[position_];
       execute(instruction);
       if (instruction.type == Type::integer && instruction.op != Op::load) check_range(instruction);
     }
-    if (remote_store_ != no_value) {
-      position_ = remote_store_;
-      fail(0, "no cluster barrier follows this store to another block, which may have exited");
+    if (std::ranges::max(received_) > 0) {
+      --position_;
+      fail(0, "no delivery follows a store to a block, which may have exited");
     }
   }
 
@@ -129,8 +128,7 @@ class Machine {
   void execute(const Instruction& instruction) {
     if (instruction.op == Op::prefetch) return;
     if (instruction.op == Op::barrier) {
-      clock_.barrier(instruction.immediate == 1);
-      if (instruction.immediate == 1) remote_store_ = no_value;
+      races_.barrier(instruction.immediate == 1);
     } else if (instruction.op == Op::deliver) {
       deliver(instruction);
     } else if (instruction.op == Op::load || instruction.op == Op::store) {
@@ -149,12 +147,11 @@ class Machine {
     for (int block = 0; block < program_.cluster; ++block) {
       const int lane = block * program_.threads;
       const std::int64_t expected = row<std::int64_t>(instruction.operands[0])[lane];
-      if (expected != received_[block])
-        fail(lane, to_string(received_[block]) + " bytes arrive, not " + to_string(expected));
+      const std::int64_t arrived = received_[block];
+      if (arrived != expected) fail(lane, to_string(arrived) + " bytes arrive, not " + to_string(expected));
     }
     received_.assign(program_.cluster, 0);
-    clock_.barrier(true);
-    remote_store_ = no_value;
+    races_.deliver();
   }
 
   /// The two operations that integers and reals share.
@@ -268,7 +265,8 @@ class Machine {
     const auto region = regions_[buffer.pointer];
     const auto base = shared ? 0 : reinterpret_cast<std::uintptr_t>(arguments_.pointers[buffer.pointer]);
     const auto begin = shared ? 0 : static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(region.data()) - base);
-    const auto end = begin + (shared ? program_.shared_bytes : std::ssize(region));
+    const auto end =
+        begin + (shared ? program_.shared_bytes - (program_.cluster > 1 ? mailbox_bytes : 0) : std::ssize(region));
 
     for (int block = 0, lane = 0; block < program_.cluster; ++block) {
       for (int thread = 0; thread < program_.threads; ++thread, ++lane) {
@@ -282,11 +280,12 @@ class Machine {
         }
         addresses_[lane] = base + offset;
         if ((addresses_[lane] & (bytes - 1)) != 0) fail(lane, "scalar " + to_string(scalar) + " is misaligned");
-        if (shared) {
-          addresses_[lane] += program_.shared_bytes * reach(lane, block, owner != nullptr ? owner[lane] : block);
-          if (owner != nullptr) received_[owner[lane]] += bytes;
-        }
-        if (shared || written_[buffer.pointer]) record(access, lane, clock_.touch(block, thread), bytes, scalar);
+        if (owner != nullptr) send(lane, owner[lane], bytes);
+        if (shared) addresses_[lane] += program_.shared_bytes * (owner != nullptr ? owner[lane] : block);
+        if (!shared && !written_[buffer.pointer]) continue;
+        const Visit visit{
+            buffer.space, access.op == Op::store, owner != nullptr, block, thread, addresses_[lane], bytes, scalar};
+        if (const auto fault = races_.record(visit)) fail(lane, *fault);
       }
       for (int first = 0; profile_ != nullptr && first < program_.threads; first += wave_) {
         const std::span all(addresses_.data() + lane - program_.threads, program_.threads);
@@ -296,45 +295,11 @@ class Machine {
     }
   }
 
-  /// Checks that `block` may store to `owner`, and returns it.
-  std::int64_t reach(int lane, int block, std::int64_t owner) {
-    if (owner == block) return owner;
+  void send(int lane, std::int64_t owner, int bytes) {
     if (owner < 0 || owner >= program_.cluster) fail(lane, "block " + to_string(owner) + " is outside the cluster");
-    if (!clock_.cluster_has_met()) {
-      fail(lane, "no cluster barrier precedes this store to another block, which may not have started");
-    }
-    remote_store_ = position_;
-    return owner;
-  }
-
-  void record(const Instruction& access, int lane, const Touch& touch, int bytes, std::int64_t scalar) {
-    const Space space = program_.buffers[access.buffer].space;
-    const auto race = [&](const char* verb, const Touch& other) {
-      const auto name = [](int index) { return index == Touch::several ? "(several)" : to_string(index); };
-      const std::string who = clock_.in_this_cluster(other)
-                                  ? "block " + name(other.block) + ", thread " + name(other.thread)
-                                  : "another cluster";
-      fail(lane, "race on scalar " + to_string(scalar) + ", " + verb + " by " + who);
-    };
-    const int shift = std::countr_zero(static_cast<unsigned>(grain_));
-    for (auto place = addresses_[lane] >> shift, end = place + (bytes >> shift); place < end; ++place) {
-      History& history = space == Space::shared ? shared_history_[place] : global_history_[place];
-      const bool written = history.write.time != 0;
-      if (!clock_.ordered(history.write, touch)) race("written", history.write);
-      if (access.op == Op::load) {
-        if (space == Space::shared && !written) fail(lane, "nothing has written scalar " + to_string(scalar));
-        if (space == Space::constant && written) race("which is constant, but written", history.write);
-        // A constant may be fetched at any moment of the launch, so it counts as read by an earlier cluster.
-        history.reads = space == Space::constant ? Clock::before_launch : clock_.merge(history.reads, touch);
-        continue;
-      }
-      if (!clock_.ordered(history.reads, touch)) race("read", history.reads);
-      if (space == Space::global && written &&
-          (history.write.block != touch.block || history.write.thread != touch.thread)) {
-        race("also written", history.write);
-      }
-      history = {.write = touch};
-    }
+    if (!races_.cluster_has_met())
+      fail(lane, "no cluster barrier precedes this store to a block, which may not have started");
+    received_[owner] += bytes;
   }
 
   template <class T>
@@ -376,19 +341,15 @@ class Machine {
   Profile* profile_;
   int wave_;
   int lanes_;
-  int grain_ = 8;  ///< The bytes that one History stands for: the smallest scalar.
   std::array<bool, std::tuple_size_v<Regions>> written_{};  ///< Regions that no store can reach have no races.
   std::vector<int> slots_;
   std::vector<Slot> values_;
   std::vector<std::uintptr_t> addresses_;  ///< Of the present access; in shared memory, offsets in the cluster's.
   std::vector<std::byte> shared_;
-  std::vector<History> shared_history_;
+  RaceDetector races_;
   std::vector<std::int64_t> received_;  ///< By block, since the last delivery.
-  GlobalHistory global_history_;
-  Clock clock_;
   std::int64_t cluster_ = 0;
   Value position_ = 0;
-  Value remote_store_ = no_value;  ///< The latest that no cluster barrier has followed.
 };
 
 }  // namespace

@@ -36,7 +36,8 @@ struct ProgramFault : std::logic_error {
 /// - an access that is out of bounds or misaligned;
 /// - a read of shared memory that nothing wrote;
 /// - two threads touching one byte with no barrier between them, unless both read. Threads of different blocks need a
-///   cluster's barrier, and those of different clusters are never ordered.
+///   cluster's barrier, and those of different clusters are never ordered;
+/// - a store with an owner that is read before its delivery, or a delivery that expects the wrong number of bytes.
 /// Costs are counted only if there is a profile to add them to, for waves of `wave` threads.
 void run_checked(const Program& program, const Arguments& arguments, std::int64_t clusters, const Regions& regions,
                  Profile* profile = nullptr, int wave = 32);

@@ -13,21 +13,6 @@
 namespace whitecap::accuracy {
 namespace {
 
-plan::Schedule schedule_of(const Case& test, const kernels::Target& target) {
-  const plan::Request request{.in_place = test.in_place,
-                              .aligned_input = test.input_offset % 2 == 0,
-                              .aligned_output = (test.in_place ? test.input_offset : test.output_offset) % 2 == 0,
-                              .workspace_limit = test.workspace_limit};
-  try {
-    plan::validate(test.problem);
-    return plan::make_schedule(test.problem, target, request);
-  } catch (const std::invalid_argument& refusal) {
-    throw Refusal(refusal.what());
-  } catch (const std::length_error& refusal) {
-    throw Refusal(refusal.what());
-  }
-}
-
 void expect_within(const char* what, std::int64_t amount, std::int64_t limit) {
   if (amount <= limit) return;
   throw std::runtime_error("the plan takes " + std::to_string(amount) + " " + what + ", past the limit of " +
@@ -74,9 +59,24 @@ kernels::Target target_named(std::string name) {
   return *target;
 }
 
-Compiled::Compiled(const Case& test) {
+plan::Schedule schedule_of(const Case& test) {
   const kernels::Target target = target_named(test.target);
-  schedule = schedule_of(test, target);
+  const plan::Request request{.in_place = test.in_place,
+                              .aligned_input = test.input_offset % 2 == 0,
+                              .aligned_output = (test.in_place ? test.input_offset : test.output_offset) % 2 == 0,
+                              .workspace_limit = test.workspace_limit};
+  try {
+    plan::validate(test.problem);
+    return plan::make_schedule(test.problem, target, request);
+  } catch (const std::invalid_argument& refusal) {
+    throw Refusal(refusal.what());
+  } catch (const std::length_error& refusal) {
+    throw Refusal(refusal.what());
+  }
+}
+
+Compiled::Compiled(const Case& test) : schedule(schedule_of(test)) {
+  const kernels::Target target = target_named(test.target);
   expect_within("bytes of workspace", schedule.workspace_bytes, test.workspace_limit);
   for (const plan::ScheduledPass& scheduled : schedule.passes) {
     const kernels::Program& program = kernels.emplace_back(kernels::generate(scheduled.pass, target)).program;
@@ -163,7 +163,7 @@ Transform CheckedExecutor::plan(const Case& test) const {
 std::string CheckedExecutor::describe(const Case& test) const {
   const kernels::Target target = target_named(test.target);
   std::ostringstream text;
-  text << plan::describe(schedule_of(test, target));
+  text << plan::describe(schedule_of(test));
   const kernels::Program* previous = nullptr;
   try {
     launch_on_zeros(test, [&](auto& program, auto& arguments, std::int64_t clusters, auto& regions) {

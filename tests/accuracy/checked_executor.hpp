@@ -15,6 +15,9 @@ namespace whitecap::accuracy {
 /// long ones. The suffix "+wide" forces 64-bit indices.
 kernels::Target target_named(std::string name);
 
+/// Throws Refusal where the library would return an error.
+plan::Schedule schedule_of(const Case& test);
+
 /// A case's schedule and kernels.
 struct Compiled {
   plan::Schedule schedule;

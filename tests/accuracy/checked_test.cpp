@@ -7,6 +7,7 @@
 #include "tests/accuracy/checked_executor.hpp"
 #include "tests/accuracy/huge_cases.hpp"
 #include "tests/accuracy/random_case.hpp"
+#include "tests/accuracy/sweep.hpp"
 #include "tests/accuracy/verify.hpp"
 
 namespace whitecap::accuracy {
@@ -110,19 +111,33 @@ TEST(TinyTargets, NeedSeveralPassesForShortTransforms) {
   EXPECT_GE(Compiled(parse_case("c2c f64 axes=1019 batch=100 target=tiny")).kernels.size(), 3);
 }
 
-// The first, middle and last clusters hold the extreme indices, so they test the claimed ranges at full size.
-TEST(HugeGrids, StayInBoundsAndInTheirIntegerRanges) {
+/// The first, middle and last clusters hold the extreme indices, so they test the claimed ranges at full size.
+void check_ends_of_grids(const Case& test) {
+  launch_on_zeros(test, [](auto& program, kernels::Arguments arguments, std::int64_t clusters, auto& regions) {
+    const std::int64_t first = arguments.first_cluster;
+    for (const std::int64_t cluster : {first, first + clusters / 2, first + clusters - 1}) {
+      arguments.first_cluster = cluster;
+      kernels::run_checked(program, arguments, 1, regions);
+    }
+  });
+}
+
+TEST(HugeGrids, KnownOnesStayInBoundsAndInTheirIntegerRanges) {
   for (const HugeCase& huge : huge_cases) {
     for (const char* target : {" target=sm_90", " target=gfx942"}) {
-      const auto run_ends = [](auto& program, kernels::Arguments arguments, std::int64_t clusters, auto& regions) {
-        const std::int64_t first = arguments.first_cluster;
-        for (const std::int64_t cluster : {first, first + clusters / 2, first + clusters - 1}) {
-          arguments.first_cluster = cluster;
-          kernels::run_checked(program, arguments, 1, regions);
-        }
-      };
-      EXPECT_NO_THROW(launch_on_zeros(parse_case(huge.line + std::string(target)), run_ends)) << huge.line << target;
+      EXPECT_NO_THROW(check_ends_of_grids(parse_case(huge.line + std::string(target)))) << huge.line << target;
     }
+  }
+}
+
+TEST(HugeGrids, RandomOnesHavePlansOnEveryTargetAndStayInBounds) {
+  const Range seeds = range_from_environment("WHITECAP_TEST_SEEDS", {1, 100});
+  for (std::int64_t seed = seeds.first; seed <= seeds.last; ++seed) {
+    Case test = random_case(seed, std::int64_t{1} << 34, kernels::target_names());
+    test.workspace_limit = INT64_MAX;
+    // Tables for the longest axes can take seconds to fill, so those are only planned.
+    const bool quick = std::ranges::max(shape_of(test.problem)) < 1 << 17;
+    EXPECT_NO_THROW(quick ? check_ends_of_grids(test) : void(schedule_of(test))) << to_string(test);
   }
 }
 

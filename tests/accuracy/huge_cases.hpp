@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <ostream>
 
 namespace whitecap::accuracy {
 
@@ -9,6 +10,8 @@ struct HugeCase {
   const char* name;
   const char* line;
   const char* miniature;  ///< The same in kind, for machines without a GPU.
+
+  friend std::ostream& operator<<(std::ostream& stream, const HugeCase& huge) { return stream << huge.line; }
 };
 
 constexpr std::array huge_cases{

@@ -147,6 +147,8 @@ Case random_case(std::uint32_t seed, std::int64_t elements, const std::vector<st
         std::int64_t{2} * kernels::size_of(kernels::working_precision(problem.precision));
     test.workspace_limit = reference::product(Layout(problem, End::input).lengths) * complex_bytes * dice.below(9) / 4;
   }
+  // A mean is the hardest input for Rader's algorithm. Its sum would overflow f16.
+  if (problem.precision != Scalar::f16 && dice.one_in(5)) test.data = Data::positive;
   return test;
 }
 

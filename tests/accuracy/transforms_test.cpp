@@ -82,34 +82,45 @@ TEST(RandomProblems, AnyLayoutInPlaceIsRightOrRefused) {
 }
 
 // Short enough to run under compute-sanitizer.
-TEST(KernelForms, OneOfEachIsAccurate) {
-  expect_accurate_everywhere({
-      "c2c f32 axes=8 batch=1000",
-      "c2c f32 axes=4096 batch=3 inverse scale=0.5",
-      "c2c f64 axes=1001 batch=7 in-place",
-      "c2c f32 axes=100:37:37 batch=37:1:1",
-      "c2c f32 axes=64,64",
-      "c2c f32 axes=256,256",
-      "c2c f64 axes=20,36,50 in-place",
-      "c2c f32 axes=131072 in-place",
-      "c2c f32 axes=127 batch=9",
-      "c2c f64 axes=1019 batch=2",
-      "c2c f32 axes=74,47",
-      "c2c f32 axes=30011",
-      "c2c f16 axes=360 batch=5 planar-input",
-      "c2c bf16 axes=48,50 planar-output input-offset=1",
-      "r2c f32 axes=1024 batch=5",
-      "r2c f64 axes=243 batch=5 in-place",
-      "r2c f32 axes=131072",
-      "r2c f32 axes=60,94 input-offset=1",
-      "c2r f32 axes=1000 batch=5 in-place",
-      "c2r f64 axes=35,45",
-      "c2r f32 axes=131072",
-      "r2r f32 axes=33:dct1,40:dst1",
-      "r2r f32 axes=48:dct2,45:dst3",
-      "r2r f64 axes=50:dct3,21:dst2",
-      "r2r f32 axes=64:dct4,27:dst4 in-place",
-  });
+const std::vector<std::string> kernel_forms{
+    "c2c f32 axes=8 batch=1000",
+    "c2c f32 axes=4096 batch=3 inverse scale=0.5",
+    "c2c f64 axes=1001 batch=7 in-place",
+    "c2c f32 axes=100:37:37 batch=37:1:1",
+    "c2c f32 axes=64,64",
+    "c2c f32 axes=256,256 batch=2",
+    "c2c f64 axes=14,24,8 batch=8",
+    "c2r f32 axes=200,300",
+    "c2c f64 axes=20,36,50 in-place",
+    "c2c f32 axes=131072 in-place",
+    "c2c f32 axes=127 batch=9",
+    "c2c f64 axes=1019 batch=2",
+    "c2c f32 axes=74,47",
+    "c2c f32 axes=30011",
+    "c2c f16 axes=360 batch=5 planar-input",
+    "c2c bf16 axes=48,50 planar-output input-offset=1",
+    "r2c f32 axes=1024 batch=5",
+    "r2c f64 axes=243 batch=5 in-place",
+    "r2c f32 axes=131072",
+    "r2c f32 axes=60,94 input-offset=1",
+    "c2r f32 axes=1000 batch=5 in-place",
+    "c2r f64 axes=35,45",
+    "c2r f32 axes=131072",
+    "r2r f32 axes=33:dct1,40:dst1",
+    "r2r f32 axes=48:dct2,45:dst3",
+    "r2r f64 axes=50:dct3,21:dst2",
+    "r2r f32 axes=64:dct4,27:dst4 in-place",
+};
+
+TEST(KernelForms, OneOfEachIsAccurate) { expect_accurate_everywhere(kernel_forms); }
+
+TEST(KernelForms, AreAllInTheSample) {
+  if (!is_checked()) GTEST_SKIP() << "the forms depend on the device";
+  std::string plans;
+  for (const std::string& line : kernel_forms) plans += executor().describe(parse_case(line + " target=sm_90"));
+  for (const char* form : {" | ", " || ", "rader", "bluestein", "chirp", "turn", "r'", "-> workspace", "pass 3"}) {
+    EXPECT_THAT(plans, testing::HasSubstr(form));
+  }
 }
 
 TEST(KnownTrouble, StridesWithSeveralPasses) {

@@ -46,7 +46,7 @@ struct Assembler {
     program = {.precision = working,
                .threads = threads,
                .cluster = blocks,
-               .shared_bytes = 1024 * size_of(working),
+               .shared_bytes = 1024 * size_of(working) + (blocks > 1 ? 2 * mailbox_bytes : 0),
                .buffers = {{Space::global, stored, 1},
                            {Space::global, stored, 2},
                            {Space::shared, working},
@@ -72,6 +72,7 @@ struct Assembler {
   Value below(Value a, std::int64_t n) { return emit(Op::less, Type::flag, {a, integer(n)}); }
   Value in_grid() { return add(times(add(times(cluster, program.cluster), rank), program.threads), thread); }
   void barrier(bool whole_cluster = false) { emit(Op::barrier, Type::none, {}, whole_cluster ? 1 : 0); }
+  void deliver(int bytes) { emit(Op::deliver, Type::none, {integer(bytes)}); }
 
   Value real(double number) {
     const Value value = emit(Op::real, Type::real);
@@ -157,12 +158,12 @@ Assembler reversal(int threads, bool with_barrier) {
   return a;
 }
 
-/// Each of three blocks passes its values to the next. The barriers are a cluster's where the flags say so.
-Assembler rotation(int threads, bool meet_before, bool meet_after) {
+/// Each of three blocks passes its values to the next. Without a flag, a block's barrier stands in.
+Assembler rotation(int threads, bool meet_before, bool delivered) {
   Assembler a(threads, 3);
   a.barrier(meet_before);
   a.store(shared, a.thread, a.load(input, a.in_grid()), {.owner = a.modulo(a.add(a.rank, a.integer(1)), 3)});
-  a.barrier(meet_after);
+  delivered ? a.deliver(4 * threads) : a.barrier();
   a.store(output, a.in_grid(), a.load(shared, a.thread));
   return a;
 }
@@ -240,9 +241,9 @@ Assembler random_program(std::mt19937& random, Scalar stored, int threads, int b
     std::vector<Value> values(width);
     std::ranges::generate(values, [&] { return any(reals); });
     a.barrier(true);
-    a.store(shared, a.times(draw(2) != 0 ? a.thread : a.mirror(a.thread, threads), width), values,
-            {.owner = draw(2) != 0 ? a.mirror(a.rank, blocks) : no_value});
-    a.barrier(true);
+    const Value owner = draw(2) != 0 ? a.mirror(a.rank, blocks) : no_value;
+    a.store(shared, a.times(draw(2) != 0 ? a.thread : a.mirror(a.thread, threads), width), values, {.owner = owner});
+    owner != no_value ? a.deliver(threads * width * size_of(a.program.precision)) : a.barrier();
     values = a.load(shared, a.times(a.modulo(any(integers), threads), width), width);
     reals.push_back(values[0]);
     Access how = maybe_guard();
@@ -305,15 +306,31 @@ TEST(Checker, RemembersEveryReader) {
   EXPECT_THAT(fault_of(a), HasSubstr("read by block 0, thread (several)"));
 }
 
-TEST(Checker, DemandsClusterBarriersAroundRemoteStores) {
+TEST(Checker, DemandsAClusterBarrierBeforeRemoteStoresAndADeliveryAfter) {
   EXPECT_EQ(fault_of(rotation(4, true, true)), "");
-  EXPECT_THAT(fault_of(rotation(4, true, false)), HasSubstr("race on scalar 0, written by block 2"));
+  EXPECT_THAT(fault_of(rotation(4, true, false)), HasSubstr("race on scalar 0, not yet delivered but sent by block 2"));
   EXPECT_THAT(fault_of(rotation(4, false, true)), HasSubstr("may not have started"));
 
   Assembler unfinished = rotation(4, true, true);
   unfinished.store(shared, unfinished.thread, {unfinished.real(1)},
                    {.owner = unfinished.mirror(unfinished.rank, 3), .offset = 4});
   EXPECT_THAT(fault_of(unfinished), HasSubstr("may have exited"));
+  unfinished.deliver(12);
+  EXPECT_THAT(fault_of(unfinished), HasSubstr("16 bytes arrive, not 12"));
+}
+
+TEST(Checker, KnowsThatADeliveryOrdersOnlyWhatWasSent) {
+  Assembler local(4, 2);
+  local.barrier(true);
+  local.store(shared, local.thread, {local.real(1)});
+  local.deliver(0);
+  local.load(shared, local.mirror(local.thread, 4));
+  EXPECT_THAT(fault_of(local), HasSubstr("race on scalar 3, written by block 0, thread 3"));
+
+  Assembler overwrite = rotation(4, true, true);
+  overwrite.barrier();
+  overwrite.store(shared, overwrite.thread, {overwrite.real(1)}, {.owner = overwrite.mirror(overwrite.rank, 3)});
+  EXPECT_THAT(fault_of(overwrite), HasSubstr("race on scalar 0, read by block 2"));
 }
 
 TEST(Checker, FindsUnwrittenSharedMemoryInEachCluster) {

@@ -1,18 +1,21 @@
-// What the checker remembers about memory: who touched each place last, and what a wave's access costs.
+// Finds races, by remembering who touched each place in memory last.
 #pragma once
 
 #include <array>
 #include <cstdint>
-#include <span>
+#include <optional>
+#include <string>
 #include <unordered_map>
+#include <vector>
 
-#include "kernels/checker.hpp"
+#include "kernels/program.hpp"
 
 namespace whitecap::kernels::checker {
 
 /// An access, or several that no barrier orders.
 struct Touch {
   static constexpr std::int16_t several = -1;
+  static constexpr std::uint32_t in_flight = UINT32_MAX;  ///< The time of a store that awaits delivery.
 
   std::uint32_t time = 0;  ///< 0 if there was none.
   std::int16_t block = 0;
@@ -35,6 +38,9 @@ class Clock {
   [[nodiscard]] Touch touch(int block, int thread) const {
     return {now_, static_cast<std::int16_t>(block), static_cast<std::int16_t>(thread)};
   }
+
+  /// Once the cluster has met, this is ordered before all that it does.
+  [[nodiscard]] Touch at_cluster_start() const { return {.time = cluster_start_}; }
 
   [[nodiscard]] bool in_this_cluster(const Touch& touch) const { return touch.time >= cluster_start_; }
   [[nodiscard]] bool cluster_has_met() const { return cluster_barrier_ != cluster_start_; }
@@ -84,10 +90,42 @@ class GlobalHistory {
   Page* page_ = nullptr;
 };
 
-/// The address of a lane whose guard is false.
-constexpr std::uintptr_t no_address = UINTPTR_MAX;
+/// One thread's load or store.
+struct Visit {
+  Space space = Space::global;
+  bool stores = false;
+  bool sent = false;  ///< A store with an owner.
+  int block = 0;
+  int thread = 0;
+  std::uintptr_t address = 0;  ///< In shared memory, an offset in the whole cluster's.
+  int bytes = 0;
+  std::int64_t scalar = 0;  ///< What messages call the place.
+};
 
-/// Adds the cost of one wave's access of `bytes` a lane.
-void count_access(Profile& profile, Op op, Space space, int bytes, std::span<const std::uintptr_t> addresses);
+class RaceDetector {
+ public:
+  explicit RaceDetector(const Program& program);
+
+  void start_cluster();
+  void barrier(bool whole_cluster);
+
+  /// In shared memory a delivery orders only the stores that were sent. In global memory it counts as a cluster's
+  /// barrier, because what a thread sends is computed from what it loaded.
+  void deliver();
+
+  /// Whether all the cluster's blocks are known to have started.
+  [[nodiscard]] bool cluster_has_met() const { return shared_clock_.cluster_has_met(); }
+
+  /// Returns what is wrong with the visit, if anything.
+  std::optional<std::string> record(const Visit& visit);
+
+ private:
+  int grain_bits_ = 3;  ///< One History stands for the smallest scalar.
+  Clock shared_clock_;
+  Clock global_clock_;
+  std::vector<History> shared_;
+  GlobalHistory global_;
+  std::vector<std::uintptr_t> undelivered_;
+};
 
 }  // namespace whitecap::kernels::checker

@@ -1,5 +1,5 @@
 // Counts the bank conflicts and the sectors of a wave's access.
-#include "kernels/checker_memory.hpp"
+#include "kernels/checker_costs.hpp"
 
 #include <algorithm>
 #include <vector>
