@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstring>
+#include <map>
 #include <sstream>
 #include <utility>
 
@@ -25,6 +26,7 @@ class Reservation {
   explicit Reservation(std::size_t bytes) : size_(bytes) {
     start_ = mmap(nullptr, size_ + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start_ == MAP_FAILED) throw std::bad_alloc();
+    madvise(start_, size_, MADV_NOHUGEPAGE);
   }
   Reservation(const Reservation&) = delete;
   Reservation& operator=(const Reservation&) = delete;
@@ -135,7 +137,12 @@ void launch_on_zeros(const Case& test, const Compiled::Launch& run) {
   Planes planes{plane(0, input, test.input_offset), plane(1, input, test.input_offset),
                 plane(2, output, test.output_offset), plane(3, output, test.output_offset)};
   if (test.in_place) planes = {planes.input, planes.input_imaginary, planes.input, planes.input_imaginary};
-  compiled.launch(test, planes, Reservation(compiled.schedule.workspace_bytes).bytes(), run);
+  const Reservation workspace(compiled.schedule.workspace_bytes);
+  std::map<const kernels::Program*, std::function<void()>> last_launches;
+  compiled.launch(test, planes, workspace.bytes(), [&](auto& program, auto& arguments, auto clusters, auto& regions) {
+    last_launches[&program] = [=, &program, &run] { run(program, arguments, clusters, regions); };
+  });
+  for (const auto& [program, launch] : last_launches) launch();
 }
 
 std::shared_ptr<std::byte> CheckedExecutor::allocate(std::size_t bytes) const {
@@ -164,10 +171,8 @@ std::string CheckedExecutor::describe(const Case& test) const {
   const kernels::Target target = target_named(test.target);
   std::ostringstream text;
   text << plan::describe(schedule_of(test));
-  const kernels::Program* previous = nullptr;
   try {
     launch_on_zeros(test, [&](auto& program, auto& arguments, std::int64_t clusters, auto& regions) {
-      if (&program <= std::exchange(previous, std::max(previous, &program))) return;
       kernels::Profile cost;
       kernels::run_checked(program, arguments, 1, regions, &cost, target.wave);
       text << clusters << " clusters of " << program.code.size() << " instructions, the first with "

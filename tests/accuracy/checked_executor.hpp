@@ -43,7 +43,7 @@ class CheckedExecutor : public Executor {
   void copy(void* destination, const void* source, std::size_t bytes) const override;
   [[nodiscard]] Transform plan(const Case& test) const override;
 
-  /// The schedule, and what the first cluster of each launch would cost.
+  /// The schedule, and what the first cluster of each pass would cost.
   [[nodiscard]] std::string describe(const Case& test) const override;
 
   [[nodiscard]] std::vector<std::string> targets() const override;
@@ -53,7 +53,8 @@ class CheckedExecutor : public Executor {
   std::function<void(kernels::Kernel&)> sabotage_;
 };
 
-/// Hands over a case's launches on memory that is only reserved, so that a few clusters of any problem can be run.
+/// Hands over each pass's last launch, on memory that is only reserved, so that a few clusters of any problem can be
+/// run.
 void launch_on_zeros(const Case& test, const Compiled::Launch& run);
 
 }  // namespace whitecap::accuracy
