@@ -216,7 +216,7 @@ class Printer {
       case Op::barrier:
         if (instruction.immediate == 0) return "__syncthreads()";
         arrived_ = true;
-        return has_read_shared_ ? "__syncthreads(); arrive()" : "arrive()";
+        return has_read_shared_ ? "finish_reads(); arrive()" : "arrive()";
       default:
         return "const " + value_type(instruction) + " " + name(value) + " = " + expression(instruction);
     }

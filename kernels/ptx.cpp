@@ -10,11 +10,13 @@ __device__ inline f16 to_f16(float x) { f16 y; asm("cvt.rn.f16.f32 %0, %1;" : "=
 )";
 
 // Values cross a cluster by asynchronous stores, which the receiver's mailbox counts. So the cluster's own barrier
-// only has to say that memory may be overwritten, and needs no fence, which would cost more than the exchange.
+// only has to say that memory may be overwritten. Its usual fence spans the GPU; one within the block is enough, but
+// __syncthreads is not: it lets loads stay queued, and a store from another block can overtake them.
 const std::string_view cluster_prelude = R"(__device__ inline void open_mailbox(unsigned box) {
   if (threadIdx.x == 0) asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" :: "r"(box) : "memory");
   asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
+__device__ inline void finish_reads() { asm volatile("fence.acq_rel.cta;" ::: "memory"); }
 __device__ inline void arrive() { asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory"); }
 __device__ inline void await_cluster() { asm volatile("barrier.cluster.wait;" ::: "memory"); }
 __device__ inline void receive(unsigned box, int bytes, int phase) {
@@ -57,7 +59,7 @@ std::string access(const Instruction& instruction, const Buffer& buffer, const O
                               operands.pointer + (near ? "" : " + " + std::to_string(instruction.immediate)) + ")";
   const std::string form =
       (instruction.width > 1 ? ".v" + std::to_string(instruction.width) : "") + "." + types[scalar] + " ";
-  const std::string space = shared ? ".shared" : ".global";
+  const std::string space = shared ? ".shared" : buffer.space == Space::constant ? ".global.nc" : ".global";
 
   if (load)
     return "asm volatile(\"ld" + space + form + registers + ", " + place + ";\" : " + values + " : " + address + ")";

@@ -10,7 +10,7 @@ namespace whitecap::kernels::ptx {
 
 extern const std::string_view f16_prelude;
 
-/// Declares open_mailbox, arrive, await_cluster, receive and in_block.
+/// Declares open_mailbox, finish_reads, arrive, await_cluster, receive and in_block.
 extern const std::string_view cluster_prelude;
 
 /// The source text of an access's operands.

@@ -42,15 +42,16 @@ double cycles(const Demand& demand, const kernels::Target& target) {
   const double bandwidth =
       target.bytes_per_cycle * (cached ? 1.8 : 1) * rounds * target.multiprocessors / demand.blocks;
 
-  const double memory =
-      (in.bytes * (1 + 10 / in.run) + out.bytes * (1 + (out.aligned ? 14 : 28) / out.run)) / bandwidth;
-  const double link = in.bytes * std::max(1.0, 32 / in.run) / 56 + out.sectors * 0.7 +
-                      demand.remote_bytes / (demand.remote_run < 128 ? 8 : 12);
+  const double memory = (in.bytes * (1 + (in.alignment >= 64 ? 10 : 20) / in.run) +
+                         out.bytes * (1 + (out.alignment >= 64 ? 14 : 28) / out.run)) /
+                        bandwidth;
+  const double link = 6 * (out.sectors - out.bytes / 32) + in.bytes * std::max(1.0, 32 / in.run) / 56 +
+                      out.sectors * 0.7 + demand.remote_bytes / (demand.remote_run < 128 ? 8 : 12);
   const double waves_a_cycle = 128.0 / target.wave;
   const double issue =
       std::max(demand.instructions, demand.f64 ? demand.arithmetic * target.f64_slowdown : 0) / waves_a_cycle;
   const double turns = demand.shared_turns + demand.table_turns + in.lines + out.lines;
-  const double alone = 1500 + link + std::max(0.8 * issue + 0.6 * turns, 1.6 * demand.path) + 100 * demand.exchanges +
+  const double alone = 1500 + link + std::max(0.8 * issue + 0.6 * turns, 2.6 * demand.path) + 100 * demand.exchanges +
                        (demand.remote_run < 128 ? 3000 : 1500) * demand.remote_exchanges;
   return 4500 + rounds * smooth_maximum({memory, 1.1 * issue, 1.1 * turns, link, alone / resident});
 }

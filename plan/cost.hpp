@@ -11,11 +11,11 @@ namespace whitecap::plan {
 
 /// A pass's loads, or its stores.
 struct Traffic {
-  double bytes = 0;     ///< A block.
-  double run = 1024;    ///< A tile's contiguous bytes.
-  bool aligned = true;  ///< Runs begin on a sector.
-  double lines = 0;     ///< Cache lines that a block's accesses touch, each wave's counted apart.
-  double sectors = 0;   ///< Likewise.
+  double bytes = 0;        ///< A block.
+  double run = 1024;       ///< A tile's contiguous bytes.
+  double alignment = 128;  ///< Of the runs' ends, in bytes.
+  double lines = 0;        ///< Cache lines that a block's accesses touch, each wave's counted apart.
+  double sectors = 0;      ///< Likewise.
 };
 
 /// Counts are for one block, in instructions of whole waves.

@@ -166,14 +166,16 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
     for (int lane = lanes; lane < end; ++lane) addresses[lane] = addresses[lane - lanes] + stride;
     lanes = end;
   }
+  std::int64_t ends = line_bytes;
   for (const Stride& s : strides_[side]) {
     const std::int64_t size = pass.tile_size(s.digit);
     const std::int64_t bytes = s.elements * element;
-    if (size < pass.sizes[s.digit] && (size * bytes) % sector_bytes != 0) traffic.aligned = false;
-    if (size > 1 && static_cast<double>(bytes) >= traffic.run && bytes % sector_bytes != 0) traffic.aligned = false;
+    if (size < pass.sizes[s.digit]) ends |= size * bytes;
+    if (size > 1 && static_cast<double>(bytes) >= traffic.run) ends |= bytes;
     if (size < pass.sizes[s.digit]) shifts |= size * bytes;
     if (size > 1 && std::count(stage.lanes.begin(), stage.lanes.end(), s.digit) == 0) shifts |= bytes;
   }
+  traffic.alignment = static_cast<double>(ends & -ends);
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
     double count = 0;

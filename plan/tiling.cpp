@@ -190,6 +190,14 @@ class Search {
     for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
   }
 
+  /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
+  [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
+    const bool worthwhile =
+        target_.dialect == kernels::Dialect::cuda && outer_steps_[0].empty() && demand.resident <= 3 &&
+        demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) && !pass.spectators.empty();
+    return worthwhile ? std::max(1, target_.multiprocessors / 4 / pass.cluster) : 0;
+  }
+
   void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {
     if (tile.shared_bytes > target_.shared_bytes) return;
     std::vector<std::int64_t> counts;
@@ -211,6 +219,7 @@ class Search {
       profile.add_threads(demand, pass, target_.wave);
       for (const int resident : resident_choices(demand, target_)) {
         pass.resident = demand.resident = resident;
+        pass.lookahead = lookahead(pass, demand);
         visit_(pass, demand);
       }
     }
