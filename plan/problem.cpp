@@ -147,6 +147,7 @@ Problem normalised(Problem problem) {
 }
 
 Span input_span(const Problem& problem) { return span(problem, Side::input); }
+Span filter_span(const Problem& problem) { return span(problem, Side::filter); }
 Span output_span(const Problem& problem) { return span(problem, Side::output); }
 
 std::int64_t next_fast_length(std::int64_t n) {

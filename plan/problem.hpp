@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,11 @@
 
 namespace whitecap::plan {
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r };
+enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r, complex_convolution, real_convolution };
+enum class Mode : std::uint8_t { circular, full, same, valid, causal };
 enum class Symmetry : std::uint8_t { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
 
-enum class Side : std::uint8_t { input, output };
+enum class Side : std::uint8_t { input, output, filter };
 
 constexpr int max_axes = 64;
 constexpr std::int64_t max_elements = std::int64_t{1} << 40;
@@ -25,7 +27,15 @@ struct Axis {
   std::int64_t output_stride = 0;
   Symmetry symmetry = Symmetry::dct2;  ///< Only R2R transforms read it.
 
-  [[nodiscard]] std::int64_t stride(Side side) const { return side == Side::input ? input_stride : output_stride; }
+  std::optional<std::int64_t> input_length;   ///< The elements that exist, if the rest are zeros.
+  std::optional<std::int64_t> output_length;  ///< The elements that are stored, if not all.
+  std::int64_t filter_length = 1;             ///< A convolution's, like the next two.
+  std::int64_t filter_stride = 0;
+  std::int64_t period = 0;  ///< 0 leaves the choice to the planner.
+
+  [[nodiscard]] std::int64_t stride(Side side) const {
+    return side == Side::input ? input_stride : side == Side::output ? output_stride : filter_stride;
+  }
   auto operator<=>(const Axis&) const = default;
 };
 
@@ -37,6 +47,16 @@ struct Problem {
   bool planar_input = false;
   bool planar_output = false;
   bool overwrite_input = false;
+
+  bool load_hook = false;                       ///< The first pass calls hook 0 on each element that it reads.
+  bool store_hook = false;                      ///< The last pass calls hook 1 on each element that it writes.
+  bool no_input = false;                        ///< Nothing is read: the load hook is given zeros.
+  std::optional<kernels::Scalar> input_scalar;  ///< If it is not `precision`.
+  bool real_output = false;                     ///< Only the real parts of a complex output are stored.
+
+  Mode mode = Mode::circular;  ///< A convolution's, like the next two.
+  bool correlate = false;
+  bool filter_is_spectrum = false;
 
   auto operator<=>(const Problem&) const = default;
 };
@@ -66,6 +86,7 @@ struct Span {
 };
 Span input_span(const Problem& problem);
 Span output_span(const Problem& problem);
+Span filter_span(const Problem& problem);
 
 /// The smallest length of at least n whose prime factors are at most 7.
 std::int64_t next_fast_length(std::int64_t n);

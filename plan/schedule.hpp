@@ -18,12 +18,13 @@ struct Request {
   bool in_place = false;
   bool aligned_input = true;  ///< Whether the pointer is a multiple of two real numbers' size.
   bool aligned_output = true;
+  bool aligned_filter = true;
   std::int64_t workspace_limit = INT64_MAX;
 
   auto operator<=>(const Request&) const = default;
 };
 
-enum class Array : std::uint8_t { input, output, workspace };
+enum class Array : std::uint8_t { input, output, workspace, filter };
 
 /// Where a pass reads or writes.
 struct Place {
@@ -62,6 +63,7 @@ struct Operands {
   void* output = nullptr;
   void* output_imaginary = nullptr;
   void* workspace = nullptr;
+  void* filter = nullptr;
   bool inverse = false;
   double scale = 1;
 };

@@ -73,6 +73,10 @@ typedef struct whitecap_execution {
   whitecap_stream stream;
   void* workspace; /**< The caller's own buffer, aligned to 16 bytes; NULL borrows the context's. */
   size_t workspace_bytes;
+  const void* filter;     /**< A convolution's. */
+  const void* load_data;  /**< The load hook's `data`. */
+  const void* store_data; /**< The store hook's `data`. */
+  uint64_t seed;          /**< A random field's. */
 } whitecap_execution;
 
 /** An immutable transform. Any number of threads and streams may share one. */

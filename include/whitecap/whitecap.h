@@ -5,6 +5,7 @@
 #include "whitecap/cache.h"
 #include "whitecap/context.h"
 #include "whitecap/fft.h"
+#include "whitecap/fusion.h"
 #include "whitecap/random.h"
 
 #endif
