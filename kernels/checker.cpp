@@ -10,6 +10,7 @@
 #include <tuple>
 #include <vector>
 
+#include "kernels/builder.hpp"
 #include "kernels/checker_costs.hpp"
 #include "kernels/checker_races.hpp"
 #include "kernels/checker_types.hpp"
@@ -33,11 +34,8 @@ std::vector<int> assign_slots(const Program& program) {
     unused.pop_back();
   };
   for (auto position = static_cast<Value>(program.code.size()); position-- > 0;) {
-    const Instruction& instruction = program.code[position];
-    const auto& [a, b, c, d] = instruction.operands;
-    for (const Value value : {position, a, b, c, d, instruction.address, instruction.guard, instruction.owner}) {
-      claim(value);
-    }
+    claim(position);
+    for_each_use(program.code[position], claim);
     unused.push_back(slots[position]);
   }
   return slots;
@@ -131,6 +129,8 @@ class Machine {
       races_.barrier(instruction.immediate == 1);
     } else if (instruction.op == Op::deliver) {
       deliver(instruction);
+    } else if (instruction.op == Op::call) {
+      call(instruction);
     } else if (instruction.op == Op::load || instruction.op == Op::store) {
       locate(instruction);
       const bool integers = program_.buffers[instruction.buffer].scalar == Scalar::i32;
@@ -154,17 +154,30 @@ class Machine {
     races_.deliver();
   }
 
-  /// The two operations that integers and reals share.
-  template <class T>
-  void copy(const Instruction& instruction) {
-    if (instruction.op == Op::part) {
-      const T* scalars = row<T>(instruction.operands[0]) + instruction.immediate * lanes_;
-      return set<T>([=](int i) { return scalars[i]; });
+  void call(const Instruction& instruction) {
+    const HookArguments& hooks = arguments_.hooks;
+    Real* result = row<Real>(position_, 2);
+    const auto* guard = row<std::int64_t>(instruction.guard);
+    for (int lane = 0; lane < lanes_; ++lane) {
+      std::array<Real, 2> element{};
+      if (guard == nullptr || guard[lane] != 0) {
+        element = {row<Real>(instruction.operands[0])[lane], row<Real>(instruction.operands[1])[lane]};
+        std::array<std::int64_t, hook_indices> index{};
+        for (int k = 0; k < hook_indices && instruction.operands[2 + k] != no_value; ++k) {
+          index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
+        }
+        hooks.native[instruction.immediate](element.data(), index.data(), hooks.data[instruction.immediate],
+                                            hooks.seed);
+      }
+      result[lane] = element[0];
+      result[lanes_ + lane] = element[1];
     }
-    const auto* flag = row<std::int64_t>(instruction.operands[0]);
-    const T* a = row<T>(instruction.operands[1]);
-    const T* b = row<T>(instruction.operands[2]);
-    set<T>([=](int i) { return flag[i] != 0 ? a[i] : b[i]; });
+  }
+
+  template <class T>
+  void part(const Instruction& instruction) {
+    const T* scalars = row<T>(instruction.operands[0]) + instruction.immediate * lanes_;
+    set<T>([=](int i) { return scalars[i]; });
   }
 
   void compute_integer(const Instruction& instruction) {
@@ -201,19 +214,15 @@ class Machine {
         return set<T>([=](int i) { return std::min(a[i], b[i]); });
       case Op::less:
         return set<T>([=](int i) { return a[i] < b[i]; });
-      case Op::equal:
-        return set<T>([=](int i) { return a[i] == b[i]; });
       case Op::both:
         return set<T>([=](int i) { return a[i] & b[i]; });
-      case Op::either:
-        return set<T>([=](int i) { return a[i] | b[i]; });
       default:
-        return copy<T>(instruction);
+        return part<T>(instruction);
     }
   }
 
   void compute_real(const Instruction& instruction) {
-    if (instruction.op == Op::part || instruction.op == Op::select) return copy<Real>(instruction);
+    if (instruction.op == Op::part) return part<Real>(instruction);
     const Real* a = row<Real>(instruction.operands[0]);
     const Real* b = row<Real>(instruction.operands[1]);
     const Real* c = row<Real>(instruction.operands[2]);
@@ -325,6 +334,8 @@ class Machine {
   static void read(Scalar scalar, const std::byte* place, Real& value) {
     if (size_of(scalar) > 2) {
       value = read_as<Real>(place);
+    } else if (is_sample(scalar)) {
+      value = scalar == Scalar::i8 ? read_as<std::int8_t>(place) : read_as<std::int16_t>(place);
     } else {
       value = (scalar == Scalar::f16 ? from_f16 : from_bf16)(read_as<std::uint16_t>(place));
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "kernels/builder.hpp"
 #include "kernels/checker.hpp"
 
 namespace whitecap::kernels::checker {
@@ -12,7 +13,7 @@ namespace {
 struct Signature {
   const char* name = "";
   Type result = Type::none;
-  std::array<Type, 4> operands{};
+  std::array<Type, Values().size()> operands{};
   bool immediate_is_valid = true;
 };
 
@@ -46,16 +47,8 @@ Signature signature(const Program& program, const Instruction& instruction) {
       return {"minimum", integer, {integer, integer}};
     case Op::less:
       return {"less", flag, {integer, integer}};
-    case Op::equal:
-      return {"equal", flag, {integer, integer}};
     case Op::both:
       return {"both", flag, {flag, flag}};
-    case Op::either:
-      return {"either", flag, {flag, flag}};
-    case Op::select: {
-      const Type chosen = instruction.type == real ? real : integer;
-      return {"select", chosen, {flag, chosen, chosen}};
-    }
     case Op::real:
       return {"real", real};
     case Op::real_argument:
@@ -72,8 +65,16 @@ Signature signature(const Program& program, const Instruction& instruction) {
       return {"fma", real, {real, real, real}, below((negate_product | negate_addend) + 1)};
     case Op::load:
       return {"load", instruction.type};
+    case Op::call: {
+      Signature call{"call", none, {real, real}, below(2)};
+      for (std::size_t i = 2; i < call.operands.size() && instruction.operands[i] != no_value; ++i) {
+        call.operands[i] = integer;
+      }
+      return call;
+    }
     case Op::part: {
       const Instruction& load = program.code[instruction.operands[0]];
+      if (load.op == Op::call) return {"part", real, {load.type}, below(2)};
       return {"part", type_in(program, load), {load.type}, below(load.width)};
     }
     case Op::store: {
@@ -93,11 +94,13 @@ Signature signature(const Program& program, const Instruction& instruction) {
 
 /// What is wrong with the references that `signature` follows, or null.
 const char* reference_fault(const Program& program, const Instruction& instruction, Value position) {
-  const auto& [a, b, c, d] = instruction.operands;
-  for (const Value value : {a, b, c, d, instruction.address, instruction.guard, instruction.owner}) {
-    if (value < no_value || value >= position) return "it uses a value that is not made before it";
+  bool ordered = true;
+  for_each_use(instruction, [&](Value value) { ordered = ordered && value >= 0 && value < position; });
+  if (!ordered) return "it uses a value that is not made before it";
+  if (instruction.op == Op::part) {
+    const Op whole = instruction.operands[0] == no_value ? Op::part : program.code[instruction.operands[0]].op;
+    if (whole != Op::load && whole != Op::call) return "it is part of no load or call";
   }
-  if (instruction.op == Op::part && (a == no_value || program.code[a].op != Op::load)) return "it is part of no load";
   if (!is_access(instruction)) return nullptr;
   if (instruction.buffer >= program.buffers.size()) return "it names no buffer";
   const int bytes = instruction.width * size_of(program.buffers[instruction.buffer].scalar);
@@ -117,16 +120,19 @@ const char* type_fault(const Program& program, const Instruction& instruction) {
   for (std::size_t i = 0; i < expected.operands.size(); ++i) {
     if (!has_type(instruction.operands[i], expected.operands[i])) return "an operand has the wrong type";
   }
+  if (!may_be(instruction.guard, Type::flag)) return "its guard has the wrong type";
   if (!is_access(instruction)) return nullptr;
 
   const Buffer& buffer = program.buffers[instruction.buffer];
   const bool stores = instruction.op == Op::store;
-  if (!may_be(instruction.address, Type::integer) || !may_be(instruction.guard, Type::flag) ||
+  if (!may_be(instruction.address, Type::integer) ||
       !may_be(instruction.owner, stores && buffer.space == Space::shared ? Type::integer : Type::none)) {
-    return "its address, guard or owner has the wrong type";
+    return "its address or owner has the wrong type";
   }
   if (stores && buffer.space == Space::constant) return "it stores to a constant buffer";
-  if (buffer.scalar != Scalar::i32 && working_precision(buffer.scalar) != program.precision) {
+  if (stores && is_sample(buffer.scalar)) return "it stores samples";
+  if (buffer.scalar != Scalar::i32 && !is_sample(buffer.scalar) &&
+      working_precision(buffer.scalar) != program.precision) {
     return "its buffer does not have the program's precision";
   }
   if (static_cast<std::size_t>(buffer.pointer) >= Arguments{}.pointers.size()) return "its buffer names no pointer";

@@ -120,9 +120,19 @@ class Lowering {
     return emit(step, 0, 0, operands, true);
   }
 
+  int call(const Instruction& instruction) {
+    const auto row_or = [&](Value value, std::int64_t otherwise) {
+      return value == no_value ? compute({.op = Op::integer, .immediate = otherwise}, {}) : values_[value];
+    };
+    std::vector<int> operands{row_or(instruction.guard, 1)};
+    for (const Value operand : instruction.operands) operands.push_back(row_or(operand, 0));
+    return emit({.loop = loops_.call(), .immediate = instruction.immediate}, 2, bytes_of(Type::real), operands, true);
+  }
+
   int part(const Instruction& instruction) {
     const Value load = instruction.operands[0];
     const int bits = values_[load] + static_cast<int>(instruction.immediate);
+    if (program_.code[load].op == Op::call) return bits;
     const Loop widen = loops_.widen(program_.buffers[program_.code[load].buffer].scalar);
     return widen != nullptr ? emit({widen}, 1, bytes_of(instruction.type), {bits}) : bits;
   }
@@ -136,6 +146,8 @@ class Lowering {
       case Op::load:
       case Op::store:
         return move(instruction);
+      case Op::call:
+        return call(instruction);
       case Op::part:
         return part(instruction);
       case Op::prefetch:

@@ -120,11 +120,6 @@ void quotient(const Step& step, const Chunk& chunk) {
   map([=](Unsigned a) { return a * reciprocal >> (31 + bits); }, result, dividend);
 }
 
-template <class T>
-T choose(Signed flag, T a, T b) {
-  return flag != 0 ? a : b;
-}
-
 Signed smaller(Signed a, Signed b) { return std::min(a, b); }
 
 template <class Real, std::int64_t Signs>
@@ -153,15 +148,8 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
       return compiled_for<each<smaller, Signed, Signed, Signed>>(set);
     case Op::less:
       return compiled_for<each<std::less{}, Signed, Signed, Signed>>(set);
-    case Op::equal:
-      return compiled_for<each<std::equal_to{}, Signed, Signed, Signed>>(set);
     case Op::both:
       return compiled_for<each<std::bit_and{}, Signed, Signed, Signed>>(set);
-    case Op::either:
-      return compiled_for<each<std::bit_or{}, Signed, Signed, Signed>>(set);
-    case Op::select:
-      if (instruction.type == Type::real) return compiled_for<each<choose<Real>, Real, Signed, Real, Real>>(set);
-      return compiled_for<each<choose<Signed>, Signed, Signed, Signed, Signed>>(set);
     case Op::real:
       return compiled_for<real<Real>>(set);
     case Op::real_argument:
@@ -182,6 +170,21 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
           .at(instruction.immediate)(set);
     default:
       throw std::logic_error("the interpreter has no loop for this operation");
+  }
+}
+
+template <class Real>
+void call_hook(const Step& step, const Chunk& chunk) {
+  const HookArguments& hooks = chunk.arguments->hooks;
+  for (int i = 0; i < lanes; ++i) {
+    std::array<Real, 2> element{};
+    if (i < chunk.present && row<Signed>(step, chunk, 2)[i] != 0) {
+      element = {row<Real>(step, chunk, 3)[i], row<Real>(step, chunk, 4)[i]};
+      std::array<Signed, hook_indices> index{};
+      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, 5 + k)[i];
+      hooks.native[step.immediate](element.data(), index.data(), hooks.data[step.immediate], hooks.seed);
+    }
+    for (int part = 0; part < 2; ++part) row<Real>(step, chunk, part)[i] = element[part];
   }
 }
 
@@ -317,12 +320,20 @@ Loop move_of(Scalar scalar, int width, InstructionSet set) {
   return move_of<std::uint64_t, Direction>(width, set);
 }
 
+template <class Sample>
+Loop widen_sample(Scalar precision, InstructionSet set) {
+  if (precision == Scalar::f64) return compiled_for<each<std::identity{}, double, Sample>>(set);
+  return compiled_for<each<std::identity{}, float, Sample>>(set);
+}
+
 }  // namespace
 
 Loop Loops::compute(const Instruction& instruction) const {
   return precision == Scalar::f64 ? compute_in<double>(instruction, instructions)
                                   : compute_in<float>(instruction, instructions);
 }
+
+Loop Loops::call() const { return precision == Scalar::f64 ? call_hook<double> : call_hook<float>; }
 
 Loop Loops::route(Scalar scalar, bool guarded) const {
   constexpr int few = group<std::uint64_t>;
@@ -333,10 +344,16 @@ Loop Loops::route(Scalar scalar, bool guarded) const {
   return (guarded ? compiled_for<find_route<many, true>> : compiled_for<find_route<many, false>>)(instructions);
 }
 
-Loop Loops::load(Scalar scalar, int width) const { return move_of<Op::load>(scalar, width, instructions); }
+Loop Loops::load(Scalar scalar, int width) const {
+  if (scalar == Scalar::i8) return move_of<std::uint8_t, Op::load>(width, instructions);
+  return move_of<Op::load>(scalar, width, instructions);
+}
+
 Loop Loops::store(Scalar scalar, int width) const { return move_of<Op::store>(scalar, width, instructions); }
 
 Loop Loops::widen(Scalar scalar) const {
+  if (scalar == Scalar::i8) return widen_sample<std::int8_t>(precision, instructions);
+  if (scalar == Scalar::i16) return widen_sample<std::int16_t>(precision, instructions);
   if (scalar == Scalar::f16) return compiled_for<each<from_f16, float, std::uint16_t>>(instructions);
   if (scalar == Scalar::bf16) return compiled_for<each<from_bf16, float, std::uint16_t>>(instructions);
   if (scalar == Scalar::i32) return compiled_for<each<std::identity{}, Signed, std::int32_t>>(instructions);

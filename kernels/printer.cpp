@@ -15,7 +15,11 @@ namespace whitecap::kernels {
 namespace {
 
 constexpr std::string_view common_prelude = R"(typedef long long wide;
-struct Arguments { void* pointers[8]; wide first_cluster; wide integers[3]; double reals[4]; float single_reals[4]; };
+typedef unsigned long long seed_type;
+struct Arguments {
+  void* pointers[8]; wide first_cluster; wide integers[3]; double reals[4]; float single_reals[4];
+  const void* hook_data[2]; seed_type seed; void* native_hooks[2];
+};
 template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
 )";
 
@@ -33,12 +37,25 @@ __device__ inline float widen(f16 x) { return (float)x; }
 __device__ inline f16 to_f16(float x) { return (f16)x; }
 )";
 
+constexpr std::string_view hook_prelude =
+    R"(__device__ inline void load_hook(real&, real&, const wide*, const void*, seed_type);
+__device__ inline void store_hook(real&, real&, const wide*, const void*, seed_type);
+template <int Hook>
+__device__ inline Run<real, 2> call(const Arguments& arguments, real re, real im, wide i = 0, wide j = 0, wide k = 0,
+                                    wide l = 0, wide m = 0, wide n = 0) {
+  const wide index[] = {i, j, k, l, m, n};
+  if constexpr (Hook == 0) load_hook(re, im, index, arguments.hook_data[0], arguments.seed);
+  if constexpr (Hook == 1) store_hook(re, im, index, arguments.hook_data[1], arguments.seed);
+  return {{re, im}};
+}
+)";
+
 std::string type_name(Scalar scalar) {
-  constexpr std::array names{"float", "double", "f16", "bf16", "int"};
+  constexpr std::array names{"float", "double", "f16", "bf16", "int", "signed char", "short"};
   return names[static_cast<std::size_t>(scalar)];
 }
 
-bool is_16_bit(Scalar scalar) { return size_of(scalar) == 2; }
+bool is_16_bit(Scalar scalar) { return scalar == Scalar::f16 || scalar == Scalar::bf16; }
 
 class Printer {
  public:
@@ -71,6 +88,7 @@ class Printer {
     if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
     if (program_.cluster > 1) text_ += ptx::cluster_prelude;
     text_ += "typedef " + type_name(program_.precision) + " real;\n";
+    if (std::ranges::count(program_.code, Op::call, &Instruction::op) > 0) text_ += hook_prelude;
     text_ += "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(program_.threads);
     // HIP reads the second bound as waves, and its compiler finds the occupancy well enough alone.
     text_ += target_.dialect == Dialect::hip ? ") " : ", " + std::to_string(program_.resident) + ") ";
@@ -106,7 +124,8 @@ class Printer {
       } else if (load && buffer(instruction).space != Space::constant) {
         loads.push_back(v);
         has_read_shared_ = has_read_shared_ || buffer(instruction).space == Space::shared;
-      } else if (instruction.type == Type::real || (load && buffer(instruction).scalar != Scalar::i32)) {
+      } else if (instruction.type == Type::real || instruction.op == Op::call ||
+                 (load && buffer(instruction).scalar != Scalar::i32)) {
         arithmetic.push_back(v);
       } else {
         print_group({v});
@@ -128,7 +147,7 @@ class Printer {
     // The wait for the other blocks comes as late as it can, after the butterflies.
     if (code(group[0]).owner != no_value && std::exchange(arrived_, false)) text_ += "  await_cluster();\n";
     for (const Value v : group) {
-      if (code(v).op == Op::load)
+      if (code(v).op == Op::load || code(v).op == Op::call)
         text_ += "  " + run_type(code(v)) + " " + name(v) + (guard == no_value ? ";\n" : " = {};\n");
     }
     if (guard != no_value) text_ += "  if (" + name(guard) + ") {\n";
@@ -149,6 +168,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string run_type(const Instruction& access) const {
+    if (access.op == Op::call) return "Run<real, 2>";
     return "Run<" + type_name(buffer(access).scalar) + ", " + std::to_string(access.width) + ">";
   }
 
@@ -195,10 +215,18 @@ class Printer {
       if (!load && is_16_bit(scalar)) text = "to_" + type_name(scalar).append("(").append(text).append(")");
       list.append(i == 0 ? "" : ", ").append(text);
     }
-    if (is_cuda()) return ptx::access(instruction, buffer(instruction), operands);
+    if (is_cuda() && !is_sample(scalar)) return ptx::access(instruction, buffer(instruction), operands);
     const std::string place =
         run_type(instruction) + "*)(" + operands.pointer + " + " + std::to_string(instruction.immediate) + ")";
     return load ? name(value) + " = *(const " + place : "*(" + place + " = {{" + list + "}}";
+  }
+
+  [[nodiscard]] std::string call(Value value) const {
+    std::string text = name(value) + " = call<" + std::to_string(code(value).immediate) + ">(arguments";
+    for (const Value operand : code(value).operands) {
+      if (operand != no_value) text += ", " + name(operand);
+    }
+    return text + ")";
   }
 
   std::string statement(Value value) {
@@ -207,6 +235,8 @@ class Printer {
       case Op::load:
       case Op::store:
         return access(value);
+      case Op::call:
+        return call(value);
       case Op::prefetch:
         return R"(asm volatile("prefetch.global.L2 [%0];" :: "l"()" + pointer(instruction) + " + " +
                std::to_string(instruction.immediate) + "))";
@@ -250,14 +280,8 @@ class Printer {
         return infix(" < ") + " ? " + infix(" : ");
       case Op::less:
         return infix(" < ");
-      case Op::equal:
-        return infix(" == ");
       case Op::both:
         return infix(" & ");
-      case Op::either:
-        return infix(" | ");
-      case Op::select:
-        return infix(" ? ") + " : " + operand(2);
       case Op::real:
         return literal(instruction.number);
       case Op::real_argument:
@@ -277,7 +301,10 @@ class Printer {
 
       case Op::part: {
         const std::string part = operand(0) + ".at[" + immediate + "]";
-        return is_16_bit(buffer(code(instruction.operands[0])).scalar) ? "widen(" + part + ")" : part;
+        const Instruction& whole = code(instruction.operands[0]);
+        if (whole.op == Op::call) return part;
+        if (is_sample(buffer(whole).scalar)) return "(real)" + part;
+        return is_16_bit(buffer(whole).scalar) ? "widen(" + part + ")" : part;
       }
       default:
         break;
@@ -295,6 +322,8 @@ class Printer {
 
 }  // namespace
 
-std::string print(const Program& program, const Target& target) { return Printer(program, target).run(); }
+std::string print(const Program& program, const Target& target, std::string_view hooks) {
+  return Printer(program, target).run().append(hooks);
+}
 
 }  // namespace whitecap::kernels

@@ -1,20 +1,26 @@
 // The intermediate representation: a kernel as straight-line code that every thread of a block runs.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <vector>
 
 namespace whitecap::kernels {
 
 /// How a number is stored in memory.
-enum class Scalar : std::uint8_t { f32, f64, f16, bf16, i32 };
+enum class Scalar : std::uint8_t { f32, f64, f16, bf16, i32, i8, i16 };
 
 constexpr int size_of(Scalar scalar) {
   if (scalar == Scalar::f64) return 8;
-  return scalar == Scalar::f16 || scalar == Scalar::bf16 ? 2 : 4;
+  if (scalar == Scalar::i8) return 1;
+  return scalar == Scalar::f32 || scalar == Scalar::i32 ? 4 : 2;
 }
+
+/// Samples are integers that can only be loaded, and become reals of either precision.
+constexpr bool is_sample(Scalar scalar) { return scalar == Scalar::i8 || scalar == Scalar::i16; }
 
 /// The precision in which stored numbers are computed with.
 constexpr Scalar working_precision(Scalar stored) { return stored == Scalar::f64 ? Scalar::f64 : Scalar::f32; }
@@ -37,10 +43,7 @@ enum class Op : std::uint8_t {
   quotient,          ///< a / immediate, for a ≥ 0
   minimum,           ///< min(a, b)
   less,              ///< a < b, on integers
-  equal,             ///< a = b, on integers
   both,              ///< a and b, on flags
-  either,            ///< a or b, on flags
-  select,            ///< a ? b : c, on integers or reals
   real,              ///< `number`, rounded to the program's precision
   real_argument,     ///< Arguments::reals[immediate]
   negate,            ///< −a
@@ -49,7 +52,8 @@ enum class Op : std::uint8_t {
   product,           ///< a · b
   fma,               ///< ±a · b ± c, rounded once; `immediate` holds the two sign bits below
   load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
-  part,              ///< scalar number `immediate` of the load a; an integer from an i32 buffer, else a real
+  call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2
+  part,              ///< scalar number `immediate` of the load or call a; an integer from an i32 buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
   prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
   barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
@@ -59,12 +63,23 @@ enum class Op : std::uint8_t {
 constexpr std::int64_t negate_product = 1;
 constexpr std::int64_t negate_addend = 2;
 
+constexpr int load_hook = 0;
+constexpr int store_hook = 1;
+constexpr int hook_indices = 6;  ///< Those that a call leaves out are 0.
+
+/// An instruction's operands. Those not given are no_value.
+struct Values : std::array<Value, 2 + hook_indices> {
+  constexpr Values(std::initializer_list<Value> given = {}) : array{} {
+    std::fill(std::copy(given.begin(), given.end(), begin()), end(), no_value);
+  }
+};
+
 struct Instruction {
   Op op = Op::integer;
   Type type = Type::none;
   std::uint8_t buffer = 0;  ///< Loads and stores: an index into Program::buffers.
   std::uint8_t width = 0;   ///< Loads and stores: 1, 2 or 4 scalars, at most 16 bytes, aligned to their total size.
-  std::array<Value, 4> operands{no_value, no_value, no_value, no_value};
+  Values operands;
   Value address = no_value;  ///< Loads and stores touch scalar number `address + immediate`, which may be negative.
   Value guard = no_value;    ///< A flag; where it is false, memory is not touched.
   Value owner = no_value;    ///< Shared stores: the rank of the block written to, if it may be another.
@@ -107,6 +122,16 @@ struct Kernel {
   std::vector<std::byte> tables;
 };
 
+/// A hook compiled for the CPU. It changes the two reals, of the program's precision, at `element`.
+using NativeHook = void (*)(void* element, const std::int64_t* index, const void* data, std::uint64_t seed);
+
+/// What the hooks are given besides an element and its indices.
+struct HookArguments {
+  std::array<const void*, 2> data{};
+  std::uint64_t seed = 0;
+  std::array<NativeHook, 2> native{};  ///< Only the CPU reads them.
+};
+
 /// The one parameter of every generated kernel, passed by value.
 struct Arguments {
   std::array<void*, 8> pointers{};
@@ -114,6 +139,7 @@ struct Arguments {
   std::array<std::int64_t, 3> integers{};
   std::array<double, 4> reals{};
   std::array<float, 4> single_reals{};  ///< `reals` rounded, which f32 programs read.
+  HookArguments hooks;
 };
 
 constexpr int tables_pointer = 0;

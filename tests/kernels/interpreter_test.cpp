@@ -196,6 +196,28 @@ TEST(Interpreter, FusedMultiplyAddRoundsOnceWithEverySign) {
   EXPECT_THAT(Memory<float>(4).run(a.program), ElementsAre(2 + 0x1p-18F, -0x1p-40F, 0x1p-40F, -2 - 0x1p-18F));
 }
 
+TEST(Interpreter, CallsAHookOnSamplesWhereItsGuardHolds) {
+  Assembler a(3);
+  a.program.buffers[input].scalar = Scalar::i8;
+  const auto sample = a.load(input, a.times(a.thread, 2), 2);
+  const Value guard = a.below(a.thread, 2);
+  const Value call = a.emit(Op::call, Type::none, {sample[0], sample[1], a.integer(10), a.thread}, store_hook);
+  a.program.code[call].guard = guard;
+  a.store(output, a.times(a.thread, 2),
+          {a.emit(Op::part, Type::real, {call}, 0), a.emit(Op::part, Type::real, {call}, 1)});
+
+  alignas(2) std::array<std::int8_t, 6> in{-128, 127, 3, -4, 5, 6};
+  std::array<std::vector<float>, 2> outs{std::vector<float>(6, -1), std::vector<float>(6, -1)};
+  Arguments arguments{.pointers = {nullptr, in.data(), outs[0].data()}, .hooks = {.seed = 1000}};
+  arguments.hooks.native[store_hook] = [](void* element, const std::int64_t* index, const void*, std::uint64_t seed) {
+    static_cast<float*>(element)[1] += static_cast<float>(index[0] * index[1] + index[5]) + static_cast<float>(seed);
+  };
+  Interpreter(a.program).run(arguments, 1);
+  arguments.pointers[2] = outs[1].data();
+  run_checked(a.program, arguments, 1, {{{}, std::as_bytes(std::span(in)), std::as_bytes(std::span(outs[1]))}});
+  for (const auto& out : outs) EXPECT_THAT(out, ElementsAre(-128, 1127, 3, 1006, 0, 0));
+}
+
 TEST(Interpreter, DividesClusterNumbersOfAnySize) {
   for (const std::int64_t first : {INT64_C(0), (INT64_C(1) << 31) - 9, INT64_C(1) << 45}) {
     for (const std::int64_t divisor : {1, 3, 7, 64, 641, INT32_MAX}) {
@@ -224,10 +246,9 @@ Assembler random_program(std::mt19937& random, Scalar stored, int threads, int b
     const auto maybe_guard = [&] { return Access{.guard = draw(3) == 0 ? any(flags) : no_value}; };
     integers.push_back(a.add(a.over(any(integers), 1 + draw(40)), a.times(any(integers), draw(3))));
     integers.push_back(a.emit(Op::minimum, Type::integer, {any(integers), any(integers)}));
-    integers.push_back(a.emit(Op::select, Type::integer, {any(flags), any(integers), any(integers)}));
     integers.push_back(a.load(table, a.modulo(any(integers), 100), 1, maybe_guard())[0]);
-    flags.push_back(a.emit(draw(2) != 0 ? Op::less : Op::equal, Type::flag, {any(integers), any(integers)}));
-    flags.push_back(a.emit(draw(2) != 0 ? Op::both : Op::either, Type::flag, {any(flags), any(flags)}));
+    flags.push_back(a.emit(Op::less, Type::flag, {any(integers), any(integers)}));
+    flags.push_back(a.emit(Op::both, Type::flag, {any(flags), any(flags)}));
 
     const auto loaded = a.load(input, a.times(a.modulo(any(integers), 200), width), width, maybe_guard());
     reals.insert(reals.end(), loaded.begin(), loaded.end());
@@ -235,8 +256,7 @@ Assembler random_program(std::mt19937& random, Scalar stored, int threads, int b
       reals.push_back(a.emit(op, Type::real, {any(reals), any(loaded)}));
     }
     reals.push_back(a.emit(Op::fma, Type::real, {any(reals), any(loaded), any(reals)}, draw(4)));
-    reals.push_back(
-        a.emit(Op::select, Type::real, {any(flags), any(reals), a.emit(Op::negate, Type::real, {any(reals)})}));
+    reals.push_back(a.emit(Op::negate, Type::real, {any(reals)}));
 
     std::vector<Value> values(width);
     std::ranges::generate(values, [&] { return any(reals); });
