@@ -321,7 +321,6 @@ class Machine {
       if (loads) std::fill_n(values, lanes_, 0);
       for (int lane = 0; lane < lanes_; ++lane) {
         if (addresses_[lane] == no_address) continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): the address has been checked as an integer.
         auto* place = reinterpret_cast<std::byte*>(origin + addresses_[lane]) + w * size_of(buffer.scalar);
         loads ? read(buffer.scalar, place, values[lane]) : write(buffer.scalar, place, values[lane]);
       }

@@ -232,7 +232,7 @@ struct Interpreter::Prepared {
     };
     std::vector<Chunk> chunks((threads + lanes - 1) / lanes);
     const std::size_t lines = (shared_bytes + chunks.size() * frame_bytes) / line_bytes;
-    const auto scratch = std::make_unique_for_overwrite<Line[]>(lines);  // NOLINT(*-avoid-c-arrays)
+    const auto scratch = std::make_unique_for_overwrite<Line[]>(lines);
     auto* const shared = reinterpret_cast<std::byte*>(scratch.get());
 
     for (int i = 0; Chunk & chunk : chunks) {
@@ -255,7 +255,7 @@ struct Interpreter::Prepared {
 Interpreter::Interpreter(const Program& program, InstructionSet instructions) {
   const Lowering lowering(program, instructions);
   std::vector<Draft> drafts = lowering.drafts();
-  std::ranges::stable_partition(drafts, [](const Draft& draft) { return !draft.varies; });
+  std::stable_partition(drafts.begin(), drafts.end(), [](const Draft& draft) { return !draft.varies; });
 
   Prepared prepared{.threads = program.threads * program.cluster,
                     .shared_bytes = whole_lines(program.shared_bytes) * program.cluster,

@@ -46,7 +46,7 @@ void parallel_for(std::int64_t count, std::int64_t grain, const std::function<vo
     helpers.reserve(workers - 1);
     try {
       while (std::ssize(helpers) < workers - 1) helpers.emplace_back(take_pieces);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): the threads that did start do all the work.
+    } catch (const std::system_error&) {  // The threads that did start do all the work.
     }
     take_pieces();
   }

@@ -33,12 +33,12 @@ Signal times(Signal values, long double factor) {
 
 class EveryLength : public testing::TestWithParam<std::string> {};
 
-// Each length runs in both precisions under the checker, on a real target and a tiny one. A device takes turns.
+// Each length runs in both precisions under the checker, on a real target and a tiny one. On a device, where each
+// costs a compilation, the precisions take turns and scripts/sweep goes further.
 TEST_P(EveryLength, IsAccurate) {
   const std::string& kind = GetParam();
   const bool r2r = kind.starts_with("d");
-  const std::int64_t longest = is_checked() ? 1024 : executor().is_gpu() && kind == "c2c" ? 4096 : 256;
-  const Range lengths = range_from_environment("WHITECAP_TEST_LENGTHS", {1, longest});
+  const Range lengths = range_from_environment("WHITECAP_TEST_LENGTHS", {1, is_checked() ? 1024 : 128});
   const std::vector<std::string> targets = executor().targets();
   std::vector<Case> cases;
   for (std::int64_t n = std::max<std::int64_t>(lengths.first, kind == "dct1" ? 2 : 1); n <= lengths.last; ++n) {
@@ -69,13 +69,13 @@ std::vector<Case> random_cases(std::int64_t count, std::int64_t elements) {
 }
 
 TEST(RandomProblems, SmallOnesAreAccurate) {
-  expect_accurate(random_cases(is_checked() || executor().is_gpu() ? 2000 : 500, 4000));
+  expect_accurate(random_cases(is_checked() ? 2000 : 300, 4000));
 }
 
-TEST(RandomProblems, LargeOnesAreAccurate) { expect_accurate(random_cases(executor().is_gpu() ? 500 : 60, 200'000)); }
+TEST(RandomProblems, LargeOnesAreAccurate) { expect_accurate(random_cases(60, 200'000)); }
 
 TEST(RandomProblems, AnyLayoutInPlaceIsRightOrRefused) {
-  std::vector<Case> cases = random_cases(300, 1000);
+  std::vector<Case> cases = random_cases(is_checked() ? 500 : 100, 1000);
   std::erase_if(cases, [](const Case& test) { return test.in_place; });
   for (Case& test : cases) test.in_place = true;
   expect_accurate(cases, Refusals::any);
@@ -211,7 +211,7 @@ TEST(KnownTrouble, AnyAxesOfFiveInAnyOrder) {
   std::vector<Case> cases;
   for (unsigned subset = 1; subset < 32; ++subset) {
     std::ranges::next_permutation(axes);
-    std::ranges::rotate(axes, axes.begin() + 2);
+    std::rotate(axes.begin(), axes.begin() + 2, axes.end());
     Case& test = cases.emplace_back(Case{.target = targets[subset % targets.size()]});
     for (const plan::Axis& axis : axes) {
       ((subset >> (axis.length - 2) & 1) != 0 ? test.problem.axes : test.problem.batch).push_back(axis);
