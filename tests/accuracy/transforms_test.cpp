@@ -68,9 +68,7 @@ std::vector<Case> random_cases(std::int64_t count, std::int64_t elements) {
   return cases;
 }
 
-TEST(RandomProblems, SmallOnesAreAccurate) {
-  expect_accurate(random_cases(is_checked() ? 2000 : 300, 4000));
-}
+TEST(RandomProblems, SmallOnesAreAccurate) { expect_accurate(random_cases(is_checked() ? 2000 : 300, 4000)); }
 
 TEST(RandomProblems, LargeOnesAreAccurate) { expect_accurate(random_cases(60, 200'000)); }
 
@@ -121,6 +119,20 @@ TEST(KernelForms, AreAllInTheSample) {
   for (const char* form : {" | ", " || ", "rader", "bluestein", "chirp", "turn", "r'", "-> workspace", "pass 3"}) {
     EXPECT_THAT(plans, testing::HasSubstr(form));
   }
+}
+
+// Some races need blocks that compete for a multiprocessor, and no sanitizer shows them.
+TEST(KernelForms, AreRepeatableOnABusyGpu) {
+  if (!executor().is_gpu()) GTEST_SKIP() << "needs a GPU";
+  std::vector<Case> cases;
+  for (const char* line :
+       {"c2c f32 axes=256,256", "c2c f64 axes=32,32,32", "c2c f32 axes=59049 in-place", "c2c f32 axes=40961",
+        "c2c f64 axes=8191", "r2c f32 axes=131072", "c2r f32 axes=200,300 in-place", "c2c f32 axes=4096"}) {
+    Case& test = cases.emplace_back(parse_case(line + std::string(" data=tones")));
+    test.problem.batch = {{.length = (1 << 24) / reference::product(shape_of(test.problem))}};
+    make_dense(test);
+  }
+  expect_accurate(cases);
 }
 
 TEST(KnownTrouble, StridesWithSeveralPasses) {
