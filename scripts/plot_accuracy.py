@@ -22,7 +22,7 @@ Array = NDArray[Any]
 LIBRARIES = {"Whitecap": "#0072b2", "cuFFT": "#009e73", "FFTW": "#e69f00"}
 PRECISIONS = {"f32": np.complex64, "f64": np.complex128}
 FAMILIES = {"power of two": 1, "smooth": 1, "prime": 3}  # With the factor in each one's bound.
-OCTAVES = range(2, 22)
+OCTAVES = range(2, 21)
 FEWEST_POINTS = 1 << 16  # Short transforms are batched, so that chance moves no figure by more than about 1%.
 
 fftw_planner = threading.Lock()
@@ -89,13 +89,11 @@ def measure(library: Path) -> None:
 
     def errors(case: tuple[str, int]) -> list[list[object]]:
         family, n = case
-        # Values that f32 holds exactly, so that one reference serves both precisions.
-        parts = np.random.default_rng(n).uniform(-1, 1, (math.ceil(FEWEST_POINTS / n), 2 * n))
-        noise = parts.astype(np.float32).view(np.complex64)
-        exact = fftw(noise.astype(np.clongdouble))
+        noise = np.random.default_rng(n).uniform(-1, 1, (math.ceil(FEWEST_POINTS / n), 2 * n)).view(np.complex128)
         rows: list[list[object]] = []
         for precision, dtype in PRECISIONS.items():
             x: Array = noise.astype(dtype)
+            exact = fftw(x.astype(np.clongdouble))
             on_gpu = cupy.asarray(x)
             results = whitecap.fft(on_gpu).get(), cupy.fft.fft(on_gpu).get(), fftw(x)
             unit = np.linalg.norm(exact) * np.finfo(dtype).eps
@@ -129,7 +127,7 @@ def plot(table: Path, picture: Path) -> None:
                 panel.plot(n, errors, color=colour, marker=".", label=name)
                 summary.append(f"{errors.mean():.2f} / {errors.max():.2f}")
             print(f"| {precision} | {family} | " + " | ".join(summary) + " |")
-            panel.set(title=f"{precision}, {family}", yscale="log", ylim=(0.2, 16))
+            panel.set(title=f"{precision}, {family}", yscale="log")
             panel.set_xscale("log", base=2)
             panel.set_yticks([0.25, 0.5, 1, 2, 4, 8, 16], ["0.25", "0.5", "1", "2", "4", "8", "16"])
             panel.minorticks_off()
