@@ -164,7 +164,11 @@ Flag operator<(const Index& a, const Index& b) {
   // x / d < y exactly if x < d·y, which often leaves the division dead.
   if (a.terms_.size() == 1 && a.terms_[0].second == 1 && builder[a.terms_[0].first].op == Op::quotient) {
     const Instruction quotient = builder[a.terms_[0].first];
-    return Index(builder, quotient.operands[0]) < (b - a.constant_) * quotient.immediate;
+    Index dividend(builder, quotient.operands[0]);
+    if (const Instruction sum = builder[quotient.operands[0]]; sum.op == Op::add && builder[sum.operands[1]].op == Op::integer) {
+      dividend = Index(builder, sum.operands[0]) + builder[sum.operands[1]].immediate;
+    }
+    return dividend < (b - a.constant_) * quotient.immediate;
   }
   const Value terms = difference.variable(builder);
   return emit_flag(builder, Op::less, terms, builder.integer(-difference.constant_));

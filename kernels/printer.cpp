@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cmath>
 #include <limits>
+#include <set>
 #include <string_view>
 #include <utility>
 
@@ -128,10 +129,14 @@ class Printer {
                  (load && buffer(instruction).scalar != Scalar::i32)) {
         arithmetic.push_back(v);
       } else {
-        print_group({v});
-      }
+ if (load) declare_pointer(instruction);
+ print_group({v});
+ }
     }
-    for (const auto* values : {&loads, &arithmetic, &effects}) {
+    for (Value v = begin; v < end; ++v) {
+ if (code(v).address != no_value) declare_pointer(code(v));
+}
+ for (const auto* values : {&loads, &arithmetic, &effects}) {
       for (auto first = values->begin(); first != values->end();) {
         const auto last =
             std::find_if(first, values->end(), [&](Value v) { return code(v).guard != code(*first).guard; });
@@ -191,18 +196,25 @@ class Printer {
     return number < 0 ? "(-" + text + ")" : text;
   }
 
-  /// The block's part of an address is added first, so that the thread's part stays narrow.
-  [[nodiscard]] std::string pointer(const Instruction& access) const {
-    const Instruction& address = code(access.address);
-    if (is_cuda() && buffer(access).space == Space::shared) {
-      return "shared_address + (int)" + name(access.address) + " * " + std::to_string(size_of(buffer(access).scalar));
-    }
-    const bool split = address.op == Op::add && is_wide(address);
-    return "b" + std::to_string(access.buffer) + " + " +
-           (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address));
+  [[nodiscard]] static std::string pointer(const Instruction& access) {
+    return "b" + std::to_string(access.buffer) + "_" + std::to_string(access.address);
   }
 
-  [[nodiscard]] std::string access(Value value) const {
+  /// Once, and outside any branch. The block's part is added first, so that the thread's part stays narrow.
+  void declare_pointer(const Instruction& access) {
+    if (!pointers_.emplace(access.buffer, access.address).second) return;
+    const Instruction& address = code(access.address);
+    text_ += "  const auto " + pointer(access) + " = ";
+    if (is_cuda() && buffer(access).space == Space::shared) {
+      text_ += "shared_address + (int)" + name(access.address) + " * " + std::to_string(size_of(buffer(access).scalar)) + ";\n";
+      return;
+    }
+    const bool split = address.op == Op::add && is_wide(address);
+    text_ += "b" + std::to_string(access.buffer) + " + " +
+           (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address)) + ";\n";
+  }
+
+  std::string access(Value value) {
     const Instruction& instruction = code(value);
     const Scalar scalar = buffer(instruction).scalar;
     const bool load = instruction.op == Op::load;
@@ -215,6 +227,9 @@ class Printer {
       if (!load && is_16_bit(scalar)) text = "to_" + type_name(scalar).append("(").append(text).append(")");
       list.append(i == 0 ? "" : ", ").append(text);
     }
+    // The assembler would keep a read-only entry in a register until a later stage reads it again, and spill.
+    operands.read_only = buffer(instruction).space == Space::constant &&
+                         entries_read_.emplace(instruction.address, instruction.immediate).second;
     if (is_cuda() && !is_sample(scalar)) return ptx::access(instruction, buffer(instruction), operands);
     const std::string place =
         run_type(instruction) + "*)(" + operands.pointer + " + " + std::to_string(instruction.immediate) + ")";
@@ -318,6 +333,8 @@ class Printer {
   bool has_read_shared_ = false;
   bool arrived_ = false;  ///< At the cluster's barrier, without having waited yet.
   int deliveries_ = 0;
+ std::set<std::pair<int, Value>> pointers_;
+  std::set<std::pair<Value, std::int64_t>> entries_read_;
 };
 
 }  // namespace

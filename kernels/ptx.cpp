@@ -59,7 +59,7 @@ std::string access(const Instruction& instruction, const Buffer& buffer, const O
                               operands.pointer + (near ? "" : " + " + std::to_string(instruction.immediate)) + ")";
   const std::string form =
       (instruction.width > 1 ? ".v" + std::to_string(instruction.width) : "") + "." + types[scalar] + " ";
-  const std::string space = shared ? ".shared" : buffer.space == Space::constant ? ".global.nc" : ".global";
+  const std::string space = shared ? ".shared" : operands.read_only ? ".global.nc" : ".global";
 
   if (load)
     return "asm volatile(\"ld" + space + form + registers + ", " + place + ";\" : " + values + " : " + address + ")";

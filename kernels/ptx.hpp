@@ -17,6 +17,7 @@ extern const std::string_view cluster_prelude;
 struct Operands {
   std::string pointer;                ///< Without the instruction's immediate.
   std::array<std::string, 4> values;  ///< Places to load to, or values to store.
+  bool read_only = false;             ///< Take the path for memory that nothing writes.
   std::string owner;                  ///< Empty for the block's own memory.
 };
 

@@ -10,50 +10,99 @@ namespace {
 
 constexpr int most_resident = 32;
 
+// PARAMETERS
+constexpr double bw = 16.3;
+constexpr double cached = 1.19;
+constexpr double ri = 7.5;
+constexpr double ro = 5.1;
+constexpr double mi = 17.4;
+constexpr double mo = 19.3;
+constexpr double partial = 34.4;
+constexpr double lnk_s = 0.0649;
+constexpr double rem = 12.5;
+constexpr double remt = 14.5;
+constexpr double issue = 0.964;
+constexpr double f64 = 1.43;
+constexpr double idle = 0.116;
+constexpr double turn = 0.562;
+constexpr double lines = 1.8;
+constexpr double tturn = 4.39;
+constexpr double lat = 19.1;
+constexpr double a_link = 0.639;
+constexpr double a_issue = 0.0866;
+constexpr double a_turn = 0.403;
+constexpr double path = 0.679;
+constexpr double exch = 36.1;
+constexpr double rexch = 2.8e+03;
+constexpr double late = 1.89e+03;
+constexpr double look = 0.538;
+constexpr double launch = 3.05e+03;
+constexpr double sa = 1.34;
+constexpr double sb = 0.923;
+constexpr double sc = 52;
+constexpr double ic = 0.000135;
+constexpr double cl = 0.0928;
+constexpr double blk = 107;
+constexpr double a_mem = 0.684;
+constexpr double guard = 0.345;
+constexpr double fresh = 0.0179;
+constexpr double page = 9.22;
+// END
+
 double smooth_maximum(std::initializer_list<double> values) {
   double sum = 0;
-  for (const double x : values) sum += x * x * x * x;
-  return std::sqrt(std::sqrt(sum));
+  for (const double x : values) sum += x * x * x;
+  return std::cbrt(sum);
+}
+
+int waves_of(const Demand& demand, const kernels::Target& target) {
+  return static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave));
 }
 
 }  // namespace
 
 std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target) {
   std::vector<int> choices;
-  for (const int spare : {demand.words / 8 + 20, demand.words / 2 + 32}) {
+  for (const int spare : {demand.words / 4 + 20, demand.words / 2 + 32}) {
     const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
     if (registers > target.max_registers || demand.threads > target.max_threads) break;
     // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
     const int waves = std::min(target.multiprocessor_registers / 4 / (registers * target.wave) * 4,
                                target.multiprocessor_threads / target.wave);
-    int resident =
-        std::min(most_resident, waves / static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave)));
+    int resident = std::min(most_resident, waves / waves_of(demand, target));
     while (resident > 0 && demand.shared_bytes > target.shared_bytes_for(resident)) --resident;
     if (resident > 0 && (choices.empty() || resident < choices[0])) choices.push_back(resident);
   }
   return choices;
 }
 
-double cycles(const Demand& demand, const kernels::Target& target) {
-  const auto& [in, out] = demand.traffic;
-  const double rounds = std::ceil(demand.blocks / target.multiprocessors);
-  const double resident = std::min<double>(demand.resident, rounds);
-  const bool cached = (in.bytes + out.bytes) * demand.blocks < 0.6 * static_cast<double>(target.cache_bytes);
+double cycles(const Demand& d, const kernels::Target& target) {
+  const auto& [in, out] = d.traffic;
+  const double rounds = std::ceil(d.blocks / target.multiprocessors);
+  const double res = std::min<double>(d.resident, rounds);
+  const bool in_cache = (in.bytes + out.bytes) * d.blocks < 0.6 * static_cast<double>(target.cache_bytes);
   const double bandwidth =
-      target.bytes_per_cycle * (cached ? 1.8 : 1) * rounds * target.multiprocessors / demand.blocks;
-
-  const double memory = (in.bytes * (1 + (in.alignment >= 64 ? 10 : 20) / in.run) +
-                         out.bytes * (1 + (out.alignment >= 64 ? 14 : 28) / out.run)) /
+      target.bytes_per_cycle * bw / 16 * (in_cache ? cached : 1) * rounds * target.multiprocessors / d.blocks;
+  const double memory = (in.bytes * (1 + (ri + mi * (1 - in.alignment / 128)) / in.run) +
+                         out.bytes * (1 + (ro + mo * (1 - out.alignment / 128)) / out.run) +
+                         partial * std::max(0.0, out.sectors - out.bytes / 32) + fresh * d.fresh_table_bytes +
+                         page * (in.pages + out.pages)) /
                         bandwidth;
-  const double link = 6 * (out.sectors - out.bytes / 32) + in.bytes * std::max(1.0, 32 / in.run) / 56 +
-                      out.sectors * 0.7 + demand.remote_bytes / (demand.remote_run < 128 ? 8 : 12);
-  const double waves_a_cycle = 128.0 / target.wave;
-  const double issue =
-      std::max(demand.instructions, demand.f64 ? demand.arithmetic * target.f64_slowdown : 0) / waves_a_cycle;
-  const double turns = demand.shared_turns + demand.table_turns + in.lines + out.lines;
-  const double alone = 1500 + link + std::max(0.8 * issue + 0.6 * turns, 2.6 * demand.path) + 100 * demand.exchanges +
-                       (demand.remote_run < 128 ? 3000 : 1500) * demand.remote_exchanges;
-  return 4500 + rounds * smooth_maximum({memory, 1.1 * issue, 1.1 * turns, link, alone / resident});
+  const double link = in.sectors * lnk_s + d.remote_bytes * (1 / rem + (d.remote_run < 128 ? 1 / remt : 0));
+  const int waves = waves_of(d, target);
+  const double cap = std::min<double>(target.max_registers, target.multiprocessor_registers / 4 / target.wave /
+                                                                kernels::ceil_quotient(waves * d.resident, 4) / 8 * 8);
+  const double spill = std::max(0.0, d.words * sa + sb - cap) * waves * (d.exchanges + 1) * sc;
+  const double work = std::max(d.instructions - idle * d.idle + guard * d.guarded,
+                               d.f64 ? d.arithmetic * target.f64_slowdown * f64 : 0) *
+                      target.wave / 128 * (1 + ic * d.path);
+  const double turns = d.shared_turns + tturn * d.table_turns + lines * (in.lines + out.lines) + spill;
+  const double alone = (lat + a_mem * memory) * (d.looks_ahead ? look : 1) + a_link * link + a_issue * work +
+                       a_turn * turns + path * d.path + exch * d.exchanges + rexch * d.remote_exchanges +
+                       late * d.late_remote_exchanges;
+  const double lost = 1 + cl * std::log2(d.cluster);
+  return launch +
+         rounds * smooth_maximum({memory, issue * work * lost, turn * turns * lost, link, alone * lost / res, blk});
 }
 
 }  // namespace whitecap::plan

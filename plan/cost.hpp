@@ -14,6 +14,7 @@ struct Traffic {
   double bytes = 0;        ///< A block.
   double run = 1024;       ///< A tile's contiguous bytes.
   double alignment = 128;  ///< Of the runs' ends, in bytes.
+  double pages = 0;        ///< Of 2 MiB, that a block touches.
   double lines = 0;        ///< Cache lines that a block's accesses touch, each wave's counted apart.
   double sectors = 0;      ///< Likewise.
 };
@@ -28,17 +29,19 @@ struct Demand {
   int words = 0;  ///< The most registers that a thread needs for its elements.
   std::int64_t shared_bytes = 0;
   double instructions = 0;
-  double arithmetic = 0;     ///< Those of them on real numbers.
-  double path = 0;           ///< The instructions of one thread.
-  double shared_turns = 0;   ///< Cycles of shared memory.
-  double table_turns = 0;    ///< Cycles of the first-level cache, for tables.
-  double table_bytes = 0;    ///< The distinct entries that it reads.
-  double remote_bytes = 0;   ///< Sent to other blocks of the cluster.
-  double remote_run = 1024;  ///< Bytes that lie side by side for both the senders and the readers.
-  double guarded = 0;        ///< Instructions of rounds in which some threads are spare.
-  double idle = 0;           ///< Those of them in waves that are spare altogether.
+  double arithmetic = 0;         ///< Those of them on real numbers.
+  double path = 0;               ///< The instructions of one thread.
+  double shared_turns = 0;       ///< Cycles of shared memory.
+  double table_turns = 0;        ///< Cycles of the first-level cache, for tables.
+  double fresh_table_bytes = 0;  ///< Entries that neighbouring blocks do not read.
+  double remote_bytes = 0;       ///< Sent to other blocks of the cluster.
+  double remote_run = 1024;      ///< Bytes that lie side by side for both the senders and the readers.
+  double guarded = 0;            ///< Instructions of rounds in which some threads are spare.
+  double idle = 0;               ///< Those of them in waves that are spare altogether.
   int exchanges = 0;
   int remote_exchanges = 0;
+  int late_remote_exchanges = 0;  ///< Those that have to wait for other blocks' reads.
+  bool looks_ahead = false;
   std::array<Traffic, 2> traffic;
 };
 

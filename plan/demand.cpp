@@ -16,6 +16,7 @@ using kernels::Tap;
 
 constexpr std::int64_t line_bytes = 128;
 constexpr std::int64_t sector_bytes = 32;
+constexpr double page_bytes = 2 << 20;
 /// How many of 16 threads with random addresses meet in the fullest bank, on average.
 constexpr double random_conflicts = 3;
 
@@ -93,6 +94,8 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
       work.arithmetic +=
           elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) * (butterfly->real ? 0.45 : 1);
       work.scalars = std::max(work.scalars, elements / from * radix * (butterfly->real ? 1 : 2));
+      // A large prime's sums and differences stay live beside its outputs.
+      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.scalars *= 1.2;
       work.accesses[1] = elements *= to / from;
       real = butterfly->real && butterfly->inverse;
     } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
@@ -167,22 +170,25 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
     lanes = end;
   }
   std::int64_t ends = line_bytes;
+  double span = 0;
   for (const Stride& s : strides_[side]) {
     const std::int64_t size = pass.tile_size(s.digit);
     const std::int64_t bytes = s.elements * element;
+    span = std::max(span, static_cast<double>(size - 1) * static_cast<double>(bytes));
     if (size < pass.sizes[s.digit]) ends |= size * bytes;
     if (size > 1 && static_cast<double>(bytes) >= traffic.run) ends |= bytes;
     if (size < pass.sizes[s.digit]) shifts |= size * bytes;
     if (size > 1 && std::count(stage.lanes.begin(), stage.lanes.end(), s.digit) == 0) shifts |= bytes;
   }
   traffic.alignment = static_cast<double>(ends & -ends);
+  traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
     double count = 0;
     for (int first = 0, last = 0; first < lanes; first = ++last) {
       while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
-      const std::int64_t span = std::abs(addresses[last] - addresses[first]) + element;
-      count += static_cast<double>(kernels::round_up(span, grain) - grain) / static_cast<double>(unit) + 1;
+      const std::int64_t length = std::abs(addresses[last] - addresses[first]) + element;
+      count += static_cast<double>(kernels::round_up(length, grain) - grain) / static_cast<double>(unit) + 1;
     }
     return count / lanes * traffic.bytes / static_cast<double>(element);
   };
@@ -205,11 +211,13 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
     const double shared_by = work.table_loads == 0 ? sets : sharing(pass, stage, work.table_digits);
     demand.table_turns += sets / wave * work.table_loads * std::max(1.0, wave / shared_by * 2 * scalar / line_bytes);
     double entries = work.table_loads;
+    bool fresh = false;
     for (const Digit digit : stage.lanes) {
-      if (std::count(work.table_digits.begin(), work.table_digits.end(), digit) != 0)
-        entries *= static_cast<double>(pass.block_size(digit, stage));
+      if (std::count(work.table_digits.begin(), work.table_digits.end(), digit) == 0) continue;
+      entries *= static_cast<double>(pass.block_size(digit, stage));
+      fresh = fresh || pass.tile_size(digit) < pass.sizes[digit];
     }
-    demand.table_bytes += entries * 2 * scalar;
+    if (fresh) demand.fresh_table_bytes += entries * 2 * scalar;
     for (int side = 0; side < 2; ++side) {
       if (s == (side == 0 ? 0 : stages_.size() - 1)) continue;
       const double bytes = sets * work.accesses[side] * (work.real[side] ? 1 : 2) * scalar;
@@ -222,6 +230,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
     demand.shared_bytes = std::max(demand.shared_bytes, bytes);
     if (stage.spread != pass.stages[s - 1].spread) {
       ++demand.remote_exchanges;
+      if (s > 1) ++demand.late_remote_exchanges;
       demand.remote_run = std::min(demand.remote_run, common_run(pass, pass.stages[s - 1], stage) * 2 * scalar);
       const double run = sharing(pass, pass.stages[s - 1], {stage.spread}) *
                          static_cast<double>(pass.block_size(stage.spread, stage) * 2 * scalar);

@@ -90,7 +90,7 @@ class Search {
         if (cluster > 1 && held * element_bytes_ * cluster < target_.shared_bytes / 3.0) break;
         const double each = std::max(std::min(held, held * element_bytes_ > 65536 && element_bytes_ == 8 ? 32.0 : 16.0),
                                      held / target_.max_threads);
-        const Traffic traffic{bytes, run, 128, bytes / std::min(run, 128.0), bytes / std::min(run, 32.0)};
+        const Traffic traffic{bytes, run, 128, 0, bytes / std::min(run, 128.0), bytes / std::min(run, 32.0)};
         Demand demand{.blocks = std::ceil(volume / elements),
                       .threads = static_cast<int>(std::ceil(held / each)),
                       .cluster = cluster,
@@ -107,6 +107,7 @@ class Search {
                       .traffic = {traffic, traffic}};
         for (const int resident : resident_choices(demand, target_)) {
           demand.resident = resident;
+          demand.looks_ahead = resident <= 2;
           entry->second = std::min(entry->second, cycles(demand, target_));
         }
       }

@@ -48,7 +48,7 @@ std::vector<Group> make_groups(const Sketch& sketch, const kernels::Target& targ
 
 /// Small tables stay in the first-level cache, where reading a root is cheaper and more exact than making it.
 void choose_twiddle_forms(Pass& pass) {
-  constexpr std::int64_t small_table_bytes = 8 << 10;
+  constexpr std::int64_t small_table_bytes = 2 << 10;
   for (Stage& stage : pass.stages) {
     for (Step& step : stage.steps) {
       if (auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
@@ -193,9 +193,9 @@ class Search {
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda && outer_steps_[0].empty() && demand.resident <= 3 &&
+        target_.dialect == kernels::Dialect::cuda && outer_steps_[0].empty() && demand.resident <= 2 &&
         demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) && !pass.spectators.empty();
-    return worthwhile ? std::max(1, target_.multiprocessors / 4 / pass.cluster) : 0;
+    return worthwhile ? std::max(1, target_.multiprocessors / (2 + demand.resident) / pass.cluster) : 0;
   }
 
   void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {
@@ -220,6 +220,7 @@ class Search {
       for (const int resident : resident_choices(demand, target_)) {
         pass.resident = demand.resident = resident;
         pass.lookahead = lookahead(pass, demand);
+        demand.looks_ahead = pass.lookahead > 0;
         visit_(pass, demand);
       }
     }
