@@ -16,6 +16,9 @@ class Builder {
 
   Value integer(std::int64_t value);
 
+  /// Has later loads read their tables anew, which frees the registers that hold the entries.
+  void forget_tables() { last_barrier_ = static_cast<Value>(code_.size()) - 1; }
+
   /// The number by which loads and stores name `buffer`.
   std::uint8_t declare(const Buffer& buffer);
 

@@ -55,10 +55,10 @@ class Generator {
     return {builder_, {.space = Space::shared, .scalar = pass_.precision()}, form, start};
   }
 
-  Array global(const Access& access, int pointer) {
+  Array global(const Access& access, int pointer, Space space = Space::global) {
     using enum Array::Form;
     const Array::Form form = access.real ? real : access.planar ? planar : access.aligned ? pairs : unaligned;
-    return {builder_, {.space = Space::global, .scalar = access.scalar, .pointer = pointer}, form};
+    return {builder_, {.space = space, .scalar = access.scalar, .pointer = pointer}, form};
   }
 
   Real real_argument(int number) {
@@ -145,17 +145,44 @@ class Generator {
     return inside;
   }
 
+  Complex call(int hook, const Access& access, const Complex& z, const Flag& guard) {
+    if (access.hook_indices.empty() || guard.never()) return z;
+    Instruction call{.op = Op::call,
+                     .operands = {z.re.settle(builder_), z.im.settle(builder_)},
+                     .guard = guard.value(),
+                     .immediate = hook};
+    for (std::size_t k = 0; k < access.hook_indices.size(); ++k) {
+      Index index = position_.of(access.hook_indices[k]);
+      if (pass_.counted && contains(access.hook_indices[k], pass_.spectators.back().digit)) {
+        index = index + Index::given(builder_, Op::integer_argument, any_count, argument::first_entry);
+      }
+      call.operands[2 + k] = index.value(builder_);
+    }
+    const Value result = builder_.emit(call);
+    return {real_part(builder_, result, 0), access.real ? Real{} : real_part(builder_, result, 1)};
+  }
+
   Complex load(const Flag& guard) {
-    Complex z = global(pass_.input, argument::input).load(position_.of(pass_.input.address), in_array() & guard);
+    const Flag wanted = in_array() & guard;
+    Complex z =
+        global(pass_.input, argument::input).load(position_.of(pass_.input.address), wanted & !pass_.input.absent);
+    z = call(load_hook, pass_.input, z, wanted);
     if (pass_.input.scaled) z.im = z.im * real_argument(argument::input_sign);
     return z;
+  }
+
+  Complex load_filter(const Flag& guard) {
+    const Access& access = pass_.filter.access;
+    return global(access, argument::filter, Space::constant).load(position_.of(access.address), in_array() & guard);
   }
 
   void store(Complex z, const Flag& guard) {
     if (pass_.output.scaled) {
       z = {z.re * real_argument(argument::real_scale), z.im * real_argument(argument::imaginary_scale)};
     }
-    global(pass_.output, argument::output).store(position_.of(pass_.output.address), z, in_array() & guard);
+    const Flag wanted = in_array() & guard;
+    global(pass_.output, argument::output)
+        .store(position_.of(pass_.output.address), call(store_hook, pass_.output, z, wanted), wanted);
   }
 
   /// A digit's value among those that this block holds in a stage.
@@ -209,7 +236,8 @@ class Generator {
     const Stage& stage = pass_.stages[s];
     const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
     const bool remote = next != nullptr && next->spread != stage.spread;
-    StageSteps steps(pass_, stage, tables_, bypass_, position_);
+    const Source filter = [this](const Flag& guard) { return load_filter(guard); };
+    StageSteps steps(pass_, stage, tables_, bypass_, filter, position_);
 
     // No block may be written to before it has started.
     if (s == 0 && remote) barrier(true);

@@ -165,7 +165,8 @@ Flag operator<(const Index& a, const Index& b) {
   if (a.terms_.size() == 1 && a.terms_[0].second == 1 && builder[a.terms_[0].first].op == Op::quotient) {
     const Instruction quotient = builder[a.terms_[0].first];
     Index dividend(builder, quotient.operands[0]);
-    if (const Instruction sum = builder[quotient.operands[0]]; sum.op == Op::add && builder[sum.operands[1]].op == Op::integer) {
+    if (const Instruction sum = builder[quotient.operands[0]];
+        sum.op == Op::add && builder[sum.operands[1]].op == Op::integer) {
       dividend = Index(builder, sum.operands[0]) + builder[sum.operands[1]].immediate;
     }
     return dividend < (b - a.constant_) * quotient.immediate;

@@ -9,6 +9,10 @@ Instruction part_of(Value load, int part, Type type) {
 
 }  // namespace
 
+Real real_part(Builder& builder, Value bundle, int part) {
+  return {builder, builder.emit(part_of(bundle, part, Type::real))};
+}
+
 Array::Array(Builder& builder, const Buffer& buffer, Form form, std::int64_t start)
     : builder_(&builder), buffer_(buffer), form_(form), start_(start) {}
 
@@ -27,9 +31,7 @@ Instruction Array::access(Op op, const Index& element, int part, const Flag& gua
 
 Complex Array::load(const Index& element, const Flag& guard) const {
   if (guard.never()) return {};
-  const auto real = [&](Value load, int part) {
-    return Real(*builder_, builder_->emit(part_of(load, part, Type::real)));
-  };
+  const auto real = [&](Value load, int part) { return real_part(*builder_, load, part); };
   const Value first = builder_->emit(access(Op::load, element, 0, guard));
   if (form_ == Form::real) return {real(first, 0), {}};
   if (form_ == Form::pairs) return {real(first, 0), real(first, 1)};

@@ -8,6 +8,9 @@
 
 namespace whitecap::kernels {
 
+/// One of the numbers that a load or a call gives.
+Real real_part(Builder& builder, Value bundle, int part);
+
 /// An array of elements in one buffer, or in two if it is planar.
 class Array {
  public:

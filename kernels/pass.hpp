@@ -48,6 +48,7 @@ struct Sequence {
     chirp,           ///< exp(−πi·k²/length)
     chirp_spectrum,  ///< Bluestein's filter for a DFT of `length`, as a convolution of length `period`.
     rader_spectrum,  ///< Rader's filter for the prime `length`. Its first element also takes in the bypassed value.
+    filter,          ///< Not tabulated: the pass's filter.
   };
   Kind kind = Kind::roots;
   std::int64_t length = 1;
@@ -118,7 +119,17 @@ struct Access {
   bool aligned = true;  ///< An interleaved element may be moved in one access.
   bool scaled = false;  ///< Loads multiply imaginary parts by an argument, and stores each part by one.
 
+  bool absent = false;            ///< Loads give zeros without touching memory.
+  std::vector<Sum> hook_indices;  ///< If there are any, this side's hook sees each element.
+
   [[nodiscard]] int element_bytes() const { return size_of(scalar) * (real || planar ? 1 : 2); }
+};
+
+/// The spectrum that a convolution multiplies by.
+struct Filter {
+  Access access;
+  std::vector<Step> gathers;  ///< From its memory to the digits that the threads hold.
+  bool conjugate = false;
 };
 
 struct Pass {
@@ -127,13 +138,14 @@ struct Pass {
   bool counted = false;               ///< The last spectator's size is an argument, at most its entry in `sizes`.
   Access input;
   Access output;
+  Filter filter;
   std::vector<Stage> stages;
   int threads = 1;
   int cluster = 1;
   int resident = 1;
   int lookahead = 0;  ///< If positive, each tile has the input of the one so many later fetched into the cache.
 
-  [[nodiscard]] Scalar precision() const { return working_precision(input.scalar); }
+  [[nodiscard]] Scalar precision() const { return working_precision(output.scalar); }
   /// How many of a digit's values a tile holds.
   [[nodiscard]] std::int64_t tile_size(Digit digit) const;
   /// How many of them one block holds during a stage.
@@ -151,7 +163,9 @@ struct Pass {
 namespace argument {
 constexpr int input = 1;
 constexpr int output = 3;
+constexpr int filter = 5;
 constexpr int count = 0;
+constexpr int first_entry = 1;  ///< Of the counted spectator's values in this launch; only hooks need it.
 constexpr int input_sign = 0;
 constexpr int real_scale = 1;
 constexpr int imaginary_scale = 2;

@@ -129,14 +129,14 @@ class Printer {
                  (load && buffer(instruction).scalar != Scalar::i32)) {
         arithmetic.push_back(v);
       } else {
- if (load) declare_pointer(instruction);
- print_group({v});
- }
+        if (load) declare_pointer(instruction);
+        print_group({v});
+      }
     }
     for (Value v = begin; v < end; ++v) {
- if (code(v).address != no_value) declare_pointer(code(v));
-}
- for (const auto* values : {&loads, &arithmetic, &effects}) {
+      if (code(v).address != no_value) declare_pointer(code(v));
+    }
+    for (const auto* values : {&loads, &arithmetic, &effects}) {
       for (auto first = values->begin(); first != values->end();) {
         const auto last =
             std::find_if(first, values->end(), [&](Value v) { return code(v).guard != code(*first).guard; });
@@ -206,12 +206,13 @@ class Printer {
     const Instruction& address = code(access.address);
     text_ += "  const auto " + pointer(access) + " = ";
     if (is_cuda() && buffer(access).space == Space::shared) {
-      text_ += "shared_address + (int)" + name(access.address) + " * " + std::to_string(size_of(buffer(access).scalar)) + ";\n";
+      text_ += "shared_address + (int)" + name(access.address) + " * " +
+               std::to_string(size_of(buffer(access).scalar)) + ";\n";
       return;
     }
     const bool split = address.op == Op::add && is_wide(address);
     text_ += "b" + std::to_string(access.buffer) + " + " +
-           (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address)) + ";\n";
+             (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address)) + ";\n";
   }
 
   std::string access(Value value) {
@@ -333,7 +334,7 @@ class Printer {
   bool has_read_shared_ = false;
   bool arrived_ = false;  ///< At the cluster's barrier, without having waited yet.
   int deliveries_ = 0;
- std::set<std::pair<int, Value>> pointers_;
+  std::set<std::pair<int, Value>> pointers_;
   std::set<std::pair<Value, std::int64_t>> entries_read_;
 };
 

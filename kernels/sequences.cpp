@@ -121,7 +121,7 @@ Elements elements_of(const Sequence& sequence, Scalar precision) {
             return distance < n ? std::conj(element(distance)) : Exact{};
           },
           sequence.period);
-    case Sequence::Kind::rader_spectrum:
+    default:
       break;
   }
   return spectrum_of([root = Roots(n), powers = generator_powers(n),

@@ -40,8 +40,9 @@ Index Position::of(const Sum& sum) const {
   return total;
 }
 
-StageSteps::StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, Position& position)
-    : pass_(pass), stage_(stage), tables_(tables), bypass_(bypass), position_(position) {
+StageSteps::StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, const Source& filter,
+                       Position& position)
+    : pass_(pass), stage_(stage), tables_(tables), bypass_(bypass), filter_(filter), position_(position) {
   const Steps all = stage.steps;
   std::size_t work_begin = 0;
   std::size_t work_end = all.size();
@@ -177,6 +178,11 @@ Complex StageSteps::pointwise(const Step& step, const Complex& value, const Flag
     return value * (turn->inverse ? conj(w) : w);
   }
   const auto& product = std::get<Product>(step);
+  if (product.sequence.kind == Sequence::Kind::filter) {
+    tables_.forget_entries();
+    const Complex response = gather(pass_.filter.gathers, filter_, guard);
+    return value * (pass_.filter.conjugate ? conj(response) : response);
+  }
   const Complex factor = tables_.element(product, pass_.sizes, position_.at, guard);
   if (product.sequence.kind != Sequence::Kind::rader_spectrum) return value * factor;
   // Output 0 is the sum of all inputs, and every other output contains input 0: adding it to the convolution's

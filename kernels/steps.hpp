@@ -34,7 +34,8 @@ using Sink = std::function<void(const Complex&, const Flag&)>;
 class StageSteps {
  public:
   /// `bypass` is shared memory for the one value of each Rader transform that its convolution leaves out.
-  StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, Position& position);
+  StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, const Source& filter,
+             Position& position);
 
   Registers read(const Source& source);
   void transform(Registers& registers);
@@ -55,6 +56,7 @@ class StageSteps {
   const Stage& stage_;
   Tables& tables_;
   const Array& bypass_;
+  const Source& filter_;
   Position& position_;
   Steps gathers_;
   Steps work_;

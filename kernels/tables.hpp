@@ -33,6 +33,8 @@ class Tables {
   /// g^exponent, or its inverse, for Rader's generator g modulo the prime p.
   Index power(std::int64_t p, bool inverse, const Index& exponent);
 
+  void forget_entries() { builder_->forget_tables(); }
+
   [[nodiscard]] std::vector<std::byte> take() { return std::move(bytes_); }
 
  private:

@@ -19,6 +19,9 @@ constexpr std::int64_t sector_bytes = 32;
 constexpr double page_bytes = 2 << 20;
 /// How many of 16 threads with random addresses meet in the fullest bank, on average.
 constexpr double random_conflicts = 3;
+/// Guesses at the instructions of a hook that changes a value, and of one that makes it from nothing.
+constexpr double hook_cost = 4;
+constexpr double source_cost = 100;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;
@@ -62,7 +65,8 @@ std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps&
     if (reindex == nullptr) continue;
     const auto found =
         std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
-    if (!reindex->gather || found == strides.end()) break;
+    if (!reindex->gather) break;
+    if (found == strides.end()) continue;
     const Stride whole = *found;
     strides.erase(found);
     const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
@@ -132,6 +136,9 @@ Profile::Profile(const Pass& pass)
       bypasses_(pass.bypassed_values() > 0) {
   bool real = pass.input.real;
   for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
+  if (!pass.input.hook_indices.empty())
+    stages_.front().hooks += stages_.front().accesses[0] * (pass.input.absent ? source_cost : hook_cost);
+  if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
 }
 
 double Profile::run(const Pass& pass, int side) const {
@@ -148,6 +155,7 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   const kernels::Access& access = side == 0 ? pass.input : pass.output;
   const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
   const std::int64_t element = access.element_bytes();
+  if (access.absent) return {};
   const int planes = access.planar ? 2 : 1;
   Traffic traffic{.bytes = static_cast<double>(element * planes) / static_cast<double>(pass.tiles() * pass.cluster),
                   .run = run(pass, side)};
@@ -253,7 +261,7 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     const double indexing = copies(s) ? 2 : 12;
     const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
     const double instructions =
-        work.arithmetic + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + scaling;
+        work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + scaling;
     demand.words =
         std::max(demand.words, static_cast<int>(std::min(rounds * work.scalars, 1e6)) * (demand.f64 ? 2 : 1));
     demand.path += rounds * instructions;

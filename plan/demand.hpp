@@ -41,6 +41,7 @@ class Profile {
     std::array<bool, 2> permuted{};
     double scalars = 0;  ///< The most held at once.
     double arithmetic = 0;
+    double hooks = 0;
     double table_loads = 0;
     std::vector<Digit> table_digits;
     std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.

@@ -19,7 +19,7 @@ std::string word(const Pass& pass, const kernels::Step& step) {
     return std::to_string(radix) + (butterfly->real ? "r" : "") + (butterfly->inverse ? "'" : "");
   }
   if (const auto* product = std::get_if<kernels::Product>(&step)) {
-    constexpr std::array names{"turn", "chirp", "bluestein", "rader"};
+    constexpr std::array names{"turn", "chirp", "bluestein", "rader", "filter"};
     return names[static_cast<std::size_t>(product->sequence.kind)];
   }
   return "";
@@ -43,20 +43,21 @@ std::string describe(const Pass& pass) {
   }
   return "stages " + text + ", " + (widths.empty() ? "1" : widths) + " wide, " +
          (pass.cluster > 1 ? "clusters of " + std::to_string(pass.cluster) + " x " : "") +
-         counted(pass.threads, "thread", "threads");
+         counted(pass.threads, "thread", "threads") + ", " + std::to_string(pass.resident) + " resident";
 }
 
 std::string describe(const Schedule& schedule) {
-  constexpr std::array names{"input", "output", "workspace"};
+  constexpr std::array names{"input", "output", "workspace", "filter"};
   std::string text;
   for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
-    const auto& [pass, source, destination] = schedule.passes[p];
+    const auto& [pass, source, destination, filter] = schedule.passes[p];
     text += "pass " + std::to_string(p + 1) + ": " + names[static_cast<std::size_t>(source.array)] + " -> " +
             names[static_cast<std::size_t>(destination.array)] + ", " + counted(pass.tiles(), "tile", "tiles") +
             "\n  " + describe(pass) + "\n";
   }
-  if (schedule.entries_at_once < schedule.entries) {
-    text += std::to_string(schedule.entries_at_once) + " of the batch's " + std::to_string(schedule.entries) +
+  for (const Loop& loop : schedule.loops) {
+    if (loop.entries_at_once == loop.entries) continue;
+    text += std::to_string(loop.entries_at_once) + " of the batch's " + std::to_string(loop.entries) +
             " entries at a time\n";
   }
   return text + counted(std::ssize(schedule.passes), "pass", "passes") + ", " +

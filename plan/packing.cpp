@@ -10,7 +10,7 @@
 #include "kernels/numbers.hpp"
 #include "plan/cost.hpp"
 #include "plan/recipe.hpp"
-#include "plan/route.hpp"
+#include "plan/window.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -65,9 +65,13 @@ class Search {
         cut_freely_(cut_freely),
         element_bytes_(2.0 * kernels::size_of(kernels::working_precision(problem.precision))),
         most_elements_(target.shared_bytes * target.max_cluster / element_bytes_) {
-    for (const Axis& axis : all_axes(problem)) elements_ *= static_cast<double>(axis.length);
-    if (problem.kind != Kind::c2c) elements_ /= 2;
-    for (std::size_t axis = 0; axis < problem.axes.size(); ++axis) cores_.push_back(core_of(problem, axis));
+    for (const Axis& axis : problem.batch) elements_ *= static_cast<double>(axis.length);
+    for (const Axis& axis : problem.axes) {
+      cores_.push_back(core_of(problem, cores_.size()));
+      elements_ *= static_cast<double>(is_convolution(problem.kind) ? axis.period * block_count(problem.mode, axis)
+                                                                    : axis.length);
+    }
+    if (has_real_signal(problem.kind)) elements_ /= 2;
   }
 
   std::vector<Packing> run() { return best(cores_.size(), 0); }

@@ -8,64 +8,32 @@
 namespace whitecap::plan {
 namespace {
 
-constexpr std::int64_t max_span = std::int64_t{1} << 56;
+constexpr std::int64_t max_fast_length = std::int64_t{1} << 56;
 
-std::string axis_name(const Problem& problem, std::size_t i) {
-  const std::size_t rank = problem.axes.size();
-  return i < rank ? "axis " + std::to_string(i) : "batch axis " + std::to_string(i - rank);
+bool holds_spectrum(const Problem& problem, Side side) {
+  if (side == Side::filter) return problem.filter_is_spectrum;
+  return problem.kind == (side == Side::input ? Kind::c2r : Kind::r2c);
 }
 
-void validate_lengths(const Problem& problem) {
-  const std::vector<Axis> axes = all_axes(problem);
-  if (problem.axes.empty()) throw std::invalid_argument("rank 0: a transform needs at least one axis");
-  if (axes.size() > max_axes) {
-    throw std::length_error(std::to_string(axes.size()) + " axes: the limit is " + std::to_string(max_axes));
-  }
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    const bool transformed = i < problem.axes.size();
-    const bool dct1 = transformed && problem.kind == Kind::r2r && axes[i].symmetry == Symmetry::dct1;
-    const int least = dct1 ? 2 : transformed ? 1 : 0;
-    if (axes[i].length < least) {
-      throw std::invalid_argument(axis_name(problem, i) + ": length " + std::to_string(axes[i].length) +
-                                  " is less than " + std::to_string(least) + (dct1 ? ", which a DCT-I needs" : ""));
-    }
-  }
-  std::int64_t elements = 1;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].length > max_elements / elements) {
-      throw std::length_error(axis_name(problem, i) + ": length " + std::to_string(axes[i].length) +
-                              " takes the problem past the limit of 2^40 elements");
-    }
-    elements *= std::max<std::int64_t>(axes[i].length, 1);
-  }
+bool is_trivial(const Axis& axis) { return axis.length == 1 && axis.period <= 1; }
+
+bool chains(const Axis& finer, const Axis& axis) {
+  const std::array sides{Side::input, Side::output, Side::filter};
+  return std::all_of(sides.begin(), sides.end(),
+                     [&](Side side) { return finer.length * finer.stride(side) == axis.stride(side); });
 }
 
-void validate_strides(const Problem& problem, Side side) {
-  const std::vector<Extent> axes = extents(problem, side);
-  const auto stride = [&](std::size_t i) {
-    return axis_name(problem, i) + (side == Side::input ? ": input" : ": output") + " stride " +
-           std::to_string(axes[i].stride);
-  };
-  std::int64_t room = max_span;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].length <= 1) continue;
-    const std::int64_t most = room / (axes[i].length - 1);
-    if (axes[i].stride > most || axes[i].stride < -most) {
-      throw std::length_error(stride(i) + " spreads the array over more than 2^56 elements");
-    }
-    room -= (axes[i].length - 1) * std::abs(axes[i].stride);
-  }
-  if (side == Side::input || is_empty(problem)) return;
-  if (const auto overlap = find_overlap(axes)) {
-    const auto [culprit, other] = *overlap;
-    throw std::invalid_argument(stride(culprit) + " makes elements overlap (" + axis_name(problem, other) +
-                                " has length " + std::to_string(axes[other].length) + " and stride " +
-                                std::to_string(axes[other].stride) + ")");
+/// Gives an input that is not in memory the order of the output, from which the planner takes its bearings.
+void follow_output(Problem& problem) {
+  for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
+    for (Axis& axis : *list) axis.input_stride = axis.output_stride;
   }
 }
 
 Span span(const Problem& problem, Side side) {
-  if (is_empty(problem)) return {};
+  if (is_empty(problem) || (side == Side::input && problem.no_input) ||
+      (side == Side::filter && !is_convolution(problem.kind)))
+    return {};
   const std::int64_t element = format(problem, side).element_bytes();
   Span bytes{0, element};
   for (const auto& [length, stride] : extents(problem, side)) {
@@ -86,57 +54,61 @@ bool is_empty(const Problem& problem) {
   return std::any_of(problem.batch.begin(), problem.batch.end(), [](const Axis& axis) { return axis.length == 0; });
 }
 
+std::int64_t output_length(Mode mode, const Axis& axis) {
+  if (mode == Mode::full) return axis.length + axis.filter_length - 1;
+  return mode == Mode::valid ? axis.length - axis.filter_length + 1 : axis.length;
+}
+
 kernels::Access format(const Problem& problem, Side side) {
-  const bool input = side == Side::input;
-  return {.scalar = problem.precision,
-          .real = problem.kind == Kind::r2r || problem.kind == (input ? Kind::r2c : Kind::c2r),
-          .planar = input ? problem.planar_input : problem.planar_output};
+  const bool real = has_real_signal(problem.kind) && !holds_spectrum(problem, side);
+  if (side == Side::filter) return {.scalar = problem.filter_scalar.value_or(problem.precision), .real = real};
+  if (side == Side::input)
+    return {.scalar = problem.input_scalar.value_or(problem.precision), .real = real, .planar = problem.planar_input};
+  return {.scalar = problem.precision, .real = real || problem.real_output, .planar = problem.planar_output};
 }
 
 std::vector<Extent> extents(const Problem& problem, Side side) {
   std::vector<Extent> axes;
-  for (const Axis& axis : all_axes(problem)) axes.push_back({axis.length, axis.stride(side)});
-  if (problem.kind == (side == Side::input ? Kind::c2r : Kind::r2c)) {
-    std::int64_t& halved = axes[problem.axes.size() - 1].length;
-    halved = halved / 2 + 1;
+  for (const Axis& axis : problem.axes) {
+    std::int64_t length = axis.length;
+    if (side == Side::filter)
+      length = !problem.filter_is_spectrum ? axis.filter_length : axis.period != 0 ? axis.period : length;
+    if (side == Side::output && is_convolution(problem.kind)) length = output_length(problem.mode, axis);
+    if (is_halved(problem.kind) && holds_spectrum(problem, side) && &axis == &problem.axes.back())
+      length = length / 2 + 1;
+    if (side != Side::filter) length = (side == Side::input ? axis.input_length : axis.output_length).value_or(length);
+    axes.push_back({length, axis.stride(side)});
   }
+  for (const Axis& axis : problem.batch) axes.push_back({axis.length, axis.stride(side)});
   return axes;
 }
 
-void validate(const Problem& problem) {
-  validate_lengths(problem);
-  for (const Side side : {Side::input, Side::output}) {
-    if (const kernels::Access access = format(problem, side); access.real && access.planar) {
-      throw std::invalid_argument(std::string(side == Side::input ? "the input" : "the output") +
-                                  " of this transform is real, so it cannot be planar");
-    }
-    validate_strides(problem, side);
-  }
-}
-
 Problem normalised(Problem problem) {
-  const bool halved = problem.kind == Kind::r2c || problem.kind == Kind::c2r;
+  int number = 0;
+  for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
+    for (Axis& axis : *list) {
+      axis.number = number++;
+      if (is_trivial(axis)) axis.input_stride = axis.output_stride = axis.filter_stride = 0;
+    }
+  }
+  if (problem.no_input) follow_output(problem);
   const auto finer = [&](const Axis& a, const Axis& b) {
     const Side side = problem.kind == Kind::c2r ? Side::input : Side::output;
     return std::abs(a.stride(side)) < std::abs(b.stride(side));
   };
-  const auto trivial = [](const Axis& axis) { return axis.length == 1; };
+  const bool halved = is_halved(problem.kind);
   std::vector<Axis>& axes = problem.axes;
-  for (Axis& axis : axes) {
-    if (trivial(axis)) axis.input_stride = axis.output_stride = 0;
-  }
   if (problem.kind != Kind::r2r) {
-    const auto end = axes.end() - (halved || std::all_of(axes.begin(), axes.end(), trivial) ? 1 : 0);
-    axes.erase(std::remove_if(axes.begin(), end, trivial), end);
+    const auto end = axes.end() - (halved || std::all_of(axes.begin(), axes.end(), is_trivial) ? 1 : 0);
+    axes.erase(std::remove_if(axes.begin(), end, is_trivial), end);
   }
   std::stable_sort(axes.rbegin() + (halved ? 1 : 0), axes.rend(), finer);
 
-  std::erase_if(problem.batch, trivial);
+  std::erase_if(problem.batch, is_trivial);
   std::stable_sort(problem.batch.begin(), problem.batch.end(), finer);
   std::vector<Axis> merged;
   for (const Axis& axis : problem.batch) {
-    if (!merged.empty() && merged.back().length * merged.back().input_stride == axis.input_stride &&
-        merged.back().length * merged.back().output_stride == axis.output_stride) {
+    if (!merged.empty() && !problem.load_hook && !problem.store_hook && chains(merged.back(), axis)) {
       merged.back().length *= axis.length;
     } else {
       merged.push_back(axis);
@@ -152,7 +124,7 @@ Span output_span(const Problem& problem) { return span(problem, Side::output); }
 
 std::int64_t next_fast_length(std::int64_t n) {
   if (n < 1) throw std::invalid_argument("length " + std::to_string(n) + " is less than 1");
-  if (n > max_span) throw std::length_error("length " + std::to_string(n) + " is past the limit of 2^56");
+  if (n > max_fast_length) throw std::length_error("length " + std::to_string(n) + " is past the limit of 2^56");
   std::int64_t best = 2 * n;
   for (std::int64_t sevens = 1; sevens < best; sevens *= 7) {
     for (std::int64_t fives = sevens; fives < best; fives *= 5) {

@@ -18,6 +18,11 @@ enum class Symmetry : std::uint8_t { dct1, dct2, dct3, dct4, dst1, dst2, dst3, d
 
 enum class Side : std::uint8_t { input, output, filter };
 
+constexpr bool is_convolution(Kind kind) { return kind == Kind::complex_convolution || kind == Kind::real_convolution; }
+constexpr bool has_real_signal(Kind kind) { return kind != Kind::c2c && kind != Kind::complex_convolution; }
+/// Whether the spectrum keeps only half of the last axis.
+constexpr bool is_halved(Kind kind) { return has_real_signal(kind) && kind != Kind::r2r; }
+
 constexpr int max_axes = 64;
 constexpr std::int64_t max_elements = std::int64_t{1} << 40;
 
@@ -32,6 +37,7 @@ struct Axis {
   std::int64_t filter_length = 1;             ///< A convolution's, like the next two.
   std::int64_t filter_stride = 0;
   std::int64_t period = 0;  ///< 0 leaves the choice to the planner.
+  int number = 0;           ///< Once normalised, its place among the caller's axes.
 
   [[nodiscard]] std::int64_t stride(Side side) const {
     return side == Side::input ? input_stride : side == Side::output ? output_stride : filter_stride;
@@ -57,6 +63,7 @@ struct Problem {
   Mode mode = Mode::circular;  ///< A convolution's, like the next two.
   bool correlate = false;
   bool filter_is_spectrum = false;
+  std::optional<kernels::Scalar> filter_scalar;  ///< If it is not `precision`.
 
   auto operator<=>(const Problem&) const = default;
 };
@@ -78,6 +85,9 @@ std::vector<Extent> extents(const Problem& problem, Side side);
 kernels::Access format(const Problem& problem, Side side);
 
 bool is_empty(const Problem& problem);
+
+/// How many outputs a convolution has along an axis.
+std::int64_t output_length(Mode mode, const Axis& axis);
 
 /// The bytes [begin, end) around a pointer that hold one side's elements (of one plane, if planar).
 struct Span {

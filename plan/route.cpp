@@ -28,8 +28,8 @@ std::vector<Digit> all_but(const Sum& position, std::size_t skipped) {
 
 Leg adjoint(Leg leg) {
   std::swap(leg.before, leg.after);
-  leg.before = kernels::adjoint(leg.before);
-  leg.after = kernels::adjoint(leg.after);
+  std::swap(leg.entry, leg.exit);
+  for (Steps* steps : {&leg.entry, &leg.before, &leg.after, &leg.exit}) *steps = kernels::adjoint(*steps);
   leg.inverse = !leg.inverse;
   return leg;
 }
@@ -119,9 +119,9 @@ Steps out_of_chirp(const Sizes& sizes, const Sum& padded, Digit to) {
 }
 
 Core core_of(const Problem& problem, std::size_t axis) {
-  const std::int64_t n = problem.axes[axis].length;
+  const std::int64_t n = is_convolution(problem.kind) ? problem.axes[axis].period : problem.axes[axis].length;
   if (problem.kind == Kind::r2r) return cosine_core(problem.axes[axis].symmetry, n);
-  return {.length = n, .real = problem.kind != Kind::c2c && axis + 1 == problem.axes.size()};
+  return {.length = n, .real = is_halved(problem.kind) && axis + 1 == problem.axes.size()};
 }
 
 Route make_route(Sizes& sizes, const Problem& problem, std::size_t axis, const Cuts& cuts) {
@@ -144,6 +144,11 @@ Route make_route(Sizes& sizes, const Problem& problem, std::size_t axis, const C
   }
   prepend(route.legs.front().before, surround.before);
   append(route.legs.back().after, surround.after);
+  // Steps on a whole axis that no tile holds must face memory.
+  if (cuts.size() > 1) {
+    route.legs.front().entry.swap(route.legs.front().before);
+    route.legs.back().exit.swap(route.legs.back().after);
+  }
   route.stops.front() = whole_stop(sizes, surround.input);
   route.stops.back() = whole_stop(sizes, surround.output);
   if (core.adjoint) {

@@ -22,9 +22,11 @@ struct Leg {
   std::int64_t filter_weight = 1;
   bool inverse = false;  ///< Run the adjoint of all the above.
 
-  Steps before;
+  Steps entry;   ///< Next to the pass's loads.
+  Steps before;  ///< Next to the DFT, in the tile.
   Steps after;
-  std::vector<Digit> spectators;  ///< The axis's other digits. If there are any, `before` and `after` face memory.
+  Steps exit;
+  std::vector<Digit> spectators;  ///< The axis's other digits.
 
   /// Whether it can share its stages with legs of other axes.
   [[nodiscard]] bool plain() const {

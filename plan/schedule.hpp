@@ -30,19 +30,27 @@ enum class Array : std::uint8_t { input, output, workspace, filter };
 struct Place {
   Array array = Array::input;
   std::int64_t offset = 0;  ///< In bytes.
-  std::int64_t step = 0;    ///< Bytes from one entry of the outermost batch axis to the next; 0 in workspace.
+  std::int64_t step = 0;    ///< Bytes from one entry of the loop's batch axis to the next.
 };
 
 struct ScheduledPass {
   kernels::Pass pass;
   Place source;
   Place destination;
+  Place filter;  ///< Only a convolution's middle pass reads it.
+};
+
+/// Consecutive passes that go through a batch axis a piece at a time, so that the pieces share the workspace.
+struct Loop {
+  std::size_t passes = 0;
+  std::int64_t entries = 1;
+  std::int64_t entries_at_once = 1;
 };
 
 struct Schedule {
   std::vector<ScheduledPass> passes;  ///< Empty for an empty batch.
-  std::int64_t entries = 1;           ///< The length of the outermost batch axis.
-  std::int64_t entries_at_once = 1;   ///< How many of them share the workspace.
+  std::vector<Loop> loops;            ///< One; but a convolution may first transform its filter.
+  double scale = 1;                   ///< Applied together with the caller's.
   std::int64_t workspace_bytes = 0;
 };
 

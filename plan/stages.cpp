@@ -1,7 +1,10 @@
 #include "plan/stages.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
+
+#include "plan/demand.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -17,6 +20,13 @@ using Stages = std::vector<kernels::Stage>;
 void splice(Stages& stages, const Stages& more) {
   append(stages.back().steps, more.front().steps);
   stages.insert(stages.end(), more.begin() + 1, more.end());
+}
+
+/// Follows a DFT's stages with a product and their adjoint.
+void turn_back(Stages& stages, Product product) {
+  const Stages back = kernels::adjoint(stages);
+  stages.back().steps.emplace_back(std::move(product));
+  splice(stages, back);
 }
 
 /// A DFT that advances one digit at a time.
@@ -83,9 +93,7 @@ Convolution convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, 
   Sum frequency = transform.outputs();
   for (kernels::Term& term : frequency) term.weight *= weight;
   prepend(filter.index, frequency);
-  const Stages back = kernels::adjoint(stages);
-  stages.back().steps.emplace_back(std::move(filter));
-  splice(stages, back);
+  turn_back(stages, std::move(filter));
   return {transform.inputs(), std::move(stages)};
 }
 
@@ -183,11 +191,28 @@ Stages make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe
   const Leg& leg = legs[0];
   Stages stages = leg.filter ? filter_stages(sizes, leg, recipe) : transform_stages(sizes, legs, recipe);
   if (leg.inverse) stages = kernels::adjoint(std::move(stages));
-  if (leg.spectators.empty()) {
-    prepend(stages.front().steps, leg.before);
-    append(stages.back().steps, leg.after);
-  }
+  prepend(stages.front().steps, leg.before);
+  append(stages.back().steps, leg.after);
   return stages;
+}
+
+Product filter_product(const kernels::Pass& pass) {
+  Product product{{Sequence::Kind::filter}};
+  for (const Stride& stride : gathered_strides(pass.filter.access, pass.filter.gathers)) {
+    if (stride.elements != 0) product.index.push_back({stride.digit, stride.elements});
+  }
+  return product;
+}
+
+void mirror(kernels::Pass& pass) {
+  // The steps that would have put the spectrum in order lead from the filter to the registers instead.
+  Steps& last = pass.stages.back().steps;
+  const auto scatters = std::find_if(last.begin(), last.end(), [](const Step& step) {
+    return std::holds_alternative<Reindex>(step) && !std::get<Reindex>(step).gather;
+  });
+  append(pass.filter.gathers, kernels::adjoint(Steps(scatters, last.end())));
+  last.erase(scatters, last.end());
+  turn_back(pass.stages, filter_product(pass));
 }
 
 }  // namespace whitecap::plan

@@ -9,7 +9,13 @@
 namespace whitecap::plan {
 
 /// The stages, without lanes, that do one leg or several plain ones. The recipe is for the product of their lengths,
-/// and the legs are listed fastest in memory first. Steps that face memory are left out.
+/// and the legs are listed fastest in memory first. Their entries and exits are left out.
 std::vector<kernels::Stage> make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe);
+
+/// Continues a forward pass with the product by its filter, in the registers of the last stage, and the way back.
+void mirror(kernels::Pass& pass);
+
+/// The step that multiplies by a pass's filter.
+kernels::Product filter_product(const kernels::Pass& pass);
 
 }  // namespace whitecap::plan

@@ -65,12 +65,6 @@ class Search {
  public:
   Search(const Sketch& sketch, const kernels::Target& target, const Visit& visit)
       : sketch_(sketch), target_(target), visit_(visit), groups_(make_groups(sketch, target)) {
-    for (const Leg& leg : sketch.legs) {
-      if (leg.spectators.empty()) continue;
-      append(outer_steps_[0], leg.before);
-      append(outer_steps_[1], leg.after);
-    }
-    if (sketch.adjoint) outer_steps_ = {kernels::adjoint(outer_steps_[1]), kernels::adjoint(outer_steps_[0])};
     order_spectators();
   }
 
@@ -80,8 +74,8 @@ class Search {
   /// Neighbouring blocks take neighbouring memory, which then meets in the cache and in one page of DRAM.
   void order_spectators() {
     base_ = sketch_.pass;
-    const std::array strides{gathered_strides(base_.input, outer_steps_[0]),
-                             gathered_strides(base_.output, kernels::adjoint(outer_steps_[1]))};
+    const std::array strides{gathered_strides(base_.input, sketch_.outer[0]),
+                             gathered_strides(base_.output, kernels::adjoint(sketch_.outer[1]))};
     const auto stride = [&](const kernels::Spectator& spectator, int side) {
       const auto found = std::find_if(strides[side].begin(), strides[side].end(),
                                       [&](const Stride& s) { return s.digit == spectator.digit; });
@@ -111,6 +105,7 @@ class Search {
   /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.
   void try_copies(Pass bare) {
     if (sketch_.adjoint) bare.stages = kernels::adjoint(std::move(bare.stages));
+    if (sketch_.mirrored) mirror(bare);
     if (bare.stages.empty()) bare.stages.emplace_back();
     choose_twiddle_forms(bare);
     std::array<bool, 2> scattered{};
@@ -121,8 +116,9 @@ class Search {
       Pass pass = bare;
       if (copy_in) pass.stages.emplace(pass.stages.begin());
       if (copy_out) pass.stages.emplace_back();
-      prepend(pass.stages.front().steps, outer_steps_[0]);
-      append(pass.stages.back().steps, outer_steps_[1]);
+      prepend(pass.stages.front().steps, sketch_.outer[0]);
+      append(pass.stages.back().steps, sketch_.outer[1]);
+      if (sketch_.filtered && !sketch_.mirrored) pass.stages.back().steps.emplace_back(filter_product(pass));
       assign_lanes(pass);
       const std::array<bool, 2> found = try_widths(pass);
       if (copies == 0) scattered = found;
@@ -145,7 +141,7 @@ class Search {
   /// Returns whether each side's threads met memory much worse than their tile did.
   std::array<bool, 2> try_widths(Pass& pass) {
     const Profile profile(pass);
-    const std::array short_run{profile.run(pass, 0) < long_run, profile.run(pass, 1) < long_run};
+    const std::array short_run{!pass.input.absent && profile.run(pass, 0) < long_run, profile.run(pass, 1) < long_run};
     std::array<bool, 2> scattered{};
     std::vector<std::vector<std::int64_t>> tried;
     for (const std::int64_t width : widths) {
@@ -193,8 +189,11 @@ class Search {
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda && outer_steps_[0].empty() && demand.resident <= 2 &&
-        demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) && !pass.spectators.empty();
+        target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
+        std::all_of(pass.spectators.begin(), pass.spectators.end(),
+                    [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
+        demand.resident <= 2 && demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) &&
+        !pass.spectators.empty();
     return worthwhile ? std::max(1, target_.multiprocessors / (2 + demand.resident) / pass.cluster) : 0;
   }
 
@@ -230,7 +229,7 @@ class Search {
   const kernels::Target& target_;
   const Visit& visit_;
   std::vector<Group> groups_;
-  std::array<Steps, 2> outer_steps_;  ///< Those next to the loads, and next to the stores.
+
   Pass base_;
   std::array<std::vector<std::size_t>, 2> finest_first_;  ///< Spectators, by their stride on each side.
 };

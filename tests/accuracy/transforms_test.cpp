@@ -87,6 +87,7 @@ const std::vector<std::string> kernel_forms{
     "c2c f32 axes=100:37:37 batch=37:1:1",
     "c2c f32 axes=64,64",
     "c2c f32 axes=256,256 batch=2",
+    "c2c f32 axes=32,32,32 batch=16",
     "c2c f64 axes=14,24,8 batch=8",
     "c2r f32 axes=200,300",
     "c2c f64 axes=20,36,50 in-place",
