@@ -231,11 +231,13 @@ void find_route(const Step& step, const Chunk& chunk) {
   }
 }
 
-/// One group's share of a load or store.
+/// One group's share of a load or store. Elements pass through a run in which they are interleaved as in memory, so
+/// that each takes one move and the shuffles are done on whole vectors.
 template <class Bits, int Width>
 struct Transfer {
   static constexpr int count = group<Bits>;
   static constexpr std::ptrdiff_t size = sizeof(Bits);
+  using Run = std::array<Bits, std::size_t{count} * Width>;
 
   std::array<Bits*, Width> scalars;
   const Signed* address;
@@ -244,41 +246,39 @@ struct Transfer {
 
   [[nodiscard]] std::byte* place(int i) const { return memory + (address[i] + immediate) * size; }
 
-  void read(int i) const {
-    const std::byte* from = place(i);
-    for (int w = 0; w < Width; ++w) std::memcpy(scalars[w] + i, from + w * size, size);
-  }
-
-  void write(int i) const {
-    std::byte* to = place(i);
-    for (int w = 0; w < Width; ++w) std::memcpy(to + w * size, scalars[w] + i, size);
-  }
-
   void load(Pattern pattern, unsigned active) const {
-    if (pattern == Pattern::adjacent) {
-      const std::byte* from = place(0);
+    const auto unpack = [&](const void* run) {
       std::array<std::array<Bits, count>, Width> parts;
       for (int i = 0; i < count; ++i) {
-        for (int w = 0; w < Width; ++w) std::memcpy(&parts[w][i], from + (i * Width + w) * size, size);
+        for (int w = 0; w < Width; ++w) {
+          std::memcpy(&parts[w][i], static_cast<const std::byte*>(run) + (i * Width + w) * size, size);
+        }
       }
       for (int w = 0; w < Width; ++w) std::memcpy(scalars[w], parts[w].data(), count * size);
-    } else if (pattern == Pattern::same) {
+    };
+    if (pattern == Pattern::adjacent) return unpack(place(0));
+    Run run;
+    const auto read = [&](int i) { std::memcpy(&run[i * Width], place(i), Width * size); };
+    if (pattern == Pattern::same) {
       read(0);
-      for (Bits* scalar : scalars) std::fill_n(scalar, count, Bits{scalar[0]});
+      for (int w = 0; w < Width; ++w) std::fill_n(scalars[w], count, Bits{run[w]});
     } else if (pattern == Pattern::scattered) {
       for (int i = 0; i < count; ++i) read(i);
+      unpack(run.data());
     } else {
-      for (Bits* scalar : scalars) std::fill_n(scalar, count, Bits{0});
+      run.fill(0);
       for (; active != 0; active &= active - 1) read(std::countr_zero(active));
+      unpack(run.data());
     }
   }
 
   void store(Pattern pattern, unsigned active) const {
+    Run run;
+    for (int i = 0; i < count; ++i) {
+      for (int w = 0; w < Width; ++w) run[i * Width + w] = scalars[w][i];
+    }
+    const auto write = [&](int i) { std::memcpy(place(i), &run[i * Width], Width * size); };
     if (pattern == Pattern::adjacent) {
-      std::array<Bits, std::size_t{count} * Width> run;
-      for (int i = 0; i < count; ++i) {
-        for (int w = 0; w < Width; ++w) run[i * Width + w] = scalars[w][i];
-      }
       std::memcpy(place(0), run.data(), sizeof run);
     } else if (pattern == Pattern::scattered) {
       for (int i = 0; i < count; ++i) write(i);
