@@ -79,17 +79,17 @@ TEST(RandomProblems, AnyLayoutInPlaceIsRightOrRefused) {
   expect_accurate(cases, Refusals::any);
 }
 
-// Short enough to run under compute-sanitizer.
+// Short enough to run under compute-sanitizer. A long axis in place with no workspace can only run in a cluster.
 const std::vector<std::string> kernel_forms{
     "c2c f32 axes=8 batch=1000",
     "c2c f32 axes=4096 batch=3 inverse scale=0.5",
     "c2c f64 axes=1001 batch=7 in-place",
     "c2c f32 axes=100:37:37 batch=37:1:1",
     "c2c f32 axes=64,64",
-    "c2c f32 axes=256,256 batch=2",
+    "c2c f32 axes=256,256 in-place limit=0",
     "c2c f32 axes=32,32,32 batch=16",
-    "c2c f64 axes=14,24,8 batch=8",
-    "c2r f32 axes=200,300",
+    "c2c f64 axes=30000 in-place limit=0",
+    "c2r f32 axes=100000 in-place limit=0",
     "c2c f64 axes=20,36,50 in-place",
     "c2c f32 axes=131072 in-place",
     "c2c f32 axes=127 batch=9",
@@ -126,9 +126,9 @@ TEST(KernelForms, AreAllInTheSample) {
 TEST(KernelForms, AreRepeatableOnABusyGpu) {
   if (!executor().is_gpu()) GTEST_SKIP() << "needs a GPU";
   std::vector<Case> cases;
-  for (const char* line :
-       {"c2c f32 axes=256,256", "c2c f64 axes=32,32,32", "c2c f32 axes=59049 in-place", "c2c f32 axes=40961",
-        "c2c f64 axes=8191", "r2c f32 axes=131072", "c2r f32 axes=200,300 in-place", "c2c f32 axes=4096"}) {
+  for (const char* line : {"c2c f32 axes=256,256", "c2c f64 axes=32,32,32", "c2c f64 axes=30000 in-place limit=0",
+                           "c2c f32 axes=40961", "c2c f64 axes=8191", "r2c f32 axes=131072 in-place limit=0",
+                           "c2r f32 axes=200,300 in-place", "c2c f32 axes=4096"}) {
     Case& test = cases.emplace_back(parse_case(line + std::string(" data=tones")));
     test.problem.batch = {{.length = (1 << 24) / reference::product(shape_of(test.problem))}};
     make_dense(test);
