@@ -171,11 +171,23 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
     }
     return line_bytes;
   };
+  std::int64_t faster = 1;
+  std::int64_t next_in_run = element;
+  double breaks = 0;  // Of a run, that the first wave does not show but the average one has.
   for (const Digit digit : stage.lanes) {
-    const int end = static_cast<int>(std::min<std::int64_t>(wave, lanes * pass.block_size(digit, stage)));
+    const std::int64_t size = pass.block_size(digit, stage);
+    if (size == 1) continue;
+    const int end = static_cast<int>(std::min<std::int64_t>(wave, lanes * size));
     const std::int64_t stride = stride_of(digit);
     for (int lane = lanes; lane < end; ++lane) addresses[lane] = addresses[lane - lanes] + stride;
     lanes = end;
+    if (faster * size > wave && stride != next_in_run) {
+      const bool in_step = faster % wave == 0 || wave % faster == 0;
+      shifts |= stride * (in_step ? std::max<std::int64_t>(1, wave / faster) : 1) | (in_step ? 0 : element);
+      if (!in_step) breaks += std::min(0.5, wave / static_cast<double>(faster));
+    }
+    next_in_run = stride * size;
+    faster *= size;
   }
   std::int64_t ends = line_bytes;
   double span = 0;
@@ -192,8 +204,8 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
-    double count = 0;
-    for (int first = 0, last = 0; first < lanes; first = ++last) {
+    double count = breaks * (1 - static_cast<double>(grain) / static_cast<double>(unit));
+ for (int first = 0, last = 0; first < lanes; first = ++last) {
       while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
       const std::int64_t length = std::abs(addresses[last] - addresses[first]) + element;
       count += static_cast<double>(kernels::round_up(length, grain) - grain) / static_cast<double>(unit) + 1;
