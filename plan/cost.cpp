@@ -11,42 +11,45 @@ namespace {
 constexpr int most_resident = 32;
 
 // PARAMETERS
-constexpr double bw = 16.3;
-constexpr double cached = 1.19;
-constexpr double ri = 7.5;
-constexpr double ro = 5.1;
-constexpr double mi = 17.4;
-constexpr double mo = 19.3;
-constexpr double partial = 34.4;
-constexpr double lnk_s = 0.0649;
-constexpr double rem = 12.5;
-constexpr double remt = 14.5;
-constexpr double issue = 0.964;
-constexpr double f64 = 1.43;
-constexpr double idle = 0.116;
-constexpr double turn = 0.562;
-constexpr double lines = 1.8;
-constexpr double tturn = 4.39;
-constexpr double lat = 19.1;
-constexpr double a_link = 0.639;
-constexpr double a_issue = 0.0866;
-constexpr double a_turn = 0.403;
-constexpr double path = 0.679;
-constexpr double exch = 36.1;
-constexpr double rexch = 2.8e+03;
-constexpr double late = 1.89e+03;
-constexpr double look = 0.538;
+constexpr double bw = 16.4;
+constexpr double cached = 1.12;
+constexpr double ri = 4.29;
+constexpr double ro = 4.3;
+constexpr double mi = 22.6;
+constexpr double mo = 23.1;
+constexpr double partial = 7.11;
+constexpr double lnk_s = 0.0321;
+constexpr double rem = 14.4;
+constexpr double remt = 11.7;
+constexpr double issue = 0.905;
+constexpr double f64 = 1.3;
+constexpr double idle = 0.161;
+constexpr double turn = 0.854;
+constexpr double lines = 0.754;
+constexpr double tturn = 2.43;
+constexpr double lat = 21.4;
+constexpr double a_link = 0.401;
+constexpr double a_issue = 0.161;
+constexpr double a_turn = 0.652;
+constexpr double path = 0.676;
+constexpr double exch = 40.1;
+constexpr double rexch = 3.91e+03;
+constexpr double late = 2.02e+03;
+constexpr double look = 0.602;
 constexpr double launch = 6000;
-constexpr double sa = 1.34;
-constexpr double sb = 0.923;
-constexpr double sc = 52;
-constexpr double ic = 0.000135;
-constexpr double cl = 0.0928;
-constexpr double blk = 107;
-constexpr double a_mem = 0.684;
-constexpr double guard = 0.345;
-constexpr double fresh = 0.0179;
-constexpr double page = 9.22;
+constexpr double sa = 1.2;
+constexpr double sb = 24.3;
+constexpr double sc = 1.38;
+constexpr double ic = 0.000116;
+constexpr double cl = 0.0951;
+constexpr double blk = 63.4;
+constexpr double a_mem = 0.5;
+constexpr double guard = 0.425;
+constexpr double fresh = 0.0361;
+constexpr double page = 22.8;
+constexpr double wd = 0.0313;
+constexpr double lnk_o = 0.0281;
+constexpr double scat = 3.28;
 // END
 
 double smooth_maximum(std::initializer_list<double> values) {
@@ -88,7 +91,8 @@ double cycles(const Demand& d, const kernels::Target& target) {
                          partial * std::max(0.0, out.sectors - out.bytes / 32) + fresh * d.fresh_table_bytes +
                          page * (in.pages + out.pages)) /
                         bandwidth;
-  const double link = in.sectors * lnk_s + d.remote_bytes * (1 / rem + (d.remote_run < 128 ? 1 / remt : 0));
+  const double link = in.sectors * lnk_s + out.sectors * lnk_o + scat * std::max(0.0, out.sectors - out.bytes / 24) +
+                      d.remote_bytes * (1 / rem + (d.remote_run < 128 ? 1 / remt : 0));
   const int waves = waves_of(d, target);
   const double cap = std::min<double>(target.max_registers, target.multiprocessor_registers / 4 / target.wave /
                                                                 kernels::ceil_quotient(waves * d.resident, 4) / 8 * 8);
@@ -101,8 +105,8 @@ double cycles(const Demand& d, const kernels::Target& target) {
                        a_turn * turns + path * d.path + exch * d.exchanges + rexch * d.remote_exchanges +
                        late * d.late_remote_exchanges;
   const double lost = 1 + cl * std::log2(d.cluster);
-  return launch +
-         rounds * smooth_maximum({memory, issue * work * lost, turn * turns * lost, link, alone * lost / res, blk});
+  return launch + (1 + wd * d.words * d.words / 16384) * rounds *
+                      smooth_maximum({memory, issue * work * lost, turn * turns * lost, link, alone * lost / res, blk});
 }
 
 }  // namespace whitecap::plan

@@ -205,7 +205,7 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
     double count = breaks * (1 - static_cast<double>(grain) / static_cast<double>(unit));
- for (int first = 0, last = 0; first < lanes; first = ++last) {
+    for (int first = 0, last = 0; first < lanes; first = ++last) {
       while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
       const std::int64_t length = std::abs(addresses[last] - addresses[first]) + element;
       count += static_cast<double>(kernels::round_up(length, grain) - grain) / static_cast<double>(unit) + 1;
