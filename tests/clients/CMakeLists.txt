@@ -34,3 +34,9 @@ foreach(example IN LISTS examples)
   add_test(NAME ${example} COMMAND ${example})
   set_tests_properties(${example} PROPERTIES ENVIRONMENT "${WHITECAP_TEST_ENVIRONMENT}")
 endforeach()
+
+# The Python and Julia tests compare their draws with the same file.
+add_executable(draws draws.c)
+target_link_libraries(draws PRIVATE whitecap)
+add_test(NAME draws COMMAND sh -c "\"$0\" | diff - \"$1\"" $<TARGET_FILE:draws> ${CMAKE_CURRENT_SOURCE_DIR}/draws.txt)
+set_tests_properties(draws PROPERTIES ENVIRONMENT "${WHITECAP_TEST_ENVIRONMENT}")
