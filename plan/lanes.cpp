@@ -97,13 +97,9 @@ bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run
       if (end > s && score >= best_score) std::tie(best, best_score, best_end) = std::tie(digit, score, end);
     }
     if (best == kernels::no_digit || best_end < first_change) return false;
-    for (; s < best_end; ++s) {
-      pass.stages[s].spread = best;
-      // Threads that differ in it would send to different blocks.
-      if (s > 0 && s + 1 < count) move_last(pass.stages[s].lanes, {best});
-    }
-  }
-  return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
+    for (; s < best_end; ++s) pass.stages[s].spread = best;
+ }
+return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
 }
 
 }  // namespace whitecap::plan

@@ -173,18 +173,16 @@ class Search {
     return scattered;
   }
 
-  void try_clusters(const Pass& alone, const Profile& profile, const Demand& whole) {
-    if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || alone.bypassed_values() > 0) return;
-    Pass pass;
-    for (int cluster = 2; cluster <= target_.max_cluster; cluster *= 2) {
-      for (std::size_t change = 1;
-           change < alone.stages.size() && whole.shared_bytes / cluster <= target_.shared_bytes / 2; ++change) {
-        pass = alone;
-        pass.cluster = cluster;
-        if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
-          try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
+  void try_clusters(Pass& pass, const Profile& profile, const Demand& whole) {
+    if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0) return;
+    for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
+      if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
+      for (std::size_t change = 1; change < pass.stages.size(); ++change) {
+        if (assign_spreads(pass, change, 64 / pass.input.element_bytes())) try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
       }
     }
+    pass.cluster = 1;
+    for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
   }
 
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
