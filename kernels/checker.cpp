@@ -82,6 +82,7 @@ class Machine {
 
   void run(std::int64_t cluster) {
     cluster_ = cluster;
+    staying_.clear();
     races_.start_cluster();
     received_.assign(program_.cluster, 0);
     for (position_ = 0; position_ < std::ssize(program_.code); ++position_) {
@@ -125,6 +126,12 @@ class Machine {
 
   void execute(const Instruction& instruction) {
     if (instruction.op == Op::prefetch) return;
+    if (instruction.op == Op::retire) {
+      const auto* flag = row<std::int64_t>(instruction.operands[0]);
+      return staying_.assign(flag, flag + lanes_);
+    }
+    if (!staying_.empty() && (instruction.op == Op::barrier || instruction.op == Op::deliver))
+      fail(0, "threads have retired before this barrier");
     if (instruction.op == Op::barrier) {
       races_.barrier(instruction.immediate == 1);
     } else if (instruction.op == Op::deliver) {
@@ -281,6 +288,7 @@ class Machine {
       for (int thread = 0; thread < program_.threads; ++thread, ++lane) {
         addresses_[lane] = no_address;
         if (guard != nullptr && guard[lane] == 0) continue;
+        if (access.op == Op::store && !staying_.empty() && staying_[lane] == 0) fail(lane, "the thread has retired");
         const std::int64_t scalar = (address != nullptr ? address[lane] : 0) + access.immediate;
         std::int64_t offset = 0;
         if (__builtin_mul_overflow(scalar, size, &offset) || offset < begin || offset > end - bytes) {
@@ -354,6 +362,7 @@ class Machine {
   std::array<bool, std::tuple_size_v<Regions>> written_{};  ///< Regions that no store can reach have no races.
   std::vector<int> slots_;
   std::vector<Slot> values_;
+  std::vector<std::int64_t> staying_;      ///< By lane, once some have retired.
   std::vector<std::uintptr_t> addresses_;  ///< Of the present access; in shared memory, offsets in the cluster's.
   std::vector<std::byte> shared_;
   RaceDetector races_;

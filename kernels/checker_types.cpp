@@ -82,6 +82,8 @@ Signature signature(const Program& program, const Instruction& instruction) {
       std::fill_n(store.operands.begin(), instruction.width, type_in(program, instruction));
       return store;
     }
+    case Op::retire:
+      return {"retire", none, {flag}};
     case Op::prefetch:
       return {"prefetch"};
     case Op::barrier:

@@ -232,30 +232,52 @@ class Generator {
 
   void barrier(bool whole_cluster) { builder_.emit({.op = Op::barrier, .immediate = whole_cluster ? 1 : 0}); }
 
+  [[nodiscard]] std::int64_t rounds(const Stage& stage) const {
+    return ceil_quotient(pass_.lane_count(stage), pass_.threads);
+  }
+
+  Registers read(StageSteps& steps, const Stage& stage) {
+    return steps.read(
+        [&](const Flag& guard) { return &stage == pass_.stages.data() ? load(guard) : read_exchange(stage, guard); });
+  }
+
+  /// Nothing overwrites the last exchange, so the last stage reads a round at a time, and spare threads can leave.
+  void run_last_stage(StageSteps& steps, const Stage& stage) {
+    for (std::int64_t round = 0; round < rounds(stage); ++round) {
+      enter(stage, round);
+      if (round + 1 == rounds(stage) && !position_.active.always())
+        builder_.emit({.op = Op::retire, .operands = {position_.active.value()}});
+      Registers registers = read(steps, stage);
+      steps.transform(registers);
+      steps.write(registers, [&](const Complex& value, const Flag& guard) { store(value, guard); });
+    }
+  }
+
   void run_stage(std::size_t s) {
     const Stage& stage = pass_.stages[s];
     const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
-    const bool remote = next != nullptr && next->spread != stage.spread;
     const Source filter = [this](const Flag& guard) { return load_filter(guard); };
     StageSteps steps(pass_, stage, tables_, bypass_, filter, position_);
+    if (s > 0 && next == nullptr) return run_last_stage(steps, stage);
 
     // No block may be written to before it has started.
+    const bool remote = next != nullptr && next->spread != stage.spread;
     if (s == 0 && remote) barrier(true);
-    std::vector<Registers> rounds(ceil_quotient(pass_.lane_count(stage), pass_.threads));
-    for (std::int64_t round = 0; round < std::ssize(rounds); ++round) {
+    std::vector<Registers> held;
+    for (std::int64_t round = 0; round < rounds(stage); ++round) {
       enter(stage, round);
-      rounds[round] = steps.read([&](const Flag& guard) { return s == 0 ? load(guard) : read_exchange(stage, guard); });
+      held.push_back(read(steps, stage));
     }
     if (s == 0 && pass_.lookahead > 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
-    if ((s > 0) == (next != nullptr)) barrier(remote);
+    if (s > 0 || next == nullptr) barrier(remote);
 
     const std::vector<Digit> digits = digits_after(stage);
     std::vector<Write> writes;
-    for (std::int64_t round = 0; round < std::ssize(rounds); ++round) {
+    for (std::int64_t round = 0; round < rounds(stage); ++round) {
       enter(stage, round);
-      steps.transform(rounds[round]);
-      steps.write(rounds[round], [&](const Complex& value, const Flag& guard) {
+      steps.transform(held[round]);
+      steps.write(held[round], [&](const Complex& value, const Flag& guard) {
         if (next == nullptr) return store(value, guard);
         Write& write = writes.emplace_back(Write{.value = value, .guard = position_.active & guard});
         for (const Digit d : digits) write.digits.push_back(remote ? position_.in_tile(d) : in_block(d, stage));

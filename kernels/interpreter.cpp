@@ -150,6 +150,7 @@ class Lowering {
         return call(instruction);
       case Op::part:
         return part(instruction);
+      case Op::retire:
       case Op::prefetch:
         return no_value;
       case Op::barrier:

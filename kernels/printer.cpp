@@ -256,6 +256,8 @@ class Printer {
       case Op::prefetch:
         return R"(asm volatile("prefetch.global.L2 [%0];" :: "l"()" + pointer(instruction) + " + " +
                std::to_string(instruction.immediate) + "))";
+      case Op::retire:
+        return "if (!" + name(instruction.operands[0]) + ") return";
       case Op::deliver:
         return "receive(mailbox, (int)" + name(instruction.operands[0]) + ", " + std::to_string(deliveries_++ % 2) +
                ")";

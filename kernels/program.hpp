@@ -55,6 +55,7 @@ enum class Op : std::uint8_t {
   call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2
   part,              ///< scalar number `immediate` of the load or call a; an integer from an i32 buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
+  retire,            ///< threads in which the flag a is false may end here, since none of them stores again
   prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
   barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
   deliver,           ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all

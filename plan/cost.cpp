@@ -11,45 +11,46 @@ namespace {
 constexpr int most_resident = 32;
 
 // PARAMETERS
-constexpr double bw = 16.4;
-constexpr double cached = 1.12;
-constexpr double ri = 4.29;
-constexpr double ro = 4.3;
-constexpr double mi = 22.6;
-constexpr double mo = 23.1;
-constexpr double partial = 7.11;
-constexpr double lnk_s = 0.0321;
-constexpr double rem = 14.4;
-constexpr double remt = 11.7;
-constexpr double issue = 0.905;
-constexpr double f64 = 1.3;
-constexpr double idle = 0.161;
-constexpr double turn = 0.854;
-constexpr double lines = 0.754;
-constexpr double tturn = 2.43;
-constexpr double lat = 21.4;
-constexpr double a_link = 0.401;
-constexpr double a_issue = 0.161;
-constexpr double a_turn = 0.652;
-constexpr double path = 0.676;
-constexpr double exch = 40.1;
-constexpr double rexch = 3.91e+03;
-constexpr double late = 2.02e+03;
-constexpr double look = 0.602;
+constexpr double bw = 16.5;
+constexpr double cached = 1.07;
+constexpr double ri = 6.28;
+constexpr double ro = 5.43;
+constexpr double mi = 21.2;
+constexpr double mo = 21.8;
+constexpr double partial = 11;
+constexpr double lnk_s = 0.0355;
+constexpr double rem = 15.4;
+constexpr double remt = 10.9;
+constexpr double issue = 0.967;
+constexpr double f64 = 1.26;
+constexpr double turn = 0.853;
+constexpr double lines = 0.803;
+constexpr double tturn = 2.29;
+constexpr double lat = 24;
+constexpr double a_link = 0.347;
+constexpr double a_issue = 0.261;
+constexpr double a_turn = 0.595;
+constexpr double path = 0.823;
+constexpr double exch = 47.4;
+constexpr double rexch = 4.18e+03;
+constexpr double late = 2e+03;
+constexpr double look = 0.583;
 constexpr double launch = 6000;
-constexpr double sa = 1.2;
-constexpr double sb = 24.3;
-constexpr double sc = 1.38;
-constexpr double ic = 0.000116;
-constexpr double cl = 0.0951;
-constexpr double blk = 63.4;
-constexpr double a_mem = 0.5;
-constexpr double guard = 0.425;
-constexpr double fresh = 0.0361;
-constexpr double page = 22.8;
-constexpr double wd = 0.0313;
-constexpr double lnk_o = 0.0281;
-constexpr double scat = 3.28;
+constexpr double sa = 1.18;
+constexpr double sb = 23.9;
+constexpr double sc = 9.94;
+constexpr double ic = 8.11e-05;
+constexpr double cl = 0.0937;
+constexpr double blk = 91.3;
+constexpr double a_mem = 0.439;
+constexpr double guard = 0.423;
+constexpr double fresh = 0.0509;
+constexpr double page = 23.6;
+constexpr double wd = 0.0358;
+constexpr double lnk_o = 0.0311;
+constexpr double scat = 3.15;
+constexpr double quiet = 0.0536;
+constexpr double busy = 4.54;
 // END
 
 double smooth_maximum(std::initializer_list<double> values) {
@@ -66,7 +67,7 @@ int waves_of(const Demand& demand, const kernels::Target& target) {
 
 std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target) {
   std::vector<int> choices;
-  for (const int spare : {demand.words / 4 + 20, demand.words / 2 + 32}) {
+  for (const int spare : {demand.words / 8 + 24, demand.words / 2 + 32}) {
     const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
     if (registers > target.max_registers || demand.threads > target.max_threads) break;
     // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
@@ -97,13 +98,14 @@ double cycles(const Demand& d, const kernels::Target& target) {
   const double cap = std::min<double>(target.max_registers, target.multiprocessor_registers / 4 / target.wave /
                                                                 kernels::ceil_quotient(waves * d.resident, 4) / 8 * 8);
   const double spill = std::max(0.0, d.words * sa + sb - cap) * waves * (d.exchanges + 1) * sc;
-  const double work = std::max(d.instructions - idle * d.idle + guard * d.guarded,
-                               d.f64 ? d.arithmetic * target.f64_slowdown * f64 : 0) *
-                      target.wave / 128 * (1 + ic * d.path);
+  const double work =
+      std::max(d.instructions + guard * d.guarded, d.f64 ? d.arithmetic * target.f64_slowdown * f64 : 0) * target.wave /
+      128 * (1 + ic * d.path);
   const double turns = d.shared_turns + tturn * d.table_turns + lines * (in.lines + out.lines) + spill;
-  const double alone = (lat + a_mem * memory) * (d.looks_ahead ? look : 1) + a_link * link + a_issue * work +
-                       a_turn * turns + path * d.path + exch * d.exchanges + rexch * d.remote_exchanges +
-                       late * d.late_remote_exchanges;
+  const double alone =
+      (lat + a_mem * memory) * (d.looks_ahead ? look : 1) + a_link * link + a_issue * work + a_turn * turns +
+      path * d.path + exch * d.exchanges +
+      (rexch * d.remote_exchanges + late * d.late_remote_exchanges) * std::min(1.0, quiet + rounds / busy);
   const double lost = 1 + cl * std::log2(d.cluster);
   return launch + (1 + wd * d.words * d.words / 16384) * rounds *
                       smooth_maximum({memory, issue * work * lost, turn * turns * lost, link, alone * lost / res, blk});

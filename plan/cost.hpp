@@ -37,7 +37,7 @@ struct Demand {
   double remote_bytes = 0;       ///< Sent to other blocks of the cluster.
   double remote_run = 1024;      ///< Bytes that lie side by side for both the senders and the readers.
   double guarded = 0;            ///< Instructions of rounds in which some threads are spare.
-  double idle = 0;               ///< Those of them in waves that are spare altogether.
+
   int exchanges = 0;
   int remote_exchanges = 0;
   int late_remote_exchanges = 0;  ///< Those that have to wait for other blocks' reads.

@@ -274,14 +274,15 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
     const double instructions =
         work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + scaling;
-    demand.words =
-        std::max(demand.words, static_cast<int>(std::min(rounds * work.scalars, 1e6)) * (demand.f64 ? 2 : 1));
+    // The last stage works a round at a time, and its spare waves leave.
+    const bool last = s > 0 && s + 1 == stages_.size();
+    const double spare =
+        sets % pass.threads == 0 ? 0 : waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave));
+    const double scalars = std::min((last ? 1 : rounds) * work.scalars, 1e6);
+    demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1));
     demand.path += rounds * instructions;
-    if (sets % pass.threads != 0) {
-      demand.guarded += waves * instructions;
-      demand.idle += (waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave))) * instructions;
-    }
-    demand.instructions += waves * rounds * instructions;
+    if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
+    demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
     demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
   }
 }

@@ -17,6 +17,13 @@ bool has(const std::vector<Digit>& digits, Digit digit) {
   return std::find(digits.begin(), digits.end(), digit) != digits.end();
 }
 
+bool is_gathered(const Stage& stage, Digit digit) {
+  return std::any_of(stage.steps.begin(), stage.steps.end(), [&](const Step& step) {
+    const auto* reindex = std::get_if<Reindex>(&step);
+    return reindex != nullptr && reindex->gather && contains(reindex->parts, digit);
+  });
+}
+
 /// Moves those of `wanted` that are lanes to the end, in that order.
 void move_last(std::vector<Digit>& lanes, const std::vector<Digit>& wanted) {
   for (const Digit digit : wanted) {
@@ -79,7 +86,7 @@ bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run
     const std::int64_t size = pass.tile_size(digit);
     const std::int64_t share = kernels::ceil_quotient(size, pass.cluster);
     if (!has(stage.lanes, digit) || share * (pass.cluster - 1) >= size) return false;
-    if (s > 0 && !has(kernels::digits_before(stage), digit)) return false;
+    if (s > 0 && is_gathered(stage, digit)) return false;
     std::int64_t run = share;
     for (auto faster = stage.lanes.begin(); *faster != digit; ++faster) run *= pass.tile_size(*faster);
     return run >= least_run || (s > 0 && s + 1 < count);
@@ -98,8 +105,8 @@ bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run
     }
     if (best == kernels::no_digit || best_end < first_change) return false;
     for (; s < best_end; ++s) pass.stages[s].spread = best;
- }
-return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
+  }
+  return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
 }
 
 }  // namespace whitecap::plan

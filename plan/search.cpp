@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <stdexcept>
+
+#include "kernels/workers.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -16,22 +19,35 @@ void shrink(kernels::Target& room) {
   room.max_cluster = 1;
 }
 
-/// Gives each pass its cheapest tiling, and returns their cycles together.
-double tile(Outline& outline, const kernels::Target& target) {
-  double total = 0;
-  for (std::size_t p = 0; p < outline.sketches.size() && total < impossible; ++p) {
+/// Gives each pass its cheapest tiling and each outline its price, and drops those that have none.
+void price(std::vector<Priced>& all, const kernels::Target& target) {
+  struct Job {
+    Priced* priced;
+    std::size_t pass;
     double least = impossible;
-    for_each_tiling(outline.sketches[p], target, [&](const kernels::Pass& pass, const Demand& demand) {
-      if (const double cost = cycles(demand, target); cost < least) {
-        least = cost;
-        outline.schedule.passes[p].pass = pass;
-      }
-    });
-    total += least;
+  };
+  std::vector<Job> jobs;
+  for (Priced& priced : all) {
+    for (std::size_t p = 0; p < priced.outline.sketches.size(); ++p) jobs.push_back({&priced, p});
   }
-  const Loop& loop = outline.schedule.loops[0];
-  return total * static_cast<double>(loop.entries) / static_cast<double>(loop.entries_at_once) *
-         (outline.schedule.workspace_bytes > 0 ? workspace_penalty : 1);
+  kernels::parallel_for(std::ssize(jobs), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
+      Outline& outline = job.priced->outline;
+      for_each_tiling(outline.sketches[job.pass], target, [&](const kernels::Pass& pass, const Demand& demand) {
+        if (const double cost = cycles(demand, target); cost < job.least) {
+          job.least = cost;
+          outline.schedule.passes[job.pass].pass = pass;
+        }
+      });
+    }
+  });
+  for (const Job& job : jobs) {
+    const Schedule& schedule = job.priced->outline.schedule;
+    const Loop& loop = schedule.loops[0];
+    job.priced->cycles += job.least * static_cast<double>(loop.entries) / static_cast<double>(loop.entries_at_once) *
+                          (schedule.workspace_bytes > 0 ? workspace_penalty : 1);
+  }
+  std::erase_if(all, [](const Priced& priced) { return priced.cycles == impossible; });
 }
 
 }  // namespace
@@ -42,15 +58,19 @@ std::vector<Priced> search(const Problem& problem, const kernels::Target& target
   std::int64_t least_workspace = INT64_MAX;
   // The rough estimate may take tiles to fit that do not. Then it is shown less and less room.
   for (kernels::Target room = target; found.empty() && room.shared_bytes >= 256; shrink(room)) {
-    double first_estimate = impossible;
-    for (const Packing& packing : packings(problem, room)) {
-      if (found.size() == breadth.packings || packing.cycles > breadth.margin * first_estimate) break;
-      Outline outline = make_outline(problem, packing, request);
-      if (outline.schedule.workspace_bytes > request.workspace_limit) {
-        least_workspace = std::min(least_workspace, outline.schedule.workspace_bytes);
-      } else if (const double cost = tile(outline, target); cost < impossible) {
-        first_estimate = std::min(first_estimate, packing.cycles);
-        found.push_back({std::move(outline), cost});
+    const std::vector<Packing> all = packings(problem, room);
+    for (auto packing = all.begin(); found.empty() && packing != all.end(); price(found, target)) {
+      double first_estimate = impossible;
+      for (; packing != all.end() && found.size() < breadth.packings &&
+             packing->cycles <= breadth.margin * first_estimate;
+           ++packing) {
+        Outline outline = make_outline(problem, *packing, request);
+        if (outline.schedule.workspace_bytes > request.workspace_limit) {
+          least_workspace = std::min(least_workspace, outline.schedule.workspace_bytes);
+          continue;
+        }
+        first_estimate = std::min(first_estimate, packing->cycles);
+        found.push_back({std::move(outline)});
       }
     }
   }

@@ -178,7 +178,8 @@ class Search {
     for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
       if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {
-        if (assign_spreads(pass, change, 64 / pass.input.element_bytes())) try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
+        if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
+          try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
       }
     }
     pass.cluster = 1;
