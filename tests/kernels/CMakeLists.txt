@@ -1,1 +1,2 @@
 whitecap_add_test(interpreter_test SOURCES interpreter_test.cpp LIBRARIES whitecap_kernels)
+whitecap_add_test(generator_test SOURCES generator_test.cpp LIBRARIES whitecap_kernels)

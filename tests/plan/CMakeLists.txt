@@ -1,0 +1,1 @@
+whitecap_add_test(planner_test SOURCES planner_test.cpp LIBRARIES whitecap_plan)
