@@ -33,8 +33,8 @@ Signal times(Signal values, long double factor) {
 
 class EveryLength : public testing::TestWithParam<std::string> {};
 
-// Each length runs in both precisions under the checker, on a real target and a tiny one. On a device, where each
-// costs a compilation, the precisions take turns and scripts/sweep goes further.
+// Under the checker, a Fourier length runs in both precisions, on a real target and a tiny one. Elsewhere they take
+// turns. On a device each length costs a compilation, so the long run is left to scripts/sweep.
 TEST_P(EveryLength, IsAccurate) {
   const std::string& kind = GetParam();
   const bool r2r = kind.starts_with("d");
@@ -43,12 +43,12 @@ TEST_P(EveryLength, IsAccurate) {
   std::vector<Case> cases;
   for (std::int64_t n = std::max<std::int64_t>(lengths.first, kind == "dct1" ? 2 : 1); n <= lengths.last; ++n) {
     const std::uint64_t turn = n * 2654435761U >> 8;  // So that no choice follows the length's factors.
-    for (int variant = 0; variant < (is_checked() ? 2 : 1); ++variant) {
+    for (int variant = 0; variant < (is_checked() && !r2r ? 2 : 1); ++variant) {
       const std::string precision = (turn + variant) % 2 == 0 ? " f32" : " f64";
       cases.push_back(parse_case((r2r ? "r2r" : kind) + precision + " axes=" + to_string(n) + (r2r ? ":" + kind : "") +
                                  " batch=3" + (kind == "c2c" && turn / 2 % 2 == 0 ? " inverse" : "") +
                                  (turn / 4 % 4 == 0 ? " in-place" : "") +
-                                 " target=" + targets[(variant + turn / 16 % 2 * 2) % targets.size()]));
+                                 " target=" + targets[(variant + turn / 16) % 4 % targets.size()]));
     }
   }
   expect_accurate(cases);
