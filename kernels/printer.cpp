@@ -38,18 +38,19 @@ __device__ inline float widen(f16 x) { return (float)x; }
 __device__ inline f16 to_f16(float x) { return (f16)x; }
 )";
 
-constexpr std::string_view hook_prelude =
-    R"(__device__ inline void load_hook(real&, real&, const wide*, const void*, seed_type);
-__device__ inline void store_hook(real&, real&, const wide*, const void*, seed_type);
-template <int Hook>
-__device__ inline Run<real, 2> call(const Arguments& arguments, real re, real im, wide i = 0, wide j = 0, wide k = 0,
-                                    wide l = 0, wide m = 0, wide n = 0) {
+constexpr std::string_view hook_prelude = R"(template <auto Hook>
+__device__ __forceinline__ Run<real, 2> call(const void* data, seed_type seed, real re, real im, wide i = 0, wide j = 0,
+                                             wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
   const wide index[] = {i, j, k, l, m, n};
-  if constexpr (Hook == 0) load_hook(re, im, index, arguments.hook_data[0], arguments.seed);
-  if constexpr (Hook == 1) store_hook(re, im, index, arguments.hook_data[1], arguments.seed);
+  Hook(re, im, index, data, seed);
   return {{re, im}};
 }
 )";
+
+bool calls(const Program& program, int hook) {
+  return std::ranges::any_of(program.code,
+                             [&](const Instruction& i) { return i.op == Op::call && i.immediate == hook; });
+}
 
 std::string type_name(Scalar scalar) {
   constexpr std::array names{"float", "double", "f16", "bf16", "int", "signed char", "short"};
@@ -89,7 +90,10 @@ class Printer {
     if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
     if (program_.cluster > 1) text_ += ptx::cluster_prelude;
     text_ += "typedef " + type_name(program_.precision) + " real;\n";
-    if (std::ranges::count(program_.code, Op::call, &Instruction::op) > 0) text_ += hook_prelude;
+    if (calls(program_, load_hook) || calls(program_, store_hook)) text_ += hook_prelude;
+    for (const int hook : {load_hook, store_hook}) {
+      if (calls(program_, hook)) text_ += hook_head(hook) + ";\n";
+    }
     text_ += "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(program_.threads);
     // HIP reads the second bound as waves, and its compiler finds the occupancy well enough alone.
     text_ += target_.dialect == Dialect::hip ? ") " : ", " + std::to_string(program_.resident) + ") ";
@@ -238,7 +242,9 @@ class Printer {
   }
 
   [[nodiscard]] std::string call(Value value) const {
-    std::string text = name(value) + " = call<" + std::to_string(code(value).immediate) + ">(arguments";
+    const std::int64_t hook = code(value).immediate;
+    std::string text = name(value) + " = call<" + hook_names[hook] + ">(arguments.hook_data[" + std::to_string(hook) +
+                       "], arguments.seed";
     for (const Value operand : code(value).operands) {
       if (operand != no_value) text += ", " + name(operand);
     }
@@ -342,8 +348,17 @@ class Printer {
 
 }  // namespace
 
-std::string print(const Program& program, const Target& target, std::string_view hooks) {
-  return Printer(program, target).run().append(hooks);
+std::string hook_head(int hook) {
+  return std::string("__device__ __forceinline__ void ") + hook_names[hook] +
+         "(real& re, real& im, const wide* index, const void* address, seed_type seed)";
+}
+
+std::string print(const Program& program, const Target& target, const HookSources& hooks) {
+  std::string text = Printer(program, target).run();
+  for (const int hook : {load_hook, store_hook}) {
+    if (calls(program, hook)) text += hooks[hook];
+  }
+  return text;
 }
 
 }  // namespace whitecap::kernels

@@ -2,14 +2,11 @@
 #include <array>
 
 #include "library/fft_plan.hpp"
-#include "library/handles.hpp"
 #include "library/problems.hpp"
 
 using namespace whitecap::library;
 
 namespace {
-
-using Plans = Handles<whitecap_plan, const FftPlan>;
 
 std::shared_ptr<const FftPlan> plan_of(const whitecap_plan* handle) { return Plans::get(handle, "the plan"); }
 

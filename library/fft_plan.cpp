@@ -16,10 +16,11 @@ bool aligned(const void* real, const void* imaginary, bool planar, kernels::Scal
 
 }  // namespace
 
-FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place)
+FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks)
     : context_(std::move(context)),
       workspace_limit_(context_->workspace().limit()),
-      layouts_{Layout(std::move(out_of_place)), Layout(std::move(in_place))} {}
+      layouts_{Layout(std::move(out_of_place)), Layout(std::move(in_place))},
+      hooks_(std::move(hooks)) {}
 
 plan::Request FftPlan::usual_request(bool in_place) const {
   return {.in_place = in_place, .workspace_limit = workspace_limit_};
@@ -38,13 +39,14 @@ void FftPlan::prepare(bool in_place) const {
 }
 
 const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& request) const {
-  Slot& slot = slots_[4 * request.in_place + 2 * request.aligned_input + request.aligned_output];
+  Slot& slot =
+      slots_[8 * request.aligned_filter + 4 * request.in_place + 2 * request.aligned_input + request.aligned_output];
   if (slot.ready) return slot.variant;
   const std::lock_guard lock(slot.mutex);
   if (!slot.ready) {
     const plan::Problem& problem = layouts_[request.in_place].problem;
-    slot.variant = context_->variants().get({problem, request}, [&] {
-      return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem));
+    slot.variant = context_->variants().get({problem, request, hooks_.sources}, [&] {
+      return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem), hooks_.sources);
     });
     slot.ready = true;
   }
@@ -60,7 +62,10 @@ void FftPlan::execute(const whitecap_execution& execution) const {
 
   Submission submission(*context_, execution.stream);
   check_arrays(submission, layout, execution);
-  request.aligned_input = aligned(execution.input, execution.input_imaginary, problem.planar_input, problem.precision);
+  request.aligned_input =
+      aligned(execution.input, execution.input_imaginary, problem.planar_input, layout.input_scalar) ||
+      problem.no_input;
+  request.aligned_filter = !layout.filtered || aligned(execution.filter, nullptr, false, problem.precision);
   request.aligned_output =
       aligned(execution.output, execution.output_imaginary, problem.planar_output, problem.precision);
   const std::shared_ptr<const Variant>& prepared = variant(request);
@@ -69,14 +74,20 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   if (execution.workspace != nullptr && workspace_bytes > 0)
     check_workspace(submission, layout, execution, workspace_bytes);
   submission.keep(prepared);
-  prepared->run(submission, {.input = const_cast<void*>(execution.input),
-                             .input_imaginary = const_cast<void*>(execution.input_imaginary),
-                             .output = execution.output,
-                             .output_imaginary = execution.output_imaginary,
-                             .workspace = execution.workspace != nullptr ? execution.workspace
-                                                                         : submission.workspace(workspace_bytes),
-                             .inverse = inverse && problem.kind == plan::Kind::c2c,
-                             .scale = execution.scale});
+  if (hooks_.table) submission.keep(hooks_.table);
+  const kernels::HookArguments hooks{
+      {hooks_.table ? hooks_.table->data() : execution.load_data, execution.store_data}, execution.seed, hooks_.native};
+  prepared->run(
+      submission,
+      {.input = const_cast<void*>(execution.input),
+       .input_imaginary = const_cast<void*>(execution.input_imaginary),
+       .output = execution.output,
+       .output_imaginary = execution.output_imaginary,
+       .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes),
+       .filter = const_cast<void*>(execution.filter),
+       .inverse = inverse && problem.kind == plan::Kind::c2c,
+       .scale = execution.scale},
+      hooks);
 }
 
 }  // namespace whitecap::library

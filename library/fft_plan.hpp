@@ -6,6 +6,8 @@
 #include <memory>
 #include <mutex>
 
+#include "library/handles.hpp"
+#include "library/hooks.hpp"
 #include "library/operands.hpp"
 #include "library/variant.hpp"
 #include "whitecap/fft.h"
@@ -15,7 +17,7 @@ namespace whitecap::library {
 class FftPlan {
  public:
   /// The two valid problems differ where real rows are padded in place.
-  FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place);
+  FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks = {});
 
   /// The passes for aligned pointers. Compiles nothing.
   [[nodiscard]] plan::Schedule schedule(bool in_place) const { return schedule_for(usual_request(in_place)); }
@@ -36,7 +38,10 @@ class FftPlan {
   std::shared_ptr<Context> context_;
   std::int64_t workspace_limit_;
   std::array<Layout, 2> layouts_;  ///< Out of place, then in place.
-  mutable std::array<Slot, 8> slots_;
+  Hooks hooks_;
+  mutable std::array<Slot, 16> slots_;
 };
+
+using Plans = Handles<whitecap_plan, const FftPlan>;
 
 }  // namespace whitecap::library

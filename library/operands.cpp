@@ -16,12 +16,13 @@ struct Array {
   [[nodiscard]] std::intptr_t address() const { return reinterpret_cast<std::intptr_t>(pointer); }
 };
 
-/// The input's two planes, then the output's.
-std::array<Array, 4> arrays_of(const Layout& layout, const whitecap_execution& execution) {
-  return {{{"the input", execution.input, layout.input},
+/// The input's two planes, the output's, and the filter.
+std::array<Array, 5> arrays_of(const Layout& layout, const whitecap_execution& execution) {
+  return {{{"the input", execution.input, layout.input, !layout.problem.no_input},
            {"the imaginary input", execution.input_imaginary, layout.input, layout.problem.planar_input},
            {"the output", execution.output, layout.output},
-           {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output}}};
+           {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output},
+           {"the filter", execution.filter, layout.filter, layout.filtered}}};
 }
 
 bool overlap(const Array& a, const Array& b) {
@@ -49,21 +50,33 @@ void check_output_planes(plan::Problem problem, const Array& real, const Array& 
 Layout::Layout(plan::Problem valid)
     : problem(std::move(valid)),
       empty(std::ranges::count(problem.batch, 0, &plan::Axis::length) > 0),
+      filtered(plan::is_convolution(problem.kind)),
+      input_scalar(problem.input_scalar.value_or(problem.precision)),
       input(plan::input_span(problem)),
-      output(plan::output_span(problem)) {}
+      output(plan::output_span(problem)),
+      filter(plan::filter_span(problem)) {}
 
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution) {
+  if (problem.no_input) return false;
   return execution.input == execution.output ||
          (problem.planar_input && problem.planar_output && execution.input_imaginary == execution.output_imaginary);
 }
 
 void check_arrays(const Submission& submission, const Layout& layout, const whitecap_execution& execution) {
-  const std::array<Array, 4> arrays = arrays_of(layout, execution);
-  const auto& [input, imaginary_input, output, imaginary_output] = arrays;
+  const std::array<Array, 5> arrays = arrays_of(layout, execution);
+  const auto& [input, imaginary_input, output, imaginary_output, filter] = arrays;
   for (const Array& array : arrays) {
     if (!array.used) continue;
-    submission.check_pointer(array.pointer, array.span.begin, array.span.end,
-                             kernels::size_of(layout.problem.precision), array.name);
+    const kernels::Scalar scalar = &array <= &imaginary_input ? layout.input_scalar : layout.problem.precision;
+    submission.check_pointer(array.pointer, array.span.begin, array.span.end, kernels::size_of(scalar), array.name);
+  }
+  const auto check_data = [&](bool hooked, const void* data, const char* name) {
+    if (hooked && data != nullptr) submission.check_pointer(data, 0, 1, 1, name);
+  };
+  check_data(layout.problem.load_hook, execution.load_data, "the load hook's data");
+  check_data(layout.problem.store_hook, execution.store_data, "the store hook's data");
+  if (layout.filtered) {
+    for (const Array& read : {input, filter}) require_apart(output, read, ": a convolution runs out of place");
   }
   if (overlap(output, imaginary_output)) check_output_planes(layout.problem, output, imaginary_output);
 

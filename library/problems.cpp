@@ -3,9 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <span>
-
-#include "library/errors.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -20,18 +17,7 @@ static_assert(static_cast<plan::Symmetry>(WHITECAP_DST4) == plan::Symmetry::dst4
 
 plan::Problem empty_problem(const whitecap_kind& kind, const whitecap_precision& precision) {
   return {.kind = static_cast<Kind>(checked(kind, WHITECAP_R2R, "kind of transform")),
-          .precision = static_cast<kernels::Scalar>(checked(precision, WHITECAP_BF16, "precision"))};
-}
-
-/// A caller's array of one item an axis. The count is checked before anything is read.
-template <typename Item>
-std::span<const Item> items(const Item* first, int count, const char* count_name, const char* name) {
-  const auto stated = [&] { return std::string(count_name) + " is " + std::to_string(count); };
-  if (count < 0) throw std::invalid_argument(stated() + ", which is negative");
-  if (count > plan::max_axes)
-    throw std::length_error(stated() + ", but the limit is " + std::to_string(plan::max_axes));
-  if (count > 0) required(first, name);
-  return {first, static_cast<std::size_t>(count)};
+          .precision = scalar_of(precision)};
 }
 
 std::vector<Axis> axes_of(std::span<const whitecap_axis> given) {
@@ -69,7 +55,7 @@ void lay_out(plan::Problem& problem, std::int64_t Axis::*side, const Embedding& 
 
 }  // namespace
 
-plan::Problem problem_of(const whitecap_problem* problem) {
+plan::Problem unchecked_problem_of(const whitecap_problem* problem) {
   const whitecap_problem& given = required(problem, "the problem");
   plan::Problem result = empty_problem(given.kind, given.precision);
   result.axes = axes_of(items(given.axes, given.rank, "the rank", "axes"));
@@ -87,6 +73,11 @@ plan::Problem problem_of(const whitecap_problem* problem) {
   result.overwrite_input = (given.flags & WHITECAP_OVERWRITE_INPUT) != 0;
   result.planar_input = (given.flags & WHITECAP_PLANAR_INPUT) != 0;
   result.planar_output = (given.flags & WHITECAP_PLANAR_OUTPUT) != 0;
+  return result;
+}
+
+plan::Problem problem_of(const whitecap_problem* problem) {
+  plan::Problem result = unchecked_problem_of(problem);
   plan::validate(result);
   return result;
 }
@@ -115,7 +106,7 @@ plan::Problem problem_of(const RowMajor& layout, bool in_place) {
 }
 
 std::string name_of(const plan::Problem& problem) {
-  constexpr std::array kinds{"c2c", "r2c", "c2r", "r2r"};
+  constexpr std::array kinds{"c2c", "r2c", "c2r", "r2r", "complex convolution", "real convolution"};
   constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
   const auto shape = [](const std::vector<Axis>& axes) {
     std::string text;

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <bit>
+#include <span>
 #include <stdexcept>
 #include <string>
 
+#include "library/errors.hpp"
 #include "plan/problem.hpp"
 #include "whitecap/fft.h"
 
@@ -23,7 +25,25 @@ inline bool is_in_place(const whitecap_placement& placement) {
   return checked(placement, WHITECAP_IN_PLACE, "placement") == WHITECAP_IN_PLACE;
 }
 
+inline kernels::Scalar scalar_of(const whitecap_precision& precision) {
+  return static_cast<kernels::Scalar>(checked(precision, WHITECAP_BF16, "precision"));
+}
+
+/// A caller's array of one item an axis. The count is checked before anything is read.
+template <typename Item>
+std::span<const Item> items(const Item* first, int count, const char* count_name, const char* name) {
+  const auto stated = [&] { return std::string(count_name) + " is " + std::to_string(count); };
+  if (count < 0) throw std::invalid_argument(stated() + ", which is negative");
+  if (count > plan::max_axes)
+    throw std::length_error(stated() + ", but the limit is " + std::to_string(plan::max_axes));
+  if (count > 0) required(first, name);
+  return {first, static_cast<std::size_t>(count)};
+}
+
 plan::Problem problem_of(const whitecap_problem* problem);
+
+/// The same before plan::validate, for a caller that adds to it.
+plan::Problem unchecked_problem_of(const whitecap_problem* problem);
 
 /// One side of cuFFT's advanced layout.
 struct Embedding {

@@ -4,34 +4,35 @@
 #include <algorithm>
 
 #include "kernels/generator.hpp"
-#include "kernels/printer.hpp"
 #include "kernels/workers.hpp"
 #include "library/log.hpp"
 
 namespace whitecap::library {
 namespace {
 
-KernelSource source_of(const kernels::Program& program, const kernels::Target& target) {
-  return {kernels::print(program, target), kernels::kernel_name, program.shared_bytes, program.cluster};
+KernelSource source_of(const kernels::Program& program, const kernels::Target& target,
+                       const kernels::HookSources& hooks) {
+  return {kernels::print(program, target, hooks), kernels::kernel_name, program.shared_bytes, program.cluster};
 }
 
 }  // namespace
 
-std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target) {
+std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target,
+                                     const kernels::HookSources& hooks) {
   std::vector<KernelSource> sources;
   for (const plan::ScheduledPass& scheduled : schedule.passes) {
-    sources.push_back(source_of(kernels::generate(scheduled.pass, target).program, target));
+    sources.push_back(source_of(kernels::generate(scheduled.pass, target).program, target, hooks));
   }
   return sources;
 }
 
-Variant::Variant(Context& context, plan::Schedule schedule, const std::string& name)
+Variant::Variant(Context& context, plan::Schedule schedule, const std::string& name, const kernels::HookSources& hooks)
     : schedule_(std::move(schedule)), passes_(schedule_.passes.size()) {
   const Stopwatch watch;
   kernels::parallel_for(std::ssize(passes_), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
       const std::string label = name + " pass " + std::to_string(index + 1) + "/" + std::to_string(passes_.size());
-      passes_[index] = prepare(context, schedule_.passes[index].pass, label);
+      passes_[index] = prepare(context, schedule_.passes[index].pass, hooks, label);
     }
   });
   if (logging()) {
@@ -41,7 +42,8 @@ Variant::Variant(Context& context, plan::Schedule schedule, const std::string& n
   }
 }
 
-Variant::Pass Variant::prepare(Context& context, const kernels::Pass& description, std::string label) {
+Variant::Pass Variant::prepare(Context& context, const kernels::Pass& description, const kernels::HookSources& hooks,
+                               std::string label) {
   const kernels::Kernel kernel = kernels::generate(description, context.target());
   const kernels::Program& program = kernel.program;
   Pass pass{.label = std::move(label),
@@ -54,7 +56,7 @@ Variant::Pass Variant::prepare(Context& context, const kernels::Pass& descriptio
     pass.interpreter.emplace(program);
     pass.bytes += program.code.size() * sizeof(kernels::Instruction);
   } else {
-    pass.kernel = context.kernel(source_of(program, context.target()));
+    pass.kernel = context.kernel(source_of(program, context.target(), hooks));
     pass.bytes += pass.kernel->bytes();
   }
   if (!kernel.tables.empty()) pass.tables = context.upload(kernel.tables);
@@ -67,12 +69,13 @@ std::size_t Variant::bytes() const {
   return total;
 }
 
-void Variant::run(Submission& submission, const plan::Operands& operands) const {
-  // Two captures fit inside a std::function, so this allocates nothing.
-  plan::launch_all(schedule_, operands,
-                   [this, &submission](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
-                     launch(submission, passes_[pass], clusters, arguments);
-                   });
+void Variant::run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const {
+  const auto launcher = [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
+    arguments.hooks = hooks;
+    launch(submission, passes_[pass], clusters, arguments);
+  };
+  // A reference fits inside a std::function, so this allocates nothing.
+  plan::launch_all(schedule_, operands, std::cref(launcher));
 }
 
 void Variant::launch(Submission& submission, const Pass& pass, std::int64_t clusters, kernels::Arguments& arguments) {

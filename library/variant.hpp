@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/interpreter.hpp"
+#include "kernels/printer.hpp"
 #include "library/submission.hpp"
 #include "plan/schedule.hpp"
 
@@ -16,24 +17,26 @@ namespace whitecap::library {
 struct VariantKey {
   plan::Problem problem;
   plan::Request request;
+  kernels::HookSources hooks{};
 
   auto operator<=>(const VariantKey&) const = default;
 };
 
 /// Each pass's kernel for a GPU target.
-std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target);
+std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target,
+                                     const kernels::HookSources& hooks = {});
 
 /// Immutable. It does not own its context, so a graph may keep it.
 class Variant {
  public:
   /// Generates and compiles the passes in parallel. `name` labels them in the log and in profilers.
-  Variant(Context& context, plan::Schedule schedule, const std::string& name);
+  Variant(Context& context, plan::Schedule schedule, const std::string& name, const kernels::HookSources& hooks = {});
 
   [[nodiscard]] const plan::Schedule& schedule() const { return schedule_; }
   [[nodiscard]] std::size_t bytes() const;
 
   /// Queues one execution, whose operands have been checked. The caller has the submission keep this variant.
-  void run(Submission& submission, const plan::Operands& operands) const;
+  void run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks = {}) const;
 
  private:
   struct Pass {
@@ -48,7 +51,8 @@ class Variant {
     std::optional<kernels::Interpreter> interpreter;  ///< On the CPU.
   };
 
-  static Pass prepare(Context& context, const kernels::Pass& description, std::string label);
+  static Pass prepare(Context& context, const kernels::Pass& description, const kernels::HookSources& hooks,
+                      std::string label);
   static void launch(Submission& submission, const Pass& pass, std::int64_t clusters, kernels::Arguments& arguments);
 
   plan::Schedule schedule_;

@@ -17,6 +17,9 @@ std::string_view device_header_text();
 /// rng/gpu_kernels.hpp, less the above.
 std::string_view kernel_header_text();
 
+/// rng/field_mode.hpp with all it includes.
+std::string_view field_header_text();
+
 /// The name of every kernel here.
 constexpr const char* kernel_entry = "whitecap_random";
 

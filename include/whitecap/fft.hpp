@@ -51,6 +51,9 @@ class Plan {
       : handle_(handle_of(whitecap_plan_destroy, whitecap_plan_many, context.get(), static_cast<int>(shape.size()),
                           shape.data(), nullptr, 1, 0, nullptr, 1, 0, kind, precision, batch)) {}
 
+  /// Shares a handle from the C API.
+  explicit Plan(std::shared_ptr<whitecap_plan> handle) : handle_(std::move(handle)) {}
+
   [[nodiscard]] whitecap_plan* get() const { return handle_.get(); }
 
   void prepare(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {

@@ -21,9 +21,10 @@ typedef enum whitecap_sample_type {
 /**
  * What a plan does besides its transform. Zero the struct, then set what you need.
  *
- * A hook is a few C statements that run once for each element, inside the first or the last pass. They may change
- * `re` and `im`, of the type `real` (float or double), and may read `index[k]`, the element's position along axis k
- * (the problem's axes, then its batch axes), and `data`, the pointer that the execution gives.
+ * A hook is a few C statements that run for each element, inside the first or the last pass. They may change `re` and
+ * `im`, of the type `real` (float or double), and may read `index[k]`, the element's position along axis k (the
+ * problem's axes, then its batch axes), and `data`, the pointer that the execution gives. They must have no other
+ * effect: elements come in any order, and some more than once.
  */
 typedef struct whitecap_fusion {
   const int64_t* input_lengths;  /**< For each transformed axis, how many elements exist; the rest are zeros. */

@@ -4,6 +4,7 @@
 
 #include "whitecap/context.hpp"
 #include "whitecap/fft.hpp"
+#include "whitecap/fusion.hpp"
 #include "whitecap/random.hpp"
 #include "whitecap/whitecap.h"
 

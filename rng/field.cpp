@@ -1,0 +1,171 @@
+// Checks a field's description, and turns its power spectrum into the table that field_mode.hpp reads.
+#include "rng/field.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <numbers>
+#include <span>
+#include <stdexcept>
+
+#include "rng/engines.hpp"
+#include "rng/field_mode.hpp"
+#include "rng/sources.hpp"
+
+namespace whitecap::rng {
+namespace {
+
+using std::to_string;
+
+constexpr double max_aspect = 1e9;  // The square of a wavenumber must fit f32.
+constexpr std::size_t max_rows = std::size_t{1} << 28;
+
+/// A mode that lies on an end of the table is inside it, however its wavenumber was rounded.
+constexpr long double end_slack = 0x1p-20;
+
+std::string stated(const char* list, std::size_t position, double value) {
+  std::array<char, 32> digits{};
+  return list + ("[" + to_string(position)) + "] is " +
+         std::string(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+}
+
+double longest_side(const whitecap_field& field) { return *std::max_element(field.box, field.box + field.rank); }
+
+/// The rows up to a wavenumber, between rows of zeros. Each variance is divided by the square of `unit`.
+template <typename Real>
+std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real highest, Real& unit) {
+  long double volume = 1;
+  for (int axis = 0; axis < field.rank; ++axis) volume *= field.box[axis];
+  const long double peak = *std::max_element(field.power, field.power + field.count) / (2 * volume);
+  unit = peak > 0 ? static_cast<Real>(std::ldexp(1.0L, std::ilogb(peak) / 2)) : 1;
+  if (!std::isnormal(unit)) {
+    throw std::invalid_argument("the power over the box's volume gives amplitudes outside the range of the precision");
+  }
+
+  const long double fundamental = 2 * std::numbers::pi_v<long double> / longest_side(field);
+  std::vector<SpectrumRow<Real>> rows{{}};
+  const auto add = [&](long double wavenumber, long double power, bool joined) {
+    SpectrumRow<Real>& last = rows.back();
+    if (last.start > highest) return;
+    const auto variance = static_cast<Real>(power / (2 * volume) / unit / unit);
+    last.end = static_cast<Real>(std::min<long double>(wavenumber / fundamental, std::numeric_limits<Real>::max()));
+    if (joined && last.end > last.start) last.slope = (variance - last.variance) / (last.end - last.start);
+    rows.push_back({last.end, std::numeric_limits<Real>::max(), variance, 0});
+  };
+  add(field.wavenumbers[0] * (1 - end_slack), field.power[0], false);
+  for (std::size_t row = 0; row < field.count; ++row) add(field.wavenumbers[row], field.power[row], true);
+  add(field.wavenumbers[field.count - 1] * (1 + end_slack), 0, false);
+  return rows;
+}
+
+template <typename Real>
+std::vector<std::byte> table_of(const whitecap_field& field, const FieldGrid& grid) {
+  using Bits = typename Format<Real>::Bits;
+  Spectrum<Real> spectrum{.shift = Format<Real>::digits - 1, .grid = grid};
+  double corner = 1;
+  for (int axis = 0; axis < field.rank; ++axis) {
+    const double fundamental = longest_side(field) / field.box[axis];
+    spectrum.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
+    corner = std::hypot(corner, fundamental * static_cast<double>(field.lengths[axis]) / 2);
+  }
+  const auto highest = static_cast<Real>(corner * 1.001);
+  const std::vector<SpectrumRow<Real>> rows = rows_of(field, highest, spectrum.unit);
+
+  // With many more buckets than rows, a mode seldom has to step to a second row.
+  const std::size_t wanted = std::clamp<std::size_t>(8 * rows.size(), 1 << 12, max_rows);
+  while (spectrum.shift > 0 && spectrum.bucket(highest) < wanted) --spectrum.shift;
+  constexpr std::size_t row_bytes = sizeof rows[0];
+  std::vector<u32> buckets(spectrum.bucket(highest) + 1);
+  const std::size_t first_row = (sizeof spectrum + std::span(buckets).size_bytes()) / row_bytes + 1;
+  for (std::size_t bucket = 0, row = 0; bucket < buckets.size(); ++bucket) {
+    const auto start = bits_as<Real>(bits_as<Bits>(Real{1}) + (static_cast<Bits>(bucket) << spectrum.shift));
+    while (rows[row].end <= start) ++row;
+    buckets[bucket] = first_row + row;
+  }
+
+  std::vector<std::byte> table((first_row + rows.size()) * row_bytes);
+  std::memcpy(table.data(), &spectrum, sizeof spectrum);
+  std::memcpy(table.data() + sizeof spectrum, buckets.data(), std::span(buckets).size_bytes());
+  std::memcpy(table.data() + first_row * row_bytes, rows.data(), rows.size() * row_bytes);
+  return table;
+}
+
+template <typename Real>
+void native_hook(void* element, const std::int64_t* index, const void* data, std::uint64_t seed) {
+  const auto& spectrum = *static_cast<const Spectrum<Real>*>(data);
+  auto* parts = static_cast<Real*>(element);
+  with_hardware_fma([&] { field_mode(parts[0], parts[1], spectrum.grid, index, spectrum, seed); });
+}
+
+/// The grid is a constant of the source, so that most tests of an index fold away.
+std::string source_of(const FieldGrid& grid) {
+  std::string lists;
+  for (const auto* list : {grid.lengths, grid.first, grid.indices}) {
+    lists += "{" + to_string(list[0]) + ", " + to_string(list[1]) + ", " + to_string(list[2]) + "}, ";
+  }
+  return std::string(field_header_text()) +
+         "__device__ __forceinline__ void load_hook(real& re, real& im, const wide* index, const void* data, seed_type "
+         "seed) {\n"
+         "  using namespace whitecap::rng;\n"
+         "  field_mode(re, im, FieldGrid{" +
+         lists + "}, index, *(const Spectrum<real>*)data, seed);\n}\n";
+}
+
+void validate_table(const whitecap_field& field) {
+  if (field.count < 2) {
+    throw std::invalid_argument("the power spectrum needs at least 2 rows, but has " + to_string(field.count));
+  }
+  if (field.count > max_rows) {
+    throw std::length_error("the power spectrum has " + to_string(field.count) + " rows, but the limit is 2^28");
+  }
+  for (const auto& [name, list] : {std::pair("wavenumbers", field.wavenumbers), std::pair("power", field.power)}) {
+    if (list == nullptr) throw std::invalid_argument(std::string(name) + " is null");
+    for (std::size_t row = 0; row < field.count; ++row) {
+      if (std::isfinite(list[row]) && list[row] >= 0) continue;
+      throw std::invalid_argument(stated(name, row, list[row]) + ", but it must be finite and not negative");
+    }
+  }
+  for (std::size_t row = 1; row < field.count; ++row) {
+    if (field.wavenumbers[row] > field.wavenumbers[row - 1]) continue;
+    throw std::invalid_argument(stated("wavenumbers", row, field.wavenumbers[row]) + ", but they must ascend and " +
+                                stated("wavenumbers", row - 1, field.wavenumbers[row - 1]));
+  }
+}
+
+}  // namespace
+
+void validate(const whitecap_field& field) {
+  if (field.rank < 1 || field.rank > 3) {
+    throw std::invalid_argument("the rank is " + to_string(field.rank) + ", but a field has 1 to 3 axes");
+  }
+  for (int axis = 0; axis < field.rank; ++axis) {
+    const std::string length = "axis " + to_string(axis) + ": length " + to_string(field.lengths[axis]);
+    if (field.lengths[axis] < 1) throw std::invalid_argument(length + " is less than 1");
+    if (field.lengths[axis] > INT32_MAX) throw std::length_error(length + " is past a field's limit of 2^31 - 1");
+    if (!std::isfinite(field.box[axis]) || field.box[axis] <= 0) {
+      throw std::invalid_argument(stated("box", axis, field.box[axis]) + ", but it must be finite and positive");
+    }
+  }
+  for (int axis = 0; axis < field.rank; ++axis) {
+    if (longest_side(field) <= max_aspect * field.box[axis]) continue;
+    throw std::length_error(stated("box", axis, field.box[axis]) + ", but the limit is 1e-9 of the longest side");
+  }
+  validate_table(field);
+}
+
+FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int first_index) {
+  constexpr int always_zero = WHITECAP_MAX_HOOK_AXES - 1;
+  FieldGrid grid{{1, 1, 1}, {}, {always_zero, always_zero, always_zero}};
+  for (int axis = 0, place = 3 - field.rank; axis < field.rank; ++axis, ++place) {
+    grid.lengths[place] = static_cast<int>(field.lengths[axis]);
+    grid.first[place] = static_cast<int>(first[axis]);
+    grid.indices[place] = first_index + axis;
+  }
+  if (field.precision == WHITECAP_F64) return {table_of<double>(field, grid), source_of(grid), native_hook<double>};
+  return {table_of<float>(field, grid), source_of(grid), native_hook<float>};
+}
+
+}  // namespace whitecap::rng

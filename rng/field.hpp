@@ -1,0 +1,25 @@
+// A random field's modes as a load hook: its table, its source for GPUs and its function for the CPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "whitecap/fusion.h"
+
+namespace whitecap::rng {
+
+struct FieldHook {
+  std::vector<std::byte> data;
+  std::string source;  ///< Defines `load_hook` for a printed kernel.
+  void (*native)(void* element, const std::int64_t* index, const void* data, std::uint64_t seed) = nullptr;
+};
+
+/// Throws std::invalid_argument for a senseless field and std::length_error for one past the limits.
+void validate(const whitecap_field& field);
+
+/// For a valid field whose axis i runs along the hook's index `first_index + i`, from the mode `first[i]` on.
+FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int first_index);
+
+}  // namespace whitecap::rng
