@@ -41,26 +41,6 @@ class Reservation {
 
 }  // namespace
 
-kernels::Target target_named(std::string name) {
-  const std::string suffix = "+wide";
-  const bool wide = name.ends_with(suffix);
-  if (wide) name.resize(name.size() - suffix.size());
-  std::optional<kernels::Target> target = kernels::find_target(name);
-  if (name == "tiny" || name == "tiny-cluster") {
-    target = {.name = name,
-              .dialect = kernels::Dialect::cuda,
-              .wave = 8,
-              .max_threads = 32,
-              .shared_bytes = 2048,
-              .max_cluster = name == "tiny" ? 1 : 4,
-              .multiprocessor_threads = 128,
-              .multiprocessor_shared_bytes = 8192};
-  }
-  if (!target) throw std::invalid_argument("there is no target '" + name + "'");
-  target->wide_indices = wide;
-  return *target;
-}
-
 plan::Schedule schedule_of(const Case& test) {
   const kernels::Target target = target_named(test.target);
   const plan::Request request{.in_place = test.in_place,
@@ -99,17 +79,9 @@ void Compiled::launch(const Case& test, const Planes& planes, std::span<std::byt
   plan::launch_all(schedule, operands, [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
     const kernels::Kernel& kernel = kernels.at(pass);
     arguments.pointers[kernels::tables_pointer] = const_cast<std::byte*>(kernel.tables.data());
-    kernels::Regions regions;
-    for (const std::span<const std::byte> extent :
-         {planes.input.extent, planes.input_imaginary.extent, planes.output.extent, planes.output_imaginary.extent,
-          std::as_bytes(workspace), std::span(kernel.tables)}) {
-      for (std::size_t p = 0; p < regions.size(); ++p) {
-        const auto* pointer = static_cast<const std::byte*>(arguments.pointers[p]);
-        if (!std::less{}(pointer, extent.data()) && std::less{}(pointer, extent.data() + extent.size())) {
-          regions[p] = extent;
-        }
-      }
-    }
+    const kernels::Regions regions =
+        regions_of(arguments, {planes.input.extent, planes.input_imaginary.extent, planes.output.extent,
+                               planes.output_imaginary.extent, workspace, kernel.tables});
     try {
       run(kernel.program, arguments, clusters, regions);
     } catch (const kernels::ProgramFault& fault) {

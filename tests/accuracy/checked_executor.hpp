@@ -7,13 +7,10 @@
 
 #include "kernels/checker.hpp"
 #include "plan/schedule.hpp"
+#include "tests/accuracy/checking.hpp"
 #include "tests/accuracy/executor.hpp"
 
 namespace whitecap::accuracy {
-
-/// A known target, or "tiny" or "tiny-cluster", whose blocks are so small that short transforms need every trick of
-/// long ones. The suffix "+wide" forces 64-bit indices.
-kernels::Target target_named(std::string name);
 
 /// Throws Refusal where the library would return an error.
 plan::Schedule schedule_of(const Case& test);
