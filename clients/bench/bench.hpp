@@ -43,4 +43,7 @@ Report add_planning_cases(Bench& bench);
 /// Random fills, beside a plain store's and the vendor's.
 Report add_rng_cases(Bench& bench);
 
+/// Convolutions, spectrograms and a random field, beside the same composed of the vendor's libraries.
+Report add_fusion_cases(Bench& bench);
+
 }  // namespace whitecap::bench

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <chrono>
 #include <cmath>
 #include <cstring>
 #include <random>
+#include <sstream>
 
 namespace whitecap::bench {
 namespace {
@@ -68,6 +70,17 @@ class Cpu final : public Device {
 std::unique_ptr<Device> Device::open(const std::string& name) {
   if (name == "cpu") return std::make_unique<Cpu>();
   return open_gpu(name.starts_with("hip") ? Platform::hip : Platform::cuda, std::stoi(name.substr(name.find(':') + 1)));
+}
+
+// The bound leaves room for the vendor's own error, and none for one wrong element in 2^30.
+double Device::checked_difference(const void* values, const void* reference, std::size_t bytes,
+                                  whitecap_precision precision) const {
+  const double bound = 64 * (precision == WHITECAP_F64 ? DBL_EPSILON : FLT_EPSILON);
+  const double found = difference(values, reference, bytes, precision);
+  if (found <= bound) return found;
+  std::ostringstream message;
+  message << "the result differs from the vendor's by " << found << " (relative L2; the bound is " << bound << ")";
+  throw std::runtime_error(message.str());
 }
 
 Timing Device::time(const Work& work, std::size_t bytes, const Work& reset) {

@@ -43,6 +43,13 @@ class Device {
   virtual double difference(const void* values, const void* reference, std::size_t bytes,
                             whitecap_precision precision) const = 0;
 
+  /// The same against a vendor's result. Throws std::runtime_error if it is too large.
+  double checked_difference(const void* values, const void* reference, std::size_t bytes,
+                            whitecap_precision precision) const;
+
+  /// On a GPU, runs a kernel of pointwise.hpp on that many indices.
+  virtual void pointwise(const char* /*kernel*/, const void* /*step*/, std::uint64_t /*count*/) const {}
+
   /// Times `work`, which moves about `bytes`, after one call to warm up. Work too short to time alone is timed as
   /// back-to-back calls. `reset` runs before each sample and is not timed.
   Timing time(const Work& work, std::size_t bytes, const Work& reset = {});

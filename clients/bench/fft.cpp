@@ -1,10 +1,8 @@
 // Times each transform beside a copy and the vendor's library, and checks its result against the vendor's.
 #include <algorithm>
 #include <atomic>
-#include <cfloat>
 #include <iostream>
 #include <optional>
-#include <sstream>
 #include <thread>
 
 #include "clients/bench/bench.hpp"
@@ -33,10 +31,10 @@ Plans make_plans(const Bench& bench, const std::optional<VendorFft>& vendor, con
     plans.ours = prepared_plan(bench.context, transform, c2r ? WHITECAP_OVERWRITE_INPUT : 0);
     if (c2r) plans.preserving = prepared_plan(bench.context, transform);
     if (vendor) {
-      plans.vendor = vendor->plan(transform);
+      plans.vendor = vendor->plan(transform, WHITECAP_FORWARD);
       Transform forward = transform;
       forward.kind = WHITECAP_R2C;
-      if (c2r) plans.vendor_forward = vendor->plan(forward);
+      if (c2r) plans.vendor_forward = vendor->plan(forward, WHITECAP_FORWARD);
     }
   } catch (const std::exception& error) {
     plans.failure = error.what();
@@ -137,20 +135,11 @@ class Run {
     }
   }
 
-  /// The bound leaves room for the vendor's own error, and none for one wrong element in 2^30.
   double checked_difference(const Transform& transform, const Plan& plan) const {
     restore_input(transform);
     device_.store(output_.data(), whole_vectors(transform.output_bytes()));
     plan.execute(input_.data(), output_.data());
-
-    const double bound = 64 * (transform.precision == WHITECAP_F64 ? DBL_EPSILON : FLT_EPSILON);
-    const double difference =
-        device_.difference(output_.data(), reference_.data(), transform.output_bytes(), transform.precision);
-    if (difference <= bound) return difference;
-    std::ostringstream message;
-    message << "the result differs from the vendor's by " << difference << " (relative L2; the bound is " << bound
-            << ")";
-    throw std::runtime_error(message.str());
+    return device_.checked_difference(output_.data(), reference_.data(), transform.output_bytes(), transform.precision);
   }
 
   const Bench& bench_;

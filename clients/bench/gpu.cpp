@@ -11,6 +11,7 @@ namespace {
 
 constexpr const char* kernel_source =
 #include "plain_kernels.inc"
+#include "pointwise.inc"
     ;
 constexpr unsigned block_threads = 256;
 constexpr std::uint64_t looping_threads = std::uint64_t{1024} * block_threads;
@@ -27,8 +28,8 @@ std::string compile(const SharedLibrary& compiler, const std::string& prefix, co
     compiler.call(prefix + "Get" + what, program, bytes.data());
     return bytes;
   };
-  const char* options = option.c_str();
-  if (compiler.invoke<int>(prefix + "CompileProgram", program, 1, &options) != 0) {
+  const std::array options{"-std=c++17", option.c_str()};
+  if (compiler.invoke<int>(prefix + "CompileProgram", program, 2, options.data()) != 0) {
     throw std::runtime_error("the benchmark's kernels did not compile:\n" + fetch("ProgramLog"));
   }
   std::string binary = fetch(binary_name);
@@ -48,12 +49,11 @@ class Gpu final : public Device {
     if (cuda_) runtime_.call("cuDevicePrimaryCtxRetain", &context_, index_);
     bind();
 
-    void* module = nullptr;
-    runtime_.call(name("ModuleLoadData"), &module, (cuda_ ? compile_for_cuda() : compile_for_hip()).data());
-    runtime_.call(name("ModuleGetFunction"), &copy_, module, "copy");
-    runtime_.call(name("ModuleGetFunction"), &store_, module, "store");
-    runtime_.call(name("ModuleGetFunction"), &noise_, module, "noise");
-    runtime_.call(name("ModuleGetFunction"), &compare_, module, "compare");
+    runtime_.call(name("ModuleLoadData"), &module_, (cuda_ ? compile_for_cuda() : compile_for_hip()).data());
+    runtime_.call(name("ModuleGetFunction"), &copy_, module_, "copy");
+    runtime_.call(name("ModuleGetFunction"), &store_, module_, "store");
+    runtime_.call(name("ModuleGetFunction"), &noise_, module_, "noise");
+    runtime_.call(name("ModuleGetFunction"), &compare_, module_, "compare");
     for (void*& event : events_) runtime_.call(cuda_ ? "cuEventCreate" : "hipEventCreateWithFlags", &event, 0U);
     runtime_.call(cuda_ ? "cuMemAlloc_v2" : "hipMalloc", &sums_, sizeof(Sums));
   }
@@ -87,6 +87,12 @@ class Gpu final : public Device {
     return std::sqrt(sums.error / sums.norm);
   }
 
+  void pointwise(const char* kernel, const void* step, std::uint64_t count) const override {
+    void* function = nullptr;
+    runtime_.call(name("ModuleGetFunction"), &function, module_, kernel);
+    launch_with(function, count, std::array<void*, 2>{const_cast<void*>(step), &count}.data());
+  }
+
  private:
   struct Sums {
     double error = 0;
@@ -115,10 +121,13 @@ class Gpu final : public Device {
 
   template <class... Arguments>
   void launch(void* kernel, std::uint64_t threads, Arguments... arguments) const {
-    std::array<void*, sizeof...(Arguments)> addresses = {&arguments...};
+    launch_with(kernel, threads, std::array<void*, sizeof...(Arguments)>{&arguments...}.data());
+  }
+
+  void launch_with(void* kernel, std::uint64_t threads, void** addresses) const {
     const auto blocks =
         static_cast<unsigned>(std::max<std::uint64_t>(1, (threads + block_threads - 1) / block_threads));
-    SharedLibrary::require(launch_(kernel, blocks, 1, 1, block_threads, 1, 1, 0, nullptr, addresses.data(), nullptr),
+    SharedLibrary::require(launch_(kernel, blocks, 1, 1, block_threads, 1, 1, 0, nullptr, addresses, nullptr),
                            "a launch");
   }
 
@@ -136,6 +145,7 @@ class Gpu final : public Device {
   SharedLibrary runtime_;
   Launch launch_ = runtime_.function<Launch>(cuda_ ? "cuLaunchKernel" : "hipModuleLaunchKernel");
   void* context_ = nullptr;
+  void* module_ = nullptr;
   void* copy_ = nullptr;
   void* store_ = nullptr;
   void* noise_ = nullptr;

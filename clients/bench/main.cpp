@@ -14,7 +14,7 @@ namespace {
 
 using Mode = Report (*)(Bench&);
 const std::map<std::string, Mode> modes = {
-    {"fft", add_fft_cases}, {"planning", add_planning_cases}, {"rng", add_rng_cases}};
+    {"fft", add_fft_cases}, {"fusion", add_fusion_cases}, {"planning", add_planning_cases}, {"rng", add_rng_cases}};
 
 struct Options {
   Mode mode = add_fft_cases;

@@ -43,7 +43,7 @@ Figures time_planning(const Bench& bench, const std::optional<VendorFft>& vendor
   figures["cold_ms"] = milliseconds_to([&] { return prepared_plan(first, transform); });
   figures["disk_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
   figures["repeat_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
-  if (vendor) figures["vendor_ms"] = milliseconds_to([&] { return vendor->plan(transform); });
+  if (vendor) figures["vendor_ms"] = milliseconds_to([&] { return vendor->plan(transform, WHITECAP_FORWARD); });
   figures["whitecap_us"] = 1e3 * figures["cold_ms"];
   return figures;
 }

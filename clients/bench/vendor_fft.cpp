@@ -17,7 +17,10 @@ using clients::Transform;
 /// hipFFT copies cuFFT's calls and constants. Its handle is a pointer where cuFFT's is an int: this holds either.
 using Handle = std::uintptr_t;
 
-VendorPlan plan_like_cufft(const SharedLibrary& library, const std::string& prefix, const Transform& transform) {
+int sign_of(whitecap_direction direction) { return direction == WHITECAP_FORWARD ? -1 : 1; }
+
+VendorPlan plan_like_cufft(const SharedLibrary& library, const std::string& prefix, const Transform& transform,
+                           whitecap_direction direction) {
   struct Type {
     int code;
     const char* name;
@@ -38,10 +41,9 @@ VendorPlan plan_like_cufft(const SharedLibrary& library, const std::string& pref
   plan.set_workspace = [=](void* workspace) { library.call(prefix + "SetWorkArea", handle, workspace); };
   const std::string name = prefix + "Exec" + type.name;
   if (transform.kind == WHITECAP_C2C) {
-    constexpr int forward = -1;
-    plan.execute = [owner, handle, name, run = library.function<int (*)(Handle, void*, void*, int)>(name)](
+    plan.execute = [owner, handle, name, direction, run = library.function<int (*)(Handle, void*, void*, int)>(name)](
                        void* input, void* output) {
-      SharedLibrary::require(run(handle, input, output, forward), name);
+      SharedLibrary::require(run(handle, input, output, sign_of(direction)), name);
     };
   } else {
     plan.execute = [owner, handle, name, run = library.function<int (*)(Handle, void*, void*)>(name)](
@@ -54,11 +56,14 @@ VendorFft load_like_cufft(const SharedLibrary& library, const std::string& prefi
   std::array<int, 2> version{};
   for (int part = 0; part < 2; ++part) library.call(prefix + "GetProperty", part, &version.at(part));
   return {name + " " + std::to_string(version[0]) + "." + std::to_string(version[1]),
-          [=](const Transform& transform) { return plan_like_cufft(library, prefix, transform); }};
+          [=](const Transform& transform, whitecap_direction direction) {
+            return plan_like_cufft(library, prefix, transform, direction);
+          }};
 }
 
 /// Planned by estimate, as Whitecap's plans are, and on all cores.
-VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, const Transform& transform) {
+VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, const Transform& transform,
+                     whitecap_direction direction) {
   static std::recursive_mutex planner;
   const std::lock_guard lock(planner);
   library.invoke<int>(prefix + "init_threads");
@@ -67,7 +72,6 @@ VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, co
   // The estimating planner looks only at its arrays' alignment, and at whether they are the same array.
   alignas(64) static std::array<char, 128> arrays;
   constexpr unsigned estimate = 1U << 6;
-  constexpr int forward = -1;
   const std::string kind = std::array{"dft", "dft_r2c", "dft_c2r"}.at(transform.kind);
   const Problem problem = clients::dense_problem(transform);
   const auto make = [&](auto... options) {
@@ -76,7 +80,7 @@ VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, co
                                  problem.axes.data(), static_cast<int>(problem.batch_axes.size()),
                                  problem.batch_axes.data(), &arrays[0], &arrays[64], options...);
   };
-  void* made = transform.kind == WHITECAP_C2C ? make(forward, estimate) : make(estimate);
+  void* made = transform.kind == WHITECAP_C2C ? make(sign_of(direction), estimate) : make(estimate);
   if (made == nullptr) throw std::runtime_error("FFTW has no plan for this transform");
   const std::shared_ptr<void> plan(made, [=](void* unused) {
     const std::lock_guard destroying(planner);
@@ -90,9 +94,9 @@ VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, co
 VendorFft load_fftw() {
   const SharedLibrary f32{"libfftw3f_threads.so.3"};
   const SharedLibrary f64{"libfftw3_threads.so.3"};
-  return {f64.function<const char*>("fftw_version"), [=](const Transform& transform) {
-            return transform.precision == WHITECAP_F64 ? plan_fftw(f64, "fftw_", transform)
-                                                       : plan_fftw(f32, "fftwf_", transform);
+  return {f64.function<const char*>("fftw_version"), [=](const Transform& transform, whitecap_direction direction) {
+            return transform.precision == WHITECAP_F64 ? plan_fftw(f64, "fftw_", transform, direction)
+                                                       : plan_fftw(f32, "fftwf_", transform, direction);
           }};
 }
 

@@ -10,7 +10,7 @@
 
 namespace whitecap::bench {
 
-/// An out-of-place transform on the default stream. C2C is forward, and C2R may overwrite its input.
+/// An out-of-place transform on the default stream. C2R may overwrite its input.
 struct VendorPlan {
   std::size_t workspace_bytes = 0;
   /// Must be called before the first execution. All plans can share one workspace.
@@ -20,8 +20,8 @@ struct VendorPlan {
 
 struct VendorFft {
   std::string name;  ///< With its version.
-  /// Any thread that is bound to the device may call it.
-  std::function<VendorPlan(const clients::Transform&)> plan;
+  /// Any thread that is bound to the device may call it. Only C2C reads the direction.
+  std::function<VendorPlan(const clients::Transform&, whitecap_direction)> plan;
 };
 
 /// Throws std::runtime_error if the platform's library is not installed.
