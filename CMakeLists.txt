@@ -7,7 +7,10 @@ project(
   LANGUAGES C CXX)
 
 find_package(CLI11 QUIET)
-option(WHITECAP_CLI "Build the whitecap command (needs CLI11)" ${CLI11_FOUND})
+if(CLI11_FOUND)
+  find_package(PNG QUIET)
+endif()
+option(WHITECAP_CLI "Build the whitecap command (needs CLI11 and libpng)" ${PNG_FOUND})
 option(WHITECAP_BENCH "Build whitecap-bench (needs Google Benchmark and CLI11)" OFF)
 option(WHITECAP_EXAMPLES "Build the examples" OFF)
 option(WHITECAP_TESTS "Build the tests (needs GoogleTest, FFTW and Random123)" OFF)

@@ -1,7 +1,9 @@
 # The whitecap command.
+find_package(PNG REQUIRED)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(whitecap_cli_data STATIC ${sources})
-target_link_libraries(whitecap_cli_data PUBLIC whitecap_client_common)
+target_link_libraries(whitecap_cli_data PUBLIC whitecap_client_common PRIVATE PNG::PNG)
 
 # The commands only read options and call the libraries. CLI11 takes long to compile, and longer to optimise.
 file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)

@@ -10,6 +10,7 @@ void add_check_command(CLI::App& app);
 void add_plan_command(CLI::App& app);
 void add_fft_command(CLI::App& app);
 void add_rand_command(CLI::App& app);
+void add_field_command(CLI::App& app);
 void add_cache_command(CLI::App& app);
 
 }  // namespace whitecap::cli

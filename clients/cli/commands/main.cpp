@@ -29,6 +29,7 @@ int main(int argc, char** argv) {
   whitecap::cli::add_plan_command(app);
   whitecap::cli::add_fft_command(app);
   whitecap::cli::add_rand_command(app);
+  whitecap::cli::add_field_command(app);
   whitecap::cli::add_cache_command(app);
 
   try {

@@ -1,0 +1,126 @@
+// Tabulates, reads and measures power spectra.
+#include "clients/cli/power_spectrum.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <numbers>
+#include <optional>
+#include <sstream>
+
+#include "clients/cli/storage.hpp"
+#include "clients/common/transform.hpp"
+
+namespace whitecap::cli {
+namespace {
+
+constexpr double turn = 2 * std::numbers::pi;
+
+double fundamental(const Field& field) { return turn / std::ranges::max(field.box); }
+
+/// Of the grid's last corner.
+double highest_wavenumber(const Field& field) {
+  double highest = 0;
+  for (std::size_t axis = 0; axis < field.shape.size(); ++axis) {
+    highest = std::hypot(highest, turn / 2 * static_cast<double>(field.shape[axis]) / field.box[axis]);
+  }
+  return highest;
+}
+
+double power_at(const Field& field, double k) {
+  const std::vector<double>& table = field.wavenumbers;
+  const double inside = std::clamp(k, table.front(), table.back());
+  if (std::abs(k - inside) > 0x1p-20 * inside) return 0;
+  const auto row = std::upper_bound(table.begin(), table.end() - 1, inside) - table.begin();
+  return std::lerp(field.power[row - 1], field.power[row], (inside - table[row - 1]) / (table[row] - table[row - 1]));
+}
+
+/// Nothing for a word that is not a number.
+std::vector<std::optional<double>> numbers_in(std::string line) {
+  std::ranges::replace(line, ',', ' ');
+  std::erase(line, '"');
+  std::istringstream words(line.substr(0, line.find('#')));
+  std::vector<std::optional<double>> numbers;
+  for (std::string word; words >> word;) {
+    double number = 0;
+    const char* const last = word.data() + word.size();
+    const auto [end, error] = std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), last, number);
+    numbers.push_back(error == std::errc{} && end == last ? std::optional(number) : std::nullopt);
+  }
+  return numbers;
+}
+
+}  // namespace
+
+void set_power_law(Field& field, double amplitude, double slope) {
+  constexpr double rows_an_octave = 128;
+  const double octaves = std::clamp(std::log2(highest_wavenumber(field) / fundamental(field)), 0.0, 64.0);
+  for (int row = 0; row < rows_an_octave * octaves + 2; ++row) {
+    field.wavenumbers.push_back(fundamental(field) * std::exp2(row / rows_an_octave));
+    field.power.push_back(amplitude * std::pow(field.wavenumbers.back(), slope));
+  }
+}
+
+void read_power_table(Field& field, const std::string& path) {
+  std::ifstream file(path);
+  if (!file || std::filesystem::is_directory(path)) throw std::runtime_error("cannot read " + path);
+  std::string line;
+  bool may_be_heading = true;
+  for (int number = 1; std::getline(file, line); ++number) {
+    if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+    if (line.find('\0') != std::string::npos) throw std::runtime_error(path + " is not text in ASCII or UTF-8");
+    const std::vector<std::optional<double>> numbers = numbers_in(line);
+    if (numbers.empty()) continue;
+    if (std::exchange(may_be_heading, false) &&
+        std::ranges::count(numbers, std::optional<double>()) == std::ssize(numbers))
+      continue;
+    if (numbers.size() != 2 || !numbers[0] || !numbers[1]) {
+      throw std::runtime_error(path + ", line " + std::to_string(number) +
+                               ": expected two numbers, k and P, parted by spaces or a comma");
+    }
+    field.wavenumbers.push_back(numbers[0].value());
+    field.power.push_back(numbers[1].value());
+  }
+}
+
+std::vector<Shell> measure_spectrum(const Context& context, const Field& field, const void* values) {
+  const clients::Transform forward{WHITECAP_R2C, field.precision, field.shape};
+  const Buffer<std::byte> spectrum(context, forward.output_bytes());
+  const double scale = 1 / static_cast<double>(clients::element_count(field.shape));
+  Plan(context, clients::dense_problem(forward)).execute({.input = values, .output = spectrum.data(), .scale = scale});
+  const std::vector<std::byte> modes = spectrum.download();
+
+  double volume = 1;
+  for (const double side : field.box) volume *= side;
+  const double lowest = fundamental(field);
+  const clients::Shape halved = forward.output_shape();
+  const std::size_t size = clients::real_bytes(field.precision);
+  std::vector<Shell> shells;
+  for (std::int64_t mode = 1, count = clients::element_count(halved); mode < count; ++mode) {
+    double square = 0;
+    for (std::int64_t axis = std::ssize(halved) - 1, rest = mode; axis >= 0; rest /= halved[axis--]) {
+      const std::int64_t j = rest % halved[axis];
+      square += std::pow(turn * static_cast<double>(std::min(j, field.shape[axis] - j)) / field.box[axis], 2);
+    }
+    const double k = std::sqrt(square);
+    const double size_of_mode = std::hypot(load_number(&modes[2 * mode * size], field.precision),
+                                           load_number(&modes[(2 * mode + 1) * size], field.precision));
+    // Off the zero and Nyquist planes, a stored mode also stands for its mirror image.
+    const int weight = 2 * (mode % halved.back()) % field.shape.back() == 0 ? 1 : 2;
+    const auto number = static_cast<std::size_t>(3 * std::log2(k / lowest) + 0.25);
+    shells.resize(std::max(shells.size(), number + 1));
+    shells[number].modes += weight;
+    shells[number].wavenumber += weight * k;
+    shells[number].asked += weight * power_at(field, k);
+    shells[number].measured += weight * volume * size_of_mode * size_of_mode;
+  }
+  std::erase_if(shells, [](const Shell& shell) { return shell.modes == 0; });
+  for (Shell& shell : shells) {
+    for (double* sum : {&shell.wavenumber, &shell.asked, &shell.measured}) *sum /= static_cast<double>(shell.modes);
+  }
+  return shells;
+}
+
+}  // namespace whitecap::cli

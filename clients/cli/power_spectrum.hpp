@@ -1,0 +1,29 @@
+// A field's power spectrum: the one asked for, from a law or a file, and the one measured.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "whitecap/whitecap.hpp"
+
+namespace whitecap::cli {
+
+/// Fills the field's table with P = amplitude · k^slope. The rows that two resolutions of one box share are equal.
+void set_power_law(Field& field, double amplitude, double slope);
+
+/// Fills it from a text file with k and P on each line. Throws std::runtime_error with the file's name and the line.
+void read_power_table(Field& field, const std::string& path);
+
+/// Means over the modes in a range of wavenumbers.
+struct Shell {
+  std::int64_t modes = 0;
+  double wavenumber = 0;
+  double asked = 0;
+  double measured = 0;
+};
+
+/// Transforms a field's values forward, and sorts the modes into three shells an octave. Empty shells are left out.
+std::vector<Shell> measure_spectrum(const Context& context, const Field& field, const void* values);
+
+}  // namespace whitecap::cli
