@@ -15,7 +15,7 @@ option(WHITECAP_BENCH "Build whitecap-bench (needs Google Benchmark and CLI11)" 
 option(WHITECAP_EXAMPLES "Build the examples" OFF)
 option(WHITECAP_TESTS "Build the tests (needs GoogleTest, FFTW and Random123)" OFF)
 option(WHITECAP_PYTHON "Build the Python extension (needs nanobind)" OFF)
-option(WHITECAP_DROPIN "Build the drop-in cuFFT, cuRAND, hipFFT and hipRAND libraries" OFF)
+option(WHITECAP_DROPIN "Build the drop-in cuFFT, cuRAND, hipFFT and hipRAND libraries" ${WHITECAP_CLI})
 option(WHITECAP_MPI "Build the distributed transforms (needs MPI)" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -10,7 +10,7 @@ file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
 add_executable(whitecap_cli ${commands})
 target_compile_options(whitecap_cli PRIVATE -O0)
 target_precompile_headers(whitecap_cli PRIVATE <CLI/CLI.hpp> <complex> <filesystem> <random>)
-target_link_libraries(whitecap_cli PRIVATE whitecap_cli_data)
+target_link_libraries(whitecap_cli PRIVATE whitecap_cli_data ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(

@@ -12,5 +12,6 @@ void add_fft_command(CLI::App& app);
 void add_rand_command(CLI::App& app);
 void add_field_command(CLI::App& app);
 void add_cache_command(CLI::App& app);
+void add_run_command(CLI::App& app, char** end_of_arguments);
 
 }  // namespace whitecap::cli

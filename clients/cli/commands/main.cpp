@@ -31,6 +31,7 @@ int main(int argc, char** argv) {
   whitecap::cli::add_rand_command(app);
   whitecap::cli::add_field_command(app);
   whitecap::cli::add_cache_command(app);
+  whitecap::cli::add_run_command(app, argv + argc);
 
   try {
     app.parse(argc, argv);

@@ -1,0 +1,56 @@
+// The arguments that describe a transform to cuFFT or hipFFT, checked as the vendor checks them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "clients/dropin/calls.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::dropin::fft {
+
+/// The two vendors number these alike.
+enum Status {
+  invalid_plan = 1,
+  alloc_failed = 2,
+  invalid_type = 3,
+  invalid_value = 4,
+  internal_error = 5,
+  exec_failed = 6,
+  setup_failed = 7,
+  invalid_size = 8,
+  no_workspace = 13,
+  not_implemented = 14,
+  not_supported = 16,
+};
+
+int status_of(whitecap_status status);
+
+struct Type {
+  whitecap_kind kind;
+  whitecap_precision precision;
+};
+
+/// From a cufftType.
+Type type_of(int type);
+
+/// From three cudaDataTypes.
+Type type_of(int input, int output, int execution);
+
+struct Layout {
+  Type type;
+  std::vector<whitecap_axis> axes;
+  whitecap_axis batch;
+  /// The vendors' basic layout, whose strides depend on the placement and are not stated here.
+  bool dense;
+};
+
+/// The layout of Plan1d, Plan2d and Plan3d.
+Layout basic_layout(const std::vector<std::int64_t>& lengths, int type, int batch = 1);
+
+/// The layout of PlanMany, with `int` or `long long` sizes.
+template <typename Int>
+Layout advanced_layout(int rank, const Int* n, const Int* inembed, Int istride, Int idist, const Int* onembed,
+                       Int ostride, Int odist, Type type, Int batch);
+
+}  // namespace whitecap::dropin::fft

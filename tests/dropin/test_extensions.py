@@ -1,0 +1,40 @@
+"""The calls that only one of the FFT libraries has."""
+
+import ctypes
+
+import numpy as np
+from foreign import C2C, longs
+
+
+def test_hipfft_scales_its_output(dropin, device):
+    api = dropin["hipfft"]
+    plan, x = api.made_by("Create"), np.ones(8, np.complex64)
+    assert api.ExtPlanScaleFactor(plan, ctypes.c_double(np.inf)) == 4
+    assert api.ExtPlanScaleFactor(plan, ctypes.c_double(0.25)) == 0
+    assert api.MakePlan1d(plan, 8, C2C, 1, None) == 0
+    device.upload(device.input, x)
+    assert api.ExecC2C(plan, device.input, device.output, -1) == 0
+    assert device.download(device.output, x).tolist() == [2] + [0] * 7
+
+
+def test_the_minimal_policy_needs_no_work_area(dropin, device):
+    api = dropin["cufft"]
+    plan, size, x = api.made_by("Create"), longs(0), np.ones((64, 64, 64), np.complex64)
+    assert api.SetAutoAllocation(plan, 0) == 0
+    assert api.MakePlan3d(plan, *x.shape, C2C, size) == 0
+    assert api.XtSetWorkAreaPolicy(plan, 0, longs(0)) == 0
+    assert api.GetSize(plan, size) == 0 and size[0] == 0
+    device.upload(device.input, x)
+    assert api.ExecC2C(plan, device.input, device.input, -1) == 0
+    assert device.download(device.input, x)[0, 0, :2].tolist() == [x.size, 0]
+
+
+def test_a_plan_that_cannot_do_without_a_work_area_keeps_it(dropin, device, capfd):
+    api = dropin["cufft"]
+    plan = api.made_by("Create")
+    assert api.SetAutoAllocation(plan, 0) == 0
+    assert api.MakePlan1d(plan, 1 << 18, C2C, 1, longs(0)) == 0
+    assert api.XtSetWorkAreaPolicy(plan, 0, longs(0)) == 16
+    assert "without a work area" in capfd.readouterr().err
+    assert api.XtSetWorkArea(plan, longs(device.work)) == 0
+    assert api.ExecC2C(plan, device.input, device.input, -1) == 0

@@ -1,0 +1,114 @@
+"""The libraries can stand where the vendors' stood, and `whitecap run` puts them there."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from foreign import longs
+
+ROOT = Path(__file__).parents[2]
+NOT_SUPPORTED = {"cufft": 16, "hipfft": 16, "curand": 103, "hiprand": 1000}
+
+
+def exports(path):
+    """With their versions."""
+    lines = subprocess.check_output(["nm", "--dynamic", "--defined-only", path], text=True).splitlines()
+    return {line.split()[-1] for line in lines}
+
+
+@pytest.mark.parametrize("name", ["cufft", "curand"])
+def test_exports_equal_nvidias(dropin, name):
+    assert exports(dropin[name].path) == exports(os.environ[name.upper()])
+
+
+def test_exports_include_hiprands(dropin):
+    theirs = {name for name in exports(os.environ["HIPRAND"]) if name.startswith("hiprand")}
+    assert theirs and theirs <= exports(dropin["hiprand"].path)
+
+
+@pytest.mark.parametrize("name", NOT_SUPPORTED)
+def test_the_soname_is_the_files_name(dropin, name):
+    assert f"soname: [{dropin[name].path.name}]" in subprocess.check_output(
+        ["readelf", "-d", dropin[name].path], text=True
+    )
+
+
+@pytest.mark.parametrize("name", NOT_SUPPORTED)
+def test_the_manual_lists_exactly_the_calls_that_say_they_are_unsupported(dropin, name, capfd):
+    api = dropin[name]
+    calls = {symbol.split("@")[0].removeprefix(name) for symbol in exports(api.path) if symbol.startswith(name)}
+    refused = set()
+    for call in calls:
+        status = getattr(api, call)(*[0] * 14)
+        if f"{name}{call} returns {status}: the drop-in library does not support" in capfd.readouterr().err:
+            assert status == NOT_SUPPORTED[name]
+            refused.add(call)
+    manual = (ROOT / "docs/dropin.md").read_text()
+    listed = set(re.findall(r"`(\w+)`", manual.split("## Unsupported")[1].split("\n## ")[0].split("\n|", 1)[1]))
+    assert refused and refused == listed & calls
+
+
+@pytest.mark.parametrize(("name", "engine"), [("curand", 141), ("curand", 201), ("hiprand", 404), ("hiprand", 504)])
+def test_an_engine_that_is_missing_is_refused_aloud(dropin, name, engine, capfd):
+    assert dropin[name].CreateGeneratorHost(longs(0), engine) == NOT_SUPPORTED[name]
+    assert "does not support" in capfd.readouterr().err
+
+
+def test_an_unmodified_program_runs_on_whitecap(whitecap_run):
+    result = whitecap_run(os.environ["VENDOR_PROGRAM"], WHITECAP_DEVICE="cpu", WHITECAP_LOG="1")
+    assert result.returncode == 0, result.stderr
+    words = [0x253D5E15, 0xD1F7605A, 0x8CE6F6F8, 0x4B79FF67]  # cuRAND's, for the seed 1234.
+    assert [complex(number) for number in result.stdout.split()] == [*words, *np.fft.fft(words)]
+    for line in ("curandGenerate returns 0", "cufftExecZ2Z returns 0", "launch c2c f64 4"):
+        assert f"whitecap: {line}" in result.stderr
+
+
+def test_a_program_that_opens_a_library_by_name_gets_whitecaps(whitecap_run):
+    script = "import ctypes; ctypes.CDLL('libcufft.so.12').cufftXtSetGPUs()"
+    assert "whitecap: cufftXtSetGPUs" in whitecap_run(sys.executable, "-c", script).stderr
+
+
+def test_a_device_that_cannot_be_opened_is_named(whitecap_run):
+    result = whitecap_run(os.environ["VENDOR_PROGRAM"], WHITECAP_DEVICE="abacus")
+    assert result.returncode == 2
+    assert "cufftPlan1d" in result.stderr and "abacus" in result.stderr
+
+
+@pytest.mark.parametrize("separator", [[], ["--"]])
+def test_the_programs_arguments_and_status_pass_unchanged(whitecap_run, separator):
+    words = ["--help", "-h", "--version", "fft", "--", "++", "", "a b", "-xyz", "--a=b", "$(id)", "[1,2]", "run"]
+    result = whitecap_run(*separator, "sh", "-c", 'printf "%s\n" "$@"; exit 42', "sh", *words)
+    assert (result.stdout.splitlines(), result.returncode) == (words, 42)
+
+
+def test_a_program_may_share_a_subcommands_name(whitecap_run, tmp_path):
+    (tmp_path / "fft").symlink_to(shutil.which("bash"))
+    assert whitecap_run("fft", "-c", "echo mine", PATH=str(tmp_path)).stdout == "mine\n"
+
+
+def test_the_callers_preloads_stay_first(whitecap_run):
+    assert whitecap_run("printenv", "LD_PRELOAD", LD_PRELOAD="libm.so.6").stdout.startswith("libm.so.6:/")
+
+
+def test_a_missing_program_is_an_error(whitecap_run):
+    for words, cause in (([], "PROGRAM is required"), (["no-such-program"], "cannot run no-such-program")):
+        result = whitecap_run(*words)
+        assert result.returncode > 0 and cause in result.stderr
+
+
+def test_an_installed_tree_can_move_but_never_runs_a_program_without_the_preload(whitecap_run, tmp_path):
+    install = [os.environ["CMAKE_COMMAND"], "--install", os.environ["WHITECAP_BUILD"], "--prefix", tmp_path / "first"]
+    subprocess.run(install, check=True, capture_output=True)
+    prefix = (tmp_path / "first").rename(tmp_path / "moved")
+    loaded = whitecap_run("cat", "/proc/self/maps", command=prefix / "bin/whitecap").stdout
+    assert {path.startswith(str(prefix)) for path in re.findall(r"\S+/lib(?:whitecap|cufft)\.so", loaded)} == {True}
+
+    next(prefix.rglob("libcufft.so.12")).unlink()
+    assert "libcufft.so.12 is missing" in whitecap_run("true", command=prefix / "bin/whitecap").stderr
+    prefix = prefix.rename(tmp_path / "with space")
+    assert "a space" in whitecap_run("true", command=prefix / "bin/whitecap").stderr

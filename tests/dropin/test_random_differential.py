@@ -1,0 +1,85 @@
+"""Seeded random calls, valid and invalid, get the same statuses and values from the drop-in as from cuRAND."""
+
+import ctypes
+import random
+
+import numpy as np
+import pytest
+
+ENGINES = {"default": 100, "xorwow": 101, "mrg32k3a": 121, "philox": 161}
+# A call's name, its type, and how far its values may be from cuRAND's.
+DRAWS = [
+    ("Generate", np.uint32, 0),
+    ("GenerateUniform", np.float32, 0),
+    ("GenerateUniformDouble", np.float64, 0),
+    ("GenerateNormal", np.float32, 2e-5),
+    ("GenerateNormalDouble", np.float64, 1e-13),
+    ("GenerateLogNormal", np.float32, 2e-5),
+    ("GenerateLogNormalDouble", np.float64, 1e-13),
+    ("GeneratePoisson", np.uint32, None),
+]
+
+
+def random_setting(pick, engine):
+    orderings = [100, 101, 103, 201, 7] + ([] if engine in ("default", "xorwow") else [102])
+    return pick.choice(
+        [
+            ("SetPseudoRandomGeneratorSeed", pick.choice([0, 1, 1234, pick.getrandbits(63)])),
+            ("SetGeneratorOffset", pick.choice([0, 0, 1, 6, pick.getrandbits(20), pick.getrandbits(50)])),
+            ("SetGeneratorOrdering", pick.choice(orderings)),
+            ("GenerateSeeds",),
+            ("SetQuasiRandomGeneratorDimensions", 2),
+            ("GenerateLongLong", np.zeros(4, np.uint64), 4),
+        ]
+    )
+
+
+def draw(api, generator, device, name, values, parameters):
+    if device is None:
+        values = values.copy()
+        return getattr(api, name)(generator, values, len(values) - 1, *parameters), values
+    device.upload(device.output, values)
+    status = getattr(api, name)(generator, device.output, len(values) - 1, *parameters)
+    return status, device.download(device.output, values, device.stream)
+
+
+def compare(ours, theirs, engine, seed, steps, device=None):
+    pick = random.Random(f"{engine} {seed}")
+    create = "CreateGenerator" if device else "CreateGeneratorHost"
+    pairs = [(api, api.made_by(create, ENGINES[engine])) for api in (ours, theirs)]
+    for api, generator in pairs if device else []:
+        assert api.SetStream(generator, device.stream) == 0
+    history = []
+    for _ in range(steps):
+        if pick.random() < 0.3:
+            name, *arguments = random_setting(pick, engine)
+            history.append((name, *arguments))
+            assert len({getattr(api, name)(generator, *arguments) for api, generator in pairs}) == 1, history
+            continue
+        name, dtype, tolerance = pick.choice(DRAWS)
+        real = ctypes.c_float if dtype == np.float32 else ctypes.c_double
+        parameters = [real(pick.uniform(-1, 1)), real(pick.uniform(0, 1))] if "Normal" in name else []
+        if "Poisson" in name:
+            parameters = [real(pick.choice([-1, 0, 3.5]))]
+        count = pick.choice([0, 1, 2, 3, pick.randrange(100), 2 * pick.randrange(5000)])
+        history.append((name, count, *parameters))
+        blank = np.full(count + 1, 77, dtype)
+        (status, actual), (wanted_status, wanted) = (draw(*pair, device, name, blank, parameters) for pair in pairs)
+        assert status == wanted_status, history
+        if tolerance is not None:
+            np.testing.assert_allclose(actual, wanted, tolerance, tolerance, err_msg=str(history))
+        elif status == 0 and count > 0:  # The counts are Whitecap's own, but the stream must go on in step.
+            assert abs(actual[:-1].mean() - 3.5) < 6 * (3.5 / count) ** 0.5
+    for api, generator in pairs:
+        assert api.DestroyGenerator(generator) == 0
+
+
+@pytest.mark.parametrize(("engine", "steps"), [("default", 10), ("xorwow", 40), ("mrg32k3a", 5), ("philox", 200)])
+def test_host_generators_agree(dropin, real_curand, engine, steps):
+    compare(dropin["curand"], real_curand, engine, 0, steps)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("engine", ENGINES)
+def test_device_generators_agree(dropin, real_curand, gpu, engine, seed):
+    compare(dropin["curand"], real_curand, engine, seed, 100, gpu)
