@@ -1,3 +1,5 @@
+// The fractional constants here are one least-squares fit to tilings timed on an H200. They trade off against each
+// other, so each means less alone than its name suggests.
 #include "plan/cost.hpp"
 
 #include <algorithm>
@@ -8,64 +10,68 @@
 namespace whitecap::plan {
 namespace {
 
+using kernels::Target;
+
 constexpr int most_resident = 32;
+/// The host's time for a launch, which is longer than the device's.
+constexpr double launch_cycles = 6000;
+/// How soon after one another a multiprocessor can start blocks.
+constexpr double block_cycles = 80;
 
-// PARAMETERS
-constexpr double bw = 16.5;
-constexpr double cached = 1.07;
-constexpr double ri = 6.28;
-constexpr double ro = 5.43;
-constexpr double mi = 21.2;
-constexpr double mo = 21.8;
-constexpr double partial = 11;
-constexpr double lnk_s = 0.0355;
-constexpr double rem = 15.4;
-constexpr double remt = 10.9;
-constexpr double issue = 0.967;
-constexpr double f64 = 1.26;
-constexpr double turn = 0.853;
-constexpr double lines = 0.803;
-constexpr double tturn = 2.29;
-constexpr double lat = 24;
-constexpr double a_link = 0.347;
-constexpr double a_issue = 0.261;
-constexpr double a_turn = 0.595;
-constexpr double path = 0.823;
-constexpr double exch = 47.4;
-constexpr double rexch = 4.18e+03;
-constexpr double late = 2e+03;
-constexpr double look = 0.583;
-constexpr double launch = 6000;
-constexpr double sa = 1.18;
-constexpr double sb = 23.9;
-constexpr double sc = 9.94;
-constexpr double ic = 8.11e-05;
-constexpr double cl = 0.0937;
-constexpr double blk = 91.3;
-constexpr double a_mem = 0.439;
-constexpr double guard = 0.423;
-constexpr double fresh = 0.0509;
-constexpr double page = 23.6;
-constexpr double wd = 0.0358;
-constexpr double lnk_o = 0.0311;
-constexpr double scat = 3.15;
-constexpr double quiet = 0.0536;
-constexpr double busy = 4.54;
-// END
-
+/// Resources overlap, but never perfectly.
 double smooth_maximum(std::initializer_list<double> values) {
   double sum = 0;
   for (const double x : values) sum += x * x * x;
   return std::cbrt(sum);
 }
 
-int waves_of(const Demand& demand, const kernels::Target& target) {
+int waves_of(const Demand& demand, const Target& target) {
   return static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave));
+}
+
+/// A side's bytes, and more for each run, more still if it ends within a line, and for each page.
+double effective_bytes(const Traffic& traffic, double a_run, double a_ragged_run) {
+  return traffic.bytes * (1 + (a_run + a_ragged_run * (1 - traffic.alignment / 128)) / traffic.run) +
+         21 * traffic.pages;
+}
+
+/// A block's time in memory, if `sharers` multiprocessors are at work.
+double memory_cycles(const Demand& demand, const Target& target, double sharers) {
+  const auto& [in, out] = demand.traffic;
+  const bool cached = (in.bytes + out.bytes) * demand.blocks < 0.6 * static_cast<double>(target.cache_bytes);
+  const double partial_sectors = std::max(0.0, out.sectors - out.bytes / 32);
+  const double bytes = effective_bytes(in, 5.2, 23) + effective_bytes(out, 7.1, 17) + 15 * partial_sectors +
+                       0.042 * demand.fresh_table_bytes;
+  return bytes * sharers / (target.multiprocessors * target.bytes_per_cycle * (cached ? 1.2 : 1.03));
+}
+
+/// On a multiprocessor's link to the rest of the chip, which only scattered stores and clusters keep busy.
+double link_cycles(const Demand& demand) {
+  const Traffic& out = demand.traffic[1];
+  return 2.3 * std::max(0.0, out.sectors - out.bytes / 24) +
+         demand.remote_bytes * (demand.remote_run < 128 ? 0.151 : 0.08);
+}
+
+/// Long code also misses the instruction cache.
+double issue_cycles(const Demand& demand, const Target& target) {
+  const double wide = demand.f64 ? 1.26 * demand.arithmetic * target.f64_slowdown : 0;
+  return std::max(demand.instructions + 0.34 * demand.guarded, wide) * target.wave / 128 * (1 + demand.path / 8900);
+}
+
+/// In shared memory and the first-level cache, where registers spill too.
+double cache_cycles(const Demand& demand, const Target& target) {
+  const int waves = waves_of(demand, target);
+  const std::int64_t in_a_quarter = kernels::ceil_quotient(std::int64_t{waves} * demand.resident, 4) * target.wave;
+  const std::int64_t registers =
+      std::min<std::int64_t>(target.max_registers, target.multiprocessor_registers / 4 / in_a_quarter / 8 * 8);
+  const double lacking = std::max(0.0, 1.18 * demand.words + 24 - static_cast<double>(registers));
+  return demand.shared_turns + 2 * demand.table_turns + 0.64 * (demand.traffic[0].lines + demand.traffic[1].lines) +
+         8.2 * lacking * waves * (demand.exchanges + 1);
 }
 
 }  // namespace
 
-std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target) {
+std::vector<int> resident_choices(const Demand& demand, const Target& target) {
   std::vector<int> choices;
   for (const int spare : {demand.words / 8 + 24, demand.words / 2 + 32}) {
     const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
@@ -80,35 +86,23 @@ std::vector<int> resident_choices(const Demand& demand, const kernels::Target& t
   return choices;
 }
 
-double cycles(const Demand& d, const kernels::Target& target) {
-  const auto& [in, out] = d.traffic;
-  const double rounds = std::ceil(d.blocks / target.multiprocessors);
-  const double res = std::min<double>(d.resident, rounds);
-  const bool in_cache = (in.bytes + out.bytes) * d.blocks < 0.6 * static_cast<double>(target.cache_bytes);
-  const double bandwidth =
-      target.bytes_per_cycle * bw / 16 * (in_cache ? cached : 1) * rounds * target.multiprocessors / d.blocks;
-  const double memory = (in.bytes * (1 + (ri + mi * (1 - in.alignment / 128)) / in.run) +
-                         out.bytes * (1 + (ro + mo * (1 - out.alignment / 128)) / out.run) +
-                         partial * std::max(0.0, out.sectors - out.bytes / 32) + fresh * d.fresh_table_bytes +
-                         page * (in.pages + out.pages)) /
-                        bandwidth;
-  const double link = in.sectors * lnk_s + out.sectors * lnk_o + scat * std::max(0.0, out.sectors - out.bytes / 24) +
-                      d.remote_bytes * (1 / rem + (d.remote_run < 128 ? 1 / remt : 0));
-  const int waves = waves_of(d, target);
-  const double cap = std::min<double>(target.max_registers, target.multiprocessor_registers / 4 / target.wave /
-                                                                kernels::ceil_quotient(waves * d.resident, 4) / 8 * 8);
-  const double spill = std::max(0.0, d.words * sa + sb - cap) * waves * (d.exchanges + 1) * sc;
-  const double work =
-      std::max(d.instructions + guard * d.guarded, d.f64 ? d.arithmetic * target.f64_slowdown * f64 : 0) * target.wave /
-      128 * (1 + ic * d.path);
-  const double turns = d.shared_turns + tturn * d.table_turns + lines * (in.lines + out.lines) + spill;
-  const double alone =
-      (lat + a_mem * memory) * (d.looks_ahead ? look : 1) + a_link * link + a_issue * work + a_turn * turns +
-      path * d.path + exch * d.exchanges +
-      (rexch * d.remote_exchanges + late * d.late_remote_exchanges) * std::min(1.0, quiet + rounds / busy);
-  const double lost = 1 + cl * std::log2(d.cluster);
-  return launch + (1 + wd * d.words * d.words / 16384) * rounds *
-                      smooth_maximum({memory, issue * work * lost, turn * turns * lost, link, alone * lost / res, blk});
+double cycles(const Demand& demand, const Target& target) {
+  const double rounds = std::ceil(demand.blocks / target.multiprocessors);
+  const double memory = memory_cycles(demand, target, demand.blocks / rounds);
+  const double link = link_cycles(demand);
+  const double issue = issue_cycles(demand, target);
+  const double cache = cache_cycles(demand, target);
+  // A cluster's blocks drift apart only on a busy device.
+  const double waiting =
+      (3100.0 * demand.remote_exchanges + 1500.0 * demand.late_remote_exchanges) * std::min(1.0, rounds / 2);
+  const double lifetime = (demand.looks_ahead ? 0.29 : 0.54) * memory + 0.62 * link + 0.23 * issue + 0.6 * cache +
+                          0.82 * demand.path + waiting;
+  // Clusters leave some multiprocessors' places empty.
+  const double crowding = 1 + 0.097 * std::log2(demand.cluster);
+  const double busiest =
+      smooth_maximum({0.93 * issue, 0.94 * cache, lifetime / std::min<double>(demand.resident, rounds)});
+  const double large_threads = 1 + 0.034 * demand.words * demand.words / (128 * 128);
+  return launch_cycles + rounds * large_threads * smooth_maximum({memory, link, crowding * busiest, block_cycles});
 }
 
 }  // namespace whitecap::plan
