@@ -47,7 +47,8 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
                         [&](const Priced& p) { return describe(p.outline.schedule) == usual; });
   found.resize(std::min(found.size(), most_packings));
   std::vector<Alternative> all;
-  for (const auto& [outline, cost] : found) {
+  for (const Priced& priced : found) {
+    const Outline& outline = priced.outline;
     Alternative& alternative = all.emplace_back();
     alternative.schedule = outline.schedule;
     for (std::size_t p = 0; p < outline.sketches.size(); ++p) {
@@ -61,7 +62,8 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
 std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
                                const std::vector<std::string>& passes) {
   if (!has_alternatives(problem)) return std::nullopt;
-  for (auto& [outline, cost] : search(normalised(problem), target, request, wide)) {
+  for (Priced& priced : search(normalised(problem), target, request, wide)) {
+    Outline& outline = priced.outline;
     bool matches = outline.sketches.size() == passes.size();
     for (std::size_t p = 0; p < passes.size() && matches; ++p) {
       matches = false;

@@ -1,6 +1,7 @@
 #include "plan/search.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <limits>
 #include <span>
 #include <stdexcept>
@@ -58,10 +59,12 @@ std::vector<Priced> search(const Problem& problem, const kernels::Target& target
   std::int64_t least_workspace = INT64_MAX;
   // The rough estimate may take tiles to fit that do not. Then it is shown less and less room.
   for (kernels::Target room = target; found.empty() && room.shared_bytes >= 256; shrink(room)) {
-    const std::vector<Packing> all = packings(problem, room);
-    for (auto packing = all.begin(); found.empty() && packing != all.end(); price(found, target)) {
+    std::vector<Packing> waiting = packings(problem, room);
+    while (!waiting.empty()) {
+      std::vector<Priced> next;
       double first_estimate = impossible;
-      for (; packing != all.end() && found.size() < breadth.packings &&
+      auto packing = waiting.begin();
+      for (; packing != waiting.end() && next.size() < breadth.packings &&
              packing->cycles <= breadth.margin * first_estimate;
            ++packing) {
         Outline outline = make_outline(problem, *packing, request);
@@ -70,7 +73,16 @@ std::vector<Priced> search(const Problem& problem, const kernels::Target& target
           continue;
         }
         first_estimate = std::min(first_estimate, packing->cycles);
-        found.push_back({std::move(outline)});
+        next.push_back({std::move(outline), 0, packing->passes.size()});
+      }
+      waiting.erase(waiting.begin(), packing);
+      price(next, target);
+      std::move(next.begin(), next.end(), std::back_inserter(found));
+      // What is left matters only if another number of passes promises to beat what these really cost.
+      for (const Priced& priced : found) {
+        std::erase_if(waiting, [&](const Packing& other) {
+          return other.cycles > priced.cycles || other.passes.size() == priced.packed_passes;
+        });
       }
     }
   }

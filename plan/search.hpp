@@ -8,6 +8,7 @@ namespace whitecap::plan {
 struct Priced {
   Outline outline;  ///< With the cheapest tiling of each sketch in its schedule.
   double cycles = 0;
+  std::size_t packed_passes = 0;
 };
 
 /// How many packings are tiled, and how far their rough estimates may lie above the best one's.
