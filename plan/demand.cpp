@@ -127,6 +127,10 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
   }
   work.real[1] = real;
   if (held.empty()) work.scalars = real ? 1 : 2;
+  // Compilers load a sequence's entries well ahead, and spill if that leaves nothing over.
+  if (std::any_of(stage.steps.begin(), stage.steps.end(),
+                  [](const Step& step) { return std::holds_alternative<kernels::Product>(step); }))
+    work.scalars *= 1.35;
   return work;
 }
 
