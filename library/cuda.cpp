@@ -17,6 +17,14 @@ class Cuda final : public GpuRuntime {
 
   WHITECAP_CUDA_FUNCTIONS(WHITECAP_BIND)
 
+  [[nodiscard]] void* current_context() const {
+    void* context = nullptr;
+    check(cuCtxGetCurrent(&context), "read the current context");
+    return context;
+  }
+
+  [[nodiscard]] int current() const override { return current_context() == nullptr ? 0 : GpuRuntime::current(); }
+
   [[nodiscard]] std::string version_text() const override {
     return "CUDA driver " + std::to_string(version_number() / 1000) + "." + std::to_string(version_number() / 10 % 100);
   }
@@ -63,9 +71,7 @@ class CudaDriver final : public GpuDriver {
 
   int enter() override {
     require_gpu_runtime();
-    void* current = nullptr;
-    api_.check(api_.cuCtxGetCurrent(&current), "read the current context");
-    if (current == primary_) return 0;
+    if (api_.current_context() == primary_) return 0;
     api_.check(api_.cuCtxPushCurrent_v2(primary_), "select the device");
     return 1;
   }

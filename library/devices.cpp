@@ -42,10 +42,8 @@ int whole_number(std::string_view text) {
 
 std::shared_ptr<Driver> open_gpu(Dialect dialect, std::optional<int> index) {
   const GpuRuntime& runtime = gpu_runtime(dialect);
-  int current = 0;
-  if (!index && runtime.current_device(&current) != 0) current = 0;
   load_compiler(dialect);  // So that a missing one is reported now, and no plan waits for it.
-  return runtime.open(index.value_or(current));
+  return runtime.open(index ? *index : runtime.current());
 }
 
 std::shared_ptr<Driver> open_best() {

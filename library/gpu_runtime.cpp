@@ -31,6 +31,12 @@ int GpuRuntime::count() const {
   return devices;
 }
 
+int GpuRuntime::current() const {
+  int device = 0;
+  check(current_device(&device), "read the current device");
+  return device;
+}
+
 int GpuRuntime::version_number() const {
   int number = 0;
   check(version(&number), "read the runtime's version");

@@ -40,6 +40,8 @@ class GpuRuntime {
     return cuda ? vendor::cuda::attributes : vendor::hip::attributes;
   }
 
+  /// The thread's device, or 0 if it has none.
+  [[nodiscard]] virtual int current() const;
   [[nodiscard]] virtual std::string version_text() const = 0;
   [[nodiscard]] virtual std::string error_text(int result) const = 0;
   /// Keeps a failure that we have dealt with from reaching the host program's own error checks.

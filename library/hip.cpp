@@ -66,8 +66,7 @@ class HipDriver final : public GpuDriver {
 
   int enter() override {
     require_gpu_runtime();
-    int previous = 0;
-    api_.check(api_.current_device(&previous), "read the current device");
+    const int previous = api_.current();
     if (previous != device()) api_.check(api_.hipSetDevice(device()), "select the device");
     return previous;
   }

@@ -15,12 +15,18 @@ std::int64_t number(FuzzedDataProvider& data) {
   const int form = data.ConsumeIntegralInRange(0, 9);
   if (form == 9) return data.ConsumeIntegral<std::int64_t>();
   const std::int64_t base = form == 8 ? std::int64_t{1} << data.ConsumeIntegralInRange(0, 62) : 0;
-  return base + data.ConsumeIntegral<std::int8_t>();
+  return base + data.ConsumeIntegralInRange(-2, 80);
 }
 
-std::vector<whitecap_axis> axes(FuzzedDataProvider& data) {
-  std::vector<whitecap_axis> list(data.ConsumeIntegralInRange(0, 3));
-  for (whitecap_axis& axis : list) axis = {number(data), number(data), number(data)};
+/// Most axes lie beyond those before them, at `stride`, so that most problems get past validation.
+std::vector<whitecap_axis> axes(FuzzedDataProvider& data, std::uint64_t& stride) {
+  std::vector<whitecap_axis> list((data.ConsumeIntegral<std::uint8_t>() + 1) % 4);
+  for (whitecap_axis& axis : list) {
+    axis = {number(data), static_cast<std::int64_t>(stride), static_cast<std::int64_t>(stride)};
+    if (data.ConsumeIntegralInRange(0, 3) == 3) axis.input_stride = number(data);
+    if (data.ConsumeIntegralInRange(0, 7) == 7) axis.output_stride = number(data);
+    stride *= axis.length;
+  }
   return list;
 }
 
@@ -48,10 +54,11 @@ void run_if_small(const whitecap_plan* plan, const whitecap::plan::Problem& prob
 void fuzz(const std::string& bytes) {
   static const whitecap::Context context("cpu");
   FuzzedDataProvider data(reinterpret_cast<const std::uint8_t*>(bytes.data()), bytes.size());
+  std::uint64_t stride = 1;
   whitecap::Problem problem{.kind = static_cast<whitecap_kind>(data.ConsumeIntegralInRange(0, 3)),
                             .precision = static_cast<whitecap_precision>(data.ConsumeIntegralInRange(0, 3)),
-                            .axes = axes(data),
-                            .batch_axes = axes(data),
+                            .axes = axes(data, stride),
+                            .batch_axes = axes(data, stride),
                             .flags = data.ConsumeIntegralInRange(0U, 8U)};
   std::vector<std::int64_t> lengths;
   std::vector<std::int64_t> embed;

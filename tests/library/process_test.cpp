@@ -8,6 +8,8 @@
 
 #include "tests/library/support.hpp"
 
+// Sanitizers bring an operator new of their own.
+#ifndef WHITECAP_SANITIZED
 namespace {
 
 /// So many more of this thread's allocations succeed, and the next one fails.
@@ -15,8 +17,6 @@ thread_local std::int64_t allocations_left = -1;
 
 }  // namespace
 
-// Sanitizers bring an operator new of their own.
-#ifndef WHITECAP_SANITIZED
 void* operator new(std::size_t bytes) {
   if (allocations_left >= 0 && allocations_left-- == 0) throw std::bad_alloc();
   return std::malloc(bytes);
@@ -126,7 +126,12 @@ TEST(Locale, DecimalCommasChangeNothing) {
   const auto source = [&] { return explain(problem.view(), "gfx90a", WHITECAP_OUT_OF_PLACE, WHITECAP_EXPLAIN_SOURCE); };
   const std::string expected = source();
   if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "there is no German locale";
-  std::locale::global(std::locale("de_DE.UTF-8"));
+  struct German : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\3"; }
+  };
+  std::locale::global(std::locale(std::locale::classic(), new German));
   EXPECT_EQ(source(), expected);
   {
     const FreshCache cache;
@@ -140,7 +145,7 @@ TEST(Locale, DecimalCommasChangeNothing) {
 }
 
 #ifndef WHITECAP_SANITIZED
-TEST(HostMemory, DISABLED_RunningOutAnywhereIsAnErrorAndTheNextCallWorks) {
+TEST(HostMemory, RunningOutAnywhereIsAnErrorAndTheNextCallWorks) {
   const Context context("cpu");
   const Buffer<std::complex<float>> array(context, 2);
   int failures = 0;

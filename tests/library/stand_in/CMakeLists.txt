@@ -1,6 +1,9 @@
 # The stand-in HIP runtime and compiler, built against the real headers: once as ROCm 5, once as its successors.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET default)
+# The library calls a runtime through types that are only passed alike.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
+
 add_library(stand_in_objects OBJECT compiler.cpp devices.cpp grid.cpp modules.cpp streams.cpp)
 target_include_directories(stand_in_objects PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(stand_in_objects SYSTEM PRIVATE ${HIP_HEADERS})

@@ -33,7 +33,8 @@ constexpr const char* prelude = R"(
 #define __launch_bounds__(...)
 #define __shared__ static
 struct StandInPlace { unsigned thread, block, threads, blocks; void* shared; void (*barrier)(); };
-StandInPlace stand_in_place;
+#define STAND_IN_EXPORT __attribute__((visibility("default")))
+STAND_IN_EXPORT StandInPlace stand_in_place;
 struct StandInIndex { unsigned x; };
 #define threadIdx (StandInIndex{stand_in_place.thread})
 #define blockIdx (StandInIndex{stand_in_place.block})
@@ -82,8 +83,8 @@ std::string for_host(std::string source) {
   std::size_t end = source.find('{', start) + 1;
   for (int depth = 1; depth > 0; ++end) depth += (source.at(end) == '{') - (source.at(end) == '}');
   return prelude + source.insert(end, name.format(R"(
-    extern "C" void call_$1(void** arguments) { stand_in_call($1, arguments); }
-    extern "C" const unsigned long* sizes_$1() { return stand_in_sizes($1); })"));
+    extern "C" STAND_IN_EXPORT void call_$1(void** arguments) { stand_in_call($1, arguments); }
+    extern "C" STAND_IN_EXPORT const unsigned long* sizes_$1() { return stand_in_sizes($1); })"));
 }
 
 std::string read_file(const std::filesystem::path& path) {
@@ -99,7 +100,7 @@ Program run_host_compiler(const std::string& source) {
   // The folder reaches the shell as input, not as part of the command.
   std::FILE* shell = popen(
       "read -r folder && cd \"$folder\" && \"${CXX:-c++}\" -std=c++17 -ffp-contract=off -fno-strict-aliasing "
-      "-fPIC -shared -nostdlib -fno-gnu-unique -w kernel.cpp -lm -lgcc -o kernel.so >log 2>&1",
+      "-fPIC -shared -nostdlib -fvisibility=hidden -w kernel.cpp -lm -lgcc -o kernel.so >log 2>&1",
       "we");
   std::fprintf(shell, "%s\n", folder.c_str());
   const bool compiled = pclose(shell) == 0;

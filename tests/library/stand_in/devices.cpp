@@ -54,6 +54,11 @@ State& state() {
   return instance;
 }
 
+std::set<void*>& objects() {
+  static auto* const instance = new std::set<void*>;
+  return *instance;
+}
+
 void crash(const char* reason) {
   std::fprintf(stderr, "stand-in HIP runtime: %s\n", reason);
   std::abort();

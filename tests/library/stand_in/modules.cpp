@@ -53,6 +53,7 @@ hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
   if (bytes > 0) module->library = load({static_cast<const char*>(image) + sizeof bytes, bytes});
   static_cast<void>(hipGetDevice(&module->device));
   *handle = reinterpret_cast<hipModule_t>(module.release());
+  objects().insert(*handle);
   ++state().held.modules;
   return hipSuccess;
 }
@@ -60,6 +61,7 @@ hipError_t hipModuleLoadData(hipModule_t* handle, const void* image) {
 hipError_t hipModuleUnload(hipModule_t handle) {
   const Lock lock(mutex());
   if (spoils_capture()) return hipErrorStreamCaptureUnsupported;
+  if (objects().erase(handle) == 0) crash("a module was unloaded twice");
   delete &module_of(handle);
   --state().held.modules;
   return hipSuccess;

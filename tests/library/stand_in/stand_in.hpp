@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,9 @@ namespace whitecap::stand_in {
 using Lock = std::lock_guard<std::recursive_mutex>;
 std::recursive_mutex& mutex();
 State& state();
+
+/// The modules and events that callers hold. Those left at exit are the runtime's own, and no leak.
+std::set<void*>& objects();
 
 [[noreturn]] void crash(const char* reason);
 

@@ -139,12 +139,14 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
   const Lock lock(mutex());
   if (strikes(__func__)) return hipErrorOutOfMemory;
   *event = reinterpret_cast<hipEvent_t>(new Mark(std::make_shared<bool>(true)));
+  objects().insert(*event);
   ++state().held.events;
   return hipSuccess;
 }
 
 hipError_t hipEventDestroy(hipEvent_t event) {
   const Lock lock(mutex());
+  if (objects().erase(event) == 0) crash("an event was destroyed twice");
   delete &as<Mark>(event);
   --state().held.events;
   return hipSuccess;
