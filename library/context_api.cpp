@@ -37,6 +37,11 @@ Ledger& allocations() {
   return *ledger;
 }
 
+Ledger& host_allocations() {
+  static auto* const ledger = new Ledger;
+  return *ledger;
+}
+
 Ledger& streams() {
   static auto* const ledger = new Ledger;
   return *ledger;
@@ -122,6 +127,22 @@ whitecap_status whitecap_free(whitecap_context* context, void* pointer) {
   return on_device(context, [&](Context& opened) {
     allocations().remove(opened, pointer, "the memory has been freed, or is not from whitecap_malloc on this device");
     opened.driver().release(pointer);
+  });
+}
+
+whitecap_status whitecap_malloc_host(whitecap_context* context, size_t bytes, void** pointer) {
+  return on_device(context, [&](Context& opened) {
+    void*& result = required(pointer, "the pointer for the memory");
+    result = bytes == 0 ? nullptr : opened.driver().allocate_host(bytes);
+    if (result != nullptr) host_allocations().add(opened, result);
+  });
+}
+
+whitecap_status whitecap_free_host(whitecap_context* context, void* pointer) {
+  if (pointer == nullptr) return WHITECAP_SUCCESS;
+  return on_device(context, [&](Context& opened) {
+    host_allocations().remove(opened, pointer, "the memory has been freed, or is not from whitecap_malloc_host");
+    opened.driver().release_host(pointer);
   });
 }
 

@@ -51,6 +51,9 @@ class Driver {
   virtual void* allocate(std::size_t bytes) = 0;
   /// Waits for the device's queued work.
   virtual void release(void* pointer) = 0;
+  /// Pinned.
+  virtual void* allocate_host(std::size_t bytes) { return allocate(bytes); }
+  virtual void release_host(void* pointer) { release(pointer); }
   /// Queues a copy between any of host and device memory.
   virtual void copy(void* destination, const void* source, std::size_t bytes, Stream stream) = 0;
   /// Copies from the host and waits, apart from every caller's stream and capture.

@@ -54,6 +54,20 @@ void GpuDriver::release(void* pointer) {
   api_.check(api_.release(pointer), "free device memory");
 }
 
+void* GpuDriver::allocate_host(std::size_t bytes) {
+  const RelaxedCapture relaxed(api_);
+  void* pointer = nullptr;
+  if (const int result = api_.allocate_host(&pointer, bytes, 0)) {
+    api_.fail(result, "allocate " + std::to_string(bytes) + " bytes of pinned host memory");
+  }
+  return pointer;
+}
+
+void GpuDriver::release_host(void* pointer) {
+  const RelaxedCapture relaxed(api_);
+  api_.check(api_.release_host(pointer), "free pinned host memory");
+}
+
 void GpuDriver::upload(void* destination, const void* source, std::size_t bytes) {
   const RelaxedCapture relaxed(api_);
   const std::lock_guard lock(upload_mutex_);

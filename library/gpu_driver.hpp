@@ -12,6 +12,8 @@ class GpuDriver : public Driver {
  public:
   void* allocate(std::size_t bytes) override;
   void release(void* pointer) override;
+  void* allocate_host(std::size_t bytes) override;
+  void release_host(void* pointer) override;
   void upload(void* destination, const void* source, std::size_t bytes) override;
   void check_memory(const std::byte* begin, const std::byte* end, const char* name) override;
 

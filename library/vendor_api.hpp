@@ -18,6 +18,8 @@ namespace whitecap::library::vendor {
   X(current_device,     cuCtxGetDevice,         hipGetDevice,             (int*)) \
   X(allocate,           cuMemAlloc_v2,          hipMalloc,                (void**, std::size_t)) \
   X(release,            cuMemFree_v2,           hipFree,                  (void*)) \
+  X(allocate_host,      cuMemHostAlloc,         hipHostMalloc,            (void**, std::size_t, unsigned)) \
+  X(release_host,       cuMemFreeHost,          hipHostFree,              (void*)) \
   X(create_stream,      cuStreamCreate,         hipStreamCreateWithFlags, (void**, unsigned)) \
   X(destroy_stream,     cuStreamDestroy_v2,     hipStreamDestroy,         (void*)) \
   X(synchronize,        cuStreamSynchronize,    hipStreamSynchronize,     (void*)) \

@@ -87,6 +87,10 @@ WHITECAP_API whitecap_status whitecap_context_set_allocator(whitecap_context* co
 WHITECAP_API whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** pointer);
 WHITECAP_API whitecap_status whitecap_free(whitecap_context* context, void* pointer);
 
+/** Pinned host memory, which the device copies to and from at full speed. */
+WHITECAP_API whitecap_status whitecap_malloc_host(whitecap_context* context, size_t bytes, void** pointer);
+WHITECAP_API whitecap_status whitecap_free_host(whitecap_context* context, void* pointer);
+
 /** Copies between any of host and device memory after the stream's earlier work, and waits for the copy. */
 WHITECAP_API whitecap_status whitecap_copy(whitecap_context* context, void* destination, const void* source,
                                            size_t bytes, whitecap_stream stream);

@@ -197,6 +197,17 @@ TEST_F(Api, HandlesEndInAnyOrderAndOnlyOnce) {
   if (stream != nullptr) EXPECT_REFUSED(whitecap_stream_destroy(context.get(), stream), invalid, "has been destroyed");
 }
 
+TEST_F(Api, PinnedMemoryTakesCopiesAndHasItsOwnFree) {
+  const Buffer<int> device(context, std::vector{1, 2, 3});
+  void* pinned = nullptr;
+  check(whitecap_malloc_host(context.get(), device.bytes(), &pinned));
+  context.copy(pinned, device.data(), device.bytes());
+  EXPECT_EQ(static_cast<int*>(pinned)[2], 3);
+  EXPECT_REFUSED(whitecap_free(context.get(), pinned), invalid, "not from whitecap_malloc");
+  check(whitecap_free_host(context.get(), pinned));
+  EXPECT_REFUSED(whitecap_free_host(context.get(), pinned), invalid, "has been freed");
+}
+
 TEST_F(Api, EachThreadHasItsOwnLastError) {
   EXPECT_EQ(whitecap_plan_create(context.get(), nullptr, &plan), invalid);
   on_threads(1, [](int) { EXPECT_REFUSED(whitecap_context_trim(nullptr), invalid, "the context"); });

@@ -176,6 +176,10 @@ hipError_t hipFree(void* pointer) {
   return hipSuccess;
 }
 
+// The host can reach all of the stand-in's memory.
+hipError_t hipHostMalloc(void** pointer, std::size_t bytes, unsigned /*flags*/) { return hipMalloc(pointer, bytes); }
+hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
+
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   const Lock lock(mutex());
   auto* const address = static_cast<char*>(const_cast<void*>(pointer));
