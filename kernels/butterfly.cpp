@@ -19,7 +19,13 @@ Signal odd_prime(const Signal& x) {
   for (int k = 1; 2 * k < n; ++k) {
     Complex even = x[0];
     Complex odd;
-    for (int j = 1; 2 * j < n; ++j) {
+    // Every sine sum starts with the largest sine, so that they all share their multipliers.
+    int first = 1;
+    for (int j = 2; 2 * j < n; ++j) {
+      if (std::abs(roots[j * k % n].imag()) > std::abs(roots[first * k % n].imag())) first = j;
+    }
+    for (int i = 0; i < n / 2; ++i) {
+      const int j = (first - 1 + i) % (n / 2) + 1;
       even = even + (x[j] + x[n - j]) * roots[j * k % n].real();
       odd = odd + (x[j] - x[n - j]) * roots[j * k % n].imag();
     }

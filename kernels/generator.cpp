@@ -245,8 +245,9 @@ class Generator {
   void run_last_stage(StageSteps& steps, const Stage& stage) {
     for (std::int64_t round = 0; round < rounds(stage); ++round) {
       enter(stage, round);
-      if (round + 1 == rounds(stage) && !position_.active.always())
-        builder_.emit({.op = Op::retire, .operands = {position_.active.value()}});
+      if (const Flag needed = in_array(); round + 1 == rounds(stage) && needed.value() != no_value) {
+        builder_.emit({.op = Op::retire, .operands = {needed.value()}});
+      }
       Registers registers = read(steps, stage);
       steps.transform(registers);
       steps.write(registers, [&](const Complex& value, const Flag& guard) { store(value, guard); });

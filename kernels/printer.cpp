@@ -17,11 +17,9 @@ namespace {
 
 constexpr std::string_view common_prelude = R"(typedef long long wide;
 typedef unsigned long long seed_type;
-struct Arguments {
-  void* pointers[8]; wide first_cluster; wide integers[3]; double reals[4]; float single_reals[4];
-  const void* hook_data[2]; seed_type seed; void* native_hooks[2];
-};
 template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
+struct Arguments {
+  void* pointers[6]; wide first_cluster; wide integers[2]; double reals[3]; float single_reals[3];
 )";
 
 constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
@@ -86,6 +84,9 @@ class Printer {
                          [&](const Buffer& b) { return b.scalar == scalar; });
     };
     text_ = common_prelude;
+    // A launch copies only what the kernel declares.
+    const bool hooked = std::ranges::count(program_.code, Op::call, &Instruction::op) > 0;
+    text_ += hooked ? "  const void* hook_data[2]; seed_type seed;\n};\n" : "};\n";
     if (uses(Scalar::bf16)) text_ += bf16_prelude;
     if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
     if (program_.cluster > 1) text_ += ptx::cluster_prelude;

@@ -135,11 +135,11 @@ struct HookArguments {
 
 /// The one parameter of every generated kernel, passed by value.
 struct Arguments {
-  std::array<void*, 8> pointers{};
+  std::array<void*, 6> pointers{};
   std::int64_t first_cluster = 0;  ///< Lets a launch be cut to the device's grid limit.
-  std::array<std::int64_t, 3> integers{};
-  std::array<double, 4> reals{};
-  std::array<float, 4> single_reals{};  ///< `reals` rounded, which f32 programs read.
+  std::array<std::int64_t, 2> integers{};
+  std::array<double, 3> reals{};
+  std::array<float, 3> single_reals{};  ///< `reals` rounded, which f32 programs read.
   HookArguments hooks;
 };
 

@@ -77,6 +77,12 @@ class Outliner {
  private:
   static Side side_of(Store store) { return store == Store::input ? Side::input : Side::output; }
 
+  /// An axis's room in workspace. With no input to match, the halved axis may as well end on a sector.
+  [[nodiscard]] std::int64_t pitch(std::size_t b, std::size_t axis) const {
+    const bool padded = problem_.no_input && axis + 1 == problem_.axes.size();
+    return kernels::round_up(way_.boundaries[b].stops[axis].extent, padded ? 4 : 1);
+  }
+
   /// Each axis's stride in a store. Workspace is dense, with the axes in the order that they have at home.
   [[nodiscard]] std::vector<std::int64_t> strides(std::size_t b, Store store) const {
     std::vector<std::int64_t> all(axes_.size());
@@ -88,8 +94,7 @@ class Outliner {
     std::stable_sort(order.begin(), order.end(),
                      [&](std::size_t i, std::size_t j) { return std::abs(all[i]) < std::abs(all[j]); });
     std::int64_t stride = 1;
-    for (const std::size_t axis : order)
-      all[axis] = std::exchange(stride, stride * way_.boundaries[b].stops[axis].extent);
+    for (const std::size_t axis : order) all[axis] = std::exchange(stride, stride * pitch(b, axis));
     return all;
   }
 
@@ -178,8 +183,8 @@ class Outliner {
     for (std::size_t b = 0; b < stores_.size(); ++b) {
       if (stores_[b] != store) continue;
       std::int64_t bytes = access(b, store).element_bytes();
-      for (const Stop& stop : way_.boundaries[b].stops) {
-        if (__builtin_mul_overflow(bytes, stop.extent, &bytes)) return INT64_MAX / 4;
+      for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+        if (__builtin_mul_overflow(bytes, pitch(b, axis), &bytes)) return INT64_MAX / 4;
       }
       most = std::max(most, bytes);
     }

@@ -84,6 +84,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
   const std::vector<Digit> held = kernels::held_digits(stage);
   for (const Digit digit : held) elements *= static_cast<double>(pass.sizes[digit]);
   Work work{.accesses = {elements, elements}, .real = {real, real}, .exchanged = kernels::digits_before(stage)};
+
   const auto read_table = [&](const Sum& index, double loads, double products) {
     for (const kernels::Term& term : index) work.table_digits.push_back(term.digit);
     work.table_loads += loads;
@@ -114,6 +115,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
       read_table(twiddle->b, loads + (several ? 1 : 0),
                  several ? elements + radix - 1 : elements * (1 - 1 / radix) + radix - 1 - loads);
     } else if (const auto* product = std::get_if<kernels::Product>(&step)) {
+      work.tabulated = work.tabulated || product->sequence.kind != kernels::Sequence::Kind::filter;
       const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
       read_table(product->index, share * elements, share * elements);
     } else {
@@ -127,10 +129,6 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
   }
   work.real[1] = real;
   if (held.empty()) work.scalars = real ? 1 : 2;
-  // Compilers load a sequence's entries well ahead, and spill if that leaves nothing over.
-  if (std::any_of(stage.steps.begin(), stage.steps.end(),
-                  [](const Step& step) { return std::holds_alternative<kernels::Product>(step); }))
-    work.scalars *= 1.35;
   return work;
 }
 
@@ -140,6 +138,10 @@ Profile::Profile(const Pass& pass)
       bypasses_(pass.bypassed_values() > 0) {
   bool real = pass.input.real;
   for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
+  // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
+  if (std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; })) {
+    for (Work& work : stages_) work.scalars *= 1.35;
+  }
   if (!pass.input.hook_indices.empty())
     stages_.front().hooks += stages_.front().accesses[0] * (pass.input.absent ? source_cost : hook_cost);
   if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;

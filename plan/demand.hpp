@@ -42,6 +42,7 @@ class Profile {
     double scalars = 0;  ///< The most held at once.
     double arithmetic = 0;
     double hooks = 0;
+    bool tabulated = false;  ///< It multiplies by a sequence.
     double table_loads = 0;
     std::vector<Digit> table_digits;
     std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.

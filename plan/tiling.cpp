@@ -55,7 +55,10 @@ void choose_twiddle_forms(Pass& pass) {
         const std::int64_t rows = kernels::extent(twiddle->a, pass.sizes);
         const std::int64_t bytes =
             rows * kernels::extent(twiddle->b, pass.sizes) * 2 * kernels::size_of(pass.precision());
-        twiddle->factored = rows > 4 && bytes > small_table_bytes;
+        // The factors would stay in registers, of which a large prime's butterfly leaves none.
+        const bool large_prime =
+            rows > 16 && rows <= largest_butterfly_prime && kernels::prime_factors(rows).size() == 1;
+        twiddle->factored = rows > 4 && bytes > small_table_bytes && !large_prime;
       }
     }
   }
