@@ -14,13 +14,33 @@
 namespace whitecap::fusion {
 namespace {
 
-Plan plan_of(const Fused& fused) { return plan_fused(device(), fused.problem, fused.fusion); }
-Plan plan_of(const Convolution& convolution) { return plan_convolution(device(), convolution); }
-Plan plan_of(const Field& field) { return plan_field(device(), field); }
-Plan plan_of(const Modes& modes) { return plan_field_modes(device(), modes.field, modes.first, modes.block); }
+Plan plan_of(const Context& context, const Fused& fused) { return plan_fused(context, fused.problem, fused.fusion); }
+Plan plan_of(const Context& context, const Convolution& convolution) { return plan_convolution(context, convolution); }
+Plan plan_of(const Context& context, const Field& field) { return plan_field(context, field); }
+Plan plan_of(const Context& context, const Modes& modes) {
+  return plan_field_modes(context, modes.field, modes.first, modes.block);
+}
+
+whitecap_placement placement_of(const Job& job) { return job.in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE; }
+
+Plan plan_of(const Job& job) {
+  const auto on = [&](const Context& context) {
+    return std::visit([&](const auto& description) { return plan_of(context, description); }, job.description);
+  };
+  if (!job.cramped) return on(device());
+  const Context limited;
+  limited.set_workspace_limit(on(device()).workspace(placement_of(job)) * 3 / 4);
+  return on(limited);
+}
+
+/// A planar array's imaginary parts lie between its real ones.
+void* second_plane(const void* first, const Strided& array) {
+  return first == nullptr ? nullptr
+                          : static_cast<std::byte*>(const_cast<void*>(first)) + kernels::size_of(array.scalar);
+}
 
 void run_on_device(Job& job) {
-  const Plan plan = std::visit([](const auto& description) { return plan_of(description); }, job.description);
+  const Plan plan = plan_of(job);
   std::vector<Buffer<std::byte>> buffers;
   const auto upload = [&](const Strided& array) -> std::byte* {
     std::byte* start = buffers.emplace_back(device(), array.bytes).data();
@@ -32,6 +52,9 @@ void run_on_device(Job& job) {
   execution.output = upload(job.output);
   execution.load_data = upload(job.hook_data[0]);
   execution.store_data = upload(job.hook_data[1]);
+  if (job.in_place) execution.input = execution.output;
+  execution.input_imaginary = second_plane(execution.input, job.input);
+  execution.output_imaginary = second_plane(execution.output, job.output);
   plan.execute(execution);
   job.input.bytes = buffers[0].download();
   job.filter.bytes = buffers[1].download();
@@ -70,19 +93,25 @@ Parts parts_of(const Description& description, bool for_cpu) {
   return std::visit([&](const auto& each) { return parts_of(each, for_cpu); }, description);
 }
 
-plan::Request request_of(const Job& job) {
-  return {.aligned_input = job.input.origin % 2 == 0,
-          .aligned_output = job.output.origin % 2 == 0,
-          .aligned_filter = job.filter.origin % 2 == 0};
+plan::Schedule schedule_of(const Job& job, const plan::Problem& problem, const kernels::Target& target) {
+  plan::Request request{.in_place = job.in_place,
+                        .aligned_input = job.input.origin % 2 == 0 && !problem.planar_input,
+                        .aligned_output = job.output.origin % 2 == 0 && !problem.planar_output,
+                        .aligned_filter = job.filter.origin % 2 == 0};
+  if (job.cramped) request.workspace_limit = plan::make_schedule(problem, target, request).workspace_bytes * 3 / 4;
+  return plan::make_schedule(problem, target, request);
 }
 
 void run_checked(Job& job, const kernels::Target& target) {
   const Parts parts = parts_of(job.description, true);
-  const plan::Schedule schedule = plan::make_schedule(parts.problem, target, request_of(job));
+  const plan::Schedule schedule = schedule_of(job, parts.problem, target);
   std::vector workspace(schedule.workspace_bytes, std::byte{0xff});
   const auto origin = [](Strided& array) { return array.bytes.data() + array.origin_bytes(); };
-  const plan::Operands operands{.input = origin(job.input),
+  void* const input = origin(job.in_place ? job.output : job.input);
+  const plan::Operands operands{.input = input,
+                                .input_imaginary = second_plane(input, job.input),
                                 .output = origin(job.output),
+                                .output_imaginary = second_plane(origin(job.output), job.output),
                                 .workspace = workspace.data(),
                                 .filter = origin(job.filter),
                                 .inverse = job.settings.direction == WHITECAP_INVERSE,
@@ -122,15 +151,17 @@ std::string describe(const Job& job, const std::string& place) {
          << (problem.filter_is_spectrum ? ", by a spectrum" : "") << (problem.load_hook ? ", load hook" : "")
          << (problem.store_hook ? ", store hook" : "") << (problem.input_scalar ? ", samples" : "")
          << (problem.real_output ? ", real output" : "")
-         << (job.settings.direction == WHITECAP_INVERSE ? ", inverse" : "") << ", rank " << problem.axes.size() << "\n";
+         << (job.settings.direction == WHITECAP_INVERSE ? ", inverse" : "")
+         << (problem.planar_input ? ", planar input" : "") << (problem.planar_output ? ", planar output" : "")
+         << (job.in_place ? ", in place" : "") << (job.cramped ? ", cramped" : "") << ", rank " << problem.axes.size()
+         << "\n";
     for (const plan::Axis& axis : plan::all_axes(problem)) {
       text << "  length " << axis.length << " (" << axis.input_length.value_or(-1) << " in, "
            << axis.output_length.value_or(-1) << " out, filter " << axis.filter_length << ", period " << axis.period
            << "), strides " << axis.input_stride << " " << axis.output_stride << " " << axis.filter_stride << "\n";
     }
-    text << (place == "device"
-                 ? std::visit([](const auto& each) { return plan_of(each).describe(); }, job.description)
-                 : plan::describe(plan::make_schedule(problem, accuracy::target_named(place), request_of(job))));
+    text << (place == "device" ? plan_of(job).describe(placement_of(job))
+                               : plan::describe(schedule_of(job, problem, accuracy::target_named(place))));
   } catch (const std::exception& error) {
     text << "no plan: " << error.what();
   }

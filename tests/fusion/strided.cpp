@@ -11,7 +11,6 @@ namespace {
 
 using kernels::Scalar;
 
-constexpr std::byte canary{0xff};  // A NaN in every precision.
 constexpr std::int64_t margin = 16;
 
 }  // namespace
@@ -91,6 +90,12 @@ void Strided::fill(Dice& dice) {
   Signal values(reference::product(shape));
   for (reference::Complex& value : values) value = {draw(), draw()};
   write(values);
+}
+
+void Strided::widen(std::int64_t reach) {
+  bytes.insert(bytes.begin(), reach - origin_bytes(), canary);
+  bytes.resize(2 * reach, canary);
+  origin = reach / kernels::size_of(scalar);
 }
 
 bool Strided::canaries_live() const {

@@ -27,6 +27,8 @@ bool advance(Shape& index, const Shape& shape);
 std::int64_t flat(const Shape& index, const Shape& shape);
 
 struct Strided {
+  static constexpr std::byte canary{0xff};  ///< A NaN in every precision.
+
   Shape shape;
   Shape strides;
   kernels::Scalar scalar = kernels::Scalar::f32;
@@ -47,6 +49,9 @@ struct Strided {
   void fill(Dice& dice);
 
   [[nodiscard]] bool canaries_live() const;
+
+  /// Gives it that many bytes of memory on both sides of its first element, which must be enough.
+  void widen(std::int64_t reach);
 
  private:
   [[nodiscard]] std::int64_t place(const Shape& index) const;

@@ -206,10 +206,22 @@ Trial fused_trial(std::uint64_t seed, std::int64_t size) {
     job.input.strides[0] = (job.input.strides[0] + 1) / 2;
   }
   job.input.fill(dice);
+  const int input_step = job.input.parts == 2 && dice.one_in(6) ? 2 : 1;
+  const int output_step = job.output.parts == 2 && dice.one_in(6) ? 2 : 1;
+  problem.flags = (input_step - 1) * WHITECAP_PLANAR_INPUT + (output_step - 1) * WHITECAP_PLANAR_OUTPUT;
+  job.cramped = dice.one_in(3);
+  job.in_place = problem.flags == 0 && dice.one_in(4);
+  if (job.in_place) {
+    const auto reach = 16 * (std::max(std::ssize(job.input.bytes), std::ssize(job.output.bytes)) / 16 + 1);
+    job.input.widen(reach);
+    job.output.widen(reach);
+    job.output.bytes = job.input.bytes;
+  }
   for (std::size_t a = 0; a < job.input.shape.size(); ++a) {
     const bool batched = a < batch.size();
     (batched ? problem.batch_axes : problem.axes)
-        .push_back({batched ? batch[a] : shape[a - batch.size()], job.input.strides[a], job.output.strides[a]});
+        .push_back({batched ? batch[a] : shape[a - batch.size()], input_step * job.input.strides[a],
+                    output_step * job.output.strides[a]});
   }
   const bool inverse = problem.kind == WHITECAP_C2C && dice.one_in(2);
   job.settings = {.direction = inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD, .scale = dice.one_in(2) ? 1 : -0.25};
@@ -280,6 +292,7 @@ Trial convolution_trial(std::uint64_t seed, std::int64_t size) {
         {n[i], m[i], job.input.strides[a], job.filter.strides[a], job.output.strides[a], periods[i]});
   }
   job.settings.scale = dice.one_in(2) ? 1 : 0.5;
+  job.cramped = dice.one_in(3);
   job.description = convolution;
 
   const std::size_t points = reference::product(n);
@@ -325,6 +338,7 @@ Trial field_trial(std::uint64_t seed, std::int64_t size) {
 
   Trial trial{{.description = field, .output = Strided(field.shape, precision, false), .settings = settings},
               reference::c2r(modes.output.read(), field.shape)};
+  trial.job.cramped = dice.one_in(3);
   allow(trial, trial.expected, reference::bound(plan::Kind::c2r, precision, field.shape));
   return trial;
 }
@@ -342,11 +356,20 @@ std::string fault_of(Trial trial, const std::string& place) {
             << trial.largest_allowance << " is allowed";
     } else if (norm(errors) > trial.allowance) {
       fault << "the error is " << norm(errors) / trial.allowance << " times its bound";
-    } else if (!trial.job.output.canaries_live()) {
+    } else if (!trial.job.in_place && !trial.job.output.canaries_live()) {
       fault << "memory outside the output was written";
     }
   } catch (const std::exception& error) {
     fault << error.what();
+    if (trial.job.cramped && fault.str().find("workspace") != std::string::npos) {
+      trial.job.cramped = false;
+      return fault_of(trial, place);
+    }
+    if (trial.job.in_place && fault.str().find("in place") != std::string::npos) {
+      trial.job.in_place = false;
+      trial.job.output.bytes.assign(trial.job.output.bytes.size(), Strided::canary);
+      return fault_of(trial, place);
+    }
   }
   return fault.str().empty() ? "" : fault.str() + "\n" + describe(trial.job, place);
 }

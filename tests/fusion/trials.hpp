@@ -20,7 +20,7 @@ Trial fused_trial(std::uint64_t seed, std::int64_t size);
 Trial convolution_trial(std::uint64_t seed, std::int64_t size);
 Trial field_trial(std::uint64_t seed, std::int64_t size);
 
-/// Runs it, and says what is wrong, or nothing.
+/// Runs it, and says what is wrong, or nothing. One that is refused for being cramped or in place runs without that.
 std::string fault_of(Trial trial, const std::string& place);
 
 /// A block of a field's c(k), straight from the manual's definition, with Random123 and the C library's erfc.
