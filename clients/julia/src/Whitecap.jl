@@ -1,0 +1,28 @@
+"""
+Fast Fourier transforms and random numbers on GPUs and the CPU.
+
+`Whitecap.fft`, `Whitecap.plan_fft` and their kin have the names and arguments of AbstractFFTs, and `Whitecap.RNG` is an
+`AbstractRNG`. Work runs on the device that holds the array.
+"""
+module Whitecap
+
+using AbstractFFTs: AbstractFFTs, AdjointPlan, ScaledPlan
+using Base.Broadcast: Broadcast, BroadcastStyle, Broadcasted
+using Libdl: Libdl
+using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
+using Random: Random
+
+export DeviceArray, WhitecapArray
+
+include("library.jl")
+include("arrays.jl")
+include("device_array.jl")
+include("plan.jl")
+include("adjoint.jl")
+include("fourier.jl")
+include("cosine.jl")
+include("wrapper.jl")
+include("generator.jl")
+include("distributions.jl")
+
+end

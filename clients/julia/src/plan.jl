@@ -1,0 +1,165 @@
+# The one type of plan behind every transform, and how it meets arrays of any strides.
+
+@enum Kind::Cint C2C R2C C2R R2R
+
+"""
+The cosine and sine transforms `DCT1` to `DCT4` and `DST1` to `DST4`: FFTW's `REDFT00`, `REDFT10`, `REDFT01` and
+`REDFT11`, and its `RODFT` kinds in the same order.
+"""
+@enum Symmetry::Cint DCT1 DCT2 DCT3 DCT4 DST1 DST2 DST3 DST4
+
+"The library's plans for one transform, by context and strides. A complex transform shares them with its inverse."
+struct Layouts{N}
+    handles::Dict{Tuple{Context,Dims{N},Dims{N}},Handle}
+    lock::ReentrantLock
+
+    Layouts{N}() where {N} = new{N}(Dict(), ReentrantLock())
+end
+
+const MAX_LAYOUTS = 16
+
+"A plan that has `execute!` and `destination`, and so takes a scale into its last pass."
+abstract type AbstractPlan{T} <: AbstractFFTs.Plan{T} end
+
+"""
+An unscaled transform from elements of type `T` to elements of type `S`. It applies to any array of its size, whatever
+the strides and the device, and tasks may share it.
+"""
+mutable struct Plan{T,S,N,R} <: AbstractPlan{T}
+    const kind::Kind
+    const shape::Dims{N} # For a real transform, the real array's.
+    const region::R
+    const symmetries::Vector{Symmetry}
+    const backward::Bool
+    const inplace::Bool
+    const layouts::Layouts{N}
+    pinv::ScaledPlan
+
+    function Plan{T,S}(kind::Kind, shape::Dims{N}, region::R; symmetries::Vector{Symmetry} = Symmetry[],
+                       backward::Bool = false, inplace::Bool = false,
+                       layouts::Layouts{N} = Layouts{N}()) where {T,S,N,R}
+        return new{T,S,N,R}(kind, shape, region, symmetries, backward, inplace, layouts)
+    end
+end
+
+"A copy of a region, which must name dimensions of an array with `N` of them once each."
+function checked_region(region::R, N::Int)::R where {R}
+    all(dim -> dim isa Integer && 1 <= dim <= N, region) && allunique(region) && return deepcopy(region)
+    throw(ArgumentError("the region $region does not name distinct dimensions of an array that has $N"))
+end
+
+halved(p::Plan)::Dims = Base.setindex(p.shape, p.shape[first(p.region)] ÷ 2 + 1, first(p.region))
+Base.size(p::Plan)::Dims = p.kind == C2R ? halved(p) : p.shape
+output_size(p::Plan)::Dims = p.kind == R2C ? halved(p) : p.shape
+
+function Base.show(io::IO, p::Plan)::Nothing
+    name = p.kind == R2R ? join(p.symmetries, "×") : ("fft", "rfft", "brfft")[Int(p.kind)+1]
+    print(io, "Whitecap plan for ", p.kind == C2C && p.backward ? "bfft" : name, p.inplace ? " in place" : "", " of ",
+          Base.dims2string(size(p)), " ", eltype(p), " along ", p.region)
+end
+
+function create_handle(p::Plan{T}, context::Context, input::Dims, output::Dims)::Handle where {T}
+    # The parts of complex numbers are a batch of two for a cosine transform.
+    parts = p.kind == R2R && T <: Complex ? 2 : 1
+    axis(dim::Integer)::Axis = Axis(p.shape[dim], parts * input[dim], parts * output[dim])
+    batch = Axis[Axis(parts, 1, 1); [axis(dim) for dim in eachindex(p.shape) if dim ∉ p.region]]
+    # The library halves its last axis, and AbstractFFTs its first.
+    axes = isempty(p.region) ? [Axis(1, 0, 0)] : reverse!(Axis[axis(dim) for dim in Tuple(p.region)])
+    symmetries = reverse(Cint.(p.symmetries))
+    pointer = GC.@preserve axes batch symmetries result_of() do result
+        problem = Problem(Cint(p.kind), type_code(T), length(axes), Base.pointer(axes), length(batch),
+                          Base.pointer(batch), Base.pointer(symmetries), 0)
+        @ccall libwhitecap.whitecap_plan_create(context::Address, problem::Ref{Problem}, result::Ref{Address})::Cint
+    end
+    return Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), pointer)
+end
+
+function handle_for(p::Plan, context::Context, input::Dims, output::Dims)::Handle
+    handles = p.layouts.handles
+    return @lock p.layouts.lock get!(handles, (context, input, output)) do
+        length(handles) < MAX_LAYOUTS || empty!(handles)
+        create_handle(p, context, input, output)
+    end
+end
+
+"The library's plan for `p * x`."
+function handle_for(p::Plan, x::AbstractArray)::Handle
+    input = eltype(x) === eltype(p) && isstrided(x) ? strides_of(x) : dense_strides(size(x))
+    return handle_for(p, queue(x).context, input, p.inplace ? input : dense_strides(output_size(p)))
+end
+
+"Compiles `p * x` now, so that its first use does not."
+function prepare(p::Plan, x::AbstractArray)::Plan
+    retrying(() -> reclaim(owner(x))) do
+        check(@ccall libwhitecap.whitecap_plan_prepare(handle_for(p, x)::Address, p.inplace::Cint)::Cint)
+    end
+    return p
+end
+
+"""
+    describe(p, x)
+
+The passes of `p * x` and their workspace, as text.
+"""
+function describe(p::Plan, x::AbstractArray)::String
+    require_size("input", x, size(p))
+    return text_of(text -> @ccall libwhitecap.whitecap_plan_describe(
+        handle_for(p, x)::Address, p.inplace::Cint, text::Ref{Ptr{UInt8}})::Cint)
+end
+describe(p::ScaledPlan, x::AbstractArray)::String = describe(p.p, x)
+
+function require_size(name::String, x::AbstractArray, dims::Dims)::Nothing
+    size(x) == dims || throw(DimensionMismatch("the $name has size $(size(x)), but the plan's has $dims"))
+    return nothing
+end
+
+"Queues `y = scale * (p * x)`."
+function execute!(y::AbstractArray, p::Plan{T,S}, x::AbstractArray, scale::Real)::AbstractArray where {T,S}
+    require_size("input", x, size(p))
+    require_size("output", y, output_size(p))
+    eltype(y) === S || throw(ArgumentError("the output has elements of type $(eltype(y)), but the plan's are $S"))
+    (; context, stream) = common_queue(x, y)
+    input = strided(T, x)
+    return writing(y) do output
+        handle = handle_for(p, context, strides_of(input), strides_of(output))
+        GC.@preserve input output retrying(() -> reclaim(owner(x))) do
+            execution = Execution(; input = address(input), output = address(output),
+                                  direction = p.backward, scale, stream)
+            check(@ccall libwhitecap.whitecap_execute_with(handle::Address, execution::Ref{Execution})::Cint)
+        end
+    end
+end
+
+"Where `p * x` goes."
+function destination(p::Plan{T,S}, x::AbstractArray)::AbstractArray where {T,S}
+    return p.inplace ? x : allocate(x, S, output_size(p))
+end
+
+const Scaled{P} = ScaledPlan{<:Any,<:P,<:Real}
+
+Base.:*(p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(destination(p, x), p, x, 1)
+Base.:*(p::Scaled{AbstractPlan}, x::AbstractArray)::AbstractArray = execute!(destination(p.p, x), p.p, x, p.scale)
+LinearAlgebra.mul!(y::AbstractArray, p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(y, p, x, 1)
+LinearAlgebra.mul!(y::AbstractArray, p::Scaled{AbstractPlan}, x::AbstractArray)::AbstractArray =
+    execute!(y, p.p, x, p.scale)
+
+inverse(symmetry::Symmetry)::Symmetry = (DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4)[Int(symmetry)+1]
+
+"The plan that undoes `p` but for the factor `period(p)`."
+function unscaled_inverse(p::Plan{T,S,N})::Plan{S,T,N} where {T,S,N}
+    kind = p.kind == R2C ? C2R : p.kind == C2R ? R2C : p.kind
+    return Plan{S,T}(kind, p.shape, p.region; symmetries = inverse.(p.symmetries), backward = !p.backward, p.inplace,
+                     layouts = kind == C2C ? p.layouts : Layouts{N}())
+end
+
+"The number of points in one period of the signal, with any mirror images."
+function period(p::Plan)::Float64
+    lengths = Float64[p.shape[dim] for dim in Tuple(p.region)]
+    p.kind == R2R || return prod(lengths)
+    return prod(2 .* (lengths .- (p.symmetries .== DCT1) .+ (p.symmetries .== DST1)))
+end
+
+# The scale is a Float64 for every plan, since 1 / n is lost in Float16.
+normalized(p::Plan)::ScaledPlan = ScaledPlan(p, 1 / period(p))
+
+AbstractFFTs.plan_inv(p::Plan)::ScaledPlan = normalized(unscaled_inverse(p))

@@ -1,0 +1,86 @@
+# An array type of our own, through which generic code that calls AbstractFFTs reaches Whitecap.
+
+"""
+    WhitecapArray(x)
+
+Shares the memory of `x`, and makes `fft`, `plan_fft` and the rest of AbstractFFTs use Whitecap. Transforms, broadcasts,
+views and `similar` give a `WhitecapArray` again, and `parent` takes the wrapper off.
+"""
+struct WhitecapArray{T,N,A<:AbstractArray{T,N}} <: AbstractArray{T,N}
+    parent::A
+
+    function WhitecapArray(x::A) where {T,N,A<:AbstractArray{T,N}}
+        Base.require_one_based_indexing(x)
+        return x isa WhitecapArray ? x : new{T,N,A}(x)
+    end
+end
+
+wrap(x::Any) = x
+wrap(x::AbstractArray)::WhitecapArray = WhitecapArray(x)
+unwrap(x::Any) = x
+unwrap(x::WhitecapArray)::AbstractArray = x.parent
+unwrap(x::Broadcasted) = Broadcast.broadcasted(x.f, map(unwrap, x.args)...)
+
+isstrided(x::WhitecapArray)::Bool = isstrided(parent(x))
+strides_of(x::WhitecapArray)::Dims = strides_of(parent(x))
+address(x::WhitecapArray)::Address = address(parent(x))
+convert!(y::WhitecapArray, x::AbstractArray)::WhitecapArray = wrap(convert!(parent(y), unwrap(x)))
+function allocate(x::WhitecapArray, ::Type{T}, dims::Dims)::WhitecapArray{T} where {T}
+    return wrap(allocate(parent(x), T, dims))
+end
+
+# Whole-array operations go to the parent, which may be on a GPU.
+Base.parent(x::WhitecapArray)::AbstractArray = x.parent
+Base.size(x::WhitecapArray)::Dims = size(parent(x))
+Base.dataids(x::WhitecapArray)::Tuple = Base.dataids(parent(x))
+Base.IndexStyle(::Type{WhitecapArray{T,N,A}}) where {T,N,A} = IndexStyle(A)
+Base.@propagate_inbounds Base.getindex(x::WhitecapArray, indices...) = wrap(parent(x)[map(unwrap, indices)...])
+Base.@propagate_inbounds function Base.setindex!(x::WhitecapArray, value, indices...)
+    parent(x)[map(unwrap, indices)...] = unwrap(value)
+    return x
+end
+Base.view(x::WhitecapArray, indices...)::WhitecapArray = wrap(view(parent(x), map(unwrap, indices)...))
+Base.reshape(x::WhitecapArray, dims::Dims)::WhitecapArray = wrap(reshape(parent(x), dims))
+Base.similar(x::WhitecapArray, T::Type, dims::Dims)::WhitecapArray = allocate(x, T, dims)
+Base.copy(x::WhitecapArray)::WhitecapArray = wrap(copy(parent(x)))
+Base.copyto!(y::WhitecapArray, x::WhitecapArray)::WhitecapArray = (copyto!(parent(y), parent(x)); y)
+Base.copyto!(y::WhitecapArray, x::Array)::WhitecapArray = (copyto!(parent(y), x); y)
+Base.fill!(x::WhitecapArray, value)::WhitecapArray = (fill!(parent(x), value); x)
+Base.mapreduce(f, op, x::WhitecapArray; options...) = wrap(mapreduce(f, op, parent(x); options...))
+Base.Array(x::WhitecapArray) = Array(parent(x))
+Base.collect(x::WhitecapArray)::Array = Array(x)
+Base.convert(::Type{WhitecapArray}, x::AbstractArray)::WhitecapArray = wrap(x)
+LinearAlgebra.norm(x::WhitecapArray, p::Real = 2)::Real = LinearAlgebra.norm(parent(x), p)
+
+Base.show(io::IO, x::WhitecapArray)::Nothing = print(io, "WhitecapArray(", parent(x), ")")
+function Base.show(io::IO, mime::MIME"text/plain", x::WhitecapArray)::Nothing
+    print(io, "WhitecapArray of a ")
+    show(io, mime, parent(x))
+    return nothing
+end
+
+struct WrapperStyle <: BroadcastStyle end
+
+Broadcast.BroadcastStyle(::Type{<:WhitecapArray}) = WrapperStyle()
+Broadcast.BroadcastStyle(style::WrapperStyle, ::Broadcast.AbstractArrayStyle) = style
+Broadcast.BroadcastStyle(style::WrapperStyle, ::Broadcast.Style{Tuple}) = style
+Base.copy(x::Broadcasted{WrapperStyle}) = wrap(Broadcast.materialize(unwrap(x)))
+function Base.copyto!(y::AbstractArray, x::Broadcasted{WrapperStyle})::AbstractArray
+    Broadcast.materialize!(unwrap(y), Broadcast.broadcasted(identity, unwrap(x)))
+    return y
+end
+
+# AbstractFFTs converts other element types through these two, which would otherwise give a plain Array.
+AbstractFFTs.complexfloat(x::WhitecapArray{<:Real})::WhitecapArray = strided(complex_type(x), x)
+AbstractFFTs.complexfloat(x::WhitecapArray{<:Complex})::WhitecapArray = strided(complex_type(x), x)
+AbstractFFTs.realfloat(x::WhitecapArray{<:Real})::WhitecapArray = strided(precision_of(eltype(x)), x)
+
+for name in FOURIER_NAMES
+    planner = Symbol(:plan_, name)
+    T = name == :rfft ? Float : Complex{<:AbstractFloat}
+    real_length = name in (:brfft, :irfft) ? [:(d::Integer)] : []
+    @eval function AbstractFFTs.$planner(x::WhitecapArray{<:$T}, $(real_length...), region;
+                                         options...)::AbstractFFTs.Plan
+        return $planner(x, $(real_length...), region; options...)
+    end
+end
