@@ -14,7 +14,7 @@ function(whitecap_add_pytest name)
 endfunction()
 
 if(TARGET whitecap_cli)
-  foreach(name cli_cache cli_fft cli_files cli_rand cli_reports)
+  foreach(name cli_cache cli_fft cli_field cli_files cli_rand cli_reports)
     whitecap_add_pytest(${name} WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli>)
   endforeach()
   whitecap_add_pytest(

@@ -93,6 +93,13 @@ def test_planning_is_timed_three_ways(program):
     assert all(float(row[figure]) > 0 for row in results for figure in ["cold_ms", "disk_ms", "repeat_ms", "vendor_ms"])
 
 
+def test_fused_plans_agree_with_their_compositions(program):
+    program("fusion", "--mebibytes", 1, "--samples", 1, "--filter", "256|causal 1024|field", "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert [row["group"] for row in results] == ["circular", "causal", "spectrogram", "field"]
+    assert all(0 < float(row["difference"]) < 1e-6 for row in results)
+
+
 def test_a_bad_request_is_named(program):
     Path("cases").write_text("one c2c f32 64\n")
     assert "'one c2c f32 64' is not a case" in program.error("--suite", "cases")

@@ -1,0 +1,97 @@
+"""whitecap field: its files and its printed spectrum, against NumPy."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+
+
+def power_of(field, box):
+    """|k| and the estimate of P, for every mode but the mean."""
+    axes = [2 * np.pi * np.fft.fftfreq(n, side / n) for n, side in zip(field.shape, box, strict=True)]
+    k = np.sqrt(sum(axis**2 for axis in np.meshgrid(*axes, indexing="ij")))
+    return k.flat[1:], (np.prod(box) * np.abs(np.fft.fftn(field.astype(float)) / field.size) ** 2).flat[1:]
+
+
+@pytest.mark.parametrize(
+    ("shape", "text", "box"), [("9999", "3", [3]), ("80x120", "3", [2, 3]), ("20x25x30", "1x2x.5", [1, 2, 0.5])]
+)
+def test_the_field_has_the_power_law_and_the_printed_spectrum(program, shape, text, box):
+    table = program("field", "f.npy", "--shape", shape, "--box", text, "--slope", -1.5, "--amplitude", 7)
+    field = np.load("f.npy")
+    assert field.dtype == np.float32 and "x".join(map(str, field.shape)) == shape
+    k, power = power_of(field, box)
+    assert np.mean(power / (7 * k**-1.5)) == pytest.approx(1, abs=4 * np.sqrt(2 / field.size))
+
+    shell_k, modes, asked, measured = np.loadtxt(io.StringIO(table)).T
+    assert modes.sum() == field.size - 1
+    shells = np.split(np.argsort(k), np.cumsum(modes[:-1]).astype(int))
+    for printed, values in [(shell_k, k), (asked, 7 * k**-1.5), (measured, power)]:
+        np.testing.assert_allclose(printed, [values[shell].mean() for shell in shells], rtol=2e-4)
+
+
+def test_a_seed_keeps_its_large_scales_across_resolutions_and_precisions(program):
+    def large_scales(n, *options):
+        program("field", "f.npy", "--shape", f"{n}x{n}", *options)
+        return np.fft.rfft2(np.load("f.npy"))[:8, :8] / n**2
+
+    coarse = large_scales(16, "--seed", 5)
+    np.testing.assert_allclose(large_scales(50, "--seed", 5, "--precision", "f64"), coarse, atol=1e-7)
+    assert np.abs(large_scales(16, "--seed", 6) - coarse).max() > 1e-2
+
+
+def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program):
+    Path("clean").write_text("20 1\n40 2.5\n")
+    Path("saved").write_bytes(b'\xef\xbb\xbf"k","P(k)"\r\n\r\n"+2.0E+01",1 # low\r\n# high\r\n40,\t2.5')
+    for name in ["clean", "saved"]:
+        program("field", f"{name}.npy", "--shape", "32x32", "--power", name)
+    assert Path("clean.npy").read_bytes() == Path("saved.npy").read_bytes()
+    k, power = power_of(np.load("clean.npy"), [1, 1])
+    assert np.array_equal(power > 1e-9, (k >= 20) & (k <= 40))
+
+
+def test_standard_output_holds_only_the_array(program):
+    result = program.run("field", "-", "--shape", 64)
+    program("field", "f.npy", "--shape", 64)
+    assert result.stdout == Path("f.npy").read_bytes() and b"measured" in result.stderr
+
+
+def test_the_picture_shows_the_first_plane_beside_a_plot(program):
+    for name in ["f.PNG", "f.npy"]:
+        program("field", name, "--shape", "2x32x64")
+    picture = imread("f.PNG")
+    assert picture.shape == (512, 1024, 3)
+    assert np.corrcoef(picture[:256:8, :512:8].sum(axis=2).flat, np.load("f.npy")[0].flat)[0, 1] > 0.95
+    assert (picture[:, 512:, 0] - picture[:, 512:, 2] > 0.5).sum() > 200  # The orange dots.
+
+
+@pytest.mark.parametrize("options", ["--shape 1", "--shape 9000", "--shape 5000x1", "--shape 8x8 --amplitude 0"])
+def test_any_field_has_a_picture(program, options):
+    program("field", "f.png", *options.split())
+    assert imread("f.png").shape[0] >= 512
+
+
+@pytest.mark.parametrize(
+    ("options", "table", "cause"),
+    [
+        ("--shape 2x2x2x2", b"", "1 to 3 axes"),
+        ("--box 1x2x3", b"", "--box '1x2x3'"),
+        ("--box 1x", b"", "--box '1x'"),
+        ("--amplitude -1", b"", "not negative"),
+        ("--amplitude 1e74 --slope 0", b"", "f32"),
+        ("--power absent", b"", "cannot read absent"),
+        ("--power table --slope 1", b"", "excludes"),
+        ("--power table", b"", "at least 2 rows"),
+        ("--power table", b"1 2\n0,5\t1,5\n", "table, line 2"),
+        ("--power table", b"1;2\n3;4\n", "table, line 2"),
+        ("--power table", b"2 1\n1 1\n", "must ascend"),
+        ("--power table", "1 2\n3 4\n".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_bad_request_is_named_and_loses_nothing(program, options, table, cause):
+    Path("table").write_bytes(table)
+    Path("f.npy").write_text("precious")
+    assert cause in program.error("field", "f.npy", *options.split())
+    assert Path("f.npy").read_text() == "precious"
