@@ -158,6 +158,14 @@ TEST_F(Hip, APreparedExecutionNeverWaits) {
   EXPECT_EQ(runtime->held, held);
 }
 
+TEST_F(Hip, AKernelIsNotUnloadedWhileItIsQueued) {
+  const Context context;
+  const Buffer<std::complex<float>> array(context, Values{1, 2});
+  // So short a transform has no tables, whose release would wait too.
+  Plan(Context(), {2}, WHITECAP_C2C, WHITECAP_F32).execute(array.data(), array.data());
+  EXPECT_EQ(array.download(), (Values{3, -1}));
+}
+
 TEST_F(Hip, EachCallMayFailInTurn) {
   const Setting no_disk("WHITECAP_CACHE_MIB", "0");
   std::set<std::string> struck;

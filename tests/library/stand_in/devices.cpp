@@ -169,8 +169,9 @@ hipError_t hipFree(void* pointer) {
   const std::size_t bytes = entry.mapped().bytes;
   const std::size_t mapped = round_up(bytes, page);
   // The addresses stay reserved, so that a later use cannot land in other memory.
-  mmap(entry.key() + round_up(bytes, 256) - mapped, mapped, PROT_NONE,
-       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  void* const reserved = mmap(entry.key() + round_up(bytes, 256) - mapped, mapped, PROT_NONE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+  if (reserved == MAP_FAILED) crash("freed memory cannot be unmapped");
   state().held.bytes -= static_cast<std::int64_t>(bytes);
   --state().held.allocations;
   return hipSuccess;
