@@ -1,0 +1,56 @@
+"""scipy.fft's helpers: fast lengths, frequencies and shifts."""
+
+import bisect
+import operator
+from typing import Any
+
+import numpy as np
+
+from .._arrays import Array, framework_of
+from .._native import next_fast_length
+from .._problems import Integers, distinct_axes
+
+
+def _target(target: int) -> int:
+    if not 0 <= (length := operator.index(target)) < 2**63:
+        raise ValueError(f"the target length {target} is negative or too large")
+    return length
+
+
+def next_fast_len(target: int, real: bool = False) -> int:
+    """The smallest length of at least `target` that has no prime factor above 7, for real and complex data alike."""
+    length = _target(target)
+    return length and next_fast_length(length)
+
+
+def prev_fast_len(target: int, real: bool = False) -> int:
+    """The largest length of at most `target` that has no prime factor above 7."""
+    length = _target(target)
+    return bisect.bisect_right(range(1, length + 1), length, key=next_fast_length)
+
+
+def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
+    """The frequencies of fft's bins for a sample spacing d, as an array of the package `xp`."""
+    return (xp or np).fft.fftfreq(n, d=d, **({} if device is None else {"device": device}))
+
+
+def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
+    """The frequencies of rfft's bins for a sample spacing d, as an array of the package `xp`."""
+    return (xp or np).fft.rfftfreq(n, d=d, **({} if device is None else {"device": device}))
+
+
+def _shift(x: Array, axes: Integers | None, sign: int) -> Array:
+    framework = framework_of(x)
+    x = framework.asarray(x)
+    chosen = distinct_axes(range(x.ndim) if axes is None else axes, x.ndim)
+    return framework.namespace.roll(x, tuple(sign * (x.shape[axis] // 2) for axis in chosen), chosen) if chosen else x
+
+
+def fftshift(x: Array, axes: Integers | None = None) -> Array:
+    """Moves frequency 0 to the centre."""
+    return _shift(x, axes, 1)
+
+
+def ifftshift(x: Array, axes: Integers | None = None) -> Array:
+    """Undoes fftshift."""
+    return _shift(x, axes, -1)
