@@ -55,6 +55,9 @@ const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& requ
 
 void FftPlan::execute(const whitecap_execution& execution) const {
   const bool inverse = checked(execution.direction, WHITECAP_INVERSE, "direction") == WHITECAP_INVERSE;
+  if (execution.scale == 0) {
+    throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
+  }
   plan::Request request = usual_request(runs_in_place(layouts_[0].problem, execution));
   const Layout& layout = layouts_[request.in_place];
   const plan::Problem& problem = layout.problem;

@@ -69,7 +69,7 @@ typedef struct whitecap_execution {
   const void* input_imaginary;  /**< With WHITECAP_PLANAR_INPUT. */
   void* output_imaginary;       /**< With WHITECAP_PLANAR_OUTPUT. */
   whitecap_direction direction; /**< Forward by default. */
-  double scale;                 /**< Multiplies the output inside the last pass; 1 by default. */
+  double scale;                 /**< Multiplies the output inside the last pass; 1 by default, and never 0. */
   whitecap_stream stream;
   void* workspace; /**< The caller's own buffer, aligned to 16 bytes; NULL borrows the context's. */
   size_t workspace_bytes;

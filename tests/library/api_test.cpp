@@ -87,6 +87,13 @@ TEST_F(Api, UnknownNumbersAndNamesAreQuoted) {
   EXPECT_EQ(other, nullptr);
 }
 
+TEST_F(Api, AnExecutionThatForgetsItsScaleIsRefused) {
+  const Job job(context, 1);
+  const whitecap_execution execution{.input = job.data(), .output = job.data()};
+  EXPECT_REFUSED(whitecap_execute_with(Job::plan(context).get(), &execution), invalid, "the scale is 0");
+  EXPECT_TRUE(job.is_untouched());
+}
+
 TEST_F(Api, OverlapsAreRefused) {
   const whitecap_axis folded{8, 1, 0};
   EXPECT_REFUSED(create({.rank = 1, .axes = &folded}), invalid, "overlap");
