@@ -16,6 +16,15 @@ using Wide = long long;
 
 void require_pointer(const void* pointer) { require(pointer != nullptr, invalid_value, "a pointer is null"); }
 
+void check_type(const Arguments& arguments) {
+  if (arguments.type) type_of(*arguments.type);
+}
+
+Arguments basic(std::vector<std::int64_t> lengths, int type, int batch = 1) {
+  const int rank = static_cast<int>(lengths.size());
+  return {type, rank, [lengths = std::move(lengths), type, batch] { return basic_layout(lengths, type, batch); }};
+}
+
 int plan(const char* entry, Handle* handle, const Arguments& arguments) {
   return answer(entry, [&] {
     require_pointer(handle);
@@ -28,7 +37,9 @@ int plan(const char* entry, Handle* handle, const Arguments& arguments) {
 
 int make_plan(const char* entry, Handle handle, size_t* work_size, const Arguments& arguments) {
   return answer(entry, [&] {
+    check_type(arguments);
     if (is_nvidia()) require_pointer(work_size);
+    check_rank(arguments.rank);
     const std::shared_ptr<Plan> made = Plans::get(handle);
     made->make(arguments);
     if (work_size != nullptr) *work_size = made->work_size();
@@ -38,6 +49,7 @@ int make_plan(const char* entry, Handle handle, size_t* work_size, const Argumen
 /// Estimates are exact, so they serve GetSize too. hipFFT never looks at the handle.
 int estimate(const char* entry, std::optional<Handle> handle, size_t* work_size, const Arguments& arguments) {
   return answer(entry, [&] {
+    check_type(arguments);
     require_pointer(work_size);
     if (handle && is_nvidia()) Plans::get(*handle);
     Plan trial;
@@ -67,52 +79,48 @@ ENTRY(Destroy)(Handle handle) {
   });
 }
 
-ENTRY(Plan1d)(Handle* handle, int nx, int type, int batch) {
-  return plan(__func__, handle, [&] { return basic_layout({nx}, type, batch); });
-}
+ENTRY(Plan1d)(Handle* handle, int nx, int type, int batch) { return plan(__func__, handle, basic({nx}, type, batch)); }
 
-ENTRY(Plan2d)(Handle* handle, int nx, int ny, int type) {
-  return plan(__func__, handle, [&] { return basic_layout({nx, ny}, type); });
-}
+ENTRY(Plan2d)(Handle* handle, int nx, int ny, int type) { return plan(__func__, handle, basic({nx, ny}, type)); }
 
 ENTRY(Plan3d)(Handle* handle, int nx, int ny, int nz, int type) {
-  return plan(__func__, handle, [&] { return basic_layout({nx, ny, nz}, type); });
+  return plan(__func__, handle, basic({nx, ny, nz}, type));
 }
 
 ENTRY(MakePlan1d)(Handle handle, int nx, int type, int batch, size_t* work_size) {
-  return make_plan(__func__, handle, work_size, [&] { return basic_layout({nx}, type, batch); });
+  return make_plan(__func__, handle, work_size, basic({nx}, type, batch));
 }
 
 ENTRY(MakePlan2d)(Handle handle, int nx, int ny, int type, size_t* work_size) {
-  return make_plan(__func__, handle, work_size, [&] { return basic_layout({nx, ny}, type); });
+  return make_plan(__func__, handle, work_size, basic({nx, ny}, type));
 }
 
 ENTRY(MakePlan3d)(Handle handle, int nx, int ny, int nz, int type, size_t* work_size) {
-  return make_plan(__func__, handle, work_size, [&] { return basic_layout({nx, ny, nz}, type); });
+  return make_plan(__func__, handle, work_size, basic({nx, ny, nz}, type));
 }
 
 ENTRY(Estimate1d)(int nx, int type, int batch, size_t* work_size) {
-  return estimate(__func__, {}, work_size, [&] { return basic_layout({nx}, type, batch); });
+  return estimate(__func__, {}, work_size, basic({nx}, type, batch));
 }
 
 ENTRY(Estimate2d)(int nx, int ny, int type, size_t* work_size) {
-  return estimate(__func__, {}, work_size, [&] { return basic_layout({nx, ny}, type); });
+  return estimate(__func__, {}, work_size, basic({nx, ny}, type));
 }
 
 ENTRY(Estimate3d)(int nx, int ny, int nz, int type, size_t* work_size) {
-  return estimate(__func__, {}, work_size, [&] { return basic_layout({nx, ny, nz}, type); });
+  return estimate(__func__, {}, work_size, basic({nx, ny, nz}, type));
 }
 
 ENTRY(GetSize1d)(Handle handle, int nx, int type, int batch, size_t* work_size) {
-  return estimate(__func__, handle, work_size, [&] { return basic_layout({nx}, type, batch); });
+  return estimate(__func__, handle, work_size, basic({nx}, type, batch));
 }
 
 ENTRY(GetSize2d)(Handle handle, int nx, int ny, int type, size_t* work_size) {
-  return estimate(__func__, handle, work_size, [&] { return basic_layout({nx, ny}, type); });
+  return estimate(__func__, handle, work_size, basic({nx, ny}, type));
 }
 
 ENTRY(GetSize3d)(Handle handle, int nx, int ny, int nz, int type, size_t* work_size) {
-  return estimate(__func__, handle, work_size, [&] { return basic_layout({nx, ny, nz}, type); });
+  return estimate(__func__, handle, work_size, basic({nx, ny, nz}, type));
 }
 
 // The parameters that the advanced calls share, and the layout that they give.
@@ -121,37 +129,42 @@ ENTRY(GetSize3d)(Handle handle, int nx, int ny, int nz, int type, size_t* work_s
 #define XT_MANY                                                                                                        \
   int rank, Wide *n, Wide *inembed, Wide istride, Wide idist, int input_type, Wide *onembed, Wide ostride, Wide odist, \
       int output_type, Wide batch
-#define LAYOUT_OF(...)                                                                                              \
-  [&] {                                                                                                             \
-    return advanced_layout(rank, n, inembed, istride, idist, onembed, ostride, odist, type_of(__VA_ARGS__), batch); \
+#define LAYOUT(type) advanced_layout(rank, n, inembed, istride, idist, onembed, ostride, odist, type, batch)
+#define MANY_ARGUMENTS                                \
+  {                                                   \
+    type, rank, [&] { return LAYOUT(type_of(type)); } \
+  }
+#define XT_ARGUMENTS                                                                               \
+  {                                                                                                \
+    {}, rank, [&] { return with_data_types(LAYOUT({}), input_type, output_type, execution_type); } \
   }
 
-ENTRY(PlanMany)(Handle* handle, MANY(int)) { return plan(__func__, handle, LAYOUT_OF(type)); }
+ENTRY(PlanMany)(Handle* handle, MANY(int)) { return plan(__func__, handle, MANY_ARGUMENTS); }
 
 ENTRY(MakePlanMany)(Handle handle, MANY(int), size_t* work_size) {
-  return make_plan(__func__, handle, work_size, LAYOUT_OF(type));
+  return make_plan(__func__, handle, work_size, MANY_ARGUMENTS);
 }
 
 ENTRY(MakePlanMany64)(Handle handle, MANY(Wide), size_t* work_size) {
-  return make_plan(__func__, handle, work_size, LAYOUT_OF(type));
+  return make_plan(__func__, handle, work_size, MANY_ARGUMENTS);
 }
 
 ENTRY(XtMakePlanMany)(Handle handle, XT_MANY, size_t* work_size, int execution_type) {
-  return make_plan(__func__, handle, work_size, LAYOUT_OF(input_type, output_type, execution_type));
+  return make_plan(__func__, handle, work_size, XT_ARGUMENTS);
 }
 
-ENTRY(EstimateMany)(MANY(int), size_t* work_size) { return estimate(__func__, {}, work_size, LAYOUT_OF(type)); }
+ENTRY(EstimateMany)(MANY(int), size_t* work_size) { return estimate(__func__, {}, work_size, MANY_ARGUMENTS); }
 
 ENTRY(GetSizeMany)(Handle handle, MANY(int), size_t* work_size) {
-  return estimate(__func__, handle, work_size, LAYOUT_OF(type));
+  return estimate(__func__, handle, work_size, MANY_ARGUMENTS);
 }
 
 ENTRY(GetSizeMany64)(Handle handle, MANY(Wide), size_t* work_size) {
-  return estimate(__func__, handle, work_size, LAYOUT_OF(type));
+  return estimate(__func__, handle, work_size, MANY_ARGUMENTS);
 }
 
 ENTRY(XtGetSizeMany)(Handle handle, XT_MANY, size_t* work_size, int execution_type) {
-  return estimate(__func__, handle, work_size, LAYOUT_OF(input_type, output_type, execution_type));
+  return estimate(__func__, handle, work_size, XT_ARGUMENTS);
 }
 
 ENTRY(GetSize)(Handle handle, size_t* work_size) {

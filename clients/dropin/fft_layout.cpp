@@ -80,13 +80,16 @@ Type type_of(int type) {
   return {kind, type == single ? WHITECAP_F32 : WHITECAP_F64};
 }
 
-Type type_of(int input, int output, int execution) {
+Layout with_data_types(Layout layout, int input, int output, int execution) {
   const auto [from, to, work] = std::array{data_type(input), data_type(output), data_type(execution)};
   require(from.precision == to.precision && from.precision == work.precision, either(invalid_type, invalid_value),
           "the three data types differ in precision");
   require(from.complex || to.complex, either(invalid_type, invalid_value), "input and output are both real");
-  return {!from.complex ? WHITECAP_R2C : to.complex ? WHITECAP_C2C : WHITECAP_C2R, from.precision};
+  layout.type = {!from.complex ? WHITECAP_R2C : to.complex ? WHITECAP_C2C : WHITECAP_C2R, from.precision};
+  return layout;
 }
+
+void check_rank(int rank) { require(rank >= 1 && rank <= 3, invalid_value, "the rank is not 1, 2 or 3"); }
 
 Layout basic_layout(const std::vector<std::int64_t>& lengths, int type, int batch) {
   return dense_layout(lengths, type_of(type), batch);
@@ -95,7 +98,7 @@ Layout basic_layout(const std::vector<std::int64_t>& lengths, int type, int batc
 template <typename Int>
 Layout advanced_layout(int rank, const Int* n, const Int* inembed, Int istride, Int idist, const Int* onembed,
                        Int ostride, Int odist, Type type, Int batch) {
-  require(rank >= 1 && rank <= 3, invalid_value, "the rank is not 1, 2 or 3");
+  check_rank(rank);
   require(n != nullptr, invalid_value, "n is null");
   const bool dense = inembed == nullptr;
   require(dense == (onembed == nullptr), invalid_value, "only one of inembed and onembed is null");

@@ -34,9 +34,6 @@ struct Type {
 /// From a cufftType.
 Type type_of(int type);
 
-/// From three cudaDataTypes.
-Type type_of(int input, int output, int execution);
-
 struct Layout {
   Type type;
   std::vector<whitecap_axis> axes;
@@ -45,6 +42,8 @@ struct Layout {
   bool dense;
 };
 
+void check_rank(int rank);
+
 /// The layout of Plan1d, Plan2d and Plan3d.
 Layout basic_layout(const std::vector<std::int64_t>& lengths, int type, int batch = 1);
 
@@ -52,5 +51,8 @@ Layout basic_layout(const std::vector<std::int64_t>& lengths, int type, int batc
 template <typename Int>
 Layout advanced_layout(int rank, const Int* n, const Int* inembed, Int istride, Int idist, const Int* onembed,
                        Int ostride, Int odist, Type type, Int batch);
+
+/// Gives a layout the type that three cudaDataTypes state.
+Layout with_data_types(Layout layout, int input, int output, int execution);
 
 }  // namespace whitecap::dropin::fft

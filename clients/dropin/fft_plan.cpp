@@ -42,7 +42,7 @@ void Plan::require_made() const { require(transform_ != nullptr, invalid_plan, "
 void Plan::make(const Arguments& arguments) {
   const std::lock_guard lock(mutex_);
   require(transform_ == nullptr || !is_nvidia(), invalid_plan, "this plan has been made already");
-  Layout layout = arguments();
+  Layout layout = arguments.layout();
   std::string device = current_device();
   transform_ = transform_of(layout, shared_context(device));
   layout_ = std::move(layout);
@@ -104,10 +104,10 @@ void Plan::execute(const void* input, void* output, int direction) {
     require(kind != (direction == forward ? WHITECAP_C2R : WHITECAP_R2C), bad_argument,
             "this real transform goes the other way");
   }
-  require_made();
-  require(input != nullptr && output != nullptr, bad_argument, "the input or the output is null");
   const bool whole_elements = aligned(input, complex_bytes(precision)) && aligned(output, complex_bytes(precision));
   require(whole_elements || !is_nvidia(), invalid_value, "the input or the output is not aligned as a complex number");
+  require_made();
+  require(input != nullptr && output != nullptr, bad_argument, "the input or the output is null");
   require(settings_.workspace != nullptr || auto_allocation_ || !is_nvidia() || needed_bytes() == 0, no_workspace,
           "auto-allocation is off, and no work area has been set");
 

@@ -12,8 +12,12 @@ namespace whitecap::dropin::fft {
 constexpr int forward = -1;
 constexpr int inverse = 1;
 
-/// Gives the layout of a call, or refuses its arguments. cuFFT looks at the handle first.
-using Arguments = std::function<Layout()>;
+/// A planning call's. cuFFT checks the type, and at times the rank, before the handle, and the rest after it.
+struct Arguments {
+  std::optional<int> type;
+  int rank;
+  std::function<Layout()> layout;
+};
 
 /// Threads may share one, though they then share its work area too.
 class Plan {

@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <hiprand/hiprand.h>
 
+#include <cmath>
+#include <numeric>
+
 #include "tests/rng/rocrand_lanes.hpp"
 
 namespace whitecap::test {

@@ -45,7 +45,8 @@ def random_planning(api, pick, layout, planned):
     handle = made if verb == "Plan" else pick.choice([fresh, fresh, fresh, planned, 0, -1, 1 << 30])
     work_size = longs(0) if pick.random() < 0.9 else None
     status = planning_call(api, verb, form, handle, named, work_size)
-    return (verb, form, named, work_size is None), (status, api.Destroy(fresh), api.Destroy(made[0]))
+    whose = {fresh: "fresh", planned: "planned"}.get(handle, "stale") if verb != "Plan" else None
+    return (verb, form, whose, named, work_size is None), (status, api.Destroy(fresh), api.Destroy(made[0]))
 
 
 def random_misuse(api, pick, layout, plan, device):
@@ -66,7 +67,10 @@ def random_misuse(api, pick, layout, plan, device):
             ("XtSetWorkAreaPolicy", pick.choice([1, 2]), longs(0)),
         ]
     )
-    return (name, handle == plan, handle == fresh), (getattr(api, name)(handle, *arguments), api.Destroy(fresh))
+    return (name, handle == plan, handle == fresh, arguments[1:] and arguments[-1]), (
+        getattr(api, name)(handle, *arguments),
+        api.Destroy(fresh),
+    )
 
 
 def session(api, device, layout, seed, misuses):
@@ -122,4 +126,5 @@ def test_cufft_agrees(dropin, real_cufft, gpu, seed):
     layout = Layout(seed)
     for run in range(2):
         ours, theirs = (session(api, gpu, layout, f"{seed} {run}", misuses=4) for api in (dropin["cufft"], real_cufft))
-        assert [(mine, other[1]) for mine, other in zip(ours, theirs, strict=True) if mine != other] == []
+        differences = [(*mine, other[1]) for mine, other in zip(ours, theirs, strict=True) if mine != other]
+        assert not differences, str(differences)

@@ -45,6 +45,20 @@ def test_planning(api, form, change, cufft, hipfft):
         assert planning_call(api, verb, form, handle, VALID | change, longs(0)) == status_in(api, cufft, hipfft)
 
 
+@pytest.mark.parametrize(
+    ("verb", "form", "change", "status"),
+    [
+        ("GetSize", "Many64", {"type": 0}, 3),
+        ("MakePlan", "Many", {"rank": 0}, 4),
+        ("GetSize", "Many", {"rank": 0}, 1),
+        ("MakePlan", "Many", {"idist": 0}, 1),
+        ("MakePlan", "Xt", {"otype": 99}, 1),
+    ],
+)
+def test_a_stale_handle_hides_only_the_faults_that_it_hides_in_cufft(dropin, verb, form, change, status):
+    assert planning_call(dropin["cufft"], verb, form, 0, VALID | change, longs(0)) == status
+
+
 def test_handles(api, device):
     unmade, destroyed = api.made_by("Create"), api.made_by("Plan1d", 8, C2C, 1)
     assert api.Destroy(destroyed) == 0

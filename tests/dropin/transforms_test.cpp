@@ -1,6 +1,8 @@
 // A program written against cufftXt.h, or hipfftXt.h, gets FFTW's results. Its memory is the CPU device's.
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "kernels/half.hpp"
 #include "tests/support/reference.hpp"
 
