@@ -1,0 +1,55 @@
+// Turns a distributed problem into steps, and decides where the array lies between them. Needs neither MPI nor a
+// device.
+#pragma once
+
+#include <optional>
+
+#include "clients/mpi/boxes.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::mpi {
+
+struct Side {
+  Partition partition;
+  Order order = row_major;
+};
+
+/// A valid problem, with every rank's boxes.
+struct GlobalProblem {
+  whitecap_kind kind;
+  whitecap_precision precision;
+  int rank;
+  Index shape;
+  std::optional<Side> input;  ///< None for a field, whose modes are made where the first transform wants them.
+  Side output;
+  bool in_place = false;
+};
+
+/// The shape of a problem's complex array.
+Index spectrum_shape(const GlobalProblem& problem);
+
+/// Steps write to scratch and to the output in turn. What the output has no room for spills into a third buffer.
+enum class Store : std::uint8_t { input, output, scratch, spill };
+
+/// A dense box at the start of a store.
+struct Piece {
+  Box box;
+  Store store;
+};
+
+/// The array between two steps.
+struct Array {
+  std::vector<std::vector<Piece>> pieces;  ///< By rank: none, one, or two if it spills.
+  Order order;
+  std::int64_t element_bytes;
+};
+
+/// Step i reads array i and writes array i + 1.
+struct Schedule {
+  std::vector<Array> arrays;
+  std::vector<Axes> steps;  ///< The axes that each transforms. A step with none is an exchange.
+};
+
+Schedule make_schedule(const GlobalProblem& problem);
+
+}  // namespace whitecap::mpi
