@@ -29,7 +29,7 @@ class Package:
         return self.module.numpy.asarray(x) if self.name == "jax" else self.module.asarray(x)
 
     def get(self, x):
-        assert type(x) is type(self.like) and x.device == self.like.device
+        assert type(x) is type(self.like) and getattr(x, "device", None) == getattr(self.like, "device", None)
         if self.name.startswith("torch"):
             return x.numpy(force=True)
         return x.get() if self.name == "cupy" else np.asarray(x)
