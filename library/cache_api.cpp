@@ -3,6 +3,7 @@
 #include "library/devices.hpp"
 #include "library/problems.hpp"
 #include "library/variant.hpp"
+#include "library/wisdom_store.hpp"
 #include "rng/sources.hpp"
 #include "whitecap/cache.h"
 
@@ -48,8 +49,7 @@ whitecap_status whitecap_cache_add_transform(const whitecap_problem* problem, wh
                                              const char* target) {
   return guard([&] {
     const auto gpu = gpu_target(target);
-    fill(sources_of(whitecap::plan::make_schedule(problem_of(problem), gpu, {.in_place = is_in_place(placement)}), gpu),
-         gpu);
+    fill(sources_of(schedule_on(target, problem_of(problem), is_in_place(placement)), gpu), gpu);
   });
 }
 

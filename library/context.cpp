@@ -3,6 +3,7 @@
 
 #include "library/log.hpp"
 #include "library/variant.hpp"
+#include "library/wisdom_store.hpp"
 #include "library/workspace.hpp"
 
 namespace whitecap::library {
@@ -22,12 +23,20 @@ Context::Context(std::shared_ptr<Driver> driver, kernels::Target target)
       schedules_(std::make_unique<Memo<VariantKey, plan::Schedule>>(max_entries, max_bytes)),
       variants_(std::make_unique<Memo<VariantKey, Variant>>(max_entries, max_bytes)),
       workspace_(std::make_unique<WorkspacePool>(driver_)),
+      wisdom_(std::make_unique<WisdomStore>(driver_->description().name, target_)),
       graphs_(*driver_) {
   log("open %s: %s, target %s", driver_->description().id.c_str(), driver_->description().name.c_str(),
       target_.name.c_str());
 }
 
 Context::~Context() { GraphKeeper::collect(); }
+
+std::shared_ptr<const plan::Schedule> Context::schedule(const plan::Problem& problem, const plan::Request& request,
+                                                        const plan::PassNames& tuned) {
+  return schedules_->get({problem, request, tuned}, [&] {
+    return std::make_shared<plan::Schedule>(wise_schedule(problem, target_, request, tuned));
+  });
+}
 
 std::shared_ptr<const LoadedKernel> Context::kernel(const KernelSource& source) {
   return trimming_if_full([&] { return kernels_.get(source); });

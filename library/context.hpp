@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "library/driver.hpp"
 #include "library/errors.hpp"
@@ -14,13 +15,16 @@
 #include "whitecap/context.h"
 
 namespace whitecap::plan {
+struct Problem;
+struct Request;
 struct Schedule;
-}
+}  // namespace whitecap::plan
 
 namespace whitecap::library {
 
 class Variant;
 struct VariantKey;
+class WisdomStore;
 class WorkspacePool;
 
 class Context {
@@ -36,8 +40,12 @@ class Context {
   [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
   [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
   [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
-  [[nodiscard]] Memo<VariantKey, plan::Schedule>& schedules() const { return *schedules_; }
+  [[nodiscard]] WisdomStore& wisdom() const { return *wisdom_; }
   [[nodiscard]] Memo<VariantKey, Variant>& variants() const { return *variants_; }
+
+  /// The schedule with the passes that wisdom has named, else the cost model's.
+  std::shared_ptr<const plan::Schedule> schedule(const plan::Problem& problem, const plan::Request& request,
+                                                 const std::vector<std::string>& tuned);
 
   /// A GPU kernel by its text, or by a short name that identifies the text.
   std::shared_ptr<const LoadedKernel> kernel(const KernelSource& source);
@@ -73,6 +81,7 @@ class Context {
   std::unique_ptr<Memo<VariantKey, plan::Schedule>> schedules_;
   std::unique_ptr<Memo<VariantKey, Variant>> variants_;
   std::unique_ptr<WorkspacePool> workspace_;
+  std::unique_ptr<WisdomStore> wisdom_;
   GraphKeeper graphs_;
 };
 

@@ -10,10 +10,10 @@
 #include <array>
 #include <charconv>
 #include <cstdio>
-#include <memory>
 #include <stdexcept>
 #include <vector>
 
+#include "library/files.hpp"
 #include "library/process.hpp"
 
 namespace whitecap::library {
@@ -34,14 +34,6 @@ std::string hash(std::string_view bytes) {
   std::array<char, hash_digits + 1> digits{};
   std::snprintf(digits.data(), digits.size(), "%016zx", std::hash<std::string_view>{}(bytes));
   return digits.data();
-}
-
-std::error_code last_error() { return {errno, std::generic_category()}; }
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-File adopt(int descriptor, const char* mode) {
-  return {descriptor < 0 ? nullptr : fdopen(descriptor, mode), std::fclose};
 }
 
 struct Entry {
@@ -76,14 +68,6 @@ void shrink(const fs::path& subfolder, std::int64_t allowed_bytes) {
     allowed_bytes -= entry.bytes;
     if (allowed_bytes < 0) unlink(entry.path.c_str());
   }
-}
-
-/// As create_directories, but what it creates is private.
-std::error_code create_private(const fs::path& folder) {
-  if (mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST) return {};
-  if (errno != ENOENT || !folder.has_relative_path()) return last_error();
-  if (const std::error_code error = create_private(folder.parent_path())) return error;
-  return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST ? std::error_code() : last_error();
 }
 
 fs::path folder_from_environment() {

@@ -37,6 +37,7 @@ class DiskCache {
   /// Deletes the files that we wrote, and no others. Returns why one of them remains, or no error.
   [[nodiscard]] std::error_code clear() const;
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] Usage usage() const;
   [[nodiscard]] std::filesystem::path file_of(std::string_view key) const;
   [[nodiscard]] std::string describe() const;

@@ -2,6 +2,7 @@
 #include "library/devices.hpp"
 #include "library/problems.hpp"
 #include "library/variant.hpp"
+#include "library/wisdom_store.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -20,7 +21,8 @@ std::string explain_kernel(const KernelSource& source, const kernels::Target& ta
   return text;
 }
 
-std::string explain(const plan::Problem& problem, bool in_place, const kernels::Target& target, unsigned flags) {
+std::string explain(const plan::Problem& problem, bool in_place, const char* target_name, unsigned flags) {
+  const kernels::Target target = target_named(target_name);
   if (const unsigned unknown = flags & ~unsigned{WHITECAP_EXPLAIN_SOURCE | WHITECAP_EXPLAIN_COMPILE}) {
     throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
   }
@@ -28,7 +30,7 @@ std::string explain(const plan::Problem& problem, bool in_place, const kernels::
     throw std::invalid_argument(
         "the CPU interprets its kernels, so they have no source: name a GPU target such as sm_90");
   }
-  const plan::Schedule schedule = plan::make_schedule(problem, target, {.in_place = in_place});
+  const plan::Schedule schedule = schedule_on(target_name, problem, in_place);
   if (flags == 0) return plan::describe(schedule);
   std::string text;
   std::size_t number = 0;
@@ -46,6 +48,6 @@ whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_place
                                  unsigned flags, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");
-    result = export_text(explain(problem_of(problem), is_in_place(placement), target_named(target), flags));
+    result = export_text(explain(problem_of(problem), is_in_place(placement), target, flags));
   });
 }

@@ -3,6 +3,7 @@
 
 #include "library/fft_plan.hpp"
 #include "library/problems.hpp"
+#include "library/tuner.hpp"
 
 using namespace whitecap::library;
 
@@ -26,6 +27,7 @@ whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_p
     whitecap_plan*& result = required(plan, "the pointer for the plan");
     std::shared_ptr<Context> owner = context_of(context);
     const whitecap::plan::Problem valid = problem_of(problem);
+    if ((problem->flags & WHITECAP_TUNE) != 0) tune_if_new(*owner, valid);
     result = Plans::add(std::make_shared<FftPlan>(std::move(owner), valid, valid));
   });
 }

@@ -2,6 +2,7 @@
 #include "library/fft_plan.hpp"
 
 #include "library/problems.hpp"
+#include "library/wisdom_store.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -20,17 +21,17 @@ FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, p
     : context_(std::move(context)),
       workspace_limit_(context_->workspace().limit()),
       layouts_{Layout(std::move(out_of_place)), Layout(std::move(in_place))},
-      hooks_(std::move(hooks)) {}
+      hooks_(std::move(hooks)) {
+  for (const bool placed : {false, true})
+    tuned_[placed] = context_->wisdom().passes(layouts_[placed].problem, usual_request(placed));
+}
 
 plan::Request FftPlan::usual_request(bool in_place) const {
   return {.in_place = in_place, .workspace_limit = workspace_limit_};
 }
 
 plan::Schedule FftPlan::schedule_for(const plan::Request& request) const {
-  const plan::Problem& problem = layouts_[request.in_place].problem;
-  return *context_->schedules().get({problem, request}, [&] {
-    return std::make_shared<plan::Schedule>(plan::make_schedule(problem, context_->target(), request));
-  });
+  return *context_->schedule(layouts_[request.in_place].problem, request, tuned_[request.in_place]);
 }
 
 void FftPlan::prepare(bool in_place) const {
@@ -45,7 +46,7 @@ const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& requ
   const std::lock_guard lock(slot.mutex);
   if (!slot.ready) {
     const plan::Problem& problem = layouts_[request.in_place].problem;
-    slot.variant = context_->variants().get({problem, request, hooks_.sources}, [&] {
+    slot.variant = context_->variants().get({problem, request, tuned_[request.in_place], hooks_.sources}, [&] {
       return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem), hooks_.sources);
     });
     slot.ready = true;

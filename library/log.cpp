@@ -7,10 +7,18 @@
 #include "library/process.hpp"
 
 namespace whitecap::library {
+namespace {
+
+thread_local bool silent = false;
+
+}  // namespace
+
+Silence::Silence() { silent = true; }
+Silence::~Silence() { silent = false; }
 
 bool logging() noexcept {
   static const bool wanted = !environment("WHITECAP_LOG").empty() && environment("WHITECAP_LOG") != "0";
-  return wanted;
+  return wanted && !silent;
 }
 
 void log(const char* format, ...) noexcept {

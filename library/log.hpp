@@ -10,6 +10,15 @@ namespace whitecap::library {
 
 bool logging() noexcept;
 
+/// Holds back this thread's lines, whose cost would spoil a timing.
+class Silence {
+ public:
+  Silence();
+  ~Silence();
+  Silence(const Silence&) = delete;
+  Silence& operator=(const Silence&) = delete;
+};
+
 class Stopwatch {
  public:
   [[nodiscard]] long microseconds() const { return (Clock::now() - start_) / std::chrono::microseconds(1); }

@@ -9,7 +9,7 @@
 #include "kernels/interpreter.hpp"
 #include "kernels/printer.hpp"
 #include "library/submission.hpp"
-#include "plan/schedule.hpp"
+#include "plan/wisdom.hpp"
 
 namespace whitecap::library {
 
@@ -17,6 +17,7 @@ namespace whitecap::library {
 struct VariantKey {
   plan::Problem problem;
   plan::Request request;
+  plan::PassNames tuned;
   kernels::HookSources hooks{};
 
   auto operator<=>(const VariantKey&) const = default;

@@ -12,8 +12,8 @@ target_precompile_headers(
   whitecap_test_headers PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <algorithm> <cmath> <complex> <filesystem> <fstream> <numeric> <random> <span> <thread>)
 
-# Keeps tests out of the user's kernel cache. Give it to every test that loads the library.
-set(WHITECAP_TEST_ENVIRONMENT WHITECAP_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache)
+# Keeps tests out of the user's kernel cache and wisdom. Give it to every test that loads the library.
+set(WHITECAP_TEST_ENVIRONMENT WHITECAP_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache WHITECAP_WISDOM=none)
 
 # whitecap_add_test(NAME SOURCES file... [LIBRARIES target...] [SHARDS n] [ENVIRONMENT NAME=value...])
 #

@@ -102,6 +102,7 @@ int run(const Options& options) {
 int main(int argc, char** argv) try {
   static CLI::App app("Times Whitecap beside a plain copy and the vendor's library, and checks each result.",
                       "whitecap-bench");
+  setenv("WHITECAP_WISDOM", "none", 0);  // Default planning is what is measured, unless a file is named.
   whitecap::bench::Options options;
   whitecap::bench::add_options(app, options);
   benchmark::Initialize(&argc, argv, [] { std::cout << app.help(); });

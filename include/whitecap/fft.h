@@ -40,7 +40,8 @@ typedef enum whitecap_placement { WHITECAP_OUT_OF_PLACE = 0, WHITECAP_IN_PLACE =
 typedef enum whitecap_plan_flag {
   WHITECAP_OVERWRITE_INPUT = 1, /**< An out-of-place transform may use its input as scratch. */
   WHITECAP_PLANAR_INPUT = 2,    /**< Complex input is two real arrays with the same strides. */
-  WHITECAP_PLANAR_OUTPUT = 4    /**< Complex output is two real arrays with the same strides. */
+  WHITECAP_PLANAR_OUTPUT = 4,   /**< Complex output is two real arrays with the same strides. */
+  WHITECAP_TUNE = 8             /**< whitecap_plan_create first tunes each placement that wisdom does not cover. */
 } whitecap_plan_flag;
 
 /** One axis. Each stride counts its own side's elements, real or complex, and may be negative. */
@@ -120,7 +121,7 @@ typedef enum whitecap_explain_flag {
   WHITECAP_EXPLAIN_COMPILE = 2 /**< Compile each kernel and add its registers, spills and shared memory. */
 } whitecap_explain_flag;
 
-/** The passes that a target such as "sm_90" or "gfx942" would run, as text. Needs no device. */
+/** The passes of a target such as "sm_90", which needs no device; or for NULL the default device's, with its wisdom. */
 WHITECAP_API whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_placement placement,
                                               const char* target, unsigned flags, char** text);
 

@@ -7,5 +7,6 @@
 #include "whitecap/fft.h"
 #include "whitecap/fusion.h"
 #include "whitecap/random.h"
+#include "whitecap/wisdom.h"
 
 #endif

@@ -7,5 +7,6 @@
 #include "whitecap/fusion.hpp"
 #include "whitecap/random.hpp"
 #include "whitecap/whitecap.h"
+#include "whitecap/wisdom.hpp"
 
 #endif

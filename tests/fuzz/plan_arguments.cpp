@@ -59,7 +59,7 @@ void fuzz(const std::string& bytes) {
                             .precision = static_cast<whitecap_precision>(data.ConsumeIntegralInRange(0, 3)),
                             .axes = axes(data, stride),
                             .batch_axes = axes(data, stride),
-                            .flags = data.ConsumeIntegralInRange(0U, 8U)};
+                            .flags = data.ConsumeIntegralInRange(0U, 16U) & ~unsigned{WHITECAP_TUNE}};
   std::vector<std::int64_t> lengths;
   std::vector<std::int64_t> embed;
   for (const whitecap_axis& axis : problem.axes) {

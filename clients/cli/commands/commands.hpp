@@ -13,5 +13,7 @@ void add_rand_command(CLI::App& app);
 void add_field_command(CLI::App& app);
 void add_cache_command(CLI::App& app);
 void add_run_command(CLI::App& app, char** end_of_arguments);
+void add_tune_command(CLI::App& app);
+void add_wisdom_command(CLI::App& app);
 
 }  // namespace whitecap::cli

@@ -32,6 +32,8 @@ int main(int argc, char** argv) {
   whitecap::cli::add_field_command(app);
   whitecap::cli::add_cache_command(app);
   whitecap::cli::add_run_command(app, argv + argc);
+  whitecap::cli::add_tune_command(app);
+  whitecap::cli::add_wisdom_command(app);
 
   try {
     app.parse(argc, argv);

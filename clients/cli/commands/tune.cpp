@@ -1,0 +1,91 @@
+// whitecap tune and whitecap wisdom: time a transform's candidate plans, and move what was found between machines.
+#include <iomanip>
+#include <iostream>
+#include <memory>
+#include <optional>
+
+#include "clients/cli/commands/commands.hpp"
+#include "clients/cli/commands/problem_options.hpp"
+#include "whitecap/whitecap.hpp"
+
+namespace whitecap::cli {
+namespace {
+
+struct Options : ProblemOptions {
+  std::string device;
+  std::optional<std::size_t> workspace_limit;
+};
+
+void run(const Options& options) {
+  const Problem problem = options.problem();
+  const Context context(options.device);
+  if (options.workspace_limit) context.set_workspace_limit(*options.workspace_limit);
+  // This refuses a senseless problem, and then a file that could not keep the result, before the wait.
+  if (clients::pass_count(Plan(context, problem).describe(options.placement())) == 0)
+    throw std::invalid_argument("an empty batch has nothing to tune");
+  const std::string file = wisdom_file(context);
+  if (!file.empty()) save_wisdom(context);
+
+  std::cerr << "Tuning on " << context.device() << ", " << context.device_name() << '\n';
+  const whitecap_tuning result =
+      tune(context, problem, options.placement(), [](int step, int steps, const std::string& finding) {
+        std::cerr << '[' << step << '/' << steps << "] " << finding << '\n';
+      });
+  std::cout << Plan(context, problem).describe(options.placement()) << std::fixed << std::setprecision(1);
+  if (result.improved != 0) {
+    std::cout << "Tuned: " << 1e6 * result.seconds << " us, against " << 1e6 * result.default_seconds
+              << " us for the default plan.\n";
+  } else {
+    std::cout << "The default plan stays: nothing clearly beat its " << 1e6 * result.seconds << " us.\n";
+  }
+  std::cout << (file.empty() ? "Not kept: there is no wisdom file" : "Kept in " + file) << '\n';
+}
+
+// A file holds every device's wisdom, so these wake no GPU.
+
+void export_to(const std::string& path) {
+  const Context context("cpu");
+  // Plans pass over a damaged file, but here that would look like having no wisdom.
+  if (const std::string file = wisdom_file(context); std::filesystem::exists(file)) load_wisdom(context, file);
+  if (path == "-") {
+    std::cout << export_wisdom(context);
+  } else {
+    save_wisdom(context, path);
+  }
+}
+
+void import_from(const std::vector<std::string>& paths) {
+  const Context context("cpu");
+  for (const std::string& path : paths) load_wisdom(context, path);
+  save_wisdom(context);
+  std::cout << "Added to " << wisdom_file(context) << '\n';
+}
+
+}  // namespace
+
+void add_tune_command(CLI::App& app) {
+  const auto options = std::make_shared<Options>();
+  CLI::App& command = *app.add_subcommand("tune", "Time a transform's candidate plans, and keep a clear win as wisdom");
+  options->add_to(command);
+  clients::add_device_option(command, options->device);
+  command.add_option("--workspace-limit", options->workspace_limit, "In bytes, as the program's context sets it")
+      ->transform(clients::decimal<std::size_t>());
+  command.callback([options] { run(*options); });
+}
+
+void add_wisdom_command(CLI::App& app) {
+  CLI::App& command = *app.add_subcommand("wisdom", "Export or import what tuning has found");
+  command.require_subcommand(1);
+
+  const auto destination = std::make_shared<std::string>("-");
+  CLI::App& exporter = *command.add_subcommand("export", "Print the wisdom, or merge it into a file");
+  exporter.add_option("file", *destination, "By default standard output");
+  exporter.callback([destination] { export_to(*destination); });
+
+  const auto sources = std::make_shared<std::vector<std::string>>();
+  CLI::App& importer = *command.add_subcommand("import", "Merge files into the wisdom");
+  importer.add_option("files", *sources, "Wisdom from any machines")->required();
+  importer.callback([sources] { import_from(*sources); });
+}
+
+}  // namespace whitecap::cli

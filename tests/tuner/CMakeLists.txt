@@ -1,0 +1,6 @@
+# Tuning and wisdom. Where a verdict matters the times are scripted, so no test depends on the machine's speed.
+whitecap_add_test(
+  tuner_test
+  SOURCES tuner_test.cpp wisdom_test.cpp ../library/support.cpp
+  LIBRARIES whitecap_library whitecap_reference)
+target_compile_definitions(tuner_test PRIVATE WISDOM_SAMPLE="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/wisdom/version-1.txt")

@@ -1,0 +1,210 @@
+// The tuner's check and verdict, and what plans make of wisdom.
+#include "library/tuner.hpp"
+
+#include <numeric>
+#include <random>
+
+#include "library/wisdom_store.hpp"
+#include "plan/alternatives.hpp"
+#include "tests/library/support.hpp"
+
+namespace whitecap::test {
+namespace {
+
+using kernels::Scalar;
+using library::Digest;
+using library::Variant;
+using plan::Kind;
+using plan::PassNames;
+using testing::HasSubstr;
+
+/// Reports a millisecond a pass, times a factor for each pass that has been favoured.
+class ScriptedTrial : public library::Trial {
+ public:
+  using Trial::Trial;
+
+  double seconds(const Variant& variant, int /*repeats*/) override {
+    double total = 0;
+    for (const std::string& name : plan::pass_names(variant.schedule()))
+      total += 1e-3 * (std::ranges::count(favoured, name) > 0 ? factor() : 1);
+    return total;
+  }
+
+  Digest digest(const Variant& variant) override {
+    Digest sums = Trial::digest(variant);
+    if (wrong && plan::pass_names(variant.schedule()) == favoured) sums[7] += 0.01;
+    return sums;
+  }
+
+  PassNames favoured;
+  std::function<double()> factor;
+  bool wrong = false;
+};
+
+/// A Job in place, on a target so small that it takes several passes.
+class Tuner : public testing::Test {
+ protected:
+  /// The model's packing, with another tiling for each pass that has one.
+  [[nodiscard]] PassNames rival() const {
+    PassNames names;
+    const auto packings = plan::alternatives(problem, opened->target(), request, 2);
+    for (const auto& tilings : packings.at(0).tilings) names.push_back(plan::describe(tilings.back()));
+    return names;
+  }
+
+  library::Tuning verdict(const std::function<double()>& factor, bool wrong = false) {
+    ScriptedTrial trial(*opened, problem, true);
+    trial.favoured = rival();
+    trial.factor = factor;
+    trial.wrong = wrong;
+    return library::measure(*opened, problem, request, trial,
+                            [&](int /*step*/, int /*steps*/, const std::string& finding) { findings += finding; });
+  }
+
+  void teach(const PassNames& passes) const { opened->wisdom().add(problem, request, {passes}); }
+
+  [[nodiscard]] std::string described(const PassNames& passes) const {
+    return plan::describe(plan::recall(problem, opened->target(), request, passes).value());
+  }
+
+  FreshCache cache;
+  const std::filesystem::path path = cache.folder / "new folder" / "wisdom";
+  Setting named{"WHITECAP_WISDOM", path};
+  const Context context = cramped_context("cpu");
+  const std::shared_ptr<library::Context> opened = library::context_of(context.get());
+  const plan::Problem problem{.axes = {{Job::length, 1, 1}}, .batch = {{2, Job::length, Job::length}}};
+  const plan::Request request{.in_place = true};
+  const std::string usual = plan::describe(plan::make_schedule(problem, opened->target(), request));
+  std::string findings;
+};
+
+TEST_F(Tuner, CombinesTheFastestTilingOfEachPass) {
+  const library::Tuning tuning = verdict([] { return 0.5; });
+  EXPECT_GT(tuning.passes.size(), 1U);
+  EXPECT_EQ(tuning.passes, rival());
+  EXPECT_LT(tuning.seconds, tuning.model_seconds);
+}
+
+TEST_F(Tuner, DeclinesANarrowWinAndAnUnsteadyOne) {
+  EXPECT_THAT(verdict([] { return 0.98; }).passes, testing::IsEmpty());
+  std::mt19937 engine;
+  EXPECT_THAT(verdict([&] { return engine() % 3 == 0 ? 3 : 0.5; }).passes, testing::IsEmpty());
+}
+
+TEST_F(Tuner, LeavesOutAFastCandidateWithAWrongResult) {
+  EXPECT_NE(verdict([] { return 0.5; }, true).passes, rival());
+  EXPECT_THAT(findings, HasSubstr("its result differs"));
+}
+
+TEST_F(Tuner, TheCheckPassesEveryAlternativeAndFailsAFault) {
+  const std::vector<std::pair<plan::Problem, bool>> cases{
+      {{Kind::c2c, Scalar::f32, {{360, -2, 3}}, {{2, 720, -1100}}, true, true}, false},
+      {{Kind::c2c, Scalar::f64, {{67, 1, 1}}}, true},
+      {{Kind::r2c, Scalar::bf16, {{12, 22, 11}, {20, 1, 1}}}, true},
+      {{Kind::c2r, Scalar::f16, {{12, 11, 22}, {20, 1, 1}}}, true},
+      {{Kind::r2r, Scalar::f32, {{30, 1, 1, plan::Symmetry::dst2}}, {{2, 3'000'000, 3'000'000}}}, false}};
+  for (const auto& [varied, in_place] : cases) {
+    const plan::Request placed{.in_place = in_place};
+    library::Trial trial(*opened, varied, in_place);
+    const auto digest = [&](const plan::Schedule& schedule) { return trial.digest(Variant(*opened, schedule, "")); };
+    plan::Schedule schedule = plan::make_schedule(varied, opened->target(), placed);
+    SCOPED_TRACE(plan::describe(schedule));
+    const Digest expected = digest(schedule);
+    for (plan::Alternative& packing : plan::alternatives(varied, opened->target(), placed, 2)) {
+      for (std::size_t p = 0; p < packing.tilings.size(); ++p)
+        packing.schedule.passes[p].pass = packing.tilings[p].back();
+      EXPECT_TRUE(trial.agree(expected, digest(packing.schedule)));
+    }
+    EXPECT_FALSE(trial.agree(expected, digest({}))) << "nothing was written";
+    schedule.scale *= varied.precision == Scalar::f64 ? 1 + 1e-13 : varied.precision == Scalar::f32 ? 1.0001 : 1.05;
+    EXPECT_FALSE(trial.agree(expected, digest(schedule)));
+    schedule.scale = NAN;
+    EXPECT_FALSE(trial.agree(expected, digest(schedule)));
+  }
+}
+
+TEST_F(Tuner, WisdomChangesLaterPlansAndNotEarlierOnes) {
+  const Plan before = Job::plan(context);
+  teach(rival());
+  const Plan after = Job::plan(context);
+  EXPECT_EQ(before.describe(WHITECAP_IN_PLACE), usual);
+  EXPECT_EQ(after.describe(WHITECAP_IN_PLACE), described(rival()));
+  EXPECT_NE(after.describe(WHITECAP_IN_PLACE), usual);
+  EXPECT_EQ(after.describe(WHITECAP_OUT_OF_PLACE), before.describe(WHITECAP_OUT_OF_PLACE));
+  const Job job(context, 1);
+  ASSERT_EQ(job.run(after), WHITECAP_SUCCESS);
+  EXPECT_TRUE(job.is_right());
+}
+
+TEST_F(Tuner, WisdomReachesOtherContextsOfTheSameDeviceOnly) {
+  teach(rival());
+  std::string text = export_wisdom(context);
+  const auto imported = [&] {
+    const Context other = cramped_context("cpu");
+    import_wisdom(other, text);
+    return Job::plan(other).describe(WHITECAP_IN_PLACE);
+  };
+  EXPECT_EQ(imported(), described(rival()));
+  text.insert(text.find("\ntarget"), " Pro");
+  EXPECT_EQ(imported(), usual);
+  save_wisdom(context);
+  EXPECT_EQ(Job::plan(cramped_context("cpu")).describe(WHITECAP_IN_PLACE), described(rival()));
+}
+
+TEST_F(Tuner, PassesThatThePlannerDoesNotKnowAreSkippedAndKept) {
+  teach({"stages 512, 1 wide, 1 thread, 99 resident"});
+  EXPECT_EQ(Job::plan(context).describe(WHITECAP_IN_PLACE), usual);
+  save_wisdom(context);
+  EXPECT_THAT(export_wisdom(Context("cpu")), HasSubstr("99 resident"));
+}
+
+TEST_F(Tuner, MisalignedPointersNeedNoMoreWorkspaceThanATunedPlanStates) {
+  for (const plan::Alternative& packing : plan::alternatives(problem, opened->target(), request, 1)) {
+    const PassNames passes = plan::pass_names(packing.schedule);
+    const plan::Request misaligned{.in_place = true, .aligned_input = false, .aligned_output = false};
+    EXPECT_LE(opened->schedule(problem, misaligned, passes)->workspace_bytes,
+              opened->schedule(problem, request, passes)->workspace_bytes);
+  }
+}
+
+TEST_F(Tuner, TheFlagTunesEachPossiblePlacementOnce) {
+  const Problem strided{.kind = WHITECAP_R2C, .axes = {{12, 2, 1}}, .flags = WHITECAP_TUNE};  // Not in place.
+  const Problem dense{.axes = {{4, 1, 1}}, .flags = WHITECAP_TUNE};
+  const Context device;
+  const Plan ignored(device, strided);
+  const Plan tuned(device, dense);
+  const Buffer<std::complex<float>> data(device, Values{0, 1, 0, 0});
+  tuned.execute(data.data(), data.data());
+  EXPECT_EQ(data.download(), (Values{1, {0, -1}, -1, {0, 1}}));
+  EXPECT_EQ(plan::parse_wisdom(export_wisdom(Context())).entries.size(), 3U);
+
+  const auto long_ago = std::filesystem::last_write_time(path) - std::chrono::hours(1);
+  std::filesystem::last_write_time(path, long_ago);
+  const Plan again(Context(), dense);
+  EXPECT_EQ(std::filesystem::last_write_time(path), long_ago);
+}
+
+TEST_F(Tuner, AFileThatCannotKeepTheResultFailsTheCallButNotTheFlag) {
+  std::filesystem::create_directories(path);
+  const Problem small{.axes = {{4, 1, 1}}, .flags = WHITECAP_TUNE};
+  const whitecap_problem view = small.view();
+  EXPECT_REFUSED(whitecap_tune(context.get(), &view, WHITECAP_IN_PLACE, nullptr, nullptr, nullptr),
+                 WHITECAP_UNAVAILABLE, "Is a directory");
+  const Plan tuned(context, small);
+  EXPECT_EQ(plan::parse_wisdom(export_wisdom(context)).entries.size(), 2U);
+}
+
+TEST_F(Tuner, ReportsEveryStepInOrder) {
+  std::vector<int> left;
+  const whitecap_tuning result =
+      tune(Context(), {.axes = {{60, 1, 1}}}, WHITECAP_OUT_OF_PLACE,
+           [&](int step, int steps, const std::string& /*finding*/) { left.insert(left.begin(), steps - step); });
+  std::vector<int> expected(std::max<std::size_t>(left.size(), 3));
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(left, expected);
+  EXPECT_GT(result.seconds, 0);
+  EXPECT_EQ(result.improved != 0, result.seconds < result.default_seconds);
+}
+
+}  // namespace
+}  // namespace whitecap::test
