@@ -18,6 +18,9 @@ using rng::u64;
 /// A core's least share of a fill, in values.
 constexpr u64 cpu_grain = 1 << 16;
 
+/// The most words that a thread makes after jumping to them. XORWOW's jumps cost ten times as much.
+u64 words_a_jump(whitecap_engine engine) { return engine == WHITECAP_XORWOW ? 1024 : 512; }
+
 KernelSource source_of(const std::string& definition) { return {rng::kernel_text(definition), rng::kernel_entry}; }
 
 void on_cores(u64 items, u64 values_an_item, const std::function<void(std::int64_t, std::int64_t)>& work) {
@@ -54,17 +57,18 @@ void RandomWork::fill_and_advance(rng::Origin* state, const rng::Sampler& sample
 void RandomWork::fill_vendor(rng::VendorWork work, rng::VendorKind kind) {
   const bool philox = engine_ == WHITECAP_PHILOX;
   for (rng::VendorFill& fill : work.fills) {
-    const u64 lanes = fill.end - fill.runs[0].begin;
+    const u64 slots = fill.slot_count();
     if (context_.is_cpu()) {
       fill.rounds_per_piece = philox ? 1 : 1024;
-      on_cores(lanes * divided_up(work.rounds, fill.rounds_per_piece), std::min<u64>(work.rounds, 1024),
+      on_cores(slots * divided_up(work.rounds, fill.rounds_per_piece), std::min<u64>(work.rounds, 1024),
                [&](u64 begin, u64 end) { rng::fill_lane_pieces(engine_, kind, fill, begin, end); });
       continue;
     }
-    const u64 units = work.rounds * lanes;
-    fill.rounds_per_piece = philox ? share(units, 1, 16, rng::default_threads)
-                                   : share(units, 256 / work.words, 2048 / work.words, rng::default_threads);
-    const u32 blocks_per_piece = divided_up(lanes, rng::default_threads);
+    const u64 units = work.rounds * slots;
+    fill.rounds_per_piece =
+        philox ? share(units, 1, 16, rng::default_threads)
+               : share(units, 64 / work.words, words_a_jump(engine_) / work.words, rng::default_threads);
+    const u32 blocks_per_piece = divided_up(slots, rng::default_threads);
     const rng::JumpTable* table = jumps();
     launch(kernel(rng::vendor_kernel(engine_, kind)), blocks_per_piece * divided_up(work.rounds, fill.rounds_per_piece),
            rng::default_threads, {&fill, &table, &blocks_per_piece});
@@ -123,9 +127,10 @@ void RandomWork::fill_dense(const void* origin, bool on_device, const rng::Sampl
   const int threads = engine_ == WHITECAP_PHILOX ? rng::philox_threads : rng::linear_threads;
   if (engine_ == WHITECAP_PHILOX) {
     // A block that copies the normal's table needs more work to pay for it.
-    fill.run = share(fill.groups, 1, sampler.from_normal ? 64 : 4, threads);
+    fill.run = share(fill.groups, 1, sampler.from_normal ? 64 : 6, threads);
   } else {
-    fill.run = divided_up(share(fill.groups, 16, 512, threads), rng::staged_groups) * rng::staged_groups;
+    fill.run =
+        divided_up(share(fill.groups, 16, words_a_jump(engine_) / 4, threads), rng::staged_groups) * rng::staged_groups;
   }
   const rng::JumpTable* table = jumps();
   launch(kernel(rng::dense_kernel(engine_, sampler, on_device)), divided_up(fill.groups, u64{fill.run} * threads) + 1,
@@ -144,7 +149,8 @@ void RandomWork::fill_view(const void* origin, bool on_device, const rng::Sample
 
 void RandomWork::fill_on_gpu(const void* origin, bool on_device, const rng::Sampler& sampler,
                              const rng::BlockLayout& layout, void* output) {
-  if (layout.contiguous() && !sampler.lambdas) return fill_dense(origin, on_device, sampler, layout.view, output);
+  // The dense kernels repeat a distribution's code for each value of a group, which only pays if it is short.
+  if (layout.contiguous() && !sampler.loops) return fill_dense(origin, on_device, sampler, layout.view, output);
   fill_view(origin, on_device, sampler, layout.view, output);
 }
 

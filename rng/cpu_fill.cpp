@@ -21,8 +21,8 @@ void fill_pieces(whitecap_engine engine, const Origin& origin, const Sampler& sa
 
 void fill_lane_pieces(whitecap_engine engine, VendorKind kind, const VendorFill& fill, u64 begin, u64 end) {
   const JumpTable* table = jump_table(engine);
-  const u32 first = fill.runs[0].begin;
-  const u32 width = fill.end - first;
+  const u32 first = fill.first_slot();
+  const u32 width = fill.slot_count();
   visit_engine(engine, [&]<typename Engine>() {
     visit_kind(kind, [&]<VendorOutput Output, typename T>() {
       with_hardware_fma([&] {

@@ -12,7 +12,7 @@ constexpr u64 cpu_run = 4096;
 void fill_pieces(whitecap_engine engine, const Origin& origin, const Sampler& sampler, const View& view, void* output,
                  u64 begin, u64 end);
 
-/// Item i is piece i / width of the lane i % width, where width counts the fill's lanes.
+/// Items run through the fill's slots for piece 0, then for piece 1, and so on.
 void fill_lane_pieces(whitecap_engine engine, VendorKind kind, const VendorFill& fill, u64 begin, u64 end);
 
 }  // namespace whitecap::rng

@@ -19,7 +19,7 @@ constexpr int philox_threads = 256;
 constexpr int linear_threads = 128;
 constexpr int default_threads = 256;
 
-/// A linear engine's thread hands over this many groups at a time, which are then stored together.
-constexpr int staged_groups = 8;
+/// A linear engine's thread hands over at most this many groups at a time, which are then stored together.
+constexpr int staged_groups = 16;
 
 }  // namespace whitecap::rng

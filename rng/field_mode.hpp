@@ -66,15 +66,13 @@ WHITECAP_RNG_INLINE void draw_mode(u64 seed, int x, int y, int z, Real& re, Real
   if constexpr (sizeof(Real) == 8) {
     re = normal_quantile(joined(words.at[2], words.at[0]));
     im = normal_quantile(joined(words.at[3], words.at[1]));
-  } else if (smaller(magnitude(distance_to_end(words.at[0])), magnitude(distance_to_end(words.at[1]))) <
-             tail_distance) {
+  } else if (smaller(distance_to_end(words.at[0]), distance_to_end(words.at[1])) < tail_distance<float>) {
     const NormalPair pair = tail_pair(seed, x, y, z);
     re = pair.re;
     im = pair.im;
   } else {
-    const auto segment = [](u32 start) { return normal_segment(segment_index(start)); };
-    re = tabulated_quantile(words.at[0], segment);
-    im = tabulated_quantile(words.at[1], segment);
+    re = tabulated_quantile(words.at[0]);
+    im = tabulated_quantile(words.at[1]);
   }
 }
 

@@ -13,32 +13,29 @@ __device__ inline Origin load(const Origin* origin) { return *origin; }
 
 __device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-/// A site outside the normal's tails. For f32 it has the table in shared memory, each entry `Copies` times.
-template <int Copies>
+/// A site outside the normal's tails, with the table in shared memory, each entry `Copies` times.
+template <typename Real, int Copies>
 struct CentralSite {
-  const Cubic* table;
-  u32 bias;  ///< In bytes: picks this thread's copy, and cancels the first segment's exponent.
+  const Chunk<Real>* table;
+  u32 bias;  ///< In bytes: picks this thread's copy, and cancels the first segment's number.
 };
 
-template <int Copies>
-__device__ inline float standard_normal(u32 word, const CentralSite<Copies>& site) {
-  return tabulated_quantile(word, [&](u32 start) {
-    const u32 bytes = start / ((1 << 19) / (Copies * sizeof(Cubic))) + site.bias;
-    return *reinterpret_cast<const Cubic*>(reinterpret_cast<const char*>(site.table) + bytes);
+template <typename Input, typename Real, int Copies>
+__device__ __forceinline__ Real standard_normal(Input bits, const CentralSite<Real, Copies>& site) {
+  return tabulated_quantile(bits, [&](u32 start, int chunk) {
+    const u32 bytes = start / ((1 << segment_shift<Real>) / (16 * Copies)) + site.bias;
+    const auto* first = reinterpret_cast<const Chunk<Real>*>(reinterpret_cast<const char*>(site.table) + bytes);
+    return first[chunk * NormalTable<Real>::segments * Copies];
   });
 }
 
-template <int Copies>
-__device__ inline double standard_normal(u64 bits, const CentralSite<Copies>& /*site*/) {
-  return normal_quantile<true>(bits);
-}
-
-/// Turns groups of four words into values, and stores each group at once.
+/// Turns four words into a group of values that one instruction stores.
 ///
 /// Eight threads share the banks in a 16-byte read, so with eight copies of the normal's table they never conflict.
 template <typename Engine, typename AnyDistribution, int Copies>
 class GroupWriter {
   using Value = typename AnyDistribution::Value;
+  using Real = decltype(distance_to_end(typename AnyDistribution::Input{}));
   static constexpr int values = 4 / AnyDistribution::words;
 
   struct alignas(values * sizeof(Value)) Group {
@@ -49,11 +46,14 @@ class GroupWriter {
   /// Every thread of the block must call this.
   __device__ GroupWriter(const Origin& origin, const DenseFill& fill, const AnyDistribution& distribution)
       : origin_(origin), fill_(fill), distribution_(distribution) {
-    if constexpr (AnyDistribution::from_normal && values == 4) {
-      __shared__ Cubic table[normal_segments * Copies];
-      for (u32 i = threadIdx.x; i < normal_segments * Copies; i += blockDim.x) table[i] = normal_segment(i / Copies);
+    if constexpr (AnyDistribution::from_normal) {
+      using Table = NormalTable<Real>;
+      constexpr u32 entries = Table::chunks * Table::segments * Copies;
+      __shared__ Chunk<Real> table[entries];
+      for (u32 i = threadIdx.x; i < entries; i += blockDim.x) table[i] = Table::entry(i / Copies);
       __syncthreads();
-      central_ = {table, static_cast<u32>((segment_index(0) * Copies + threadIdx.x % Copies) * sizeof(Cubic))};
+      // Any shift picks distinct copies. One known only at run time keeps the sum in a register.
+      central_ = {table, 16 * ((threadIdx.x + fill.head) % Copies - first_segment<Real> * Copies)};
     }
   }
 
@@ -62,8 +62,8 @@ class GroupWriter {
     return (fill_.first + fill_.head) * AnyDistribution::words + 4 * group;
   }
 
-  __device__ void write(u64 group, const Words& words) const {
-    reinterpret_cast<Group*>(static_cast<Value*>(fill_.output) + fill_.head)[group] = convert(group, words);
+  [[nodiscard]] __device__ Group* address(u64 group) const {
+    return reinterpret_cast<Group*>(static_cast<Value*>(fill_.output) + fill_.head) + group;
   }
 
   /// The launch has one block more than its groups need. That block calls this instead.
@@ -75,36 +75,34 @@ class GroupWriter {
     static_cast<Value*>(fill_.output)[index] = generator(distribution_);
   }
 
- private:
   [[nodiscard]] __device__ __forceinline__ Group convert(u64 group, const Words& words) const {
-    Group result;
     if constexpr (AnyDistribution::from_normal) {
-      // One test for the whole group leaves straight-line code, in which the values share their constants.
-      float nearest = magnitude(distance_to_end(words.at[3]));
+      // One test for the whole group leaves straight-line code.
+      Real nearest = distance_to_end(input_of<AnyDistribution>(words.at, 0));
       WHITECAP_RNG_UNROLL
-      for (int i = 3 - AnyDistribution::words; i >= 0; i -= AnyDistribution::words) {
-        nearest = smaller(nearest, magnitude(distance_to_end(words.at[i])));
+      for (int i = 1; i < values; ++i) {
+        nearest = smaller(nearest, distance_to_end(input_of<AnyDistribution>(words.at, i)));
       }
-      const bool central = nearest >= (values == 4 ? tail_distance : shoulder_distance);
-      // In f64 the tails reuse most of this work. In f32 they would read outside the table.
-      if (central || values == 2) {
-        WHITECAP_RNG_UNROLL
-        for (int i = 0; i < values; ++i) result.at[i] = distribution_(input_of<AnyDistribution>(words.at, i), central_);
-      }
-      if (central) return result;
+      if (__builtin_expect(nearest >= tail_distance<Real>, 1)) return each(words, [&](int) { return central_; });
     }
+    return each(words, [&](int word) { return site_after<Engine>(origin_, words_before(group) + word); });
+  }
+
+ private:
+  template <typename SiteOfWord>
+  [[nodiscard]] __device__ __forceinline__ Group each(const Words& words, const SiteOfWord& site) const {
+    Group group;
     WHITECAP_RNG_UNROLL
     for (int i = 0; i < values; ++i) {
-      const Site site = site_after<Engine>(origin_, words_before(group) + i * AnyDistribution::words);
-      result.at[i] = distribution_(input_of<AnyDistribution>(words.at, i), site);
+      group.at[i] = distribution_(input_of<AnyDistribution>(words.at, i), site(i * AnyDistribution::words));
     }
-    return result;
+    return group;
   }
 
   Origin origin_;
   DenseFill fill_;
   AnyDistribution distribution_;
-  CentralSite<Copies> central_{};
+  CentralSite<Real, Copies> central_{};
 };
 
 /// Neighbouring threads compute neighbouring groups.
@@ -113,17 +111,40 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
                                                   const AnyDistribution& distribution) {
   const GroupWriter<Philox, AnyDistribution, 8> writer(origin, fill, distribution);
   if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(nullptr);
-  u64 group = u64{blockIdx.x} * (fill.run * philox_threads) + threadIdx.x;
-  if (group >= fill.groups) return;
-  auto rounds = static_cast<u32>(smaller<u64>(fill.run, divided_up(fill.groups - group, philox_threads)));
-  const u64 offset = origin.offset + writer.words_before(0);
-  if (offset % 4 != 0) {
-    for (; rounds != 0; --rounds, group += philox_threads) {
-      writer.write(group, philox_words(origin.keys, origin.stream, offset + 4 * group));
-    }
+  const u32 span = fill.run * philox_threads;
+  const u64 first = wide_product(blockIdx.x, span);
+  const u64 offset = origin.offset + writer.words_before(first);
+  const u64 counter = offset / 4;
+  auto* output = writer.address(first + threadIdx.x);
+
+  // The usual case has no tests inside, and a constant high counter word, which saves a multiplication.
+  if (offset % 4 == 0 && first + span <= fill.groups && low_word(counter) < ~span - philox_threads) {
+    u32 low = low_word(counter) + threadIdx.x;
+    const u32 end = low + span;
+#pragma unroll 1
+    do {
+      *output = writer.convert(first + (low - low_word(counter)),
+                               philox_block(origin.keys, joined(low, high_word(counter)), origin.stream));
+      output += philox_threads;
+      low += philox_threads;
+    } while (low < end);
+    return;
   }
-  for (; rounds != 0; --rounds, group += philox_threads) {
-    writer.write(group, philox_block(origin.keys, offset / 4 + group, origin.stream));
+
+  // In general a group straddles two of Philox's blocks. A thread computes the later, and its neighbour the earlier.
+  __shared__ Words earlier[philox_threads + 1];
+  if (threadIdx.x == 0) earlier[0] = philox_block(origin.keys, counter, origin.stream);
+  const auto groups = static_cast<u32>(smaller<u64>(span, fill.groups - first));
+#pragma unroll 1
+  for (u32 done = 0; done < groups; done += philox_threads, output += philox_threads) {
+    const u32 group = done + threadIdx.x;
+    const Words later = philox_block(origin.keys, (counter + group + 1) % (u64{1} << 62), origin.stream);
+    earlier[threadIdx.x + 1] = later;
+    __syncthreads();
+    const Words words = straddling(earlier[threadIdx.x], later, offset % 4);
+    __syncthreads();
+    if (threadIdx.x == philox_threads - 1) earlier[0] = later;
+    if (group < groups) *output = writer.convert(first + group, words);
   }
 }
 
@@ -131,23 +152,28 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
 template <typename Engine, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
-  __shared__ Words stage[linear_threads][staged_groups + 1];
-  const GroupWriter<Engine, AnyDistribution, 1> writer(origin, fill, distribution);
+  // Normal values are not bound by memory, so they trade long stores for copies of their table.
+  constexpr u32 staged = AnyDistribution::from_normal ? staged_groups / 2 : staged_groups;
+  __shared__ Words stage[linear_threads][staged + 1];
+  const GroupWriter<Engine, AnyDistribution, AnyDistribution::words == 1 ? 4 : 1> writer(origin, fill, distribution);
   if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(jumps);
   const u64 first = u64{blockIdx.x} * linear_threads * fill.run;
   const auto groups = static_cast<u32>(smaller<u64>(fill.groups - first, linear_threads * fill.run));
   auto engine = engine_after<Engine>(origin, jumps, writer.words_before(first + threadIdx.x * fill.run));
-  const u32 row = threadIdx.x / staged_groups;
-  const u32 column = threadIdx.x % staged_groups;
-  for (u32 done = 0; done < fill.run; done += staged_groups) {
-    WHITECAP_RNG_UNROLL
-    for (int i = 0; i < staged_groups; ++i) stage[threadIdx.x][i] = {{engine(), engine(), engine(), engine()}};
+  constexpr u32 rows_a_pass = linear_threads / staged;
+  const u32 row = threadIdx.x / staged;
+  const u32 column = threadIdx.x % staged;
+  const u32 step = rows_a_pass * fill.run;
+  for (u32 done = 0; done < fill.run; done += staged) {
+#pragma unroll 4
+    for (int i = 0; i < staged; ++i) stage[threadIdx.x][i] = {{engine(), engine(), engine(), engine()}};
     __syncthreads();
-#pragma unroll(AnyDistribution::from_normal ? 2 : 1)
-    for (u32 pass = 0; pass < staged_groups; ++pass) {
-      const u32 owner = pass * (linear_threads / staged_groups) + row;
-      const u32 group = owner * fill.run + done + column;
-      if (group < groups) writer.write(first + group, Words{stage[owner][column]});
+    u32 group = row * fill.run + done + column;
+    auto* output = writer.address(first + group);
+    const Words* words = &stage[row][column];
+#pragma unroll 1
+    for (; group < groups; group += step, output += step, words += rows_a_pass * (staged + 1)) {
+      *output = writer.convert(first + group, Words{*words});
     }
     __syncthreads();
   }
@@ -181,8 +207,8 @@ __device__ __forceinline__ void fill_view(const Origin& origin, const JumpTable*
 
 template <typename Engine, VendorOutput Output, typename T>
 __device__ __forceinline__ void fill_vendor(const VendorFill& fill, const JumpTable* jumps, u32 blocks_per_piece) {
-  const u32 turn = fill.runs[0].begin + blockIdx.x % blocks_per_piece * default_threads + threadIdx.x;
-  if (turn < fill.end) fill_lane<Engine, Output, T>(fill, jumps, turn, blockIdx.x / blocks_per_piece);
+  const u32 slot = fill.first_slot() + blockIdx.x % blocks_per_piece * default_threads + threadIdx.x;
+  if (slot < fill.end * fill.slots) fill_lane<Engine, Output, T>(fill, jumps, slot, blockIdx.x / blocks_per_piece);
 }
 
 /// Sets `found` to the index of an invalid lambda, if there is one.

@@ -74,12 +74,14 @@ EngineState vendor_state(const whitecap_generator_state& state, u64 position) {
 struct UnitSize {
   u64 values;
   u64 words;
+  u32 slots;
 };
 
 UnitSize unit_size(whitecap_engine engine, VendorKind kind) {
   return visit_engine(engine, [&]<typename Engine>() {
     return visit_kind(kind, []<VendorOutput Output, typename T>() {
-      return UnitSize{VendorUnit<Engine, Output, T>::values, VendorUnit<Engine, Output, T>::words};
+      using Slot = VendorSlot<Engine, Output, T>;
+      return UnitSize{Slot::per_unit * Slot::values, Slot::per_unit * Slot::words, Slot::per_unit};
     });
   });
 }
@@ -137,8 +139,8 @@ u32 lane_count(const whitecap_generator_state& state) {
 }
 
 Position starting_position(const whitecap_generator_state& state) {
-  const auto engine = bits_as<u32>(state.engine);
-  const auto ordering = bits_as<u32>(state.ordering);
+  const u32 engine = number_of(state.engine);
+  const u32 ordering = number_of(state.ordering);
   if (engine > WHITECAP_MRG32K3A) {
     throw std::invalid_argument("the engine is " + std::to_string(engine) + ", but must be a whitecap_engine");
   }
@@ -168,6 +170,7 @@ VendorWork vendor_work(const Position& position, const whitecap_distribution& di
                   .skipped = lanes.skipped,
                   .lanes = lane_count(state),
                   .first_lane = lanes.next,
+                  .slots = unit.slots,
                   .keys = RoundKeys::of(state.seed),
                   .state = vendor_state(state, base),
                   .base = base,

@@ -63,7 +63,7 @@ void convert(const Sampler& sampler, const u32* words, Site site, const Piece& p
 class Request {
  public:
   explicit Request(const whitecap_distribution& distribution) : given_(distribution) {
-    const int type = bits_as<int>(distribution.type);
+    const int type = number_of(distribution.type);
     require(type >= 0 && type < static_cast<int>(types.size()), "the type", type, "a whitecap_type");
     facts_ = types.at(type);
   }
@@ -71,7 +71,7 @@ class Request {
   [[nodiscard]] Sampler sampler() const {
     const double a = given_.a;
     const double b = given_.b;
-    switch (bits_as<int>(given_.kind)) {
+    switch (number_of(given_.kind)) {
       case WHITECAP_BITS:
         require_integer("raw bits");
         return as_unsigned("Bits", []<typename T>() { return Bits<T>(); });
@@ -109,7 +109,7 @@ class Request {
       case WHITECAP_POISSON_EACH:
         return poisson(a);
       default:
-        throw std::invalid_argument("the distribution's kind is " + std::to_string(bits_as<int>(given_.kind)) +
+        throw std::invalid_argument("the distribution's kind is " + std::to_string(number_of(given_.kind)) +
                                     ", but must be a whitecap_distribution_kind");
     }
   }
@@ -139,16 +139,16 @@ class Request {
     require_real("uniform values");
     require_finite("the lower bound", low);
     require_finite("the upper bound", high);
-    const int interval = bits_as<int>(given_.interval);
+    const int interval = number_of(given_.interval);
     require(interval >= 0 && interval <= WHITECAP_OPEN, "the interval", interval, "a whitecap_interval");
-    const std::string range = "the range from " + text(low) + " to " + text(high);
+    const auto range = [&] { return "the range from " + text(low) + " to " + text(high); };
     if (high - low > types.at(facts_.bytes == 8 ? WHITECAP_TYPE_F64 : WHITECAP_TYPE_F32).largest) {
-      throw std::invalid_argument(range + " is too wide for " + facts_.name);
+      throw std::invalid_argument(range() + " is too wide for " + facts_.name);
     }
-    return as_real("Uniform", [&]<typename T>() {
-      const Uniform<T> distribution(low, high, static_cast<Interval>(interval));
-      if (low >= high || distribution.empty()) throw std::invalid_argument(range + " is empty in " + facts_.name);
-      return distribution;
+    return visit_real([&]<typename T>(const std::string& arguments) {
+      const Uniform<T> values(low, high, static_cast<Interval>(interval));
+      if (low >= high || values.empty()) throw std::invalid_argument(range() + " is empty in " + facts_.name);
+      return values.is_grid() ? erase("Grid" + arguments, values.grid()) : erase("Uniform" + arguments, values);
     });
   }
 
@@ -170,7 +170,7 @@ class Request {
       check_lambda(lambda, "lambda");
       return wide ? erase("Poisson<u64>", Poisson<u64>(lambda)) : erase("Poisson<u32>", Poisson<u32>(lambda));
     }
-    const int type = bits_as<int>(given_.lambda_type);
+    const int type = number_of(given_.lambda_type);
     if (type != WHITECAP_TYPE_F32 && type != WHITECAP_TYPE_F64) {
       throw std::invalid_argument("an array of lambdas must be f32 or f64");
     }
@@ -194,12 +194,19 @@ class Request {
     return sampler;
   }
 
+  /// Calls `visitor` with the floating-point type, and with that type as device code's template argument.
+  template <typename Visitor>
+  Sampler visit_real(const Visitor& visitor) const {
+    if (given_.type == WHITECAP_TYPE_F16) return visitor.template operator()<Half>("<Half>");
+    if (given_.type == WHITECAP_TYPE_BF16) return visitor.template operator()<BFloat16>("<BFloat16>");
+    if (given_.type == WHITECAP_TYPE_F32) return visitor.template operator()<float>("<float>");
+    return visitor.template operator()<double>("<double>");
+  }
+
   template <typename Make>
   Sampler as_real(const std::string& name, const Make& make) const {
-    if (given_.type == WHITECAP_TYPE_F16) return erase(name + "<Half>", make.template operator()<Half>());
-    if (given_.type == WHITECAP_TYPE_BF16) return erase(name + "<BFloat16>", make.template operator()<BFloat16>());
-    if (given_.type == WHITECAP_TYPE_F32) return erase(name + "<float>", make.template operator()<float>());
-    return erase(name + "<double>", make.template operator()<double>());
+    return visit_real(
+        [&]<typename T>(const char* arguments) { return erase(name + arguments, make.template operator()<T>()); });
   }
 
   /// A type is drawn as the unsigned one of its size wherever only its bits matter.
@@ -235,11 +242,15 @@ class Request {
 
 }  // namespace
 
-Sampler make_sampler(const whitecap_distribution& distribution) { return Request(distribution).sampler(); }
+Sampler make_sampler(const whitecap_distribution& distribution) {
+  Sampler sampler = Request(distribution).sampler();
+  sampler.loops = distribution.kind == WHITECAP_GAMMA || distribution.kind == WHITECAP_POISSON || sampler.lambdas;
+  return sampler;
+}
 
 std::size_t element_bytes(const whitecap_distribution& distribution) {
-  const auto type = bits_as<u32>(distribution.type);
-  const std::size_t parts = bits_as<int>(distribution.kind) == WHITECAP_COMPLEX_NORMAL ? 2 : 1;
+  const std::size_t type = number_of(distribution.type);
+  const std::size_t parts = number_of(distribution.kind) == WHITECAP_COMPLEX_NORMAL ? 2 : 1;
   return type < types.size() ? parts * types.at(type).bytes : 0;
 }
 

@@ -10,8 +10,9 @@ namespace {
 
 std::string engine_type(whitecap_engine engine) { return std::array{"Philox", "Xorwow", "Mrg32k3a"}.at(engine); }
 
+/// Asking for one resident block keeps the compiler from spilling registers to fit more.
 std::string define(int threads, const std::string& parameters, const std::string& body) {
-  return "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(threads) + ") " + kernel_entry + "(" +
+  return "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(threads) + ", 1) " + kernel_entry + "(" +
          parameters + ") { " + body + "; }";
 }
 

@@ -134,7 +134,7 @@ TEST(Field, ModesAreAFormatWithTheSameBitsOnEveryDevice) {
     return fnv;
   };
   EXPECT_EQ(hash(WHITECAP_F32), 12196839509855024573U);
-  EXPECT_EQ(hash(WHITECAP_F64), 3634371682989560831U);
+  EXPECT_EQ(hash(WHITECAP_F64), 3331316707271240277U);
 }
 
 TEST(Field, RefusalsNameTheCause) {

@@ -1,7 +1,7 @@
 # The runtime's tests. One program runs on this machine's device, and again on each release of the stand-in HIP runtime.
 whitecap_add_test(
   library_test
-  SOURCES api_test.cpp disk_cache_test.cpp hip_test.cpp process_test.cpp sharing_test.cpp support.cpp
+  SOURCES api_test.cpp disk_cache_test.cpp hip_test.cpp process_test.cpp random_test.cpp sharing_test.cpp support.cpp
   LIBRARIES whitecap_library whitecap_reference
   ENVIRONMENT GTEST_FILTER=-FullDevice.*:Hip.*:Endurance.* LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)

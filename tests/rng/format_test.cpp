@@ -52,20 +52,20 @@ constexpr std::uint64_t native_hashes[10][3] = {
     {0xaedad53a765d16cf, 0xa14d6073fcf9c98, 0x1f3da0f4aedb2171},
     {0xf6c6591ec025ff93, 0x1dfa5af7ba38dc56, 0x97026619f9a7ef7d},
     {0x255d1bf26878aa63, 0xc92496c276867ab8, 0x335df4fcb8f30869},
-    {0xef49c6bb56109bd, 0x5ea148eb77b38934, 0x22801fa26e7b7f06},
-    {0xbf89786460b3d393, 0x2db2aceb149aa4cf, 0x1e7904c9c2ddb57f},
-    {0xfa2864a162b36450, 0x4b5866a00cc82101, 0x67a73385bfe3e6df},
-    {0xe23ba340c0fdedfc, 0xa2fa8b5c973eb6f2, 0x8ffb63cedcb4e40b},
+    {0x185172f4bd932868, 0x408c5c2889effdb, 0x142926f0b004f828},
+    {0x94b5d20fa8c17d50, 0x7e3ebe447527681b, 0xd0638cd34001971a},
+    {0xa7c92e5ef2af3f36, 0x8b0cf4acc632c519, 0x602d2cdee76356f0},
+    {0x36a2896688daefa3, 0x7f18534fc513a59b, 0xea4ec96d14ec1cbd},
     {0xca9a26172c8ef558, 0xf74021896bc3a4bb, 0x6bb23e001c6373c8},
-    {0xed632b0730bcd3, 0xd94c7c9ed3c0d11b, 0xbea7e5b1bdc2a4cf},
+    {0x53c19e41cb0ab57c, 0xfa30018e92e55de6, 0x2c0bfeb774771427},
     {0x3881f0643f82339, 0x7cff15ddc460d46f, 0x99038c018db4dfd7},
 };
 
 // Rows are the vendors' orderings.
 constexpr std::uint64_t vendor_hashes[3][3] = {
-    {0xfc51f9c0eef6515e, 0xb0d5c55b1eee3075, 0x81f910ac689c3c81},
-    {0xfc51f9c0eef6515e, 0xb0d5c55b1eee3075, 0x4be17a0412d0406a},
-    {0x5d19edf9517d49bb, 0xd51de4e4073e4eaa, 0x3b3c85a8f3a2a9eb},
+    {0xfb7b2f6cac6445d, 0x279892803b161a65, 0x8334d932c5c8894a},
+    {0xfb7b2f6cac6445d, 0x279892803b161a65, 0xa201e1920cd72d3b},
+    {0x2bfb8c29e4b5b6f8, 0x15698780472ca18a, 0xb11a507596274d11},
 };
 
 class NativeFormat : public testing::TestWithParam<std::tuple<int, whitecap_engine>> {};

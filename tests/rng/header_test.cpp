@@ -1,6 +1,7 @@
 // The installed device header on the host: known answers, jumps, accuracy and the ends of each distribution.
 #include <Random123/philox.h>
 
+#include <bit>
 #include <cfloat>
 #include <cmath>
 #include <numbers>
@@ -30,18 +31,19 @@ TEST(Philox, GivesThePublishedAnswers) {
 
 TEST(Philox, FillsMatchRandom123) {
   std::mt19937_64 random(1);
-  for (int trial = 0; trial < 100; ++trial) {
+  for (int trial = 0; trial < 50; ++trial) {
     const u64 seed = random();
     const u64 stream = random();
-    const u64 offset = trial == 0 ? (u64{1} << 34) - 50 : random() >> (trial % 64 + 1) / 2;
+    // The first few cross a carry into the counter's second word.
+    const u64 offset = trial < 8 ? (u64{1} << 34) - 1500 - trial : random() >> trial / 2;
     const whitecap::Generator generator(test::device(), {.seed = seed, .stream = stream, .offset = offset});
     std::vector<u32> expected;
-    for (u64 word = offset; word < offset + 101; ++word) {
+    for (u64 word = offset; word < offset + 3001; ++word) {
       const r123::Philox4x32::ctr_type counter{
           {low_word(word / 4), high_word(word / 4), low_word(stream), high_word(stream)}};
       expected.push_back(r123::Philox4x32()(counter, {{low_word(seed), high_word(seed)}})[word % 4]);
     }
-    ASSERT_EQ(test::draw<u32>(generator, test::words(), 101), expected);
+    ASSERT_TRUE(test::same(test::draw<u32>(generator, test::words(), 3001), expected)) << offset;
   }
 }
 
@@ -118,6 +120,8 @@ TYPED_TEST(EachEngine, HeaderDrawsWhatTheLibraryFills) {
   compare(Bits<u16>(), whitecap_bits(WHITECAP_TYPE_U16), 7);
   compare(Normal<float>(1, 2), whitecap_normal(WHITECAP_TYPE_F32, 1, 2), 300001);
   compare(Normal<double>(), whitecap_normal(WHITECAP_TYPE_F64, 0, 1), 9001);
+  compare(Uniform<float>(-1, 3), whitecap_uniform(WHITECAP_TYPE_F32, -1, 3, WHITECAP_CLOSED_OPEN), 1001);
+  compare(Uniform<float>(0, 1e-36), whitecap_uniform(WHITECAP_TYPE_F32, 0, 1e-36, WHITECAP_CLOSED_OPEN), 1001);
   compare(Integers<short>(-30000, 30000), whitecap_integers(WHITECAP_TYPE_I16, -30000, 30000), 1001);
   compare(Poisson<i64>(40), whitecap_poisson(WHITECAP_TYPE_I64, 40), 1001);
   EXPECT_EQ(library.state().offset, header.offset());
@@ -183,7 +187,7 @@ TEST(Normal, IsTheQuantileOfItsBitsInEveryOctave) {
     ASSERT_LE(quantile_error(z, (bits + 0.5L) * 0x1p-64L), 2.5 * DBL_EPSILON * std::max(1.0, -z)) << bits;
     ASSERT_EQ(normal_quantile(~bits), -z);
     const u32 word = high_word(random()) >> (1 + i % 16);
-    if (word < tail_distance) continue;
+    if (word < tail_distance<float>) continue;
     const float low = standard_normal(word, anywhere);
     const float high = standard_normal(~word, anywhere);
     ASSERT_LE(quantile_error(low, (word + 0.5L) * 0x1p-32L), 1.5 * FLT_EPSILON * std::max(1.0F, -low)) << word;
@@ -191,9 +195,12 @@ TEST(Normal, IsTheQuantileOfItsBitsInEveryOctave) {
   }
 }
 
-TEST(Normal, CentralFormHoldsUpToItsBoundary) {
-  const u64 edge = joined(0, static_cast<u32>(shoulder_distance));
-  for (const u64 bits : {edge, ~edge}) EXPECT_EQ(normal_quantile<true>(bits), normal_quantile(bits));
+TEST(Normal, RisesAcrossTheEndsOfEverySegmentAndOfTheTable) {
+  for (u64 start = u64{4} << 50; start <= u64{1} << 63; start += std::bit_floor(start) / 4) {
+    const double z = normal_quantile(start);
+    EXPECT_NEAR(normal_quantile(start - start / (u64{1} << 53) - 1), z, 2e-15) << start;
+    EXPECT_LT(normal_quantile(start - start / (u64{1} << 45)), z) << start;
+  }
 }
 
 TEST(Normal, IsFiniteAtBothEndsAndReachesPastNineSigma) {

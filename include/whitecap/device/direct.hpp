@@ -52,7 +52,25 @@ class Bernoulli : public Distribution<T> {
 
 enum class Interval : u8 { closed_open, open_closed, open };
 
-/// A grid of 2^digits points, mapped to the range. A value that rounding carries out of the interval is moved back.
+/// 2^digits evenly spaced values, or the odd ones among them. The bits keep their place, which saves a shift.
+template <typename T>
+struct Grid : Distribution<T> {
+  using Input = typename Distribution<T>::Input;
+  static constexpr Input cell = Input{1} << (Grid::input_bits - Format<T>::digits);
+  static constexpr RealOf<T> unit = Grid::words == 1 ? 0x1p-32 : 0x1p-64;
+
+  u32 odd;  ///< 0 or `cell`.
+  RealOf<T> step;
+  RealOf<T> origin;
+
+  [[nodiscard]] WHITECAP_RNG_INLINE RealOf<T> point(Input bits) const {
+    return fused(static_cast<RealOf<T>>((bits & ~(cell - 1)) | odd), step, origin);
+  }
+
+  WHITECAP_RNG_INLINE T operator()(Input bits, const Site& /*site*/) const { return Format<T>::narrow(point(bits)); }
+};
+
+/// A grid on the unit interval, mapped to the range. A value that rounding carries out of the interval is moved back.
 template <typename T>
 class Uniform : public Distribution<T> {
   using Real = RealOf<T>;
@@ -61,22 +79,28 @@ class Uniform : public Distribution<T> {
   using Input = typename Distribution<T>::Input;
 
   WHITECAP_RNG_INLINE explicit Uniform(double low = 0, double high = 1, Interval interval = Interval::closed_open)
-      : odd_(interval == Interval::open ? 1 : 0),
+      : odd_(interval == Interval::open ? Grid<T>::cell : 0),
         span_(static_cast<Real>(high - low)),
-        origin_(static_cast<Real>(interval == Interval::open_closed ? fused(high - low, double{cell}, low) : low)),
+        origin_(static_cast<Real>(
+            interval == Interval::open_closed ? fused(high - low, double{Grid<T>::cell * Grid<T>::unit}, low) : low)),
         least_(inward(low, interval == Interval::closed_open)),
         greatest_(0 - inward(-high, interval == Interval::open_closed)) {}
 
-  [[nodiscard]] WHITECAP_RNG_INLINE bool empty() const { return least_ > greatest_; }
-
   WHITECAP_RNG_INLINE T operator()(Input bits, const Site& /*site*/) const {
-    const Real unit = static_cast<Real>(bits >> (Uniform::input_bits - Format<T>::digits) | odd_) * cell;
+    const Real unit = Grid<T>{{}, odd_, Grid<T>::unit, 0}.point(bits);
     return Format<T>::narrow(smaller(larger(fused(unit, span_, origin_), least_), greatest_));
   }
 
- private:
-  static constexpr Real cell = 1 / static_cast<Real>(u64{1} << Format<T>::digits);
+  [[nodiscard]] WHITECAP_RNG_INLINE bool empty() const { return least_ > greatest_; }
 
+  /// The same values in fewer instructions, if `is_grid()`.
+  [[nodiscard]] WHITECAP_RNG_INLINE Grid<T> grid() const { return {{}, odd_, span_ * Grid<T>::unit, origin_}; }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool is_grid() const {
+    return span_ >= 0x1p-60 && grid().point(0) >= least_ && grid().point(~Input{0}) <= greatest_;
+  }
+
+ private:
   /// The first value inside a lower bound, whether the caller compares in T or in f64.
   static WHITECAP_RNG_INLINE Real inward(double bound, bool closed) {
     const Real nearest = rounded_to<T>(bound);

@@ -54,11 +54,17 @@ struct Format<Half> {
   static constexpr u32 rebias = (127 - 15) << 23;
 
   static WHITECAP_RNG_INLINE Half narrow(float x) {
+#ifdef __CUDA_ARCH__
+    Half half;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(x));
+    return half;
+#else
     const float size = magnitude(x);
     // Adding 2^23 leaves a subnormal's count of 2^-24 in the low bits.
     const u32 rounded = size < 0x1p-14F ? bits_as<u32>(fused(size, 0x1p24F, 0x1p23F)) & 0xffff
                                         : smaller(round_off(bits_as<u32>(size) - rebias, 13), 0x7c00U);
     return {static_cast<u16>(rounded | (bits_as<u32>(x) >> 16 & 0x8000))};
+#endif
   }
 
   /// Infinity becomes 65536.

@@ -22,16 +22,34 @@ WHITECAP_RNG_INLINE Real power_of_two(int exponent) {
   return bits_as<Real>(static_cast<typename L::Bits>(exponent + L::bias) << L::fraction);
 }
 
+/// log(1 + f), for 1 + f between the square roots of 1/2 and 2.
+WHITECAP_RNG_INLINE float log_near_one(float f) { return fused(f * f, log_series(f), f); }
+
+/// In f64 the series of 2 atanh(s), s = f / (2 + f), is shorter, even with two cubic steps to the reciprocal.
+WHITECAP_RNG_INLINE double log_near_one(double f) {
+  const double divisor = 2 + f;
+  const auto refined = [&](double quotient, double reciprocal) {
+    const double error = fused(-divisor, reciprocal, 1.0);
+    return fused(quotient, fused(error, error, error), quotient);
+  };
+  const double guess = fused(f, -0x1.e9814p-3, 0x1.03996p-1);  // Within 1.5%.
+  const double reciprocal = refined(guess, guess);
+  const double s = refined(f * reciprocal, reciprocal);
+  return fused(-s, fused(-s * s, atanh_series(s * s), f), f);
+}
+
 /// For positive x that is neither subnormal nor infinite.
 template <typename Real>
 WHITECAP_RNG_INLINE Real logarithm(Real x) {
   using L = Layout<Real>;
   using Bits = typename L::Bits;
+  constexpr int below = 8 * sizeof(Real) - 32;
   // x = 2^e (1 + f), where the offset makes the exponent carry at the square root of two.
-  constexpr auto offset = static_cast<Bits>(L::single ? 0x4afb0dULL : 0x95f6200000000ULL);
-  const int e = static_cast<int>((bits_as<Bits>(x) + offset) >> L::fraction) - L::bias;
-  const Real f = bits_as<Real>(bits_as<Bits>(x) - (static_cast<Bits>(e) << L::fraction)) - 1;
-  return fused(static_cast<Real>(e), static_cast<Real>(0x1.62e42fefa39efp-1), fused(f * f, log_series(f), f));
+  const auto top = static_cast<u32>(bits_as<Bits>(x) >> below);
+  const int e = static_cast<int>((top + (L::single ? 0x4afb0d : 0x95f62)) >> (L::fraction - below)) - L::bias;
+  const u32 scaled = top - (static_cast<u32>(e) << (L::fraction - below));
+  const Real f = bits_as<Real>(bits_as<Bits>(x) ^ Bits{top ^ scaled} << below) - 1;
+  return fused(static_cast<Real>(e), static_cast<Real>(0x1.62e42fefa39efp-1), log_near_one(f));
 }
 
 /// Overflows to infinity and underflows gradually.

@@ -6,49 +6,84 @@
 
 namespace whitecap::rng {
 
-/// The quantile of (bits + 1/2) / 2^64, in the variable that Giles chose for erfinv (2011).
-/// `Central` promises that the high word is at least `shoulder_distance` from both ends.
-template <bool Central = false>
-WHITECAP_RNG_INLINE double normal_quantile(u64 bits) {
-  const bool upper = bits >> 63 != 0;
-  const double outside = fused(static_cast<double>(upper ? ~bits : bits), 0x1p-63, 0x1p-64);
-  const double w = -logarithm(outside * (2 - outside));
-  double ratio = quantile_centre(w - 3.125);
-  if (!Central && w >= 6.25) {
-    const double root = square_root(w);
-    ratio = w < 16 ? quantile_shoulder(root - 3.25) : quantile_tail(root - 5.375);
+/// How far the middle of the bits' cell is from the nearer end of the range, in words. Its sign means nothing.
+WHITECAP_RNG_INLINE float offset_from_end(u32 word) { return static_cast<float>(static_cast<int>(word)) + 0.5F; }
+
+WHITECAP_RNG_INLINE double offset_from_end(u64 bits) {
+  return fused(static_cast<double>(bits ^ static_cast<u64>(static_cast<i64>(bits) >> 63)), 0x1p-32, 0x1p-33);
+}
+
+WHITECAP_RNG_INLINE float distance_to_end(u32 word) { return magnitude(offset_from_end(word)); }
+WHITECAP_RNG_INLINE double distance_to_end(u64 bits) { return offset_from_end(bits); }
+
+/// The tables stop here: at 4.3 sigma in f32, where a word alone becomes too coarse, and at 3.3 sigma in f64.
+template <typename Real>
+constexpr Real tail_distance = u32{1} << NormalTable<Real>::first_octave;
+
+/// A quantile of the lower half, moved to the half that the bits are in.
+template <typename Real, typename Input>
+WHITECAP_RNG_INLINE Real mirrored(Real lower, Input bits) {
+  return bits_as<Real>(bits_as<Input>(lower) ^ (bits & ~(~Input{0} >> 1)));
+}
+
+/// A distance's top 32 bits, shifted right by this, number its segment.
+template <typename Real>
+constexpr int segment_shift = Layout<Real>::fraction % 32 - NormalTable<Real>::segment_bits;
+
+template <typename Real>
+constexpr u32 first_segment = (Layout<Real>::bias + NormalTable<Real>::first_octave) << NormalTable<Real>::segment_bits;
+
+/// For bits outside the tails. `lookup` takes the top 32 bits of a segment's start, and a chunk's number.
+template <typename Input, typename Lookup>
+WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits, const Lookup& lookup) {
+  using Real = decltype(distance_to_end(bits));
+  constexpr int below = 8 * sizeof(Real) - 32;
+  constexpr int chunks = NormalTable<Real>::chunks;
+  constexpr int terms = 16 / sizeof(Real);
+  constexpr u32 mask = 0x7fffffffU >> segment_shift<Real> << segment_shift<Real>;
+  const u32 start = static_cast<u32>(bits_as<Input>(offset_from_end(bits)) >> below) & mask;
+  const Real t = distance_to_end(bits) - bits_as<Real>(Input{start} << below);
+  Real sum = 0;
+  WHITECAP_RNG_UNROLL
+  for (int c = chunks - 1; c >= 0; --c) {
+    const Chunk<Real> chunk = lookup(start, c);
+    WHITECAP_RNG_UNROLL
+    for (int i = terms - 1; i >= 0; --i) {
+      sum = c == chunks - 1 && i == terms - 1 ? chunk.at[i] : fused(sum, t, chunk.at[i]);
+    }
   }
-  return ratio * (upper ? 1 - outside : outside - 1);
+  return mirrored(sum, bits);
 }
 
-/// How far the middle of a word's cell is from the nearer end of the range: positive in the lower half.
-WHITECAP_RNG_INLINE float distance_to_end(u32 word) { return static_cast<float>(static_cast<int>(word)) + 0.5F; }
-
-/// Nearer than this (beyond 4.3 sigma, one word in 65536) a word alone is too coarse.
-constexpr float tail_distance = 0x1p15F;
-
-/// From here inwards w is below 6.25.
-constexpr float shoulder_distance = 0x1p21F;
-
-/// The f32 quantile of a word outside the tails. `segment` maps the bits of a segment's start to its cubic.
-template <typename Lookup>
-WHITECAP_RNG_INLINE float tabulated_quantile(u32 word, const Lookup& segment) {
-  const float distance = distance_to_end(word);
-  const u32 start = bits_as<u32>(distance) & 0x7ff80000;
-  const Cubic cubic = segment(start);
-  const float lower = polynomial(magnitude(distance) - bits_as<float>(start), cubic.c0, cubic.c1, cubic.c2, cubic.c3);
-  return bits_as<float>(bits_as<u32>(lower) ^ (word & 0x80000000));
+/// The same from the header's own table.
+template <typename Input>
+WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits) {
+  using Real = decltype(distance_to_end(bits));
+  return tabulated_quantile(bits, [](u32 start, int chunk) {
+    const u32 segment = start >> segment_shift<Real>;
+    return NormalTable<Real>::entry(chunk * NormalTable<Real>::segments + segment - first_segment<Real>);
+  });
 }
 
-WHITECAP_RNG_INLINE u32 segment_index(u32 start) { return (start >> 19) - (bits_as<u32>(float{tail_distance}) >> 19); }
-
-WHITECAP_RNG_RARE float tail_quantile(u32 word, Site site) {
-  return static_cast<float>(normal_quantile(SideDraws(site).extend(word)));
+/// For bits in the f64 tails, in the variable that Giles chose for erfinv (2011).
+WHITECAP_RNG_RARE double tail_quantile(u64 bits) {
+  const double distance = distance_to_end(bits);
+  const double root = square_root(-logarithm(distance * 0x1p-31 * fused(distance, -0x1p-31, 2.0)));
+  const double ratio = root < 4 ? quantile_shoulder(root - 3.25) : quantile_tail(root - 5.375);
+  return mirrored(ratio * fused(distance, 0x1p-31, -1.0), bits);
 }
+
+/// The quantile of (bits + 1/2) / 2^64.
+WHITECAP_RNG_INLINE double normal_quantile(u64 bits) {
+  if (distance_to_end(bits) < tail_distance<double>) return tail_quantile(bits);
+  return tabulated_quantile(bits);
+}
+
+WHITECAP_RNG_RARE u64 extended(u32 word, Site site) { return SideDraws(site).extend(word); }
 
 WHITECAP_RNG_INLINE float standard_normal(u32 word, const Site& site) {
-  if (magnitude(distance_to_end(word)) < tail_distance) return tail_quantile(word, site);
-  return tabulated_quantile(word, [](u32 start) { return normal_segment(segment_index(start)); });
+  if (distance_to_end(word) < tail_distance<float>) return static_cast<float>(tail_quantile(extended(word, site)));
+  return tabulated_quantile(word);
 }
 
 WHITECAP_RNG_INLINE double standard_normal(u64 bits, const Site& /*site*/) { return normal_quantile(bits); }

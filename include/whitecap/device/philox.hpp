@@ -34,8 +34,8 @@ WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
   Words c{{low_word(low), high_word(low), low_word(high), high_word(high)}};
   WHITECAP_RNG_UNROLL
   for (u32 round = 0; round < 10; ++round) {
-    const u64 p = u64{0xD2511F53} * c.at[0];
-    const u64 q = u64{0xCD9E8D57} * c.at[2];
+    const u64 p = wide_product(c.at[0], 0xD2511F53);
+    const u64 q = wide_product(c.at[2], 0xCD9E8D57);
     const u32 k0 = round_key(key, round, 0);
     const u32 k1 = round_key(key, round, 1);
     c = {{high_word(q) ^ c.at[1] ^ k0, low_word(q), high_word(p) ^ c.at[3] ^ k1, low_word(p)}};
@@ -43,14 +43,11 @@ WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
   return c;
 }
 
-/// The four words from any offset on. A multiple of four takes one block, and any other two.
-template <typename Key>
-WHITECAP_RNG_INLINE Words philox_words(const Key& seed, u64 stream, u64 offset) {
-  const Words a = philox_block(seed, offset / 4, stream);
-  if (offset % 4 == 0) return a;
-  const Words b = philox_block(seed, (offset + 4) / 4, stream);
-  if (offset % 4 == 1) return {{a.at[1], a.at[2], a.at[3], b.at[0]}};
-  if (offset % 4 == 2) return {{a.at[2], a.at[3], b.at[0], b.at[1]}};
+/// The four words from word `phase` of block a on, where block b follows it.
+WHITECAP_RNG_INLINE Words straddling(const Words& a, const Words& b, u32 phase) {
+  if (phase == 0) return a;
+  if (phase == 1) return {{a.at[1], a.at[2], a.at[3], b.at[0]}};
+  if (phase == 2) return {{a.at[2], a.at[3], b.at[0], b.at[1]}};
   return {{a.at[3], b.at[0], b.at[1], b.at[2]}};
 }
 

@@ -31,7 +31,7 @@ using u64 = unsigned long long;
 using i64 = long long;
 
 template <typename To, typename From>
-WHITECAP_RNG_INLINE To bits_as(const From& from) {
+WHITECAP_RNG_INLINE To bits_as(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
 #ifdef __CUDACC_RTC__
@@ -81,5 +81,15 @@ WHITECAP_RNG_INLINE Real polynomial([[maybe_unused]] Real x, Real constant, Rest
 WHITECAP_RNG_INLINE u32 low_word(u64 x) { return static_cast<u32>(x); }
 WHITECAP_RNG_INLINE u32 high_word(u64 x) { return static_cast<u32>(x >> 32); }
 WHITECAP_RNG_INLINE u64 joined(u32 low, u32 high) { return u64{high} << 32 | low; }
+
+WHITECAP_RNG_INLINE u64 wide_product(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  u64 product;
+  asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));  // Else it becomes a longer 64-bit multiplication.
+  return product;
+#else
+  return u64{a} * b;
+#endif
+}
 
 }  // namespace whitecap::rng

@@ -117,13 +117,15 @@ class Poisson : public Distribution<T> {
  private:
   static constexpr i64 rejected = -1;
 
-  /// Rounding can leave the masses' sum just short of u.
+  /// At step k both u and the mass carry a factor k!, which saves dividing. Rounding can leave the masses' sum just
+  /// short of u; by k = 64 what remains of them is below 1e-29.
   [[nodiscard]] WHITECAP_RNG_INLINE i64 inverted(double u) const {
     double mass = mass_at_zero_;
-    for (int k = 0; mass > 0x1p-64; ++k) {
+    double next = 1;
+    for (int k = 0; k < 64; ++k, next += 1) {
       if (u < mass) return k;
-      u -= mass;
-      mass = mass * lambda_ / (k + 1);
+      u = fused(mass, -1.0, u) * next;
+      mass *= lambda_;
     }
     return rejected;
   }

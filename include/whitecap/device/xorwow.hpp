@@ -39,7 +39,7 @@ struct Xorwow {
       for (int word = 0; word < 5; ++word) {
         WHITECAP_RNG_UNROLL
         for (int bit = 0; bit < 32; ++bit) {
-          const u32 mask = 0 - (rest.terms[0] >> bit & 1);
+          const u32 mask = static_cast<int>(rest.terms[0] << (31 - bit)) >> 31;
           WHITECAP_RNG_UNROLL
           for (int i = 0; i < 5; ++i) sum[i] ^= state[i] & mask;
           step(state);
