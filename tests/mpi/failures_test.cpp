@@ -1,6 +1,8 @@
 // A fault on one rank reaches every rank as the same error, and messages past MPI's counts arrive.
 #include <sys/mman.h>
 
+#include <complex>
+
 #include "clients/mpi/exchange.hpp"
 #include "tests/mpi/support.hpp"
 

@@ -1,6 +1,10 @@
 // Distributed transforms, fills and fields give what one device gives for the whole array. Every rank runs every test.
 #include <malloc.h>
 
+#include <cmath>
+#include <cstdio>
+#include <tuple>
+
 #include "clients/mpi/schedule.hpp"
 #include "tests/mpi/support.hpp"
 #include "tests/support/reference.hpp"
