@@ -34,9 +34,23 @@ std::string stated(const char* list, std::size_t position, double value) {
 
 double longest_side(const whitecap_field& field) { return *std::max_element(field.box, field.box + field.rank); }
 
-/// The rows up to a wavenumber, between rows of zeros. Each variance is divided by the square of `unit`.
+long double fundamental_of(const whitecap_field& field) {
+  return 2 * std::numbers::pi_v<long double> / longest_side(field);
+}
+
+/// Without the rows that no mode reads, whose power may be of quite another size.
+whitecap_field trimmed(whitecap_field field, long double highest) {
+  const double* const end = field.wavenumbers + field.count;
+  const double* const first = std::upper_bound(field.wavenumbers + 1, end, fundamental_of(field)) - 1;
+  field.count = std::upper_bound(first, end - 1, highest * fundamental_of(field)) + 1 - first;
+  field.power += first - field.wavenumbers;
+  field.wavenumbers = first;
+  return field;
+}
+
+/// The table's rows between rows of zeros. Each variance is divided by the square of `unit`.
 template <typename Real>
-std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real highest, Real& unit) {
+std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) {
   long double volume = 1;
   for (int axis = 0; axis < field.rank; ++axis) volume *= field.box[axis];
   const long double peak = *std::max_element(field.power, field.power + field.count) / (2 * volume);
@@ -45,11 +59,10 @@ std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real highest
     throw std::invalid_argument("the power over the box's volume gives amplitudes outside the range of the precision");
   }
 
-  const long double fundamental = 2 * std::numbers::pi_v<long double> / longest_side(field);
+  const long double fundamental = fundamental_of(field);
   std::vector<SpectrumRow<Real>> rows{{}};
   const auto add = [&](long double wavenumber, long double power, bool joined) {
     SpectrumRow<Real>& last = rows.back();
-    if (last.start > highest) return;
     const auto variance = static_cast<Real>(power / (2 * volume) / unit / unit);
     last.end = static_cast<Real>(std::min<long double>(wavenumber / fundamental, std::numeric_limits<Real>::max()));
     if (joined && last.end > last.start) last.slope = (variance - last.variance) / (last.end - last.start);
@@ -72,7 +85,7 @@ std::vector<std::byte> table_of(const whitecap_field& field, const FieldGrid& gr
     corner = std::hypot(corner, fundamental * static_cast<double>(field.lengths[axis]) / 2);
   }
   const auto highest = static_cast<Real>(corner * 1.001);
-  const std::vector<SpectrumRow<Real>> rows = rows_of(field, highest, spectrum.unit);
+  const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), spectrum.unit);
 
   // With many more buckets than rows, a mode seldom has to step to a second row.
   const std::size_t wanted = std::clamp<std::size_t>(8 * rows.size(), 1 << 12, max_rows);

@@ -63,6 +63,7 @@ TEST(Field, FarTailsFollowTheDefinition) {
 
 TEST(Field, UnitsOfAnySizeAndTablesOfAnyDensityWork) {
   expect_as_defined({WHITECAP_F32, {6, 6, 6}, {3e24, 3e24, 1e24}, {0, 1e-22}, {1e20, 2e20}}, 5, {0, 0, 0}, {6, 6, 4});
+  expect_as_defined({WHITECAP_F32, {8}, {turn}, {0, 0.5, 9, 99}, {1e200, 1, 2, 1e200}}, 5, {0}, {5});
   Field crowded{WHITECAP_F32, {64}, {turn}, {0}, {1}};
   for (int row = 0; row < 5000; ++row) crowded.wavenumbers.push_back(3 + (row - 2500) * 1e-9);
   crowded.wavenumbers.push_back(1e300);

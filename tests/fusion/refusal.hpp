@@ -1,7 +1,7 @@
 // Catches what the C++ API refuses.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <functional>
 #include <string>
