@@ -174,7 +174,7 @@ class Machine {
           index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
         }
         hooks.native[instruction.immediate](element.data(), index.data(), hooks.data[instruction.immediate],
-                                            hooks.seed);
+                                            hooks.constants.data());
       }
       result[lane] = element[0];
       result[lanes_ + lane] = element[1];

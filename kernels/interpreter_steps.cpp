@@ -182,7 +182,7 @@ void call_hook(const Step& step, const Chunk& chunk) {
       element = {row<Real>(step, chunk, 3)[i], row<Real>(step, chunk, 4)[i]};
       std::array<Signed, hook_indices> index{};
       for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, 5 + k)[i];
-      hooks.native[step.immediate](element.data(), index.data(), hooks.data[step.immediate], hooks.seed);
+      hooks.native[step.immediate](element.data(), index.data(), hooks.data[step.immediate], hooks.constants.data());
     }
     for (int part = 0; part < 2; ++part) row<Real>(step, chunk, part)[i] = element[part];
   }

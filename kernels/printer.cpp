@@ -16,7 +16,6 @@ namespace whitecap::kernels {
 namespace {
 
 constexpr std::string_view common_prelude = R"(typedef long long wide;
-typedef unsigned long long seed_type;
 template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
 struct Arguments {
   void* pointers[6]; wide first_cluster; wide integers[2]; double reals[3]; float single_reals[3];
@@ -37,10 +36,10 @@ __device__ inline f16 to_f16(float x) { return (f16)x; }
 )";
 
 constexpr std::string_view hook_prelude = R"(template <auto Hook>
-__device__ __forceinline__ Run<real, 2> call(const void* data, seed_type seed, real re, real im, wide i = 0, wide j = 0,
-                                             wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
+__device__ __forceinline__ Run<real, 2> call(const void* data, const void* constants, real re, real im, wide i = 0,
+                                             wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
   const wide index[] = {i, j, k, l, m, n};
-  Hook(re, im, index, data, seed);
+  Hook(re, im, index, data, constants);
   return {{re, im}};
 }
 )";
@@ -86,7 +85,7 @@ class Printer {
     text_ = common_prelude;
     // A launch copies only what the kernel declares.
     const bool hooked = std::ranges::count(program_.code, Op::call, &Instruction::op) > 0;
-    text_ += hooked ? "  const void* hook_data[2]; seed_type seed;\n};\n" : "};\n";
+    text_ += hooked ? "  const void* hook_data[2]; wide hook_constants[16];\n};\n" : "};\n";
     if (uses(Scalar::bf16)) text_ += bf16_prelude;
     if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
     if (program_.cluster > 1) text_ += ptx::cluster_prelude;
@@ -125,6 +124,7 @@ class Printer {
     for (Value v = begin; v < end; ++v) {
       const Instruction& instruction = code(v);
       const bool load = instruction.op == Op::load;
+      if (is_inline(instruction)) continue;
       if (has_effect(instruction.op)) {
         effects.push_back(v);
       } else if (load && buffer(instruction).space != Space::constant) {
@@ -245,11 +245,16 @@ class Printer {
   [[nodiscard]] std::string call(Value value) const {
     const std::int64_t hook = code(value).immediate;
     std::string text = name(value) + " = call<" + hook_names[hook] + ">(arguments.hook_data[" + std::to_string(hook) +
-                       "], arguments.seed";
+                       "], arguments.hook_constants";
+    std::string ranges;  // They let the compiler settle a hook's tests of its indices.
     for (const Value operand : code(value).operands) {
-      if (operand != no_value) text += ", " + name(operand);
+      if (operand == no_value) continue;
+      text += ", " + name(operand);
+      if (!is_cuda() || is_inline(code(operand)) || code(operand).type != Type::integer) continue;
+      ranges += "__builtin_assume(" + name(operand) + " >= " + std::to_string(code(operand).low) +
+                "); __builtin_assume(" + name(operand) + " <= " + std::to_string(code(operand).high) + "); ";
     }
-    return text + ")";
+    return ranges + text + ")";
   }
 
   std::string statement(Value value) {
@@ -351,7 +356,7 @@ class Printer {
 
 std::string hook_head(int hook) {
   return std::string("__device__ __forceinline__ void ") + hook_names[hook] +
-         "(real& re, real& im, const wide* index, const void* address, seed_type seed)";
+         "(real& re, real& im, const wide* index, const void* address, const void* constants)";
 }
 
 std::string print(const Program& program, const Target& target, const HookSources& hooks) {

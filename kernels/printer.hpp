@@ -14,7 +14,7 @@ constexpr const char* kernel_name = "whitecap_pass";
 
 inline constexpr std::array<const char*, 2> hook_names{"load_hook", "store_hook"};
 
-/// What goes before a hook's body. Its parameters are `re`, `im`, `index`, its data's `address` and `seed`.
+/// What goes before a hook's body. Its parameters are `re`, `im`, `index`, its data's `address` and `constants`.
 std::string hook_head(int hook);
 
 /// The hooks' definitions, which end the source of a program that calls them.

@@ -124,13 +124,13 @@ struct Kernel {
 };
 
 /// A hook compiled for the CPU. It changes the two reals, of the program's precision, at `element`.
-using NativeHook = void (*)(void* element, const std::int64_t* index, const void* data, std::uint64_t seed);
+using NativeHook = void (*)(void* element, const std::int64_t* index, const void* data, const void* constants);
 
 /// What the hooks are given besides an element and its indices.
 struct HookArguments {
   std::array<const void*, 2> data{};
-  std::uint64_t seed = 0;
-  std::array<NativeHook, 2> native{};  ///< Only the CPU reads them.
+  std::array<std::uint64_t, 16> constants{};  ///< A built-in hook's own. A GPU reads them at no cost.
+  std::array<NativeHook, 2> native{};         ///< Only the CPU reads them.
 };
 
 /// The one parameter of every generated kernel, passed by value.

@@ -78,9 +78,12 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   if (execution.workspace != nullptr && workspace_bytes > 0)
     check_workspace(submission, layout, execution, workspace_bytes);
   submission.keep(prepared);
-  if (hooks_.table) submission.keep(hooks_.table);
-  const kernels::HookArguments hooks{
-      {hooks_.table ? hooks_.table->data() : execution.load_data, execution.store_data}, execution.seed, hooks_.native};
+  kernels::HookArguments hooks{.data = {execution.load_data, execution.store_data}, .native = hooks_.native};
+  if (hooks_.table) {
+    submission.keep(hooks_.table);
+    hooks.data[kernels::load_hook] = hooks_.table->data();
+    hooks.constants = hooks_.constants(execution.seed);
+  }
   prepared->run(
       submission,
       {.input = const_cast<void*>(execution.input),

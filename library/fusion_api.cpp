@@ -20,7 +20,10 @@ whitecap_status create(whitecap_context* context, whitecap_plan** plan, const Ma
 
 std::shared_ptr<FftPlan> field_plan(const std::shared_ptr<Context>& context, const plan::Problem& problem,
                                     const rng::FieldHook& hook) {
-  Hooks hooks{.sources = {hook.source}, .native = {hook.native}, .table = context->upload(hook.data)};
+  Hooks hooks{.sources = {hook.source},
+              .native = {hook.native},
+              .table = context->upload(hook.data),
+              .constants = hook.constants};
   return std::make_shared<FftPlan>(context, problem, problem, std::move(hooks));
 }
 

@@ -39,8 +39,8 @@ std::string definition(int hook, const char* statements) {
 
 std::string native_entry(const std::string& name) {
   return "extern \"C\" void native_" + name +
-         "(real* element, const wide* index, const void* data, seed_type seed) { " + name +
-         "(element[0], element[1], index, data, seed); }\n";
+         "(real* element, const wide* index, const void* data, const void* constants) { " + name +
+         "(element[0], element[1], index, data, constants); }\n";
 }
 
 }  // namespace
@@ -58,8 +58,7 @@ Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar p
   const std::string real = precision == kernels::Scalar::f64 ? "double" : "float";
   const std::shared_ptr<const NativeCode> code = compile_native(
       "#include <math.h>\n#define __device__\n#define __forceinline__ static inline\ntypedef __INT64_TYPE__ "
-      "wide;\ntypedef __UINT64_TYPE__ "
-      "seed_type;\ntypedef " +
+      "wide;\ntypedef " +
       real + " real;\n" + text);
   const auto entry = [&](const std::string& name) {
     return reinterpret_cast<kernels::NativeHook>(code->symbol("native_" + name));

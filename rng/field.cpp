@@ -74,44 +74,40 @@ std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) 
   return rows;
 }
 
+/// Fills the grid's `crowded` and the constants but for their keys.
 template <typename Real>
-std::vector<std::byte> table_of(const whitecap_field& field, const FieldGrid& grid) {
+std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, FieldConstants<Real>& constants) {
   using Bits = typename Format<Real>::Bits;
-  Spectrum<Real> spectrum{.shift = Format<Real>::digits - 1, .grid = grid};
   double corner = 1;
   for (int axis = 0; axis < field.rank; ++axis) {
     const double fundamental = longest_side(field) / field.box[axis];
-    spectrum.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
+    constants.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
     corner = std::hypot(corner, fundamental * static_cast<double>(field.lengths[axis]) / 2);
   }
   const auto highest = static_cast<Real>(corner * 1.001);
-  const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), spectrum.unit);
+  const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), constants.unit);
 
-  // With many more buckets than rows, a mode seldom has to step to a second row.
-  const std::size_t wanted = std::clamp<std::size_t>(8 * rows.size(), 1 << 12, max_rows);
-  while (spectrum.shift > 0 && spectrum.bucket(highest) < wanted) --spectrum.shift;
-  constexpr std::size_t row_bytes = sizeof rows[0];
-  std::vector<u32> buckets(spectrum.bucket(highest) + 1);
-  const std::size_t first_row = (sizeof spectrum + std::span(buckets).size_bytes()) / row_bytes + 1;
+  // With many more buckets than rows, an evenly spaced table ends at most one row in each.
+  const std::size_t wanted = std::clamp<std::size_t>(16 * rows.size(), 1 << 10, max_rows);
+  constants.shift = Format<Real>::digits - 1;
+  while (constants.shift > 0 && constants.bucket(highest) < wanted) --constants.shift;
+  std::vector<SpectrumBucket<Real>> buckets(constants.bucket(highest) + 1);
+  const std::size_t first_row = std::span(buckets).size_bytes() / sizeof rows[0] + 1;
+  const auto start = [&](Bits bucket) { return bits_as<Real>(bits_as<Bits>(Real{1}) + (bucket << constants.shift)); };
   for (std::size_t bucket = 0, row = 0; bucket < buckets.size(); ++bucket) {
-    const auto start = bits_as<Real>(bits_as<Bits>(Real{1}) + (static_cast<Bits>(bucket) << spectrum.shift));
-    while (rows[row].end <= start) ++row;
-    buckets[bucket] = first_row + row;
+    while (rows[row].end <= start(bucket)) ++row;
+    buckets[bucket] = {rows[row].end, static_cast<u32>(first_row + row)};
+    grid.crowded = grid.crowded || (row + 1 < rows.size() && rows[row + 1].end < std::min(start(bucket + 1), highest));
   }
 
-  std::vector<std::byte> table((first_row + rows.size()) * row_bytes);
-  std::memcpy(table.data(), &spectrum, sizeof spectrum);
-  std::memcpy(table.data() + sizeof spectrum, buckets.data(), std::span(buckets).size_bytes());
-  std::memcpy(table.data() + first_row * row_bytes, rows.data(), rows.size() * row_bytes);
+  std::vector<std::byte> table((first_row + rows.size()) * sizeof rows[0]);
+  std::ranges::copy(std::as_bytes(std::span(buckets)), table.begin());
+  std::ranges::copy(std::as_bytes(std::span(rows)), &table[first_row * sizeof rows[0]]);
   return table;
 }
 
-template <typename Real>
-void native_hook(void* element, const std::int64_t* index, const void* data, std::uint64_t seed) {
-  const auto& spectrum = *static_cast<const Spectrum<Real>*>(data);
-  auto* parts = static_cast<Real*>(element);
-  with_hardware_fma([&] { field_mode(parts[0], parts[1], spectrum.grid, index, spectrum, seed); });
-}
+/// A hook's data is the grid, which only the CPU reads, and then the table.
+constexpr std::size_t grid_bytes = 64;
 
 /// The grid is a constant of the source, so that most tests of an index fold away.
 std::string source_of(const FieldGrid& grid) {
@@ -120,11 +116,36 @@ std::string source_of(const FieldGrid& grid) {
     lists += "{" + to_string(list[0]) + ", " + to_string(list[1]) + ", " + to_string(list[2]) + "}, ";
   }
   return std::string(field_header_text()) +
-         "__device__ __forceinline__ void load_hook(real& re, real& im, const wide* index, const void* data, seed_type "
-         "seed) {\n"
-         "  using namespace whitecap::rng;\n"
-         "  field_mode(re, im, FieldGrid{" +
-         lists + "}, index, *(const Spectrum<real>*)data, seed);\n}\n";
+         "__device__ __forceinline__ void load_hook(real& re, real& im, const wide* index, const void* data, const "
+         "void* constants) {\n"
+         "  whitecap::rng::field_mode(re, im, {" +
+         lists + (grid.crowded ? "true" : "false") + "}, index, (const char*)data + " + to_string(grid_bytes) +
+         ", constants);\n}\n";
+}
+
+template <typename Real>
+void native_hook(void* element, const std::int64_t* index, const void* data, const void* constants) {
+  auto* parts = static_cast<Real*>(element);
+  const void* table = static_cast<const std::byte*>(data) + grid_bytes;
+  with_hardware_fma(
+      [&] { field_mode(parts[0], parts[1], *static_cast<const FieldGrid*>(data), index, table, constants); });
+}
+
+template <typename Real>
+FieldHook hook_of(const whitecap_field& field, FieldGrid grid) {
+  FieldConstants<Real> constants{};
+  std::vector<std::byte> data = table_of(field, grid, constants);
+  data.insert(data.begin(), grid_bytes, {});
+  std::memcpy(data.data(), &grid, sizeof grid);
+  const auto seeded = [constants](std::uint64_t seed) {
+    FieldConstants<Real> keyed = constants;
+    keyed.keys = RoundKeys::of(seed);
+    FieldHook::Constants bits{};
+    static_assert(sizeof keyed <= sizeof bits && sizeof grid <= grid_bytes);
+    std::memcpy(bits.data(), &keyed, sizeof keyed);
+    return bits;
+  };
+  return {seeded, std::move(data), source_of(grid), native_hook<Real>};
 }
 
 void validate_table(const whitecap_field& field) {
@@ -177,8 +198,7 @@ FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int
     grid.first[place] = static_cast<int>(first[axis]);
     grid.indices[place] = first_index + axis;
   }
-  if (field.precision == WHITECAP_F64) return {table_of<double>(field, grid), source_of(grid), native_hook<double>};
-  return {table_of<float>(field, grid), source_of(grid), native_hook<float>};
+  return field.precision == WHITECAP_F64 ? hook_of<double>(field, grid) : hook_of<float>(field, grid);
 }
 
 }  // namespace whitecap::rng

@@ -1,8 +1,10 @@
 // A random field's modes as a load hook: its table, its source for GPUs and its function for the CPU.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,9 +13,12 @@
 namespace whitecap::rng {
 
 struct FieldHook {
+  using Constants = std::array<std::uint64_t, 16>;
+
+  std::function<Constants(std::uint64_t seed)> constants;
   std::vector<std::byte> data;
   std::string source;  ///< Defines `load_hook` for a printed kernel.
-  void (*native)(void* element, const std::int64_t* index, const void* data, std::uint64_t seed) = nullptr;
+  void (*native)(void* element, const std::int64_t* index, const void* data, const void* constants) = nullptr;
 };
 
 /// Throws std::invalid_argument for a senseless field and std::length_error for one past the limits.

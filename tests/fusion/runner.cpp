@@ -77,7 +77,8 @@ Parts parts_of(const Fused& fused, bool for_cpu) {
 Parts parts_of(const Convolution& convolution, bool /*for_cpu*/) { return {library::problem_of(convolution.view())}; }
 
 Parts drawn(plan::Problem problem, const rng::FieldHook& hook) {
-  return {std::move(problem), {.sources = {hook.source}, .native = {hook.native}}, hook.data};
+  return {
+      std::move(problem), {.sources = {hook.source}, .native = {hook.native}, .constants = hook.constants}, hook.data};
 }
 
 Parts parts_of(const Field& field, bool /*for_cpu*/) {
@@ -120,7 +121,7 @@ void run_checked(Job& job, const kernels::Target& target) {
     kernels::Kernel kernel = kernels::generate(schedule.passes[pass].pass, target);
     arguments.pointers[kernels::tables_pointer] = kernel.tables.data();
     arguments.hooks = {{parts.table.empty() ? origin(job.hook_data[0]) : parts.table.data(), origin(job.hook_data[1])},
-                       job.settings.seed,
+                       parts.table.empty() ? rng::FieldHook::Constants{} : parts.hooks.constants(job.settings.seed),
                        parts.hooks.native};
     kernels::run_checked(kernel.program, arguments, clusters,
                          accuracy::regions_of(arguments, {job.input.bytes, job.filter.bytes, job.output.bytes,

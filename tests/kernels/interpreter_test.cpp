@@ -208,9 +208,11 @@ TEST(Interpreter, CallsAHookOnSamplesWhereItsGuardHolds) {
 
   alignas(2) std::array<std::int8_t, 6> in{-128, 127, 3, -4, 5, 6};
   std::array<std::vector<float>, 2> outs{std::vector<float>(6, -1), std::vector<float>(6, -1)};
-  Arguments arguments{.pointers = {nullptr, in.data(), outs[0].data()}, .hooks = {.seed = 1000}};
-  arguments.hooks.native[store_hook] = [](void* element, const std::int64_t* index, const void*, std::uint64_t seed) {
-    static_cast<float*>(element)[1] += static_cast<float>(index[0] * index[1] + index[5]) + static_cast<float>(seed);
+  Arguments arguments{.pointers = {nullptr, in.data(), outs[0].data()}, .hooks = {.constants = {1000}}};
+  arguments.hooks.native[store_hook] = [](void* element, const std::int64_t* index, const void*,
+                                          const void* constants) {
+    static_cast<float*>(element)[1] +=
+        static_cast<float>(index[0] * index[1] + index[5] + *static_cast<const std::int64_t*>(constants));
   };
   Interpreter(a.program).run(arguments, 1);
   arguments.pointers[2] = outs[1].data();
