@@ -21,7 +21,7 @@ constexpr double page_bytes = 2 << 20;
 constexpr double random_conflicts = 3;
 /// Guesses at the instructions of a hook that changes a value, and of one that makes it from nothing.
 constexpr double hook_cost = 4;
-constexpr double source_cost = 300;
+constexpr double source_cost = 200;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;
