@@ -113,9 +113,9 @@ struct Memory {
 
   Arguments arguments() {
     return {.pointers = {indices.data(), in.data(), in_place ? in.data() : out.data()},
-            .integers = {3, 1 << 20, -7},
-            .reals = {0.1, -2.5, 0.3, 1},
-            .single_reals = {0.1F, -2.5F, 0.3F, 1}};
+            .integers = {3, 1 << 20},
+            .reals = {0.1, -2.5, 0.3},
+            .single_reals = {0.1F, -2.5F, 0.3F}};
   }
 
   void check(const Program& program, int clusters = 1, Profile* profile = nullptr) {
