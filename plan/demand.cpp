@@ -19,6 +19,8 @@ constexpr std::int64_t sector_bytes = 32;
 constexpr double page_bytes = 2 << 20;
 /// How many of 16 threads with random addresses meet in the fullest bank, on average.
 constexpr double random_conflicts = 3;
+/// The registers that a thread can give to its elements on every target.
+constexpr int most_words = 184;
 /// Guesses at the instructions of a hook that changes a value, and of one that makes it from nothing.
 constexpr double hook_cost = 4;
 constexpr double source_cost = 200;
@@ -100,7 +102,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
           elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) * (butterfly->real ? 0.45 : 1);
       work.scalars = std::max(work.scalars, elements / from * radix * (butterfly->real ? 1 : 2));
       // A large prime's sums and differences stay live beside its outputs.
-      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.scalars *= 1.2;
+      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.margin = 1.2;
       work.accesses[1] = elements *= to / from;
       real = butterfly->real && butterfly->inverse;
     } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
@@ -139,9 +141,11 @@ Profile::Profile(const Pass& pass)
   bool real = pass.input.real;
   for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
   // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
-  if (std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; })) {
-    for (Work& work : stages_) work.scalars *= 1.35;
-  }
+  const bool tabulated = std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; });
+  // A margin must never rule out a butterfly that fits, since a prime factor has no other.
+  const double most = 4.0 * most_words / kernels::size_of(pass.precision());
+  for (Work& work : stages_)
+    work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
   if (!pass.input.hook_indices.empty())
     stages_.front().hooks += stages_.front().accesses[0] * (pass.input.absent ? source_cost : hook_cost);
   if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;

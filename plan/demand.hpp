@@ -40,6 +40,7 @@ class Profile {
     std::array<bool, 2> real{};
     std::array<bool, 2> permuted{};
     double scalars = 0;  ///< The most held at once.
+    double margin = 1;   ///< The registers that they are likely to take, over the fewest.
     double arithmetic = 0;
     double hooks = 0;
     bool tabulated = false;  ///< It multiplies by a sequence.
