@@ -23,7 +23,7 @@ constexpr double random_conflicts = 3;
 constexpr int most_words = 184;
 /// Guesses at the instructions of a hook that changes a value, and of one that makes it from nothing.
 constexpr double hook_cost = 4;
-constexpr double source_cost = 200;
+constexpr double source_cost = 100;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;

@@ -29,8 +29,9 @@ struct alignas(2 * sizeof(Real)) SpectrumBucket {
 
 /// Wavenumbers count the longest side's fundamental, so none but 0 is below 1. They fall in buckets by their leading
 /// bits. A table holds the buckets and then the rows, which are numbered from the table's start.
+/// Hooks read this in place from an array of words, because NVRTC would copy it a byte at a time.
 template <typename Real>
-struct FieldConstants {
+struct __attribute__((may_alias)) FieldConstants {
   RoundKeys keys;
   Real fundamentals[3];
   Real unit;  ///< A power of two that multiplies each amplitude, so that variances stay in range.
@@ -103,17 +104,12 @@ WHITECAP_RNG_INLINE void draw_mode(const RoundKeys& keys, int x, int y, int z, R
   }
 }
 
-template <int Count>
-struct Bytes {
-  u8 at[Count];
-};
-
 /// Of a mode and its mirror image, the one drawn is that whose last component other than 0 and Nyquist is positive.
 /// The other is its conjugate, and a mode with no such component is real.
 template <typename Real, typename Index>
 WHITECAP_RNG_INLINE void field_mode(Real& re, Real& im, const FieldGrid& grid, const Index* index, const void* table,
                                     const void* bits) {
-  const auto constants = bits_as<FieldConstants<Real>>(*static_cast<const Bytes<sizeof(FieldConstants<Real>)>*>(bits));
+  const auto& constants = *static_cast<const FieldConstants<Real>*>(bits);
   int drawn[3];
   int sign = 0;
   Real square = 0;
