@@ -8,7 +8,7 @@ The coefficients are part of the stream format, so this records where they come 
 import struct
 from collections.abc import Callable, Sequence
 
-import mpmath as mp  # type: ignore[import-untyped]
+import mpmath as mp
 
 Function = Callable[[mp.mpf], mp.mpf]
 

@@ -5,6 +5,7 @@
 #include <clocale>
 #include <locale>
 #include <semaphore>
+#include <thread>
 
 #include "tests/library/support.hpp"
 
