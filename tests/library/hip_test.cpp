@@ -169,7 +169,7 @@ TEST_F(Hip, AKernelIsNotUnloadedWhileItIsQueued) {
 TEST_F(Hip, EachCallMayFailInTurn) {
   const Setting no_disk("WHITECAP_CACHE_MIB", "0");
   std::set<std::string> struck;
-  for (std::int64_t successes = 0; !HasFailure(); ++successes) {
+  const auto strike_after = [&](std::int64_t successes) {
     {
       const Context context = cramped_context();
       const Plan plan = Job::plan(context);
@@ -181,7 +181,7 @@ TEST_F(Hip, EachCallMayFailInTurn) {
       run();
       run();
       const Graph graph(context, stream, run);
-      if (std::exchange(runtime->fail_in, -1) >= 0) break;
+      if (std::exchange(runtime->fail_in, -1) >= 0) return false;
       SCOPED_TRACE(runtime->failed);
       struck.insert(runtime->failed);
       if (status != WHITECAP_SUCCESS) {
@@ -193,7 +193,15 @@ TEST_F(Hip, EachCallMayFailInTurn) {
       EXPECT_TRUE(job.is_right(stream.get()));
     }
     EXPECT_EQ(runtime->held, Holdings{}) << "a failure of " << runtime->failed << " leaked";
+    return !HasFailure();
+  };
+  // Passes compile on several threads, so only a count of one function's calls is sure to reach each of them.
+  EXPECT_FALSE(strike_after(INT64_MAX));
+  for (const std::string& function : std::exchange(runtime->counted, {})) {
+    runtime->fail_only = function;
+    for (std::int64_t successes = 0; strike_after(successes);) ++successes;
   }
+  runtime->fail_only.clear();
   EXPECT_THAT(struck, testing::IsSupersetOf({"hipMalloc", "hiprtcCompileProgram", "hipModuleLoadData",
                                              "hipModuleGetFunction", "hipMemcpyAsync", "hipModuleLaunchKernel",
                                              "hipEventRecord", "hipStreamWaitEvent"}));

@@ -3,6 +3,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <set>
+#include <string>
 
 namespace whitecap::stand_in {
 
@@ -22,13 +24,15 @@ struct State {
   // Tests set these.
   std::int64_t capacity = std::int64_t{1} << 32;  ///< Bytes of device memory.
   std::int64_t fail_in = -1;                      ///< So many more calls succeed, and the next one fails.
+  std::string fail_only;                          ///< If set, `fail_in` counts only this function's calls.
   bool hollow = false;                            ///< Compile nothing, and let launches do nothing.
 
   Holdings held;
   std::int64_t compilations = 0;
   std::int64_t launches = 0;
-  std::int64_t waits = 0;        ///< Calls that made the host wait for the device.
-  const char* failed = nullptr;  ///< The function that `fail_in` struck.
+  std::int64_t waits = 0;         ///< Calls that made the host wait for the device.
+  const char* failed = nullptr;   ///< The function that `fail_in` struck.
+  std::set<std::string> counted;  ///< The functions that `fail_in` counted.
 };
 
 }  // namespace whitecap::stand_in

@@ -65,7 +65,9 @@ void crash(const char* reason) {
 }
 
 bool strikes(const char* function) {
-  if (state().fail_in < 0 || state().fail_in-- > 0) return false;
+  if (state().fail_in < 0 || (!state().fail_only.empty() && state().fail_only != function)) return false;
+  state().counted.insert(function);
+  if (state().fail_in-- > 0) return false;
   state().failed = function;
   return true;
 }
