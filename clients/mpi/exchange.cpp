@@ -12,7 +12,7 @@ constexpr std::int64_t max_message_bytes = 1 << 30;
 
 std::int64_t offset_of(const Box& box, const Piece& piece, const Array& array) {
   const Index stride = strides(piece.box, array.order);
-  std::int64_t offset = 0;
+  std::int64_t offset = piece.offset;
   for (int axis = 0; axis < 3; ++axis) offset += (box.start[axis] - piece.box.start[axis]) * stride[axis];
   return offset * array.element_bytes;
 }

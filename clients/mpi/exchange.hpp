@@ -8,18 +8,9 @@
 
 namespace whitecap::mpi {
 
-/// A pointer or a size for each Store.
-template <typename T>
-struct ByStore {
-  std::array<T, 4> values{};
-
-  T& operator[](Store store) { return values[static_cast<int>(store)]; }
-  const T& operator[](Store store) const { return values[static_cast<int>(store)]; }
-};
-
 using Addresses = ByStore<std::byte*>;
 
-/// The bytes from a piece's first element to that of a box inside it.
+/// The bytes from the start of a piece's store to a box inside the piece.
 std::int64_t offset_of(const Box& box, const Piece& piece, const Array& array);
 
 class Exchange {

@@ -14,9 +14,7 @@ Context context_beside(const whitecap_context* callers) {
 ByStore<std::size_t> bytes_needed(const Schedule& schedule, int rank) {
   ByStore<std::size_t> bytes;
   for (const Array& array : schedule.arrays) {
-    for (const auto& [box, store] : array.pieces[rank]) {
-      bytes[store] = std::max<std::size_t>(bytes[store], box.volume() * array.element_bytes);
-    }
+    for (const Store store : stores) bytes[store] = std::max(bytes[store], array.bytes(rank)[store]);
   }
   return bytes;
 }
@@ -55,14 +53,14 @@ std::vector<DistributedPlan::Local> DistributedPlan::plan_modes(whitecap_context
                                                                 const whitecap_field& field) const {
   const Array& array = schedule_.arrays.front();
   std::vector<Local> locals;
-  for (const auto& [box, store] : array.pieces[rank_]) {
+  for (const auto& [box, store, offset] : array.pieces[rank_]) {
     const Index stride = strides(box, array.order);
     std::array<whitecap_axis, 3> block{};
     for (int axis = 0; axis < 3; ++axis) block[axis] = {box.length[axis], 0, stride[axis]};
     const Plan plan(
         handle_of(whitecap_plan_destroy, whitecap_plan_field_modes, context, &field, box.start.data(), block.data()));
     plan.prepare();
-    locals.push_back({plan, std::nullopt, {store, 0}});
+    locals.push_back({plan, std::nullopt, {store, offset * array.element_bytes}});
   }
   return locals;
 }
@@ -159,7 +157,7 @@ std::string DistributedPlan::describe() const {
       }
     }
     const char* separator = ": ";
-    for (const auto& [box, store] : schedule_.arrays[i + 1].pieces[rank_]) {
+    for (const auto& [box, store, offset] : schedule_.arrays[i + 1].pieces[rank_]) {
       text += std::exchange(separator, " and ") + to_string(box, problem_.rank) + " to " +
               std::array{"input", "output", "scratch", "spill"}[static_cast<int>(store)];
     }

@@ -80,19 +80,38 @@ Outline outline_of(const GlobalProblem& problem) {
   return outline;
 }
 
-/// Puts as many planes in the output as fit. A cut along a transformed axis would part the elements of one transform.
-std::vector<Piece> borrow_output(const Box& box, const Order& order, Axes transformed, std::int64_t room) {
+/// Puts as many planes in the output as fit, and then rows of the next plane. A cut along a transformed axis would
+/// part the elements of one transform.
+std::vector<Piece> borrow_output(Box box, const Order& order, Axes transformed, std::int64_t room) {
   if (box.volume() <= room) return {{box, Store::output}};
+  std::vector<Piece> pieces;
+  ByStore<std::int64_t> used;
+  const auto put = [&](const Box& part, Store store) {
+    if (!part.empty()) pieces.push_back({part, store, std::exchange(used[store], used[store] + part.volume())});
+  };
+  std::int64_t transform = 1;
+  for (const int axis : order) transform *= transformed[axis] ? box.length[axis] : 1;
+  const auto has_room = [&] { return room - used[Store::output] >= transform; };
+
   for (const int axis : order) {
-    const std::int64_t planes = room / (box.volume() / box.length[axis]);
-    if (transformed[axis] || planes == 0) continue;
-    const auto [first, rest] = cut(box, axis, planes);
-    return {{first, Store::output}, {rest, Store::spill}};
+    if (transformed[axis] || !has_room()) continue;
+    const auto [first, rest] = cut(box, axis, (room - used[Store::output]) / (box.volume() / box.length[axis]));
+    put(first, Store::output);
+    const auto [next, others] = cut(rest, axis, has_room() ? 1 : rest.length[axis]);
+    put(others, Store::spill);
+    box = next;
   }
-  return {{box, Store::spill}};
+  put(box, Store::spill);
+  return pieces;
 }
 
 }  // namespace
+
+ByStore<std::size_t> Array::bytes(int rank) const {
+  ByStore<std::size_t> filled;
+  for (const Piece& piece : pieces[rank]) filled[piece.store] += piece.box.volume() * element_bytes;
+  return filled;
+}
 
 Index spectrum_shape(const GlobalProblem& problem) {
   Index shape = problem.shape;

@@ -31,17 +31,32 @@ Index spectrum_shape(const GlobalProblem& problem);
 /// Steps write to scratch and to the output in turn. What the output has no room for spills into a third buffer.
 enum class Store : std::uint8_t { input, output, scratch, spill };
 
-/// A dense box at the start of a store.
+constexpr std::array stores{Store::input, Store::output, Store::scratch, Store::spill};
+
+/// A pointer or a size for each Store.
+template <typename T>
+struct ByStore {
+  std::array<T, stores.size()> values{};
+
+  T& operator[](Store store) { return values[static_cast<int>(store)]; }
+  const T& operator[](Store store) const { return values[static_cast<int>(store)]; }
+};
+
+/// A dense box in a store.
 struct Piece {
   Box box;
   Store store;
+  std::int64_t offset = 0;  ///< In elements.
 };
 
 /// The array between two steps.
 struct Array {
-  std::vector<std::vector<Piece>> pieces;  ///< By rank: none, one, or two if it spills.
+  std::vector<std::vector<Piece>> pieces;  ///< By rank: none, one, or a few if it spills.
   Order order;
   std::int64_t element_bytes;
+
+  /// What a rank's pieces fill of each store, from its start.
+  [[nodiscard]] ByStore<std::size_t> bytes(int rank) const;
 };
 
 /// Step i reads array i and writes array i + 1.

@@ -1,6 +1,7 @@
 #include "clients/mpi/transport.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -21,9 +22,8 @@ bool mpi_reaches(const std::string& device) {
 }
 
 std::size_t bytes_of(const Array& array, int rank) {
-  std::size_t bytes = 0;
-  for (const Piece& piece : array.pieces[rank]) bytes += piece.box.volume() * array.element_bytes;
-  return bytes;
+  const ByStore<std::size_t> bytes = array.bytes(rank);
+  return std::reduce(bytes.values.begin(), bytes.values.end());
 }
 
 std::shared_ptr<void> pinned(const Context& context, std::size_t bytes) {
@@ -70,16 +70,12 @@ void Transport::deliver(const Array& array, const Addresses& device, whitecap_st
 Addresses Transport::spread(const Array& array, void* buffer) const {
   Addresses host;
   auto* next = static_cast<std::byte*>(buffer);
-  for (const Piece& piece : array.pieces[rank_]) {
-    host[piece.store] = std::exchange(next, next + piece.box.volume() * array.element_bytes);
-  }
+  for (const Store store : stores) host[store] = std::exchange(next, next + array.bytes(rank_)[store]);
   return host;
 }
 
 void Transport::copy(const Array& array, const Addresses& to, const Addresses& from, whitecap_stream stream) const {
-  for (const Piece& piece : array.pieces[rank_]) {
-    context_.copy(to[piece.store], from[piece.store], piece.box.volume() * array.element_bytes, stream);
-  }
+  for (const Store store : stores) context_.copy(to[store], from[store], array.bytes(rank_)[store], stream);
 }
 
 }  // namespace whitecap::mpi

@@ -23,7 +23,7 @@ class Transport {
   [[nodiscard]] std::size_t host_bytes() const { return host_bytes_; }
 
  private:
-  /// Lays an array's pieces end to end in a host buffer.
+  /// Lays an array's stores end to end in a host buffer.
   [[nodiscard]] Addresses spread(const Array& array, void* buffer) const;
   void copy(const Array& array, const Addresses& to, const Addresses& from, whitecap_stream stream) const;
 

@@ -166,12 +166,12 @@ double heap_in_use() {
   return static_cast<double>(heap.uordblks + heap.hblkhd);
 }
 
-class Memory : public testing::TestWithParam<int> {};
+class Memory : public testing::TestWithParam<std::tuple<int, Cut>> {};
 
 TEST_P(Memory, IsThreeLocalArraysWithTheCallers) {
-  const std::int64_t n = GetParam();
+  const auto [n, cut] = GetParam();
   for (const whitecap_kind kind : {WHITECAP_C2C, WHITECAP_R2C, WHITECAP_C2R}) {
-    Case c{kind, WHITECAP_F32, {n, n, n - 2}, Cut::pencils, Cut::transposed_pencils};
+    Case c{kind, WHITECAP_F32, {n, n, n}, cut, cut == Cut::slabs ? Cut::transposed_slabs : Cut::transposed_pencils};
     if (kind == WHITECAP_C2R) std::swap(c.input, c.output);
     const whitecap_mpi_problem problem = c.problem();
     const Context fresh;
@@ -198,16 +198,14 @@ TEST_P(Memory, IsThreeLocalArraysWithTheCallers) {
     const double heap_arrays = over_ranks(MPI_MAX, heap) / array;
     if (me() == 0) std::printf("kind %d: %.3f arrays by count, %.3f on the heap\n", kind, arrays, heap_arrays);
 
-    // The real output is a little too small to stand in for a complex array, and what spills is whole planes.
-    const double plane = kind == WHITECAP_C2R ? 8.0 * static_cast<double>(n * n) / 2 : 0;
-    EXPECT_LE(held, 3 * array + plane);
+    EXPECT_LE(held, 3 * array);
     if (fresh.device() == "cpu") {
       EXPECT_NEAR(heap, held, 1 << 18);  // Half the smallest array here.
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Side, Memory, testing::Values(96, 144), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Cubes, Memory, testing::Combine(testing::Values(96, 144), testing::Values(Cut::slabs, Cut::pencils)));
 
 template <typename T>
 void expect_same_fill(whitecap_engine engine, const whitecap_distribution& distribution, const Shape& shape, Cut cut) {
