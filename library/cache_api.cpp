@@ -2,9 +2,9 @@
 #include "kernels/workers.hpp"
 #include "library/devices.hpp"
 #include "library/problems.hpp"
+#include "library/random_kernels.hpp"
 #include "library/variant.hpp"
 #include "library/wisdom_store.hpp"
-#include "rng/sources.hpp"
 #include "whitecap/cache.h"
 
 namespace whitecap::library {
@@ -56,10 +56,8 @@ whitecap_status whitecap_cache_add_transform(const whitecap_problem* problem, wh
 whitecap_status whitecap_cache_add_random(whitecap_engine engine, const whitecap_distribution* distribution,
                                           const char* target) {
   return guard([&] {
-    namespace rng = whitecap::rng;
     checked(engine, WHITECAP_MRG32K3A, "engine");
-    const rng::Sampler sampler = rng::make_sampler(required(distribution, "the distribution"));
-    const std::string definition = (sampler.lambdas ? rng::view_kernel : rng::dense_kernel)(engine, sampler, false);
-    fill_disk_cache({rng::kernel_text(definition), rng::kernel_entry}, gpu_target(target));
+    const auto sampler = whitecap::rng::make_sampler(required(distribution, "the distribution"));
+    fill(sources_of_fill(engine, sampler), gpu_target(target));
   });
 }

@@ -23,6 +23,9 @@ u64 words_a_jump(whitecap_engine engine) { return engine == WHITECAP_XORWOW ? 10
 
 KernelSource source_of(const std::string& definition) { return {rng::kernel_text(definition), rng::kernel_entry}; }
 
+/// The dense kernels repeat a distribution's code for each value of a group, which only pays if it is short.
+bool has_dense_kernel(const rng::Sampler& sampler) { return !sampler.loops; }
+
 void on_cores(u64 items, u64 values_an_item, const std::function<void(std::int64_t, std::int64_t)>& work) {
   kernels::parallel_for(static_cast<std::int64_t>(items),
                         static_cast<std::int64_t>(divided_up(cpu_grain, values_an_item)), work);
@@ -30,9 +33,16 @@ void on_cores(u64 items, u64 values_an_item, const std::function<void(std::int64
 
 }  // namespace
 
-std::vector<KernelSource> random_kernel_sources(const kernels::Target& /*target*/) {
+std::vector<KernelSource> random_kernel_sources() {
   std::vector<KernelSource> sources;
   for (const std::string& definition : rng::representative_kernels()) sources.push_back(source_of(definition));
+  return sources;
+}
+
+std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler) {
+  const auto define = has_dense_kernel(sampler) ? rng::dense_kernel : rng::view_kernel;
+  std::vector sources{source_of(define(engine, sampler, false))};
+  if (sampler.lambdas) sources.push_back(source_of(rng::check_kernel()));
   return sources;
 }
 
@@ -149,8 +159,7 @@ void RandomWork::fill_view(const void* origin, bool on_device, const rng::Sample
 
 void RandomWork::fill_on_gpu(const void* origin, bool on_device, const rng::Sampler& sampler,
                              const rng::BlockLayout& layout, void* output) {
-  // The dense kernels repeat a distribution's code for each value of a group, which only pays if it is short.
-  if (layout.contiguous() && !sampler.loops) return fill_dense(origin, on_device, sampler, layout.view, output);
+  if (layout.contiguous() && has_dense_kernel(sampler)) return fill_dense(origin, on_device, sampler, layout.view, output);
   fill_view(origin, on_device, sampler, layout.view, output);
 }
 

@@ -12,7 +12,10 @@
 namespace whitecap::library {
 
 /// Kernels that between them hold every engine, every distribution and every kind of fill.
-std::vector<KernelSource> random_kernel_sources(const kernels::Target& target);
+std::vector<KernelSource> random_kernel_sources();
+
+/// The kernels of a contiguous fill in the native ordering, from a state on the host.
+std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler);
 
 /// One call's work for one engine on one stream.
 class RandomWork {

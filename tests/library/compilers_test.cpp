@@ -76,7 +76,7 @@ using EveryForm = RealCompiler;
 
 TEST_P(Sample, ATransformAndAFillCompile) {
   expect_lean("c2c f32 axes=1000 batch=1000");
-  expect_lean(library::random_kernel_sources(target).front(), "a fill");
+  expect_lean(library::random_kernel_sources().front(), "a fill");
 }
 
 TEST_P(Sample, ScratchAndSharedMemoryAreSeen) {
@@ -122,7 +122,7 @@ TEST_P(EveryForm, OfTransformCompilesLean) {
 }
 
 TEST_P(EveryForm, OfFillCompilesLean) {
-  for (const KernelSource& source : library::random_kernel_sources(target)) {
+  for (const KernelSource& source : library::random_kernel_sources()) {
     expect_lean(source, source.text.substr(source.text.rfind("__global__")));
   }
 }

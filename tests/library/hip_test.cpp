@@ -133,11 +133,14 @@ TEST_F(Hip, APrefilledCacheServesTheCard) {
   const whitecap_problem view = problem.view();
   const std::string target = library::target_text(target_of(context));
   check(whitecap_cache_add_transform(&view, WHITECAP_OUT_OF_PLACE, is("chipstar") ? nullptr : target.c_str()));
-  const whitecap_distribution normal = whitecap_normal(WHITECAP_TYPE_F32, 0, 1);
-  check(whitecap_cache_add_random(WHITECAP_PHILOX, &normal, nullptr));
+  const Buffer<float> lambdas(context, std::vector<float>(100, 1));
+  const std::array distributions{whitecap_normal(WHITECAP_TYPE_F32, 0, 1), whitecap_gamma(WHITECAP_TYPE_F32, 2, 1),
+                                 whitecap_poisson(WHITECAP_TYPE_U32, 4),
+                                 whitecap_poisson_each(WHITECAP_TYPE_U32, lambdas.data(), WHITECAP_TYPE_F32)};
+  for (const auto& each : distributions) check(whitecap_cache_add_random(WHITECAP_PHILOX, &each, nullptr));
   const std::int64_t before = runtime->compilations;
   Plan(context, problem).prepare();
-  Generator(context, 1).fill(normal, Buffer<float>(context, 100).data(), 100);
+  for (const auto& each : distributions) Generator(context, 1).fill(each, Buffer<float>(context, 100));
   EXPECT_EQ(runtime->compilations, before);
 
   const Setting unwritable("WHITECAP_CACHE_DIR", "/dev/null/cache");
