@@ -6,6 +6,9 @@ project(
   DESCRIPTION "Fast Fourier transforms and random numbers on GPUs and the CPU"
   LANGUAGES C CXX)
 
+# Callers fill the API's structs, so before 1.0 each minor version has an ABI of its own.
+set(WHITECAP_ABI ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 find_package(CLI11 QUIET)
 if(CLI11_FOUND)
   find_package(PNG QUIET)

@@ -12,23 +12,19 @@ namespace {
 std::shared_ptr<const FftPlan> plan_of(const whitecap_plan* handle) { return Plans::get(handle, "the plan"); }
 
 whitecap_status plan_row_major(whitecap_context* context, const RowMajor& layout, whitecap_plan** plan) {
-  return guard([&] {
-    whitecap_plan*& result = required(plan, "the pointer for the plan");
-    std::shared_ptr<Context> owner = context_of(context);
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     whitecap::plan::Problem out_of_place = problem_of(layout, false);
-    result = Plans::add(std::make_shared<FftPlan>(std::move(owner), std::move(out_of_place), problem_of(layout, true)));
+    return std::make_shared<FftPlan>(owner, std::move(out_of_place), problem_of(layout, true));
   });
 }
 
 }  // namespace
 
 whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem, whitecap_plan** plan) {
-  return guard([&] {
-    whitecap_plan*& result = required(plan, "the pointer for the plan");
-    std::shared_ptr<Context> owner = context_of(context);
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const whitecap::plan::Problem valid = problem_of(problem);
     if ((problem->flags & WHITECAP_TUNE) != 0) tune_if_new(*owner, valid);
-    result = Plans::add(std::make_shared<FftPlan>(std::move(owner), valid, valid));
+    return std::make_shared<FftPlan>(owner, valid, valid);
   });
 }
 

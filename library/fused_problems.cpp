@@ -68,7 +68,7 @@ plan::Problem problem_of(const whitecap_convolution& convolution) {
 
 plan::Problem problem_of(const whitecap_field& field) {
   rng::validate(field);
-  return drawn(problem_of(RowMajor{field.rank, field.lengths, WHITECAP_C2R, field.precision}, false));
+  return drawn(problem_of(RowMajor{field.rank, field.shape, WHITECAP_C2R, field.precision}, false));
 }
 
 plan::Problem problem_of(const whitecap_field& field, const std::int64_t* first, const whitecap_axis* block) {
@@ -77,7 +77,7 @@ plan::Problem problem_of(const whitecap_field& field, const std::int64_t* first,
   required(block, "the block");
   plan::Problem result{.precision = scalar_of(field.precision), .axes = {{}}};
   for (int axis = 0; axis < field.rank; ++axis) {
-    const std::int64_t modes = axis + 1 == field.rank ? field.lengths[axis] / 2 + 1 : field.lengths[axis];
+    const std::int64_t modes = axis + 1 == field.rank ? field.shape[axis] / 2 + 1 : field.shape[axis];
     const std::int64_t length = block[axis].length;
     if (first[axis] < 0 || length < 0 || length > modes - first[axis]) {
       throw std::invalid_argument("axis " + std::to_string(axis) + ": " + std::to_string(length) + " modes from " +

@@ -9,15 +9,6 @@ using namespace whitecap::library;
 
 namespace {
 
-/// `make` is given the context, and returns the plan.
-template <typename Make>
-whitecap_status create(whitecap_context* context, whitecap_plan** plan, const Make& make) {
-  return guard([&] {
-    whitecap_plan*& result = required(plan, "the pointer for the plan");
-    result = Plans::add(make(context_of(context)));
-  });
-}
-
 std::shared_ptr<FftPlan> field_plan(const std::shared_ptr<Context>& context, const plan::Problem& problem,
                                     const rng::FieldHook& hook) {
   Hooks hooks{.sources = {hook.source},
@@ -31,7 +22,7 @@ std::shared_ptr<FftPlan> field_plan(const std::shared_ptr<Context>& context, con
 
 whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_problem* problem,
                                     const whitecap_fusion* fusion, whitecap_plan** plan) {
-  return create(context, plan, [&](const std::shared_ptr<Context>& owner) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(problem, required(fusion, "the fusion"));
     auto result = std::make_shared<FftPlan>(
         owner, valid, valid, user_hooks({fusion->load_hook, fusion->store_hook}, valid.precision, owner->is_cpu()));
@@ -43,14 +34,14 @@ whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_pr
 
 whitecap_status whitecap_plan_convolution(whitecap_context* context, const whitecap_convolution* convolution,
                                           whitecap_plan** plan) {
-  return create(context, plan, [&](const std::shared_ptr<Context>& owner) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(required(convolution, "the convolution"));
     return std::make_shared<FftPlan>(owner, valid, valid);
   });
 }
 
 whitecap_status whitecap_plan_field(whitecap_context* context, const whitecap_field* field, whitecap_plan** plan) {
-  return create(context, plan, [&](const std::shared_ptr<Context>& owner) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(required(field, "the field"));
     return field_plan(owner, valid, rng::field_hook(*field, std::array<std::int64_t, 3>{}.data(), 0));
   });
@@ -58,7 +49,7 @@ whitecap_status whitecap_plan_field(whitecap_context* context, const whitecap_fi
 
 whitecap_status whitecap_plan_field_modes(whitecap_context* context, const whitecap_field* field, const int64_t* first,
                                           const whitecap_axis* block, whitecap_plan** plan) {
-  return create(context, plan, [&](const std::shared_ptr<Context>& owner) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(required(field, "the field"), first, block);
     return field_plan(owner, valid, rng::field_hook(*field, first, 1));
   });

@@ -107,15 +107,13 @@ plan::Problem problem_of(const RowMajor& layout, bool in_place) {
 }
 
 std::string name_of(const plan::Problem& problem) {
-  constexpr std::array kinds{"c2c", "r2c", "c2r", "r2r", "complex convolution", "real convolution"};
-  constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
   const auto shape = [](const std::vector<Axis>& axes) {
     std::string text;
     for (const Axis& axis : axes) text += (text.empty() ? "" : "x") + std::to_string(axis.length);
     return text;
   };
-  return std::string(kinds[static_cast<int>(problem.kind)]) + " " + precisions[static_cast<int>(problem.precision)] +
-         " " + shape(problem.axes) + (problem.batch.empty() ? "" : " batch " + shape(problem.batch));
+  return plan::name_of(problem.kind, problem.precision) + " " + shape(problem.axes) +
+         (problem.batch.empty() ? "" : " batch " + shape(problem.batch));
 }
 
 }  // namespace whitecap::library

@@ -14,7 +14,7 @@ namespace {
 using Generators = Handles<whitecap_generator, Generator>;
 
 std::shared_ptr<Generator> generator_of(const whitecap_generator* handle) {
-  return Generators::get(handle, "generator");
+  return Generators::get(handle, "the generator");
 }
 
 }  // namespace
@@ -64,52 +64,53 @@ size_t whitecap_element_bytes(const whitecap_distribution* distribution) {
 whitecap_status whitecap_generator_create(whitecap_context* context, const whitecap_generator_state* state,
                                           unsigned flags, whitecap_generator** generator) {
   return guard([&] {
-    whitecap_generator*& result = required(generator, "generator");
+    whitecap_generator*& result = required(generator, "the pointer for the generator");
     if ((flags & ~unsigned{WHITECAP_STATE_ON_DEVICE}) != 0) {
       throw std::invalid_argument("flags " + std::to_string(flags) + " are not all whitecap_generator_flag's");
     }
-    rng::Position position = rng::starting_position(required(state, "state"));
+    rng::Position position = rng::starting_position(required(state, "the state"));
     result = Generators::add(std::make_shared<Generator>(context_of(context), std::move(position), flags != 0));
   });
 }
 
 whitecap_status whitecap_generator_destroy(whitecap_generator* generator) {
-  return guard([&] { Generators::remove(generator, "generator"); });
+  return guard([&] { Generators::remove(generator, "the generator"); });
 }
 
 whitecap_status whitecap_generator_get_state(const whitecap_generator* generator, whitecap_generator_state* state,
                                              whitecap_stream stream) {
-  return guard([&] { required(state, "state") = generator_of(generator)->position(stream).state; });
+  return guard([&] { required(state, "the pointer for the state") = generator_of(generator)->position(stream).state; });
 }
 
 whitecap_status whitecap_generator_set_state(whitecap_generator* generator, const whitecap_generator_state* state,
                                              whitecap_stream stream) {
   return guard(
-      [&] { generator_of(generator)->set_position(rng::starting_position(required(state, "state")), stream); });
+      [&] { generator_of(generator)->set_position(rng::starting_position(required(state, "the state")), stream); });
 }
 
 whitecap_status whitecap_generator_save(const whitecap_generator* generator, char** text, whitecap_stream stream) {
   return guard([&] {
-    char*& result = required(text, "text");
+    char*& result = required(text, "the pointer for the text");
     result = export_text(rng::save(generator_of(generator)->position(stream)));
   });
 }
 
 whitecap_status whitecap_generator_restore(whitecap_generator* generator, const char* text, whitecap_stream stream) {
-  return guard([&] { generator_of(generator)->set_position(rng::restore(&required(text, "text")), stream); });
+  return guard([&] { generator_of(generator)->set_position(rng::restore(&required(text, "the text")), stream); });
 }
 
 whitecap_status whitecap_random_fill(whitecap_generator* generator, const whitecap_distribution* distribution,
                                      void* output, int64_t count, whitecap_stream stream) {
   return guard([&] {
     if (count < 0) throw std::invalid_argument("count " + std::to_string(count) + " is negative");
-    generator_of(generator)->fill(required(distribution, "distribution"), output, {1, &count}, stream);
+    generator_of(generator)->fill(required(distribution, "the distribution"), output, {1, &count}, stream);
   });
 }
 
 whitecap_status whitecap_random_fill_block(whitecap_generator* generator, const whitecap_distribution* distribution,
                                            void* output, const whitecap_block* block, whitecap_stream stream) {
   return guard([&] {
-    generator_of(generator)->fill(required(distribution, "distribution"), output, required(block, "block"), stream);
+    generator_of(generator)->fill(required(distribution, "the distribution"), output, required(block, "the block"),
+                                  stream);
   });
 }

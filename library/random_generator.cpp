@@ -26,7 +26,7 @@ void require_native(const whitecap_generator_state& state) {
 void check_memory(RandomWork& work, const rng::Sampler& sampler, const rng::BlockLayout& layout, const void* output) {
   const std::int64_t begin = layout.begin * sampler.value_bytes;
   const std::int64_t end = layout.end * sampler.value_bytes;
-  work.submission().check_pointer(output, begin, end, sampler.value_bytes, "output");
+  work.submission().check_pointer(output, begin, end, sampler.value_bytes, "the output");
   if (!sampler.lambdas) return;
   const int size = sampler.lambdas->wide ? 8 : 4;
   const auto bytes = static_cast<std::int64_t>(layout.count()) * size;

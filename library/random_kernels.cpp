@@ -159,7 +159,8 @@ void RandomWork::fill_view(const void* origin, bool on_device, const rng::Sample
 
 void RandomWork::fill_on_gpu(const void* origin, bool on_device, const rng::Sampler& sampler,
                              const rng::BlockLayout& layout, void* output) {
-  if (layout.contiguous() && has_dense_kernel(sampler)) return fill_dense(origin, on_device, sampler, layout.view, output);
+  if (layout.contiguous() && has_dense_kernel(sampler))
+    return fill_dense(origin, on_device, sampler, layout.view, output);
   fill_view(origin, on_device, sampler, layout.view, output);
 }
 

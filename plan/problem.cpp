@@ -44,6 +44,12 @@ Span span(const Problem& problem, Side side) {
 
 }  // namespace
 
+std::string name_of(Kind kind, kernels::Scalar precision) {
+  constexpr std::array kinds{"c2c ", "r2c ", "c2r ", "r2r ", "complex convolution ", "real convolution "};
+  constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
+  return std::string(kinds.at(static_cast<std::size_t>(kind))) + precisions.at(static_cast<std::size_t>(precision));
+}
+
 std::vector<Axis> all_axes(const Problem& problem) {
   std::vector<Axis> axes = problem.axes;
   axes.insert(axes.end(), problem.batch.begin(), problem.batch.end());

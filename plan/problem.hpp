@@ -23,6 +23,9 @@ constexpr bool has_real_signal(Kind kind) { return kind != Kind::c2c && kind != 
 /// Whether the spectrum keeps only half of the last axis.
 constexpr bool is_halved(Kind kind) { return has_real_signal(kind) && kind != Kind::r2r; }
 
+/// Such as "c2c f32". Wisdom's format has these words.
+std::string name_of(Kind kind, kernels::Scalar precision);
+
 constexpr int max_axes = 64;
 constexpr std::int64_t max_elements = std::int64_t{1} << 40;
 

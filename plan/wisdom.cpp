@@ -150,13 +150,10 @@ std::string axes_text(const std::vector<Axis>& axes, bool with_symmetries) {
 }
 
 std::string problem_text(const Problem& problem) {
-  constexpr std::array kinds{"c2c", "r2c", "c2r", "r2r"};
-  constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
-  return std::string(kinds.at(static_cast<std::size_t>(problem.kind))) + " " +
-         precisions.at(static_cast<std::size_t>(problem.precision)) +
-         axes_text(problem.axes, problem.kind == Kind::r2r) + (problem.batch.empty() ? "" : " batch") +
-         axes_text(problem.batch, false) + (problem.planar_input ? ", planar input" : "") +
-         (problem.planar_output ? ", planar output" : "") + (problem.overwrite_input ? ", overwrite input" : "");
+  return name_of(problem.kind, problem.precision) + axes_text(problem.axes, problem.kind == Kind::r2r) +
+         (problem.batch.empty() ? "" : " batch") + axes_text(problem.batch, false) +
+         (problem.planar_input ? ", planar input" : "") + (problem.planar_output ? ", planar output" : "") +
+         (problem.overwrite_input ? ", overwrite input" : "");
 }
 
 std::string request_text(const Request& request) {

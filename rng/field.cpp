@@ -40,9 +40,9 @@ long double fundamental_of(const whitecap_field& field) {
 
 /// Without the rows that no mode reads, whose power may be of quite another size.
 whitecap_field trimmed(whitecap_field field, long double highest) {
-  const double* const end = field.wavenumbers + field.count;
+  const double* const end = field.wavenumbers + field.rows;
   const double* const first = std::upper_bound(field.wavenumbers + 1, end, fundamental_of(field)) - 1;
-  field.count = std::upper_bound(first, end - 1, highest * fundamental_of(field)) + 1 - first;
+  field.rows = std::upper_bound(first, end - 1, highest * fundamental_of(field)) + 1 - first;
   field.power += first - field.wavenumbers;
   field.wavenumbers = first;
   return field;
@@ -53,7 +53,7 @@ template <typename Real>
 std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) {
   long double volume = 1;
   for (int axis = 0; axis < field.rank; ++axis) volume *= field.box[axis];
-  const long double peak = *std::max_element(field.power, field.power + field.count) / (2 * volume);
+  const long double peak = *std::max_element(field.power, field.power + field.rows) / (2 * volume);
   unit = peak > 0 ? static_cast<Real>(std::ldexp(1.0L, std::ilogb(peak) / 2)) : 1;
   if (!std::isnormal(unit)) {
     throw std::invalid_argument("the power over the box's volume gives amplitudes outside the range of the precision");
@@ -69,8 +69,8 @@ std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) 
     rows.push_back({last.end, std::numeric_limits<Real>::max(), variance, 0});
   };
   add(field.wavenumbers[0] * (1 - end_slack), field.power[0], false);
-  for (std::size_t row = 0; row < field.count; ++row) add(field.wavenumbers[row], field.power[row], true);
-  add(field.wavenumbers[field.count - 1] * (1 + end_slack), 0, false);
+  for (std::size_t row = 0; row < field.rows; ++row) add(field.wavenumbers[row], field.power[row], true);
+  add(field.wavenumbers[field.rows - 1] * (1 + end_slack), 0, false);
   return rows;
 }
 
@@ -82,7 +82,7 @@ std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, Fi
   for (int axis = 0; axis < field.rank; ++axis) {
     const double fundamental = longest_side(field) / field.box[axis];
     constants.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
-    corner = std::hypot(corner, fundamental * static_cast<double>(field.lengths[axis]) / 2);
+    corner = std::hypot(corner, fundamental * static_cast<double>(field.shape[axis]) / 2);
   }
   const auto highest = static_cast<Real>(corner * 1.001);
   const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), constants.unit);
@@ -149,20 +149,20 @@ FieldHook hook_of(const whitecap_field& field, FieldGrid grid) {
 }
 
 void validate_table(const whitecap_field& field) {
-  if (field.count < 2) {
-    throw std::invalid_argument("the power spectrum needs at least 2 rows, but has " + to_string(field.count));
+  if (field.rows < 2) {
+    throw std::invalid_argument("the power spectrum needs at least 2 rows, but has " + to_string(field.rows));
   }
-  if (field.count > max_rows) {
-    throw std::length_error("the power spectrum has " + to_string(field.count) + " rows, but the limit is 2^28");
+  if (field.rows > max_rows) {
+    throw std::length_error("the power spectrum has " + to_string(field.rows) + " rows, but the limit is 2^28");
   }
   for (const auto& [name, list] : {std::pair("wavenumbers", field.wavenumbers), std::pair("power", field.power)}) {
     if (list == nullptr) throw std::invalid_argument(std::string(name) + " is null");
-    for (std::size_t row = 0; row < field.count; ++row) {
+    for (std::size_t row = 0; row < field.rows; ++row) {
       if (std::isfinite(list[row]) && list[row] >= 0) continue;
       throw std::invalid_argument(stated(name, row, list[row]) + ", but it must be finite and not negative");
     }
   }
-  for (std::size_t row = 1; row < field.count; ++row) {
+  for (std::size_t row = 1; row < field.rows; ++row) {
     if (field.wavenumbers[row] > field.wavenumbers[row - 1]) continue;
     throw std::invalid_argument(stated("wavenumbers", row, field.wavenumbers[row]) + ", but they must ascend and " +
                                 stated("wavenumbers", row - 1, field.wavenumbers[row - 1]));
@@ -176,9 +176,9 @@ void validate(const whitecap_field& field) {
     throw std::invalid_argument("the rank is " + to_string(field.rank) + ", but a field has 1 to 3 axes");
   }
   for (int axis = 0; axis < field.rank; ++axis) {
-    const std::string length = "axis " + to_string(axis) + ": length " + to_string(field.lengths[axis]);
-    if (field.lengths[axis] < 1) throw std::invalid_argument(length + " is less than 1");
-    if (field.lengths[axis] > INT32_MAX) throw std::length_error(length + " is past a field's limit of 2^31 - 1");
+    const std::string length = "axis " + to_string(axis) + ": length " + to_string(field.shape[axis]);
+    if (field.shape[axis] < 1) throw std::invalid_argument(length + " is less than 1");
+    if (field.shape[axis] > INT32_MAX) throw std::length_error(length + " is past a field's limit of 2^31 - 1");
     if (!std::isfinite(field.box[axis]) || field.box[axis] <= 0) {
       throw std::invalid_argument(stated("box", axis, field.box[axis]) + ", but it must be finite and positive");
     }
@@ -194,7 +194,7 @@ FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int
   constexpr int always_zero = WHITECAP_MAX_HOOK_AXES - 1;
   FieldGrid grid{{1, 1, 1}, {}, {always_zero, always_zero, always_zero}};
   for (int axis = 0, place = 3 - field.rank; axis < field.rank; ++axis, ++place) {
-    grid.lengths[place] = static_cast<int>(field.lengths[axis]);
+    grid.lengths[place] = static_cast<int>(field.shape[axis]);
     grid.first[place] = static_cast<int>(first[axis]);
     grid.indices[place] = first_index + axis;
   }

@@ -4,6 +4,7 @@ find_package(GTest REQUIRED CONFIG)
 # Tests spend their time inside the libraries, so their own sources are compiled for build speed: unoptimised, and
 # against one precompiled header. GCC only accepts that header under the flags that made it, hence one PIC setting.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+add_compile_definitions(WHITECAP_FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
 file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
 add_library(whitecap_test_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/precompiled.cpp)
 target_compile_options(whitecap_test_headers PRIVATE -O0)

@@ -173,12 +173,11 @@ class Contests {
   }
 
   /// With no input, `compose` itself leaves the right answer in the result.
-  Figures contest(const Plan& plan, whitecap_execution execution, std::size_t input_size, std::size_t output_size,
+  Figures contest(const Plan& plan, Execution execution, std::size_t input_size, std::size_t output_size,
                   const Composition& compose) const {
     if (bench_.describe) std::cout << '\n' << plan.describe() << '\n';
     const Floats output = array(output_size);
     execution.output = output.data();
-    execution.scale = 1;
     device_.store(output.data(), output.bytes());
     plan.execute(execution);
 

@@ -123,12 +123,12 @@ Report add_rng_cases(Bench& bench) {
     }
   };
   const bool amd = bench.device->platform() == Platform::hip;
-  const std::array<std::string, 3> engines{"philox", "xorwow", "mrg32k3a"};
   for (const bool native : {true, false}) {
     const whitecap_ordering vendors = amd ? WHITECAP_ORDERING_ROCRAND : WHITECAP_ORDERING_CURAND;
     const std::string prefix = native ? "" : amd ? "rocrand " : "curand ";
     for (const whitecap_engine engine : {WHITECAP_PHILOX, WHITECAP_XORWOW, WHITECAP_MRG32K3A}) {
-      add(prefix + engines.at(engine), {engine, native ? WHITECAP_ORDERING_NATIVE : vendors, seed}, outputs());
+      add(prefix + clients::engine_name(engine), {engine, native ? WHITECAP_ORDERING_NATIVE : vendors, seed},
+          outputs());
     }
   }
   add("other", {.seed = seed}, other_outputs());

@@ -55,10 +55,11 @@ Case read_case(const std::string& line) {
     throw std::invalid_argument("'" + line.substr(0, longest_line) +
                                 "' is not a case: give GROUP c2c|r2c|c2r f32|f64 SHAPE BATCH");
   }
-  return {field[1],
-          {clients::kind_names.at(field[2]), clients::precision_names.at(field[3]), clients::parse_shape(field.str(4)),
-           std::stoll(field[5])},
-          field[6].matched ? std::stod(field[7]) / std::stod(field[6]) : 0};
+  Transform transform{.precision = clients::precision_names.at(field[3]),
+                      .shape = clients::parse_shape(field.str(4)),
+                      .batch = std::stoll(field[5])};
+  transform.set_kind(field[2]);
+  return {field[1], transform, field[6].matched ? std::stod(field[7]) / std::stod(field[6]) : 0};
 }
 
 }  // namespace

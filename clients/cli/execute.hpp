@@ -20,12 +20,10 @@ inline std::vector<std::byte> execute_on_host(const Context& context, const Plan
   const Buffer<std::byte> source(context, input);
   const Buffer<std::byte> result = how.in_place ? source : Buffer<std::byte>(context, output_bytes);
 
-  whitecap_execution execution = whitecap_execution_defaults();
-  execution.input = source.data();
-  execution.output = result.data();
-  execution.direction = how.inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD;
-  execution.scale = how.scale;
-  plan.execute(execution);
+  plan.execute({.input = source.data(),
+                .output = result.data(),
+                .direction = how.inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD,
+                .scale = how.scale});
   return result.download();
 }
 

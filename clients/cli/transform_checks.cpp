@@ -19,7 +19,6 @@ using clients::Transform;
 struct Case {
   Transform transform;
   HostExecution how = {};
-  whitecap_r2r_kind r2r_kind = WHITECAP_DCT1;
 };
 
 std::vector<std::byte> noise(std::size_t bytes, whitecap_precision precision) {
@@ -67,7 +66,7 @@ Signal expected_output(const Case& test, Signal input) {
       return output;
     }
     default:
-      return reference_r2r(std::move(input), shape, test.r2r_kind);
+      return reference_r2r(std::move(input), shape, test.transform.r2r_kind);
   }
 }
 
@@ -77,17 +76,14 @@ double error_bound(const Case& test) {
   const std::int64_t points = clients::element_count(transform.shape);
   const double arithmetic = epsilon(transform.precision == WHITECAP_F64 ? WHITECAP_F64 : WHITECAP_F32);
   const bool direct = transform.kind != WHITECAP_R2R && is_smooth(points);
-  const bool rounded_again = test.how.scale != 1 || clients::real_bytes(transform.precision) == 2;
+  const double narrowing = clients::real_bytes(transform.precision) == 2 ? epsilon(transform.precision) / 2 : 0;
   return (direct ? 1 : 3) * arithmetic * std::sqrt(std::max(1.0, std::log2(static_cast<double>(points)))) +
-         (rounded_again ? epsilon(transform.precision) : 0);
+         (test.how.scale != 1 ? arithmetic : 0) + narrowing;
 }
 
 Outcome run(const Case& test, const Context& context) {
   const Transform& transform = test.transform;
-  Problem problem = clients::dense_problem(transform);
-  if (transform.kind == WHITECAP_R2R) problem.r2r_kinds.assign(transform.shape.size(), test.r2r_kind);
-  const Plan plan(context, problem);
-
+  const Plan plan(context, clients::dense_problem(transform));
   const std::vector<std::byte> input = noise(transform.input_bytes(), transform.precision);
   const Signal output = to_signal(execute_on_host(context, plan, input, transform.output_bytes(), test.how),
                                   transform.precision, transform.has_complex_output());
@@ -133,16 +129,14 @@ std::vector<Case> cases() {
       all.push_back({{kind, precision, {360}, 4}});
   }
   for (int kind = WHITECAP_DCT1; kind <= WHITECAP_DST4; ++kind) {
-    all.push_back({{WHITECAP_R2R, WHITECAP_F32, {64}, 5}, {}, static_cast<whitecap_r2r_kind>(kind)});
-    all.push_back({{WHITECAP_R2R, WHITECAP_F64, {15, 22}}, {}, static_cast<whitecap_r2r_kind>(kind)});
+    all.push_back({{WHITECAP_R2R, WHITECAP_F32, {64}, 5, static_cast<whitecap_r2r_kind>(kind)}});
+    all.push_back({{WHITECAP_R2R, WHITECAP_F64, {15, 22}, 1, static_cast<whitecap_r2r_kind>(kind)}});
   }
   return all;
 }
 
 std::string name_of(const Case& test) {
-  static const std::array r2r_names = {" dct1", " dct2", " dct3", " dct4", " dst1", " dst2", " dst3", " dst4"};
-  return test.transform.name() + (test.transform.kind == WHITECAP_R2R ? r2r_names.at(test.r2r_kind) : "") +
-         (test.how.inverse ? " inverse" : "") + (test.how.scale != 1 ? " scaled" : "") +
+  return test.transform.name() + (test.how.inverse ? " inverse" : "") + (test.how.scale != 1 ? " scaled" : "") +
          (test.how.in_place ? " in place" : "");
 }
 

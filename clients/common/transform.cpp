@@ -67,10 +67,18 @@ Shape row_major_strides(const Shape& shape) {
   return strides;
 }
 
+const std::string& engine_name(whitecap_engine engine) { return name_of(engine_names, engine); }
+
 const std::string& precision_name(whitecap_precision precision) { return name_of(precision_names, precision); }
 
 std::size_t real_bytes(whitecap_precision precision) {
   return precision == WHITECAP_F64 ? 8 : precision == WHITECAP_F32 ? 4 : 2;
+}
+
+void Transform::set_kind(const std::string& name) {
+  const auto number = static_cast<int>(std::ranges::find(kind_names, name) - kind_names.begin());
+  kind = static_cast<whitecap_kind>(std::min<int>(number, WHITECAP_R2R));
+  r2r_kind = static_cast<whitecap_r2r_kind>(number - kind);
 }
 
 Shape Transform::input_shape() const { return kind == WHITECAP_C2R ? halved(shape) : shape; }
@@ -81,7 +89,7 @@ std::size_t Transform::input_bytes() const { return array_bytes(*this, input_sha
 std::size_t Transform::output_bytes() const { return array_bytes(*this, output_shape(), has_complex_output()); }
 
 std::string Transform::name() const {
-  return (kind == WHITECAP_R2R ? "r2r" : name_of(kind_names, kind)) + " " + precision_name(precision) + " " +
+  return kind_names.at(kind + (kind == WHITECAP_R2R ? int{r2r_kind} : 0)) + " " + precision_name(precision) + " " +
          shape_text(shape);
 }
 
@@ -97,6 +105,7 @@ Problem dense_problem(const Transform& transform, whitecap_placement placement) 
   for (std::size_t axis = 0; axis < transform.shape.size(); ++axis) {
     problem.axes.push_back({transform.shape[axis], input_strides[axis], output_strides[axis]});
   }
+  if (transform.kind == WHITECAP_R2R) problem.r2r_kinds.assign(problem.axes.size(), transform.r2r_kind);
   if (transform.batch != 1) {
     problem.batch_axes.push_back({transform.batch, input[0] * input_strides[0], output[0] * output_strides[0]});
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "whitecap/fft.hpp"
+#include "whitecap/random.h"
 
 namespace whitecap::clients {
 
@@ -24,11 +25,15 @@ std::string shape_text(const Shape& shape);
 std::int64_t element_count(const Shape& shape);
 Shape row_major_strides(const Shape& shape);
 
-inline const std::map<std::string, whitecap_kind> kind_names = {
-    {"c2c", WHITECAP_C2C}, {"r2c", WHITECAP_R2C}, {"c2r", WHITECAP_C2R}};
+/// The first three whitecap_kinds, then each whitecap_r2r_kind.
+inline const std::vector<std::string> kind_names = {"c2c",  "r2c",  "c2r",  "dct1", "dct2", "dct3",
+                                                    "dct4", "dst1", "dst2", "dst3", "dst4"};
 inline const std::map<std::string, whitecap_precision> precision_names = {
     {"f32", WHITECAP_F32}, {"f64", WHITECAP_F64}, {"f16", WHITECAP_F16}, {"bf16", WHITECAP_BF16}};
+inline const std::map<std::string, whitecap_engine> engine_names = {
+    {"philox", WHITECAP_PHILOX}, {"xorwow", WHITECAP_XORWOW}, {"mrg32k3a", WHITECAP_MRG32K3A}};
 
+const std::string& engine_name(whitecap_engine engine);
 const std::string& precision_name(whitecap_precision precision);
 
 /// The bytes of one real number.
@@ -40,6 +45,10 @@ struct Transform {
   whitecap_precision precision = WHITECAP_F32;
   Shape shape;  ///< Of the real side, for R2C and C2R.
   std::int64_t batch = 1;
+  whitecap_r2r_kind r2r_kind = WHITECAP_DCT1;  ///< Along every axis.
+
+  /// Takes one of kind_names.
+  void set_kind(const std::string& name);
 
   bool has_complex_input() const { return kind == WHITECAP_C2C || kind == WHITECAP_C2R; }
   bool has_complex_output() const { return kind == WHITECAP_C2C || kind == WHITECAP_R2C; }

@@ -22,11 +22,8 @@ int main() {
   spectrum.upload(bins);
 
   // The scale rides in the transform's last pass.
-  whitecap_execution inverse = whitecap_execution_defaults();
-  inverse.input = spectrum.data();
-  inverse.output = values.data();
-  inverse.scale = 1.0 / n;
-  whitecap::Plan(context, {n}, WHITECAP_C2R, WHITECAP_F64).execute(inverse);
+  const whitecap::Plan inverse(context, {n}, WHITECAP_C2R, WHITECAP_F64);
+  inverse.execute({.input = spectrum.data(), .output = values.data(), .scale = 1.0 / n});
 
   const std::vector<double> derivative = values.download();
   double squares = 0;

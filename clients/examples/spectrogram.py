@@ -30,8 +30,8 @@ def decibels(signal: Any, length: int, hop: int, xp: Any = np) -> Any:
         frames,
         "r2c",
         axes=-1,
-        load="const float* window = data; re *= window[index[0]];",
-        store="re = 10 * log10(re * re + im * im + 1e-20f);",
+        load_hook="const float* window = data; re *= window[index[0]];",
+        store_hook="re = 10 * log10(re * re + im * im + 1e-20f);",
         real_output=True,
     )
     return plan(frames, scale=2 / window.sum(), load_data=window)

@@ -63,7 +63,7 @@ int main() {
 
   const whitecap::Field start{WHITECAP_F64, {n, n}, {2 * M_PI, 2 * M_PI}, {2, 5, 8}, {0, 1, 0}};
   whitecap::plan_field_modes(context, start, {0, 0}, {{n, 0, bins}, {bins, 0, 1}})
-      .execute({.output = vorticity.data(), .scale = 1, .seed = 1});
+      .execute({.output = vorticity.data(), .seed = 1});
 
   // An input stride of 0 gives all four batch entries the same spectrum.
   const whitecap::Plan to_grid = whitecap::plan_fused(

@@ -16,7 +16,8 @@ target_include_directories(whitecap_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT
 target_compile_definitions(whitecap_mpi INTERFACE ${without_bindings})
 target_link_libraries(whitecap_mpi PUBLIC whitecap MPI::MPI_C PRIVATE $<BUILD_INTERFACE:whitecap_mpi_objects>)
 target_link_options(whitecap_mpi PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/library/exports.map)
-set_target_properties(whitecap_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN)
+set_target_properties(
+  whitecap_mpi PROPERTIES EXPORT_NAME mpi INSTALL_RPATH $ORIGIN VERSION ${PROJECT_VERSION} SOVERSION ${WHITECAP_ABI})
 
 # A package of its own, so that find_package(whitecap) never looks for MPI.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap_mpi)

@@ -46,7 +46,7 @@ std::string spectrum_in_words(const whitecap_field& field) {
   std::string text = "box";
   for (int axis = 0; axis < std::min(field.rank, 3); ++axis) text.append(" ").append(in_words(field.box[axis]));
   for (const double* column : {field.wavenumbers, field.power}) {
-    const std::string_view bytes(reinterpret_cast<const char*>(column), column ? field.count * sizeof(double) : 0);
+    const std::string_view bytes(reinterpret_cast<const char*>(column), column ? field.rows * sizeof(double) : 0);
     text.append(", column hash ").append(std::to_string(std::hash<std::string_view>()(bytes)));
   }
   return text;
@@ -59,7 +59,7 @@ std::string distribution_in_words(const whitecap_distribution& distribution) {
          in_words(std::array{distribution.low, distribution.high}) + ", interval " + number(distribution.interval);
 }
 
-void execute(whitecap_mpi_plan* handle, bool field, const whitecap_execution& execution) {
+void execute(whitecap_mpi_plan* handle, bool field, const Execution& execution) {
   const whitecap_mpi_plan& plan = required(handle, "the plan");
   require_usable(plan.communicator.get());
   plan.communicator.together([&] {
@@ -115,7 +115,7 @@ whitecap_status whitecap_mpi_plan_field(whitecap_context* context, MPI_Comm comm
     made->communicator.together([&] {
       problem.precision = required(field, "the field").precision;
       problem.rank = field->rank;
-      std::ranges::copy(field->lengths, problem.shape);
+      std::ranges::copy(field->shape, problem.shape);
       problem.output = required(output, "the output's layout");
     });
     made->communicator.require_same("the field", spectrum_in_words(*field));
@@ -154,7 +154,7 @@ whitecap_status whitecap_mpi_execute(whitecap_mpi_plan* plan, const void* input,
 
 whitecap_status whitecap_mpi_execute_field(whitecap_mpi_plan* plan, uint64_t seed, void* output,
                                            whitecap_stream stream) {
-  return guard([&] { execute(plan, true, {.output = output, .scale = 1, .stream = stream, .seed = seed}); });
+  return guard([&] { execute(plan, true, {.output = output, .stream = stream, .seed = seed}); });
 }
 
 whitecap_status whitecap_mpi_random_fill(whitecap_generator* generator, MPI_Comm communicator,

@@ -11,14 +11,6 @@ Context context_beside(const whitecap_context* callers) {
   return Context(device);
 }
 
-ByStore<std::size_t> bytes_needed(const Schedule& schedule, int rank) {
-  ByStore<std::size_t> bytes;
-  for (const Array& array : schedule.arrays) {
-    for (const Store store : stores) bytes[store] = std::max(bytes[store], array.bytes(rank)[store]);
-  }
-  return bytes;
-}
-
 /// The batch that two pieces share. Along a transformed axis both are whole, if not equally long.
 Box common_batch(Box a, Box b, Axes transformed) {
   for (int axis = 0; axis < 3; ++axis) {
@@ -34,7 +26,7 @@ DistributedPlan::DistributedPlan(whitecap_context* context, const GlobalProblem&
     : problem_(problem),
       rank_(rank),
       schedule_(make_schedule(problem)),
-      bytes_(bytes_needed(schedule_, rank)),
+      bytes_(schedule_.bytes(rank)),
       context_(context_beside(context)),
       scratch_(context_, bytes_[Store::scratch]),
       spill_(context_, bytes_[Store::spill]),
@@ -95,7 +87,7 @@ std::vector<DistributedPlan::Local> DistributedPlan::plan_transforms(whitecap_co
   return locals;
 }
 
-Addresses DistributedPlan::addresses_of(const whitecap_execution& execution) const {
+Addresses DistributedPlan::addresses_of(const Execution& execution) const {
   auto* const input = static_cast<std::byte*>(const_cast<void*>(execution.input));
   auto* const output = static_cast<std::byte*>(execution.output);
   const bool reads = bytes_[Store::input] > 0;
@@ -109,7 +101,7 @@ Addresses DistributedPlan::addresses_of(const whitecap_execution& execution) con
   return {{input, output, scratch_.data(), spill_.data()}};
 }
 
-void DistributedPlan::run(const std::vector<Local>& locals, const Addresses& addresses, whitecap_execution execution) {
+void DistributedPlan::run(const std::vector<Local>& locals, const Addresses& addresses, Execution execution) {
   for (const auto& [plan, input, output] : locals) {
     execution.input = input ? addresses[input->store] + input->offset : nullptr;
     execution.output = addresses[output.store] + output.offset;
@@ -118,13 +110,13 @@ void DistributedPlan::run(const std::vector<Local>& locals, const Addresses& add
 }
 
 // All that can fail is done together, so that no rank waits for a message from one that has given up.
-void DistributedPlan::execute(const Communicator& communicator, const whitecap_execution& execution) const {
+void DistributedPlan::execute(const Communicator& communicator, const Execution& execution) const {
   Addresses device;
   communicator.together([&] { device = addresses_of(execution); });
   if (is_field()) communicator.together([&] { run(modes_, device, execution); });
 
   const std::size_t last_transform = steps_.size() - (steps_.back().exchange ? 2 : 1);
-  whitecap_execution local = execution;
+  Execution local = execution;
   if (problem_.kind != WHITECAP_C2C)
     local.direction = problem_.kind == WHITECAP_R2C ? WHITECAP_FORWARD : WHITECAP_INVERSE;
   for (std::size_t i = 0; i < steps_.size(); ++i) {

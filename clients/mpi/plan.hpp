@@ -13,7 +13,7 @@ class DistributedPlan {
                   whitecap_mpi_transport transport, int rank);
 
   /// Collective. Reads the execution's input, output, direction, scale, seed and stream.
-  void execute(const Communicator& communicator, const whitecap_execution& execution) const;
+  void execute(const Communicator& communicator, const Execution& execution) const;
 
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] bool is_field() const { return !problem_.input; }
@@ -41,8 +41,8 @@ class DistributedPlan {
 
   [[nodiscard]] std::vector<Local> plan_modes(whitecap_context* context, const whitecap_field& field) const;
   [[nodiscard]] std::vector<Local> plan_transforms(whitecap_context* context, std::size_t step) const;
-  [[nodiscard]] Addresses addresses_of(const whitecap_execution& execution) const;
-  static void run(const std::vector<Local>& locals, const Addresses& addresses, whitecap_execution execution);
+  [[nodiscard]] Addresses addresses_of(const Execution& execution) const;
+  static void run(const std::vector<Local>& locals, const Addresses& addresses, Execution execution);
 
   GlobalProblem problem_;
   int rank_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 #include <set>
 
 namespace whitecap::mpi {
@@ -11,6 +12,9 @@ namespace {
 // on its rank, and a higher one for what crosses the network.
 constexpr double exchange_cost = 8;
 constexpr double network_cost = 4;
+
+/// Leaves room for one more local transform, but not for one more exchange.
+constexpr double nearly = 1.1;
 
 /// Slabs, the squarest pencils, and pencils in as many rows as the caller's, so that exchanges stay inside a row.
 std::set<int> row_counts(const Journey& journey) {
@@ -73,23 +77,30 @@ double cost_of_exchange(const Partition& from, const Partition& to) {
   return cost;
 }
 
-/// Tries every order of candidates, leaving a branch once it costs as much as the best route so far.
+/// Tries every order of candidates, leaving a branch once it costs clearly more than the best route so far.
 class Search {
  public:
   explicit Search(const Journey& journey) : journey_(journey), candidates_(candidates_for(journey)) {}
 
-  std::vector<Stop> run() {
+  std::vector<Route> run() {
     visit(journey_.start, Axes((1U << journey_.rank) - 1), 0);
-    return best_;
+    std::vector<Route> routes;
+    for (auto& [cost, route] : found_) {
+      if (cost <= limit()) routes.push_back(std::move(route));
+    }
+    return routes;
   }
 
  private:
+  [[nodiscard]] double limit() const {
+    return found_.empty() ? std::numeric_limits<double>::infinity() : nearly * found_.begin()->first;
+  }
+
   void visit(const Partition& here, Axes left, double cost) {
     if (left.none() && journey_.end && here != *journey_.end) cost += cost_of_exchange(here, *journey_.end);
-    if (cost >= best_cost_) return;
+    if (cost > limit()) return;
     if (left.none()) {
-      best_ = route_;
-      best_cost_ = cost;
+      found_.emplace(cost, route_);
       return;
     }
     for (const auto& [partition, whole] : candidates_) {
@@ -106,13 +117,12 @@ class Search {
 
   const Journey& journey_;
   const std::vector<Stop> candidates_;
-  std::vector<Stop> route_;
-  std::vector<Stop> best_;
-  double best_cost_ = std::numeric_limits<double>::infinity();
+  Route route_;
+  std::multimap<double, Route> found_;
 };
 
 }  // namespace
 
-std::vector<Stop> find_route(const Journey& journey) { return Search(journey).run(); }
+std::vector<Route> find_routes(const Journey& journey) { return Search(journey).run(); }
 
 }  // namespace whitecap::mpi

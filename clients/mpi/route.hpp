@@ -13,7 +13,7 @@ struct Stop {
   Axes axes;
 };
 
-/// What a route joins. C2R is routed as the R2C that it mirrors.
+/// What a route joins.
 struct Journey {
   int rank;
   Index shape;  ///< The complex array's.
@@ -25,7 +25,9 @@ struct Journey {
   std::optional<Partition> end;
 };
 
-/// The stops that move the least data on the busiest rank. Every rank finds the same.
-std::vector<Stop> find_route(const Journey& journey);
+using Route = std::vector<Stop>;
+
+/// The route that moves the least data on the busiest rank, then those nearly as good. Every rank finds the same.
+std::vector<Route> find_routes(const Journey& journey);
 
 }  // namespace whitecap::mpi

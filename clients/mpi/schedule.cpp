@@ -34,19 +34,30 @@ Order exchange_order(const Partition& from, const Partition& to, const Index& sh
   return order;
 }
 
+/// The side at which a route starts, and that at which it ends. C2R is routed as the R2C that it mirrors.
+std::pair<Side, std::optional<Side>> ends_of(const GlobalProblem& problem) {
+  if (problem.kind == WHITECAP_C2R) return {problem.output, problem.input};
+  return {*problem.input, problem.output};
+}
+
+Journey journey_of(const GlobalProblem& problem) {
+  const bool real = problem.kind != WHITECAP_C2C;
+  const int last = problem.rank - 1;
+  const Index shape = spectrum_shape(problem);
+  const auto [start, end] = ends_of(problem);
+  const bool whole = !real || whole_axes(start.partition, problem.shape)[last];
+  return {problem.rank, shape,
+          real,         real && whole ? resized(start.partition, last, shape[last]) : start.partition,
+          whole,        end ? std::optional(end->partition) : std::nullopt};
+}
+
 /// Local transforms reorder the axes as they write, and exchanges keep the order. So nothing else has to move data.
-Outline outline_of(const GlobalProblem& problem) {
+Outline outline_of(const GlobalProblem& problem, const Route& route) {
   const bool mirrored = problem.kind == WHITECAP_C2R;
   const bool real = problem.kind != WHITECAP_C2C;
   const int last = problem.rank - 1;
   const Index shape = spectrum_shape(problem);
-  const Side& start = mirrored ? problem.output : *problem.input;
-  const std::optional<Side> end = mirrored ? problem.input : problem.output;
-
-  const bool whole = !real || whole_axes(start.partition, problem.shape)[last];
-  const std::vector<Stop> route = find_route(
-      {problem.rank, shape, real, real && whole ? resized(start.partition, last, shape[last]) : start.partition, whole,
-       end ? std::optional(end->partition) : std::nullopt});
+  const auto [start, end] = ends_of(problem);
 
   Outline outline{{{start, real}}, {}};
   const auto add_step = [&](Axes axes, const Boundary& result) {
@@ -105,22 +116,8 @@ std::vector<Piece> borrow_output(Box box, const Order& order, Axes transformed, 
   return pieces;
 }
 
-}  // namespace
-
-ByStore<std::size_t> Array::bytes(int rank) const {
-  ByStore<std::size_t> filled;
-  for (const Piece& piece : pieces[rank]) filled[piece.store] += piece.box.volume() * element_bytes;
-  return filled;
-}
-
-Index spectrum_shape(const GlobalProblem& problem) {
-  Index shape = problem.shape;
-  if (problem.kind != WHITECAP_C2C) shape[problem.rank - 1] = shape[problem.rank - 1] / 2 + 1;
-  return shape;
-}
-
-Schedule make_schedule(const GlobalProblem& problem) {
-  const auto [boundaries, steps] = outline_of(problem);
+Schedule schedule_of(const GlobalProblem& problem, const Route& route) {
+  const auto [boundaries, steps] = outline_of(problem, route);
   const auto bytes_of = [&](const Boundary& boundary) -> std::int64_t {
     return (problem.precision == WHITECAP_F64 ? 8 : 4) * (boundary.real ? 1 : 2);
   };
@@ -149,6 +146,48 @@ Schedule make_schedule(const GlobalProblem& problem) {
     }
   }
   return schedule;
+}
+
+/// Whether no rank needs more than three times the largest input or output box.
+bool takes_three_arrays(const Schedule& schedule) {
+  std::size_t array = 0;
+  std::size_t busiest = 0;
+  for (int rank = 0; rank < std::ssize(schedule.arrays.front().pieces); ++rank) {
+    const ByStore<std::size_t> bytes = schedule.bytes(rank);
+    array = std::max({array, bytes[Store::input], bytes[Store::output]});
+    busiest = std::max(busiest, bytes.sum());
+  }
+  return busiest <= 3 * array;
+}
+
+}  // namespace
+
+ByStore<std::size_t> Array::bytes(int rank) const {
+  ByStore<std::size_t> filled;
+  for (const Piece& piece : pieces[rank]) filled[piece.store] += piece.box.volume() * element_bytes;
+  return filled;
+}
+
+Index spectrum_shape(const GlobalProblem& problem) {
+  Index shape = problem.shape;
+  if (problem.kind != WHITECAP_C2C) shape[problem.rank - 1] = shape[problem.rank - 1] / 2 + 1;
+  return shape;
+}
+
+ByStore<std::size_t> Schedule::bytes(int rank) const {
+  ByStore<std::size_t> most;
+  for (const Array& array : arrays) {
+    for (const Store store : stores) most[store] = std::max(most[store], array.bytes(rank)[store]);
+  }
+  return most;
+}
+
+Schedule make_schedule(const GlobalProblem& problem) {
+  const std::vector<Route> routes = find_routes(journey_of(problem));
+  for (const Route& route : routes) {
+    if (Schedule schedule = schedule_of(problem, route); takes_three_arrays(schedule)) return schedule;
+  }
+  return schedule_of(problem, routes.front());
 }
 
 }  // namespace whitecap::mpi

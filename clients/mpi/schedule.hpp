@@ -2,6 +2,7 @@
 // device.
 #pragma once
 
+#include <numeric>
 #include <optional>
 
 #include "clients/mpi/boxes.hpp"
@@ -40,6 +41,7 @@ struct ByStore {
 
   T& operator[](Store store) { return values[static_cast<int>(store)]; }
   const T& operator[](Store store) const { return values[static_cast<int>(store)]; }
+  [[nodiscard]] T sum() const { return std::reduce(values.begin(), values.end()); }
 };
 
 /// A dense box in a store.
@@ -63,8 +65,12 @@ struct Array {
 struct Schedule {
   std::vector<Array> arrays;
   std::vector<Axes> steps;  ///< The axes that each transforms. A step with none is an exchange.
+
+  /// What a rank needs of each store.
+  [[nodiscard]] ByStore<std::size_t> bytes(int rank) const;
 };
 
+/// Of the routes that cost about the least, the first that keeps every rank within three local arrays, if there is one.
 Schedule make_schedule(const GlobalProblem& problem);
 
 }  // namespace whitecap::mpi

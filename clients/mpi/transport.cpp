@@ -1,7 +1,6 @@
 #include "clients/mpi/transport.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #ifdef OPEN_MPI
 #include <mpi-ext.h>
@@ -21,11 +20,6 @@ bool mpi_reaches(const std::string& device) {
   return device == "cpu";
 }
 
-std::size_t bytes_of(const Array& array, int rank) {
-  const ByStore<std::size_t> bytes = array.bytes(rank);
-  return std::reduce(bytes.values.begin(), bytes.values.end());
-}
-
 std::shared_ptr<void> pinned(const Context& context, std::size_t bytes) {
   void* pointer = nullptr;
   check(whitecap_malloc_host(context.get(), bytes, &pointer));
@@ -43,8 +37,8 @@ Transport::Transport(const Context& context, whitecap_mpi_transport choice, cons
   std::size_t received = 0;
   for (std::size_t i = 0; i < schedule.steps.size(); ++i) {
     if (schedule.steps[i].any()) continue;
-    sent = std::max(sent, bytes_of(schedule.arrays[i], rank));
-    received = std::max(received, bytes_of(schedule.arrays[i + 1], rank));
+    sent = std::max(sent, schedule.arrays[i].bytes(rank).sum());
+    received = std::max(received, schedule.arrays[i + 1].bytes(rank).sum());
   }
   sent_ = pinned(context, sent);
   received_ = pinned(context, received);

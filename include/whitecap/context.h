@@ -85,19 +85,27 @@ WHITECAP_API whitecap_status whitecap_context_set_allocator(whitecap_context* co
 
 /** Device memory, for callers with no GPU runtime of their own. */
 WHITECAP_API whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** pointer);
+
+/** Frees memory from whitecap_malloc, after all queued work. NULL is ignored. */
 WHITECAP_API whitecap_status whitecap_free(whitecap_context* context, void* pointer);
 
 /** Pinned host memory, which the device copies to and from at full speed. */
 WHITECAP_API whitecap_status whitecap_malloc_host(whitecap_context* context, size_t bytes, void** pointer);
+
+/** Frees memory from whitecap_malloc_host. NULL is ignored. */
 WHITECAP_API whitecap_status whitecap_free_host(whitecap_context* context, void* pointer);
 
 /** Copies between any of host and device memory after the stream's earlier work, and waits for the copy. */
 WHITECAP_API whitecap_status whitecap_copy(whitecap_context* context, void* destination, const void* source,
                                            size_t bytes, whitecap_stream stream);
 
-/** Streams, for callers with no GPU runtime of their own. */
+/** A stream that is not ordered with the default one, for callers with no GPU runtime of their own. */
 WHITECAP_API whitecap_status whitecap_stream_create(whitecap_context* context, whitecap_stream* stream);
+
+/** Releases a stream from whitecap_stream_create. Work already queued still runs. NULL is ignored. */
 WHITECAP_API whitecap_status whitecap_stream_destroy(whitecap_context* context, whitecap_stream stream);
+
+/** Waits for a stream's work. It may be any stream of the context's device. */
 WHITECAP_API whitecap_status whitecap_stream_synchronize(whitecap_context* context, whitecap_stream stream);
 
 #ifdef __cplusplus

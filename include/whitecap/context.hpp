@@ -15,6 +15,7 @@
 
 namespace whitecap {
 
+/// A failed call's status, and the sentence that names its cause.
 class Error : public std::runtime_error {
  public:
   Error(whitecap_status status, const std::string& message) : std::runtime_error(message), status_(status) {}
@@ -45,9 +46,13 @@ std::shared_ptr<Handle> handle_of(whitecap_status (*destroy)(Handle*), Function 
   return {handle, destroy};
 }
 
+/// Such as "0.1.0".
 inline std::string version() { return whitecap_version(); }
+
+/// Devices, compilers and the cache as text.
 inline std::string info() { return text_of(whitecap_info); }
 
+/// A device with its kernel cache and workspace. A member with no comment is the C function whitecap_context_MEMBER.
 class Context {
  public:
   /// "cpu", "cuda:N" or "hip:N". Empty takes WHITECAP_DEVICE, else a GPU if there is one, else the CPU.
@@ -78,6 +83,7 @@ class Context {
     check(whitecap_copy(get(), destination, source, bytes, stream));
   }
 
+  /// Waits for a stream's work.
   void synchronize(whitecap_stream stream = nullptr) const { check(whitecap_stream_synchronize(get(), stream)); }
 
  private:
@@ -120,6 +126,7 @@ class Buffer {
     memory_.reset(pointer, [context](void* owned) { whitecap_free(context.get(), owned); });
   }
 
+  /// A copy of values on the host.
   Buffer(const Context& context, const std::vector<T>& values) : Buffer(context, values.size()) { upload(values); }
 
   [[nodiscard]] T* data() const { return static_cast<T*>(memory_.get()); }

@@ -87,11 +87,15 @@ typedef struct whitecap_plan whitecap_plan;
 WHITECAP_API whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem,
                                                   whitecap_plan** plan);
 
-/** Plans for dense row-major arrays, as cuFFT's. In place, the rows of real data are padded to 2 (n / 2 + 1). */
+/** A plan for `batch` dense rows, as cuFFT's. In place, the rows of real data are padded to 2 (n / 2 + 1). */
 WHITECAP_API whitecap_status whitecap_plan_1d(whitecap_context* context, int64_t n, whitecap_kind kind,
                                               whitecap_precision precision, int64_t batch, whitecap_plan** plan);
+
+/** The same for one row-major array of n0 rows of n1. */
 WHITECAP_API whitecap_status whitecap_plan_2d(whitecap_context* context, int64_t n0, int64_t n1, whitecap_kind kind,
                                               whitecap_precision precision, whitecap_plan** plan);
+
+/** The same for one row-major array whose fastest axis has length n2. */
 WHITECAP_API whitecap_status whitecap_plan_3d(whitecap_context* context, int64_t n0, int64_t n1, int64_t n2,
                                               whitecap_kind kind, whitecap_precision precision, whitecap_plan** plan);
 
@@ -132,7 +136,7 @@ WHITECAP_API whitecap_status whitecap_execute(const whitecap_plan* plan, const v
 /** Null pointers, forward, a scale of 1, the default stream and the context's workspace. */
 WHITECAP_API whitecap_execution whitecap_execution_defaults(void);
 
-/** As whitecap_execute, with a scale, planar data or the caller's workspace. */
+/** As whitecap_execute, with a scale, planar data, the caller's workspace or a fused plan's operands. */
 WHITECAP_API whitecap_status whitecap_execute_with(const whitecap_plan* plan, const whitecap_execution* execution);
 
 /** The smallest length of at least n whose prime factors are at most 7. */

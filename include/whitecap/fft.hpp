@@ -37,9 +37,34 @@ struct Problem {
   }
 };
 
+/// A whitecap_execution that starts from the defaults, so that a call names only what it needs:
+/// `plan.execute({.input = x, .output = y, .filter = h})`.
+struct Execution {
+  const void* input = nullptr;
+  void* output = nullptr;
+  const void* input_imaginary = nullptr;
+  void* output_imaginary = nullptr;
+  whitecap_direction direction = WHITECAP_FORWARD;
+  double scale = 1;
+  whitecap_stream stream = nullptr;
+  void* workspace = nullptr;
+  std::size_t workspace_bytes = 0;
+  const void* filter = nullptr;
+  const void* load_data = nullptr;
+  const void* store_data = nullptr;
+  std::uint64_t seed = 0;
+
+  /// The same for the C API.
+  [[nodiscard]] whitecap_execution view() const {
+    return {input,     output,          input_imaginary, output_imaginary, direction,  scale, stream,
+            workspace, workspace_bytes, filter,          load_data,        store_data, seed};
+  }
+};
+
 /// An immutable transform. Copies share it, as may any number of threads and streams.
 class Plan {
  public:
+  /// For any problem. Kernels compile at a placement's first execution, or in `prepare`.
   Plan(const Context& context, const whitecap_problem& problem)
       : handle_(handle_of(whitecap_plan_destroy, whitecap_plan_create, context.get(), &problem)) {}
 
@@ -56,16 +81,19 @@ class Plan {
 
   [[nodiscard]] whitecap_plan* get() const { return handle_.get(); }
 
+  /// Compiles a placement now, so that its first execution does not.
   void prepare(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
     check(whitecap_plan_prepare(get(), placement));
   }
 
+  /// The exact bytes that one execution borrows. Compiles nothing.
   [[nodiscard]] std::size_t workspace(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
     std::size_t bytes = 0;
     check(whitecap_plan_workspace(get(), placement, &bytes));
     return bytes;
   }
 
+  /// The passes as text. Compiles nothing.
   [[nodiscard]] std::string describe(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
     return text_of(whitecap_plan_describe, get(), placement);
   }
@@ -76,7 +104,11 @@ class Plan {
     check(whitecap_execute(get(), input, output, direction, stream));
   }
 
-  void execute(const whitecap_execution& execution) const { check(whitecap_execute_with(get(), &execution)); }
+  /// The same with a scale, planar data, the caller's workspace or a fused plan's operands.
+  void execute(const Execution& execution) const {
+    const whitecap_execution view = execution.view();
+    check(whitecap_execute_with(get(), &view));
+  }
 
  private:
   std::shared_ptr<whitecap_plan> handle_;
@@ -88,6 +120,7 @@ inline std::string explain(const whitecap_problem& problem, const std::string& t
   return text_of(whitecap_explain, &problem, placement, target.empty() ? nullptr : target.c_str(), flags);
 }
 
+/// The smallest length of at least n whose prime factors are at most 7.
 inline std::int64_t next_fast_length(std::int64_t n) {
   std::int64_t length = 0;
   check(whitecap_next_fast_length(n, &length));

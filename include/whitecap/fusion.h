@@ -90,9 +90,9 @@ WHITECAP_API whitecap_status whitecap_plan_convolution(whitecap_context* context
 typedef struct whitecap_field {
   whitecap_precision precision;
   int rank;                  /**< 1 to 3. */
-  int64_t lengths[3];        /**< Row-major. */
+  int64_t shape[3];          /**< Row-major. */
   double box[3];             /**< The grid's period along each axis. */
-  size_t count;              /**< Of the table's rows, which the plan copies. */
+  size_t rows;               /**< Of the table, which the plan copies. */
   const double* wavenumbers; /**< Ascending. */
   const double* power;       /**< P at each wavenumber; linear between them, and 0 outside the table. */
 } whitecap_field;

@@ -71,29 +71,33 @@ struct Field {
     }
     whitecap_field field{precision,   static_cast<int>(shape.size()), {}, {}, power.size(), wavenumbers.data(),
                          power.data()};
-    const std::size_t count = std::min(shape.size(), std::size(field.lengths));
-    std::copy_n(shape.begin(), count, field.lengths);
+    const std::size_t count = std::min(shape.size(), std::size(field.shape));
+    std::copy_n(shape.begin(), count, field.shape);
     std::copy_n(box.begin(), count, field.box);
     return field;
   }
 };
 
+/// A transform with hooks, padding, cropping or integer samples. A hook that does not compile throws here.
 inline Plan plan_fused(const Context& context, const Problem& problem, const Fusion& fusion) {
   const whitecap_problem transform = problem.view();
   const whitecap_fusion rest = fusion.view(problem.axes.size());
   return Plan(handle_of(whitecap_plan_destroy, whitecap_plan_fused, context.get(), &transform, &rest));
 }
 
+/// Its executions convolve `input` with `filter`, out of place.
 inline Plan plan_convolution(const Context& context, const Convolution& convolution) {
   const whitecap_convolution view = convolution.view();
   return Plan(handle_of(whitecap_plan_destroy, whitecap_plan_convolution, context.get(), &view));
 }
 
+/// Its executions take no input, and write the dense field of their `seed`.
 inline Plan plan_field(const Context& context, const Field& field) {
   const whitecap_field view = field.view();
   return Plan(handle_of(whitecap_plan_destroy, whitecap_plan_field, context.get(), &view));
 }
 
+/// Its executions write a block of the field's Fourier modes, as whitecap_plan_field_modes describes.
 inline Plan plan_field_modes(const Context& context, const Field& field, const std::vector<std::int64_t>& first,
                              const std::vector<whitecap_axis>& block) {
   if (first.size() != field.shape.size() || block.size() != field.shape.size()) {

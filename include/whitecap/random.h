@@ -87,15 +87,21 @@ WHITECAP_API whitecap_distribution whitecap_bits(whitecap_type type);
 /** Unbiased integers from low to high, both included. For WHITECAP_TYPE_U64 the bounds are read as unsigned. */
 WHITECAP_API whitecap_distribution whitecap_integers(whitecap_type type, int64_t low, int64_t high);
 
-/** These six take any floating-point type. */
+/** Uniform values between low and high. This and the next five take any floating-point type. */
 WHITECAP_API whitecap_distribution whitecap_uniform(whitecap_type type, double low, double high,
                                                     whitecap_interval interval);
+
+/** Normal values, which are always finite and reach past 9 sigma. */
 WHITECAP_API whitecap_distribution whitecap_normal(whitecap_type type, double mean, double sigma);
 /** An element is a pair of `type`, with mean 0 and E|z|^2 = sigma^2. It takes the words of two values. */
 WHITECAP_API whitecap_distribution whitecap_complex_normal(whitecap_type type, double sigma);
 /** The exponential of a normal value with this mean and sigma. */
 WHITECAP_API whitecap_distribution whitecap_log_normal(whitecap_type type, double mean, double sigma);
+
+/** Exponential values whose mean is `scale`. */
 WHITECAP_API whitecap_distribution whitecap_exponential(whitecap_type type, double scale);
+
+/** Gamma-distributed values whose mean is shape * scale. */
 WHITECAP_API whitecap_distribution whitecap_gamma(whitecap_type type, double shape, double scale);
 
 /** 1 with probability p, else 0, in any type. */

@@ -18,12 +18,14 @@ class Generator {
   Generator(const Context& context, const whitecap_generator_state& state, unsigned flags = 0)
       : handle_(handle_of(whitecap_generator_destroy, whitecap_generator_create, context.get(), &state, flags)) {}
 
+  /// At the start of a stream, in the native ordering.
   Generator(const Context& context, std::uint64_t seed, whitecap_engine engine = WHITECAP_PHILOX,
             std::uint64_t stream = 0)
       : Generator(context, whitecap_generator_state{engine, WHITECAP_ORDERING_NATIVE, seed, stream, 0}) {}
 
   [[nodiscard]] whitecap_generator* get() const { return handle_.get(); }
 
+  /// Queues `count` values and advances the offset past them.
   void fill(const whitecap_distribution& distribution, void* output, std::int64_t count,
             whitecap_stream stream = nullptr) const {
     check(whitecap_random_fill(get(), &distribution, output, count, stream));
@@ -40,26 +42,30 @@ class Generator {
     fill(distribution, buffer.data(), static_cast<std::int64_t>(buffer.size()), stream);
   }
 
+  /// Fills a strided view, which may be one block of a larger array.
   void fill_block(const whitecap_distribution& distribution, void* output, const whitecap_block& block,
                   whitecap_stream stream = nullptr) const {
     check(whitecap_random_fill_block(get(), &distribution, output, &block, stream));
   }
 
-  /// These four use `stream` only for a state on the device.
+  /// Where it stands. This and the next three use `stream` only for a state on the device.
   [[nodiscard]] whitecap_generator_state state(whitecap_stream stream = nullptr) const {
     whitecap_generator_state result{};
     check(whitecap_generator_get_state(get(), &result, stream));
     return result;
   }
 
+  /// Reseeds or moves the generator, as if it were new.
   void set_state(const whitecap_generator_state& state, whitecap_stream stream = nullptr) const {
     check(whitecap_generator_set_state(get(), &state, stream));
   }
 
+  /// The state as one line of text.
   [[nodiscard]] std::string save(whitecap_stream stream = nullptr) const {
     return text_of([&](char** text) { return whitecap_generator_save(get(), text, stream); });
   }
 
+  /// Continues from a state saved on any device.
   void restore(const std::string& text, whitecap_stream stream = nullptr) const {
     check(whitecap_generator_restore(get(), text.c_str(), stream));
   }

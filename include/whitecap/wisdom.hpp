@@ -35,16 +35,19 @@ inline whitecap_tuning tune(const Context& context, const Problem& problem,
   return result;
 }
 
-/// Empty if the context has none.
+/// The path of the context's wisdom file; empty if it has none.
 inline std::string wisdom_file(const Context& context) { return text_of(whitecap_wisdom_file, context.get()); }
 
+/// All of the context's wisdom as text, other devices' included.
 inline std::string export_wisdom(const Context& context) { return text_of(whitecap_wisdom_export, context.get()); }
 
+/// Adds wisdom to the context, replacing entries for the same problems. A damaged text adds nothing.
 inline void import_wisdom(const Context& context, const std::string& text) {
   if (text.find('\0') != std::string::npos) throw Error(WHITECAP_INVALID_ARGUMENT, "the wisdom holds zero bytes");
   check(whitecap_wisdom_import(context.get(), text.c_str()));
 }
 
+/// The same from a file.
 inline void load_wisdom(const Context& context, const std::string& path) {
   check(whitecap_wisdom_load(context.get(), path.c_str()));
 }

@@ -14,12 +14,14 @@ function(whitecap_add_pytest name)
 endfunction()
 
 set(compilers CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} "CFLAGS=${CMAKE_C_FLAGS}" "CXXFLAGS=${CMAKE_CXX_FLAGS}")
-whitecap_add_pytest(tree WHITECAP_LIBRARY=$<TARGET_FILE:whitecap> ${compilers})
+whitecap_add_pytest(tree WHITECAP_LIBRARY=$<TARGET_FILE:whitecap>)
 
 if(TARGET whitecap_cli)
   foreach(name cli_cache cli_fft cli_field cli_files cli_rand cli_reports cli_tune)
     whitecap_add_pytest(${name} WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli>)
   endforeach()
+  whitecap_add_pytest(
+    manual WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli> WHITECAP_LIBRARY=$<TARGET_FILE:whitecap> ${compilers})
   whitecap_add_pytest(install CMAKE_COMMAND=${CMAKE_COMMAND} WHITECAP_BUILD=${PROJECT_BINARY_DIR} ${compilers})
 endif()
 

@@ -36,6 +36,11 @@ def test_every_kind_and_precision_has_a_plan(program, kind, precision, options):
     assert re.fullmatch(r"\d+ pass(es)?, \d+ bytes of workspace", last_line(text))
 
 
+def test_each_cosine_and_sine_transform_has_its_own_kernel(program):
+    kinds = [f"{family}{number}" for family in ("dct", "dst") for number in range(1, 5)]
+    assert len({program("plan", kind, "f32", "6x10", "--target", "sm_90", "--source") for kind in kinds}) == 8
+
+
 def test_source_comes_before_the_last_line(program):
     text = program("plan", "c2c", "f32", "64", "--target", "sm_90", "--source")
     assert "__global__" in text and last_line(text).endswith("bytes of workspace")

@@ -13,8 +13,7 @@ using testing::HasSubstr;
 constexpr double turn = 2 * std::numbers::pi;
 
 Strided modes_of(const Field& field, std::uint64_t seed, const Shape& first, const Shape& lengths) {
-  Job job{.output = Strided(lengths, static_cast<Scalar>(field.precision), true),
-          .settings = {.scale = 1, .seed = seed}};
+  Job job{.output = Strided(lengths, static_cast<Scalar>(field.precision), true), .settings = {.seed = seed}};
   Modes modes{field, first};
   for (std::size_t a = 0; a < lengths.size(); ++a) modes.block.push_back({lengths[a], 0, job.output.strides[a]});
   job.description = modes;

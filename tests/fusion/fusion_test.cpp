@@ -67,7 +67,7 @@ TEST(Hooks, ASpectrogramOfSamplesIsOnePass) {
                                 .store_hook = "re = hypot(re, im) * cos(2 * M_PI); if (data) re = (int16_t)0;",
                                 .input_type = WHITECAP_SAMPLES_INT16,
                                 .real_output = true});
-  plan.execute({.input = samples.data(), .output = magnitudes.data(), .scale = 1, .load_data = window.data()});
+  plan.execute({.input = samples.data(), .output = magnitudes.data(), .load_data = window.data()});
   EXPECT_THAT(magnitudes.download(), Pointwise(FloatNear(1e-3F), {1, 7, 1, 4, 4, 4, 2, 2, 2}));
   EXPECT_THAT(plan.describe(), HasSubstr("1 pass, 0 bytes"));
 }
@@ -161,7 +161,7 @@ TEST(Refusals, AConvolutionsBadPointersLoseNothing) {
   const Floats memory(device(), before);
   float* const x = memory.data();
   const auto execute = [&](float* output, const float* filter) {
-    plan.execute({.input = x, .output = output, .scale = 1, .filter = filter});
+    plan.execute({.input = x, .output = output, .filter = filter});
   };
   EXPECT_THAT(refusal([&] { execute(x + 5, nullptr); }), HasSubstr("the filter is null"));
   EXPECT_THAT(refusal([&] { execute(x + 4, x + 3); }), HasSubstr("overlaps the filter"));

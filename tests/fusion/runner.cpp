@@ -46,7 +46,7 @@ void run_on_device(Job& job) {
     std::byte* start = buffers.emplace_back(device(), array.bytes).data();
     return array.bytes.empty() ? nullptr : start + array.origin_bytes();
   };
-  whitecap_execution execution = job.settings;
+  Execution execution = job.settings;
   execution.input = upload(job.input);
   execution.filter = upload(job.filter);
   execution.output = upload(job.output);

@@ -29,9 +29,9 @@ struct Job {
   Strided filter;
   Strided output;
   std::array<Strided, 2> hook_data;
-  whitecap_execution settings{.scale = 1};  ///< All but the pointers.
-  bool in_place = false;                    ///< The output's memory holds the input.
-  bool cramped = false;                     ///< It gets less workspace than it would like.
+  Execution settings{};   ///< All but the pointers.
+  bool in_place = false;  ///< The output's memory holds the input.
+  bool cramped = false;   ///< It gets less workspace than it would like.
 };
 
 /// The context of this machine's device.

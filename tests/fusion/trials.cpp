@@ -323,7 +323,7 @@ Trial field_trial(std::uint64_t seed, std::int64_t size) {
   for (std::size_t axis = 0; axis < field.shape.size(); ++axis)
     field.box.push_back(static_cast<double>(dice.between(2, 9)) / 3);
   const auto precision = static_cast<Scalar>(field.precision);
-  const whitecap_execution settings{.scale = 1, .seed = dice.engine()};
+  const Execution settings{.seed = dice.engine()};
 
   // The unfused composition: the modes in memory, on the CPU, then the reference's transform.
   Shape halved = field.shape;

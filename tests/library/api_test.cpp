@@ -118,7 +118,7 @@ TEST_F(Api, PlanesMayInterleaveButNotCollide) {
   execution.output_imaginary = input.data();
   EXPECT_REFUSED(whitecap_execute_with(planar.get(), &execution), invalid, "overlaps");
   execution.output_imaginary = output.data() + 1;
-  planar.execute(execution);
+  check(whitecap_execute_with(planar.get(), &execution));
   EXPECT_THAT(output.download(), testing::ElementsAre(4, 7, -2, -3, 0, 0));
 }
 

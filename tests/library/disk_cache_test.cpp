@@ -59,6 +59,14 @@ TEST_F(Disk, EveryTruncationAndFlippedByteIsAMiss) {
   EXPECT_EQ(cache.read("key"), "value");
 }
 
+TEST_F(Disk, AFileOfVersion1StillOpens) {
+  const fs::path stored = cache.folder() / "d" / "d779a154f6b29c15.whitecap";
+  fs::create_directories(stored.parent_path());
+  fs::copy_file(WHITECAP_FORMATS "/kernel-1.whitecap", stored);
+  fs::permissions(stored, fs::perms::owner_read);
+  EXPECT_EQ(cache.read("compiler\ntarget options\nsource\n"), "binary\n");
+}
+
 TEST_F(Disk, AnotherKeysFileIsAMiss) {
   overwrite(library::encode_cache_file("keyv", "alue"));
   EXPECT_EQ(cache.read("key"), std::nullopt);

@@ -198,14 +198,15 @@ TEST_P(Memory, IsThreeLocalArraysWithTheCallers) {
     const double heap_arrays = over_ranks(MPI_MAX, heap) / array;
     if (me() == 0) std::printf("kind %d: %.3f arrays by count, %.3f on the heap\n", kind, arrays, heap_arrays);
 
-    EXPECT_LE(held, 3 * array);
+    EXPECT_LE(held, 3 * array) << text_of(whitecap_mpi_plan_describe, plan.get());
     if (fresh.device() == "cpu") {
       EXPECT_NEAR(heap, held, 1 << 18);  // Half the smallest array here.
     }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Cubes, Memory, testing::Combine(testing::Values(96, 144), testing::Values(Cut::slabs, Cut::pencils)));
+INSTANTIATE_TEST_SUITE_P(Cubes, Memory,
+                         testing::Combine(testing::Values(96, 144), testing::Values(Cut::slabs, Cut::pencils)));
 
 template <typename T>
 void expect_same_fill(whitecap_engine engine, const whitecap_distribution& distribution, const Shape& shape, Cut cut) {
@@ -240,10 +241,7 @@ void expect_same_field(const Shape& shape, Cut cut) {
   const whitecap_field field = described.view();
 
   std::vector<Real> whole(reference::product(shape));
-  whitecap_execution execution = whitecap_execution_defaults();
-  execution.output = whole.data();
-  execution.seed = 7;
-  plan_field(Context("cpu"), described).execute(execution);
+  plan_field(Context("cpu"), described).execute({.output = whole.data(), .seed = 7});
 
   const whitecap_mpi_layout layout = layout_of(shape, cut, 3);
   const std::vector<Real> expected = part_of(whole, shape, layout);

@@ -163,7 +163,7 @@ def test_the_backend_takes_any_packages_arrays(package):
 
 def test_scipys_own_functions_reach_the_backend():
     x = noise(50)
-    whitecap.release_memory()
+    whitecap.trim()
     with scipy.fft.set_backend(whitecap.fft, only=True):
         y = scipy.signal.hilbert(x)
     assert whitecap.plan_cache_info().misses > 0
@@ -171,12 +171,12 @@ def test_scipys_own_functions_reach_the_backend():
 
 
 def test_the_plan_cache_is_used_and_bounded():
-    whitecap.release_memory()
+    whitecap.trim()
     limit = whitecap.plan_cache_info().maxsize
     for batch in [*range(limit + 10), limit]:
         whitecap.fft.fft(np.zeros((0, batch, 2), "complex64"))
     assert whitecap.plan_cache_info() == (1, limit + 10, limit, limit)
-    whitecap.release_memory()
+    whitecap.trim()
     assert whitecap.plan_cache_info().currsize == 0
 
 

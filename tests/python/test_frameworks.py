@@ -76,7 +76,7 @@ def test_a_captured_transform_replays_after_its_plan_is_gone():
         y = whitecap.fft.rfft(x)
         with pytest.raises(ValueError, match="capturing"):
             Generator(1).normal(out=x)
-    whitecap.release_memory()
+    whitecap.trim()
     x.normal_()
     graph.replay()
     assert_close(y.numpy(force=True), scipy.fft.rfft(x.numpy(force=True)))

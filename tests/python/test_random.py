@@ -124,6 +124,11 @@ def test_a_pickle_or_copy_continues_on_its_own(package, clone, ordering):
     assert np.array_equal(clone(generator).random(9), generator.random(9))
 
 
+def test_a_pickle_of_version_1_still_opens():
+    stored = pickle.loads((ROOT / "tests/formats/generator-1.pickle").read_bytes())
+    assert np.array_equal(stored.bits(5), Generator(7, "mrg32k3a", 2).bits(15)[10:])
+
+
 def test_an_unseeded_generator_can_be_repeated():
     generator = Generator(stream=3)
     assert generator.seed != Generator().seed

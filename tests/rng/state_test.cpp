@@ -1,5 +1,6 @@
 // Reading, setting, saving and restoring a state, and the requests that must be refused without changing it.
 #include <cmath>
+#include <fstream>
 
 #include "tests/rng/support.hpp"
 
@@ -40,6 +41,22 @@ TEST_P(State, ASavedStateContinuesOnAnotherDeviceInEveryOrdering) {
 }
 
 constexpr const char* saved = "whitecap-random version 1 engine xorwow ordering native seed 1 stream 2 offset 345 end";
+
+TEST(SavedState, ThoseOfVersion1StillContinue) {
+  std::ifstream sample(WHITECAP_FORMATS "/generator-states-1.txt");
+  for (const whitecap_engine engine : {WHITECAP_PHILOX, WHITECAP_XORWOW, WHITECAP_MRG32K3A}) {
+    for (int ordering = 0; ordering < 4; ++ordering) {
+      const Generator original(cpu(), {engine, static_cast<whitecap_ordering>(ordering), ~0ULL, 0, 3});
+      draw(original, whitecap_normal(WHITECAP_TYPE_F64, 0, 1), 1001, cpu());
+      draw(original, words(), 5, cpu());
+      std::string line;
+      std::getline(sample, line);
+      const Generator restored(device(), 0);
+      restored.restore(line);
+      EXPECT_TRUE(same(draw(restored, words(), 1000), draw(original, words(), 1000, cpu()))) << line;
+    }
+  }
+}
 
 TEST(SavedState, IsTheDocumentedLineHoweverAnEditorStoresIt) {
   EXPECT_EQ(Generator(device(), {WHITECAP_XORWOW, WHITECAP_ORDERING_NATIVE, 1, 2, 345}).save(), saved);

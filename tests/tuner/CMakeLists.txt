@@ -3,4 +3,3 @@ whitecap_add_test(
   tuner_test
   SOURCES tuner_test.cpp wisdom_test.cpp ../library/support.cpp
   LIBRARIES whitecap_library whitecap_reference)
-target_compile_definitions(tuner_test PRIVATE WISDOM_SAMPLE="${PROJECT_SOURCE_DIR}/tests/fuzz/seeds/wisdom/version-1.txt")

@@ -21,7 +21,9 @@ std::string contents(const fs::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-std::string sample() { return contents(WISDOM_SAMPLE); }
+constexpr const char* sample_file = WHITECAP_FORMATS "/wisdom-1.txt";
+
+std::string sample() { return contents(sample_file); }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())

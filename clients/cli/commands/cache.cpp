@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "clients/cli/commands/commands.hpp"
-#include "clients/common/transform.hpp"
+#include "clients/cli/commands/problem_options.hpp"
 #include "whitecap/whitecap.hpp"
 
 namespace whitecap::cli {
@@ -53,18 +53,13 @@ void add_cache_command(CLI::App& app) {
   command.add_subcommand("clear", "Delete its kernels")->callback([] { check(whitecap_cache_clear()); });
 
   CLI::App& fill = *command.add_subcommand("fill", "Compile transforms into it, both in and out of place");
-  clients::Transform& transform = options->transform;
-  clients::add_choice(fill, "kind", transform.kind, clients::kind_names, "As for whitecap plan")->required();
-  clients::add_choice(fill, "precision", transform.precision, clients::precision_names, "Of the data")->required();
-  fill.add_option("--batch", transform.batch, "As the program's")->transform(clients::decimal<std::int64_t>(0));
-  fill.add_option("shapes", options->shapes, "Row-major lengths, as in 128x128x128; of the real side")->required();
+  add_transform_options(fill, options->transform);
+  fill.add_option("shapes", options->shapes, shape_help)->required();
   fill.callback([options] { fill_transforms(*options); });
 
   CLI::App& random =
       *command.add_subcommand("fill-random", "Compile 32-bit and 64-bit words, uniforms and normals into it");
-  clients::add_choice(random, "--engine", options->engine,
-                      {{"philox", WHITECAP_PHILOX}, {"xorwow", WHITECAP_XORWOW}, {"mrg32k3a", WHITECAP_MRG32K3A}},
-                      "By default philox");
+  clients::add_choice(random, "--engine", options->engine, clients::engine_names, "philox by default");
   random.callback([options] { fill_random(*options); });
 
   for (CLI::App* filler : {&fill, &random}) {

@@ -65,7 +65,7 @@ void run(const Options& options) {
   OutputFile file(options.output);
   const std::size_t size = clients::real_bytes(field.precision);
   const Buffer<std::byte> on_device(context, clients::element_count(field.shape) * size);
-  plan.execute({.output = on_device.data(), .scale = 1, .seed = options.seed});
+  plan.execute({.output = on_device.data(), .seed = options.seed});
   const std::vector<Shell> shells = measure_spectrum(context, field, on_device.data());
   if (!std::ranges::all_of(shells, [](const Shell& shell) { return std::isfinite(shell.measured); })) {
     throw std::range_error("the field's values are too large for " + clients::precision_name(field.precision));

@@ -1,4 +1,4 @@
-// The arguments by which `plan` and `tune` are given a transform.
+// The arguments by which `plan`, `tune` and `cache fill` are given a transform.
 #pragma once
 
 #include "clients/common/options.hpp"
@@ -6,16 +6,24 @@
 
 namespace whitecap::cli {
 
+constexpr const char* shape_help = "Row-major lengths, as in 128x128x128; of the real side";
+
+/// All but the shape.
+inline void add_transform_options(CLI::App& command, clients::Transform& transform) {
+  const auto set_kind = [&transform](const std::string& name) { transform.set_kind(name); };
+  command.add_option_function<std::string>("kind", set_kind, "Complex, real forward, real inverse, cosine or sine")
+      ->check(CLI::IsMember(clients::kind_names))
+      ->required();
+  clients::add_choice(command, "precision", transform.precision, clients::precision_names, "Of the data")->required();
+  command.add_option("--batch", transform.batch, "The number of transforms")
+      ->transform(clients::decimal<std::int64_t>(0));
+}
+
 class ProblemOptions {
  public:
   void add_to(CLI::App& command) {
-    clients::add_choice(command, "kind", transform_.kind, clients::kind_names, "Complex, real forward or real inverse")
-        ->required();
-    clients::add_choice(command, "precision", transform_.precision, clients::precision_names, "Of the data")
-        ->required();
-    command.add_option("shape", shape_, "Row-major lengths, as in 128x128x128; of the real side")->required();
-    command.add_option("--batch", transform_.batch, "The number of transforms")
-        ->transform(clients::decimal<std::int64_t>(0));
+    add_transform_options(command, transform_);
+    command.add_option("shape", shape_, shape_help)->required();
     command.add_flag("--in-place", in_place_, "The output replaces the input; rows of real data are padded");
     command.add_flag("--overwrite-input", overwrite_input_, "The input may serve as scratch");
   }

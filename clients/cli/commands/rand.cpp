@@ -80,9 +80,7 @@ class Subcommand {
     command_.add_option("output", options_->output, "The .npy file to write, or - for standard output")->required();
     command_.add_option("--shape", options_->shape, "Row-major lengths, as in 1000x1000");
     command_.add_option("--type", options_->type, "Of each value")->check(CLI::IsMember(types))->capture_default_str();
-    clients::add_choice(command_, "--engine", state.engine,
-                        {{"philox", WHITECAP_PHILOX}, {"xorwow", WHITECAP_XORWOW}, {"mrg32k3a", WHITECAP_MRG32K3A}},
-                        "philox by default");
+    clients::add_choice(command_, "--engine", state.engine, clients::engine_names, "philox by default");
     clients::add_choice(command_, "--ordering", state.ordering,
                         {{"native", WHITECAP_ORDERING_NATIVE},
                          {"curand", WHITECAP_ORDERING_CURAND},

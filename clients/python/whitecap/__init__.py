@@ -2,11 +2,11 @@
 
 from . import fft, random
 from ._convolution import fftconvolve
-from ._devices import plan_cache_info, release_memory
+from ._devices import plan_cache_info, trim
 from ._field import random_field
 from ._native import Error, info
 from ._native import version as _version
 from ._plan import Plan
 
 __version__ = _version()
-__all__ = ["Error", "Plan", "fft", "fftconvolve", "info", "plan_cache_info", "random", "random_field", "release_memory"]
+__all__ = ["Error", "Plan", "fft", "fftconvolve", "info", "plan_cache_info", "random", "random_field", "trim"]

@@ -24,7 +24,7 @@ def plan_cache_info() -> Any:
     return cached.cache_info()
 
 
-def release_memory() -> None:
+def trim() -> None:
     """Empties the plan cache, and gives idle workspace, tables and kernels back to their devices."""
     cached.cache_clear()
     for each in list(_contexts.values()):

@@ -16,9 +16,9 @@ class Plan:
         x: An example of the input. Its values are not read.
         kind: "c2c", "r2c", "c2r", "dct1" to "dct4", or "dst1" to "dst4".
         s, axes: As in scipy.fft.fftn.
-        load, store: C statements that run on each element, as it is read and before it is written. They may change
-            `re` and `im`, and read `data` and `index[k]`, which counts `axes` first and then the other axes.
-        keep: For each of `axes`, how many leading outputs are stored.
+        load_hook, store_hook: C statements that run on each element, as it is read and before it is written. They may
+            change `re` and `im`, and read `data` and `index[k]`, which counts `axes` first and then the other axes.
+        output_lengths: For each of `axes`, how many leading outputs are stored.
         real_output: Stores each complex output's `re` alone.
         precision: "float32", the default, or "float64", for an input of int8 or int16 samples.
     """
@@ -30,9 +30,9 @@ class Plan:
         s: Integers | None = None,
         axes: Integers | None = None,
         *,
-        load: str = "",
-        store: str = "",
-        keep: Integers | None = None,
+        load_hook: str = "",
+        store_hook: str = "",
+        output_lengths: Integers | None = None,
         real_output: bool = False,
         precision: Any = None,
     ) -> None:
@@ -43,14 +43,14 @@ class Plan:
         chosen, lengths = axes_and_lengths(kind, x.shape, s, axes)
         if not chosen:
             raise ValueError("at least 1 axis must be transformed")
-        kept = () if keep is None else integers(keep, "keep")
-        if keep is not None and len(kept) != len(chosen):
-            raise ValueError(f"keep needs one length for each of the axes {chosen}, not {kept}")
+        kept = () if output_lengths is None else integers(output_lengths, "output_lengths")
+        if output_lengths is not None and len(kept) != len(chosen):
+            raise ValueError(f"output_lengths needs one length for each of the axes {chosen}, not {kept}")
         for n in kept:
             check_length(n)
 
         self._kind = kind
-        self._fusion = Fusion(load, store, kept, bool(real_output), name)
+        self._fusion = Fusion(load_hook, store_hook, kept, bool(real_output), name)
         self._problem = (kind, chosen, lengths, self._fusion)
         self._input = framework.locate(x)[1]
         self._plan, self._output = plan_transform(self._input, *self._problem)
@@ -79,8 +79,8 @@ class Plan:
         if layout[:3] != self._input[:3]:
             raise ValueError(f"the plan is for {_stated(self._input)}, not {_stated(layout)}")
         data = {
-            "load_data": _hook_data(framework, x, self._fusion.load, load_data, "load_data"),
-            "store_data": _hook_data(framework, x, self._fusion.store, store_data, "store_data"),
+            "load_data": _hook_data(framework, x, self._fusion.load_hook, load_data, "load_data"),
+            "store_data": _hook_data(framework, x, self._fusion.store_hook, store_data, "store_data"),
         }
         _, out = output_array(self._output.shape, self._output.dtype, out, x, self._output.dtype)
         if not framework.owns(out):

@@ -111,9 +111,9 @@ class Planned(NamedTuple):
 class Fusion(NamedTuple):
     """What an explicit plan adds to its transform."""
 
-    load: str = ""
-    store: str = ""
-    keep: tuple[int, ...] = ()
+    load_hook: str = ""
+    store_hook: str = ""
+    output_lengths: tuple[int, ...] = ()
     real_output: bool = False
     precision: str | None = None  # Of integer samples.
 
@@ -136,7 +136,7 @@ def plan_transform(
     is_complex = parts == 2 or (kind in ("c2c", "r2c") and not fusion.real_output)
     if is_complex and precision not in COMPLEX_OF:
         raise TypeError(f"no array package has a complex type made of {precision}")
-    shape = side_shape(input.shape, axes, fusion.keep or lengths, kind == "r2c" and not fusion.keep)
+    shape = side_shape(input.shape, axes, fusion.output_lengths or lengths, kind == "r2c" and not fusion.output_lengths)
     output = Layout(
         input.device, COMPLEX_OF[precision] if is_complex else precision, shape, output_strides or dense_strides(shape)
     )
@@ -157,9 +157,9 @@ def plan_transform(
         transformed,
         batch,
         present,
-        fusion.keep,
-        fusion.load,
-        fusion.store,
+        fusion.output_lengths,
+        fusion.load_hook,
+        fusion.store_hook,
         samples,
         fusion.real_output,
     )
