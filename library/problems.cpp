@@ -15,7 +15,7 @@ static_assert(static_cast<Kind>(WHITECAP_R2R) == Kind::r2r && static_cast<Kind>(
 static_assert(static_cast<kernels::Scalar>(WHITECAP_BF16) == kernels::Scalar::bf16);
 static_assert(static_cast<plan::Symmetry>(WHITECAP_DST4) == plan::Symmetry::dst4);
 
-plan::Problem empty_problem(const whitecap_kind& kind, const whitecap_precision& precision) {
+plan::Problem empty_problem(whitecap_kind kind, whitecap_precision precision) {
   return {.kind = static_cast<Kind>(checked(kind, WHITECAP_R2R, "kind of transform")),
           .precision = scalar_of(precision)};
 }

@@ -1,7 +1,6 @@
 // From the C API's descriptions of a transform to the planner's. All of these check what they are given.
 #pragma once
 
-#include <bit>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -12,20 +11,18 @@
 
 namespace whitecap::library {
 
-/// A C caller's enumerator as a number. It may be any int, which C++ must not read as the enumeration.
-template <typename Enumeration>
-int checked(const Enumeration& value, int last, const char* name) {
-  const int number = std::bit_cast<int>(value);
+/// A caller's enumerator, which may be any int.
+inline int checked(int number, int last, const char* name) {
   if (number < 0 || number > last)
     throw std::invalid_argument("there is no " + (name + (" " + std::to_string(number))));
   return number;
 }
 
-inline bool is_in_place(const whitecap_placement& placement) {
+inline bool is_in_place(whitecap_placement placement) {
   return checked(placement, WHITECAP_IN_PLACE, "placement") == WHITECAP_IN_PLACE;
 }
 
-inline kernels::Scalar scalar_of(const whitecap_precision& precision) {
+inline kernels::Scalar scalar_of(whitecap_precision precision) {
   return static_cast<kernels::Scalar>(checked(precision, WHITECAP_BF16, "precision"));
 }
 

@@ -1,19 +1,12 @@
 // The host's side of the engines: choosing one at run time, their jump tables, and their words in bulk.
 #pragma once
 
-#include <bit>
 #include <span>
 
 #include "rng/origin.hpp"
 #include "whitecap/random.h"
 
 namespace whitecap::rng {
-
-/// A C caller's enum may hold any number, which C++ may not read as the enum.
-template <typename Enum>
-int number_of(const Enum& value) {
-  return std::bit_cast<int>(value);
-}
 
 /// Calls `visitor.template operator()<Engine>()`.
 template <typename Visitor>

@@ -139,8 +139,8 @@ u32 lane_count(const whitecap_generator_state& state) {
 }
 
 Position starting_position(const whitecap_generator_state& state) {
-  const u32 engine = number_of(state.engine);
-  const u32 ordering = number_of(state.ordering);
+  const u32 engine = state.engine;
+  const u32 ordering = state.ordering;
   if (engine > WHITECAP_MRG32K3A) {
     throw std::invalid_argument("the engine is " + std::to_string(engine) + ", but must be a whitecap_engine");
   }

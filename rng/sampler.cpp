@@ -63,7 +63,7 @@ void convert(const Sampler& sampler, const u32* words, Site site, const Piece& p
 class Request {
  public:
   explicit Request(const whitecap_distribution& distribution) : given_(distribution) {
-    const int type = number_of(distribution.type);
+    const int type = distribution.type;
     require(type >= 0 && type < static_cast<int>(types.size()), "the type", type, "a whitecap_type");
     facts_ = types.at(type);
   }
@@ -71,7 +71,7 @@ class Request {
   [[nodiscard]] Sampler sampler() const {
     const double a = given_.a;
     const double b = given_.b;
-    switch (number_of(given_.kind)) {
+    switch (given_.kind) {
       case WHITECAP_BITS:
         require_integer("raw bits");
         return as_unsigned("Bits", []<typename T>() { return Bits<T>(); });
@@ -109,7 +109,7 @@ class Request {
       case WHITECAP_POISSON_EACH:
         return poisson(a);
       default:
-        throw std::invalid_argument("the distribution's kind is " + std::to_string(number_of(given_.kind)) +
+        throw std::invalid_argument("the distribution's kind is " + std::to_string(given_.kind) +
                                     ", but must be a whitecap_distribution_kind");
     }
   }
@@ -139,7 +139,7 @@ class Request {
     require_real("uniform values");
     require_finite("the lower bound", low);
     require_finite("the upper bound", high);
-    const int interval = number_of(given_.interval);
+    const int interval = given_.interval;
     require(interval >= 0 && interval <= WHITECAP_OPEN, "the interval", interval, "a whitecap_interval");
     const auto range = [&] { return "the range from " + text(low) + " to " + text(high); };
     if (high - low > types.at(facts_.bytes == 8 ? WHITECAP_TYPE_F64 : WHITECAP_TYPE_F32).largest) {
@@ -170,7 +170,7 @@ class Request {
       check_lambda(lambda, "lambda");
       return wide ? erase("Poisson<u64>", Poisson<u64>(lambda)) : erase("Poisson<u32>", Poisson<u32>(lambda));
     }
-    const int type = number_of(given_.lambda_type);
+    const int type = given_.lambda_type;
     if (type != WHITECAP_TYPE_F32 && type != WHITECAP_TYPE_F64) {
       throw std::invalid_argument("an array of lambdas must be f32 or f64");
     }
@@ -249,8 +249,8 @@ Sampler make_sampler(const whitecap_distribution& distribution) {
 }
 
 std::size_t element_bytes(const whitecap_distribution& distribution) {
-  const std::size_t type = number_of(distribution.type);
-  const std::size_t parts = number_of(distribution.kind) == WHITECAP_COMPLEX_NORMAL ? 2 : 1;
+  const std::size_t type = distribution.type;
+  const std::size_t parts = distribution.kind == WHITECAP_COMPLEX_NORMAL ? 2 : 1;
   return type < types.size() ? parts * types.at(type).bytes : 0;
 }
 

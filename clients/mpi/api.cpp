@@ -53,10 +53,10 @@ std::string spectrum_in_words(const whitecap_field& field) {
 }
 
 std::string distribution_in_words(const whitecap_distribution& distribution) {
-  const auto number = [](const auto& value) { return std::to_string(std::bit_cast<int>(value)); };
-  return "kind " + number(distribution.kind) + ", type " + number(distribution.type) + ", parameters " +
+  return "kind " + std::to_string(distribution.kind) + ", type " + std::to_string(distribution.type) + ", parameters " +
          in_words(distribution.a) + ", " + in_words(distribution.b) + ", " +
-         in_words(std::array{distribution.low, distribution.high}) + ", interval " + number(distribution.interval);
+         in_words(std::array{distribution.low, distribution.high}) + ", interval " +
+         std::to_string(distribution.interval);
 }
 
 void execute(whitecap_mpi_plan* handle, bool field, const Execution& execution) {

@@ -1,7 +1,6 @@
 // Checks what callers pass, first on each rank and then across the ranks.
 #pragma once
 
-#include <bit>
 #include <span>
 
 #include "clients/mpi/communicator.hpp"
@@ -19,9 +18,8 @@ T& required(T* pointer, const char* name) {
 
 /// An enumeration's value, which a C caller may have set to anything.
 template <typename Enum>
-Enum checked(const Enum& value, Enum last, const char* name) {
-  const auto number = std::bit_cast<int>(value);
-  if (number < 0 || number > last) refuse(std::string(name) + " " + std::to_string(number) + " is not supported");
+Enum checked(Enum value, Enum last, const char* name) {
+  if (value < 0 || value > last) refuse(std::string(name) + " " + std::to_string(value) + " is not supported");
   return value;
 }
 

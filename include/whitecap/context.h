@@ -7,12 +7,19 @@
 
 #define WHITECAP_API __attribute__((visibility("default")))
 
+/* A C caller may put any int in an enumeration. C++ can read that, and refuse it, only if the type is fixed. */
+#ifdef __cplusplus
+#define WHITECAP_INT : int
+#else
+#define WHITECAP_INT
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 /** What every call returns. After a failure, whitecap_last_error() names the cause. */
-typedef enum whitecap_status {
+typedef enum whitecap_status WHITECAP_INT {
   WHITECAP_SUCCESS = 0,
   WHITECAP_INVALID_ARGUMENT = 1, /**< Nothing was written. */
   WHITECAP_LIMIT_EXCEEDED = 2,   /**< Past a stated limit, or past the workspace limit. */
@@ -24,7 +31,7 @@ typedef enum whitecap_status {
 } whitecap_status;
 
 /** How real numbers are stored. Arithmetic on the 16-bit types is done in f32. */
-typedef enum whitecap_precision {
+typedef enum whitecap_precision WHITECAP_INT {
   WHITECAP_F32 = 0,
   WHITECAP_F64 = 1,
   WHITECAP_F16 = 2,

@@ -13,7 +13,7 @@ extern "C" {
 /** The most elements of a problem, batch included. */
 #define WHITECAP_MAX_ELEMENTS (INT64_C(1) << 40)
 
-typedef enum whitecap_kind {
+typedef enum whitecap_kind WHITECAP_INT {
   WHITECAP_C2C = 0,
   WHITECAP_R2C = 1, /**< Forward. The last listed axis is halved: it has length / 2 + 1 outputs. */
   WHITECAP_C2R = 2, /**< Inverse. The last listed axis has length / 2 + 1 inputs. */
@@ -21,7 +21,7 @@ typedef enum whitecap_kind {
 } whitecap_kind;
 
 /** Unnormalised, as FFTW's REDFT and RODFT kinds and SciPy's norm="backward". */
-typedef enum whitecap_r2r_kind {
+typedef enum whitecap_r2r_kind WHITECAP_INT {
   WHITECAP_DCT1 = 0,
   WHITECAP_DCT2 = 1,
   WHITECAP_DCT3 = 2,
@@ -33,11 +33,11 @@ typedef enum whitecap_r2r_kind {
 } whitecap_r2r_kind;
 
 /** Forward is exp(-2 pi i jk / n). Only C2C plans read the direction. */
-typedef enum whitecap_direction { WHITECAP_FORWARD = 0, WHITECAP_INVERSE = 1 } whitecap_direction;
+typedef enum whitecap_direction WHITECAP_INT { WHITECAP_FORWARD = 0, WHITECAP_INVERSE = 1 } whitecap_direction;
 
-typedef enum whitecap_placement { WHITECAP_OUT_OF_PLACE = 0, WHITECAP_IN_PLACE = 1 } whitecap_placement;
+typedef enum whitecap_placement WHITECAP_INT { WHITECAP_OUT_OF_PLACE = 0, WHITECAP_IN_PLACE = 1 } whitecap_placement;
 
-typedef enum whitecap_plan_flag {
+typedef enum whitecap_plan_flag WHITECAP_INT {
   WHITECAP_OVERWRITE_INPUT = 1, /**< An out-of-place transform may use its input as scratch. */
   WHITECAP_PLANAR_INPUT = 2,    /**< Complex input is two real arrays with the same strides. */
   WHITECAP_PLANAR_OUTPUT = 4,   /**< Complex output is two real arrays with the same strides. */
@@ -120,7 +120,7 @@ WHITECAP_API whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, 
 WHITECAP_API whitecap_status whitecap_plan_describe(const whitecap_plan* plan, whitecap_placement placement,
                                                     char** text);
 
-typedef enum whitecap_explain_flag {
+typedef enum whitecap_explain_flag WHITECAP_INT {
   WHITECAP_EXPLAIN_SOURCE = 1, /**< Add each kernel's source. */
   WHITECAP_EXPLAIN_COMPILE = 2 /**< Compile each kernel and add its registers, spills and shared memory. */
 } whitecap_explain_flag;

@@ -12,7 +12,7 @@ extern "C" {
 #define WHITECAP_MAX_HOOK_AXES 6
 
 /** How the input's real numbers are stored. */
-typedef enum whitecap_sample_type {
+typedef enum whitecap_sample_type WHITECAP_INT {
   WHITECAP_SAMPLES_DEFAULT = 0, /**< In the plan's precision. */
   WHITECAP_SAMPLES_INT8 = 1,
   WHITECAP_SAMPLES_INT16 = 2
@@ -40,7 +40,7 @@ WHITECAP_API whitecap_status whitecap_plan_fused(whitecap_context* context, cons
                                                  const whitecap_fusion* fusion, whitecap_plan** plan);
 
 /** Which outputs a convolution of n values with m gives. The linear modes are SciPy's. */
-typedef enum whitecap_convolution_mode {
+typedef enum whitecap_convolution_mode WHITECAP_INT {
   WHITECAP_CIRCULAR = 0, /**< n; the filter is no longer than the signal. */
   WHITECAP_FULL = 1,     /**< n + m - 1. */
   WHITECAP_SAME = 2,     /**< The n from (m - 1) / 2 on. */
@@ -48,7 +48,7 @@ typedef enum whitecap_convolution_mode {
   WHITECAP_CAUSAL = 4    /**< The first n. */
 } whitecap_convolution_mode;
 
-typedef enum whitecap_convolution_flag {
+typedef enum whitecap_convolution_flag WHITECAP_INT {
   WHITECAP_COMPLEX_DATA = 1, /**< Signal, filter and output are complex. */
   /** Linear modes convolve with the reversed, conjugated filter; the circular one gives the sum of x[i + j] conj(h[j]).
    */

@@ -11,7 +11,7 @@ extern "C" {
 /** The largest mean of a Poisson distribution. */
 #define WHITECAP_MAX_LAMBDA 1e9
 
-typedef enum whitecap_engine {
+typedef enum whitecap_engine WHITECAP_INT {
   WHITECAP_PHILOX = 0, /**< Philox4x32-10. */
   WHITECAP_XORWOW = 1,
   WHITECAP_MRG32K3A = 2
@@ -24,7 +24,7 @@ typedef enum whitecap_engine {
  * on (0, 1]), normal and log-normal values in f32 and f64. Any other distribution is exact, but its values are not the
  * vendor's. They need stream 0, the state on the host, and whitecap_random_fill or a dense whole array.
  */
-typedef enum whitecap_ordering {
+typedef enum whitecap_ordering WHITECAP_INT {
   WHITECAP_ORDERING_NATIVE = 0,
   WHITECAP_ORDERING_CURAND = 1,        /**< CURAND_ORDERING_PSEUDO_DEFAULT and _BEST. */
   WHITECAP_ORDERING_CURAND_LEGACY = 2, /**< CURAND_ORDERING_PSEUDO_LEGACY. */
@@ -32,7 +32,7 @@ typedef enum whitecap_ordering {
 } whitecap_ordering;
 
 /** An element's type. The first four equal whitecap_precision's. A value takes one word, or two if it has 64 bits. */
-typedef enum whitecap_type {
+typedef enum whitecap_type WHITECAP_INT {
   WHITECAP_TYPE_F32 = 0,
   WHITECAP_TYPE_F64 = 1,
   WHITECAP_TYPE_F16 = 2,
@@ -47,7 +47,7 @@ typedef enum whitecap_type {
   WHITECAP_TYPE_I64 = 11
 } whitecap_type;
 
-typedef enum whitecap_distribution_kind {
+typedef enum whitecap_distribution_kind WHITECAP_INT {
   WHITECAP_BITS = 0,
   WHITECAP_INTEGERS = 1,
   WHITECAP_UNIFORM = 2,
@@ -62,7 +62,7 @@ typedef enum whitecap_distribution_kind {
 } whitecap_distribution_kind;
 
 /** Which ends of its range a uniform value can take. */
-typedef enum whitecap_interval {
+typedef enum whitecap_interval WHITECAP_INT {
   WHITECAP_CLOSED_OPEN = 0, /**< [low, high) */
   WHITECAP_OPEN_CLOSED = 1, /**< (low, high] */
   WHITECAP_OPEN = 2         /**< (low, high) */
@@ -131,7 +131,7 @@ typedef struct whitecap_generator_state {
   uint64_t offset;
 } whitecap_generator_state;
 
-typedef enum whitecap_generator_flag {
+typedef enum whitecap_generator_flag WHITECAP_INT {
   /**
    * Seed, stream and offset live on the device, so that a captured fill gives new values at each replay. Capturing any
    * other generator is an error. The caller orders such a generator's work, as for any other device memory.

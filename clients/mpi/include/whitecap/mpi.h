@@ -23,7 +23,7 @@ typedef struct whitecap_mpi_box {
 } whitecap_mpi_box;
 
 /** How whitecap_mpi_propose cuts an array. In 2D, pencils are slabs. */
-typedef enum whitecap_mpi_split {
+typedef enum whitecap_mpi_split WHITECAP_INT {
   WHITECAP_MPI_SLABS = 0,             /**< Along axis 0. */
   WHITECAP_MPI_PENCILS = 1,           /**< Along axes 0 and 1. */
   WHITECAP_MPI_TRANSPOSED_SLABS = 2,  /**< Along axis 1: where a transform of slabs ends, after one exchange. */
@@ -31,7 +31,7 @@ typedef enum whitecap_mpi_split {
 } whitecap_mpi_split;
 
 /** Which memory MPI is given. Ranks may differ in it. */
-typedef enum whitecap_mpi_transport {
+typedef enum whitecap_mpi_transport WHITECAP_INT {
   WHITECAP_MPI_AUTOMATIC = 0,     /**< The device's on the CPU, or if Open MPI says it can reach it; else the host's. */
   WHITECAP_MPI_DEVICE_MEMORY = 1, /**< For any MPI that is GPU-aware. */
   WHITECAP_MPI_HOST_MEMORY = 2    /**< Each exchange goes through two pinned buffers. */
