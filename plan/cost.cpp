@@ -18,6 +18,8 @@ constexpr double launch_cycles = 6000;
 /// How soon after one another a multiprocessor can start blocks.
 constexpr double block_cycles = 80;
 
+constexpr double cache_weight = 0.94;
+
 /// Resources overlap, but never perfectly.
 double smooth_maximum(std::initializer_list<double> values) {
   double sum = 0;
@@ -58,15 +60,19 @@ double issue_cycles(const Demand& demand, const Target& target) {
   return std::max(demand.instructions + 0.34 * demand.guarded, wide) * target.wave / 128 * (1 + demand.path / 8900);
 }
 
-/// In shared memory and the first-level cache, where registers spill too.
+/// In shared memory and the first-level cache.
+double access_cycles(const Demand& demand) {
+  return demand.shared_turns + 2 * demand.table_turns + 0.64 * (demand.traffic[0].lines + demand.traffic[1].lines);
+}
+
+/// The same with the registers that spill there.
 double cache_cycles(const Demand& demand, const Target& target) {
   const int waves = waves_of(demand, target);
   const std::int64_t in_a_quarter = kernels::ceil_quotient(std::int64_t{waves} * demand.resident, 4) * target.wave;
   const std::int64_t registers =
       std::min<std::int64_t>(target.max_registers, target.multiprocessor_registers / 4 / in_a_quarter / 8 * 8);
   const double lacking = std::max(0.0, 1.18 * demand.words + 24 - static_cast<double>(registers));
-  return demand.shared_turns + 2 * demand.table_turns + 0.64 * (demand.traffic[0].lines + demand.traffic[1].lines) +
-         8.2 * lacking * waves * (demand.exchanges + 1);
+  return access_cycles(demand) + 8.2 * lacking * waves * (demand.exchanges + 1);
 }
 
 }  // namespace
@@ -86,6 +92,12 @@ std::vector<int> resident_choices(const Demand& demand, const Target& target) {
   return choices;
 }
 
+double least_cycles(const Demand& tile, const Target& target) {
+  const double rounds = std::ceil(tile.blocks / target.multiprocessors);
+  const double memory = memory_cycles(tile, target, tile.blocks / rounds);
+  return launch_cycles + rounds * smooth_maximum({memory, link_cycles(tile), cache_weight * access_cycles(tile)});
+}
+
 double cycles(const Demand& demand, const Target& target) {
   const double rounds = std::ceil(demand.blocks / target.multiprocessors);
   const double memory = memory_cycles(demand, target, demand.blocks / rounds);
@@ -100,7 +112,7 @@ double cycles(const Demand& demand, const Target& target) {
   // Clusters leave some multiprocessors' places empty.
   const double crowding = 1 + 0.097 * std::log2(demand.cluster);
   const double busiest =
-      smooth_maximum({0.93 * issue, 0.94 * cache, lifetime / std::min<double>(demand.resident, rounds)});
+      smooth_maximum({0.93 * issue, cache_weight * cache, lifetime / std::min<double>(demand.resident, rounds)});
   const double large_threads = 1 + 0.034 * demand.words * demand.words / (128 * 128);
   return launch_cycles + rounds * large_threads * smooth_maximum({memory, link, crowding * busiest, block_cycles});
 }

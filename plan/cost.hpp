@@ -51,4 +51,7 @@ std::vector<int> resident_choices(const Demand& demand, const kernels::Target& t
 /// One launch, in clock cycles.
 double cycles(const Demand& demand, const kernels::Target& target);
 
+/// A lower bound on those for any number of threads, from a tile's counts alone.
+double least_cycles(const Demand& tile, const kernels::Target& target);
+
 }  // namespace whitecap::plan

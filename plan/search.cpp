@@ -3,10 +3,7 @@
 #include <algorithm>
 #include <iterator>
 #include <limits>
-#include <span>
 #include <stdexcept>
-
-#include "kernels/workers.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -22,31 +19,21 @@ void shrink(kernels::Target& room) {
 
 /// Gives each pass its cheapest tiling and each outline its price, and drops those that have none.
 void price(std::vector<Priced>& all, const kernels::Target& target) {
-  struct Job {
-    Priced* priced;
-    std::size_t pass;
-    double least = impossible;
-  };
-  std::vector<Job> jobs;
-  for (Priced& priced : all) {
-    for (std::size_t p = 0; p < priced.outline.sketches.size(); ++p) jobs.push_back({&priced, p});
+  std::vector<const Sketch*> sketches;
+  for (const Priced& priced : all) {
+    for (const Sketch& sketch : priced.outline.sketches) sketches.push_back(&sketch);
   }
-  kernels::parallel_for(std::ssize(jobs), 1, [&](std::int64_t begin, std::int64_t end) {
-    for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
-      Outline& outline = job.priced->outline;
-      for_each_tiling(outline.sketches[job.pass], target, [&](const kernels::Pass& pass, const Demand& demand) {
-        if (const double cost = cycles(demand, target); cost < job.least) {
-          job.least = cost;
-          outline.schedule.passes[job.pass].pass = pass;
-        }
-      });
-    }
-  });
-  for (const Job& job : jobs) {
-    const Schedule& schedule = job.priced->outline.schedule;
+  std::vector<Tiling> tilings = cheapest_tilings(sketches, target);
+  auto tiling = tilings.begin();
+  for (Priced& priced : all) {
+    Schedule& schedule = priced.outline.schedule;
     const Loop& loop = schedule.loops[0];
-    job.priced->cycles += job.least * static_cast<double>(loop.entries) / static_cast<double>(loop.entries_at_once) *
-                          (schedule.workspace_bytes > 0 ? workspace_penalty : 1);
+    for (ScheduledPass& scheduled : schedule.passes) {
+      scheduled.pass = std::move(tiling->pass);
+      priced.cycles += tiling++->cycles * static_cast<double>(loop.entries) /
+                       static_cast<double>(loop.entries_at_once) *
+                       (schedule.workspace_bytes > 0 ? workspace_penalty : 1);
+    }
   }
   std::erase_if(all, [](const Priced& priced) { return priced.cycles == impossible; });
 }

@@ -1,9 +1,12 @@
 #include "plan/tiling.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <span>
 
 #include "kernels/numbers.hpp"
+#include "kernels/workers.hpp"
 #include "plan/demand.hpp"
 #include "plan/lanes.hpp"
 #include "plan/stages.hpp"
@@ -20,6 +23,9 @@ constexpr std::array<std::int64_t, 19> widths{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 2
 constexpr double long_run = 256;
 constexpr std::int64_t ample_tile_bytes = 32 << 10;
 constexpr std::size_t most_combinations = 48;
+
+/// About 0.3 ms of searching.
+constexpr std::int64_t families_a_thread = 4;
 
 /// Legs that share their stages, and the recipes for them.
 struct Group {
@@ -64,53 +70,70 @@ void choose_twiddle_forms(Pass& pass) {
   }
 }
 
-class Search {
- public:
-  Search(const Sketch& sketch, const kernels::Target& target, const Visit& visit)
-      : sketch_(sketch), target_(target), visit_(visit), groups_(make_groups(sketch, target)) {
+/// What all the tilings of a sketch have in common. Each choice of a recipe for every group starts a family of them.
+struct Families {
+  Families(const Sketch& given, const kernels::Target& target) : sketch(given), groups(make_groups(given, target)) {
     order_spectators();
+    for (const Group& group : groups) count *= group.recipes.size();
   }
 
-  void run() { try_recipes(base_, 0); }
+  /// A family's pass, with the stages of its recipes alone.
+  [[nodiscard]] Pass bare(std::size_t family) const {
+    Pass pass = base;
+    std::size_t later = count;
+    for (const auto& [legs, recipes] : groups) {
+      later /= recipes.size();
+      append(pass.stages, make_stages(pass.sizes, legs, recipes[family / later % recipes.size()]));
+    }
+    if (sketch.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
+    if (sketch.mirrored) mirror(pass);
+    if (pass.stages.empty()) pass.stages.emplace_back();
+    choose_twiddle_forms(pass);
+    return pass;
+  }
+
+  const Sketch& sketch;
+  std::vector<Group> groups;
+  std::size_t count = 1;
+  Pass base;
+  std::array<std::vector<std::size_t>, 2> finest_first;  ///< Spectators, by their stride on each side.
 
  private:
   /// Neighbouring blocks take neighbouring memory, which then meets in the cache and in one page of DRAM.
   void order_spectators() {
-    base_ = sketch_.pass;
-    const std::array strides{gathered_strides(base_.input, sketch_.outer[0]),
-                             gathered_strides(base_.output, kernels::adjoint(sketch_.outer[1]))};
+    base = sketch.pass;
+    const std::array strides{gathered_strides(base.input, sketch.outer[0]),
+                             gathered_strides(base.output, kernels::adjoint(sketch.outer[1]))};
     const auto stride = [&](const kernels::Spectator& spectator, int side) {
       const auto found = std::find_if(strides[side].begin(), strides[side].end(),
                                       [&](const Stride& s) { return s.digit == spectator.digit; });
       return found->elements == 0 ? INT64_MAX : found->elements;
     };
-    auto& spectators = base_.spectators;
-    std::stable_sort(spectators.begin(), spectators.end() - (base_.counted ? 1 : 0), [&](const auto& a, const auto& b) {
+    auto& spectators = base.spectators;
+    std::stable_sort(spectators.begin(), spectators.end() - (base.counted ? 1 : 0), [&](const auto& a, const auto& b) {
       return std::min(stride(a, 0), stride(a, 1)) < std::min(stride(b, 0), stride(b, 1));
     });
     for (int side = 0; side < 2; ++side) {
-      for (std::size_t i = 0; i < spectators.size(); ++i) finest_first_[side].push_back(i);
-      std::stable_sort(finest_first_[side].begin(), finest_first_[side].end(), [&](std::size_t a, std::size_t b) {
+      for (std::size_t i = 0; i < spectators.size(); ++i) finest_first[side].push_back(i);
+      std::stable_sort(finest_first[side].begin(), finest_first[side].end(), [&](std::size_t a, std::size_t b) {
         return stride(spectators[a], side) < stride(spectators[b], side);
       });
     }
   }
+};
 
-  void try_recipes(const Pass& begun, std::size_t group) {
-    if (group == groups_.size()) return try_copies(begun);
-    for (const Recipe& recipe : groups_[group].recipes) {
-      Pass pass = begun;
-      append(pass.stages, make_stages(pass.sizes, groups_[group].legs, recipe));
-      try_recipes(pass, group + 1);
-    }
-  }
+/// The search within one family. It passes over tiles that are sure to take more cycles than `ceiling`.
+class Search {
+ public:
+  Search(const Families& families, const kernels::Target& target, const Visit& visit,
+         const std::atomic<double>& ceiling)
+      : families_(families), sketch_(families.sketch), target_(target), visit_(visit), ceiling_(ceiling) {}
 
+  void run(std::size_t family) { try_copies(families_.bare(family)); }
+
+ private:
   /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.
-  void try_copies(Pass bare) {
-    if (sketch_.adjoint) bare.stages = kernels::adjoint(std::move(bare.stages));
-    if (sketch_.mirrored) mirror(bare);
-    if (bare.stages.empty()) bare.stages.emplace_back();
-    choose_twiddle_forms(bare);
+  void try_copies(const Pass& bare) {
     std::array<bool, 2> scattered{};
     for (int copies = 0; copies < 4; ++copies) {
       const bool copy_in = (copies & 1) != 0;
@@ -130,7 +153,7 @@ class Search {
 
   /// Widens a tile along one side's finest spectators. False if they cannot make it that much wider.
   bool widen(Pass& pass, int side, std::int64_t width, bool evenly) const {
-    for (const std::size_t i : finest_first_[side]) {
+    for (const std::size_t i : families_.finest_first[side]) {
       kernels::Spectator& spectator = pass.spectators[i];
       const std::int64_t size = pass.sizes[spectator.digit];
       const std::int64_t taken = evenly ? ceil_quotient(size, ceil_quotient(size, width)) : std::min(size, width);
@@ -201,7 +224,7 @@ class Search {
   }
 
   void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {
-    if (tile.shared_bytes > target_.shared_bytes) return;
+    if (tile.shared_bytes > target_.shared_bytes || least_cycles(tile, target_) > ceiling_) return;
     std::vector<std::int64_t> counts;
     std::int64_t most = 1;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
@@ -228,19 +251,57 @@ class Search {
     }
   }
 
+  const Families& families_;
   const Sketch& sketch_;
   const kernels::Target& target_;
   const Visit& visit_;
-  std::vector<Group> groups_;
-
-  Pass base_;
-  std::array<std::vector<std::size_t>, 2> finest_first_;  ///< Spectators, by their stride on each side.
+  const std::atomic<double>& ceiling_;
 };
 
 }  // namespace
 
 void for_each_tiling(const Sketch& sketch, const kernels::Target& target, const Visit& visit) {
-  Search(sketch, target, visit).run();
+  const Families families(sketch, target);
+  const std::atomic<double> no_ceiling = Tiling().cycles;
+  for (std::size_t family = 0; family < families.count; ++family)
+    Search(families, target, visit, no_ceiling).run(family);
+}
+
+// Which tiles are passed over depends on the order in which threads finish. The result does not, since none of them
+// could have been as cheap as the cheapest.
+std::vector<Tiling> cheapest_tilings(const std::vector<const Sketch*>& sketches, const kernels::Target& target) {
+  struct Job {
+    std::size_t sketch;
+    std::size_t family;
+    Tiling best;
+  };
+  std::vector<Families> families;
+  std::vector<std::atomic<double>> ceilings(sketches.size());
+  std::vector<Job> jobs;
+  for (std::size_t s = 0; s < sketches.size(); ++s) {
+    ceilings[s] = Tiling().cycles;
+    families.emplace_back(*sketches[s], target);
+    for (std::size_t family = 0; family < families[s].count; ++family) jobs.push_back({s, family});
+  }
+
+  kernels::parallel_for(std::ssize(jobs), families_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
+      std::atomic<double>& ceiling = ceilings[job.sketch];
+      const Visit keep_cheapest = [&](const Pass& pass, const Demand& demand) {
+        const double cost = cycles(demand, target);
+        if (cost > ceiling || cost >= job.best.cycles) return;
+        job.best = {pass, cost};
+        ceiling = cost;
+      };
+      Search(families[job.sketch], target, keep_cheapest, ceiling).run(job.family);
+    }
+  });
+
+  std::vector<Tiling> cheapest(sketches.size());
+  for (Job& job : jobs) {
+    if (job.best.cycles < cheapest[job.sketch].cycles) cheapest[job.sketch] = std::move(job.best);
+  }
+  return cheapest;
 }
 
 }  // namespace whitecap::plan

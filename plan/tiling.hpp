@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 
 #include "plan/cost.hpp"
 #include "plan/route.hpp"
@@ -21,5 +22,13 @@ struct Sketch {
 /// Calls `visit` with every way to run the sketch that is worth a thought. The pass is valid only during the call.
 void for_each_tiling(const Sketch& sketch, const kernels::Target& target,
                      const std::function<void(const kernels::Pass&, const Demand&)>& visit);
+
+struct Tiling {
+  kernels::Pass pass;
+  double cycles = std::numeric_limits<double>::infinity();  ///< It stays so if nothing fits the target.
+};
+
+/// For each sketch, the first of those ways that has the fewest cycles. The search runs on all cores.
+std::vector<Tiling> cheapest_tilings(const std::vector<const Sketch*>& sketches, const kernels::Target& target);
 
 }  // namespace whitecap::plan

@@ -8,6 +8,8 @@
 #include "kernels/generator.hpp"
 #include "kernels/numbers.hpp"
 #include "plan/schedule.hpp"
+#include "plan/search.hpp"
+#include "plan/tiling.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -68,6 +70,23 @@ TEST(Passes, KeepWithinEveryTargetsLimits) {
         const kernels::Program program = kernels::generate(scheduled.pass, target).program;
         EXPECT_LE(program.threads, target.max_threads) << name;
         EXPECT_LE(program.shared_bytes, target.shared_bytes_for(program.resident)) << name;
+      }
+    }
+  }
+}
+
+TEST(Search, PassesOverNoTilingThatIsCheaperThanItsChoice) {
+  for (const char* name : {"sm_90", "gfx90a"}) {
+    const kernels::Target target = kernels::find_target(name).value_or(kernels::Target{});
+    for (const Problem& problem : {dense(Kind::c2c, {1000}, 999), dense(Kind::r2c, {360, 512}, 9),
+                                   dense(Kind::c2c, {1009}, 999, Scalar::f64), dense(Kind::c2c, {1 << 20}, 2)}) {
+      const Priced best = search(normalised(problem), target, {}).at(0);
+      for (const Sketch& sketch : best.outline.sketches) {
+        double least = Tiling().cycles;
+        for_each_tiling(sketch, target, [&](const kernels::Pass&, const Demand& demand) {
+          least = std::min(least, cycles(demand, target));
+        });
+        EXPECT_EQ(cheapest_tilings({&sketch}, target).at(0).cycles, least) << name;
       }
     }
   }
