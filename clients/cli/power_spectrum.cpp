@@ -1,14 +1,9 @@
-// Tabulates, reads and measures power spectra.
+// Tabulates and measures power spectra.
 #include "clients/cli/power_spectrum.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
 #include <numbers>
-#include <optional>
-#include <sstream>
 
 #include "clients/cli/storage.hpp"
 #include "clients/common/transform.hpp"
@@ -37,21 +32,6 @@ double power_at(const Field& field, double k) {
   return std::lerp(field.power[row - 1], field.power[row], (inside - table[row - 1]) / (table[row] - table[row - 1]));
 }
 
-/// Nothing for a word that is not a number.
-std::vector<std::optional<double>> numbers_in(std::string line) {
-  std::ranges::replace(line, ',', ' ');
-  std::erase(line, '"');
-  std::istringstream words(line.substr(0, line.find('#')));
-  std::vector<std::optional<double>> numbers;
-  for (std::string word; words >> word;) {
-    double number = 0;
-    const char* const last = word.data() + word.size();
-    const auto [end, error] = std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), last, number);
-    numbers.push_back(error == std::errc{} && end == last ? std::optional(number) : std::nullopt);
-  }
-  return numbers;
-}
-
 }  // namespace
 
 void set_power_law(Field& field, double amplitude, double slope) {
@@ -60,28 +40,6 @@ void set_power_law(Field& field, double amplitude, double slope) {
   for (int row = 0; row < rows_an_octave * octaves + 2; ++row) {
     field.wavenumbers.push_back(fundamental(field) * std::exp2(row / rows_an_octave));
     field.power.push_back(amplitude * std::pow(field.wavenumbers.back(), slope));
-  }
-}
-
-void read_power_table(Field& field, const std::string& path) {
-  std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path)) throw std::runtime_error("cannot read " + path);
-  std::string line;
-  bool may_be_heading = true;
-  for (int number = 1; std::getline(file, line); ++number) {
-    if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
-    if (line.find('\0') != std::string::npos) throw std::runtime_error(path + " is not text in ASCII or UTF-8");
-    const std::vector<std::optional<double>> numbers = numbers_in(line);
-    if (numbers.empty()) continue;
-    if (std::exchange(may_be_heading, false) &&
-        std::ranges::count(numbers, std::optional<double>()) == std::ssize(numbers))
-      continue;
-    if (numbers.size() != 2 || !numbers[0] || !numbers[1]) {
-      throw std::runtime_error(path + ", line " + std::to_string(number) +
-                               ": expected two numbers, k and P, parted by spaces or a comma");
-    }
-    field.wavenumbers.push_back(numbers[0].value());
-    field.power.push_back(numbers[1].value());
   }
 }
 

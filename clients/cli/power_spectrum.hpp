@@ -1,8 +1,7 @@
-// A field's power spectrum: the one asked for, from a law or a file, and the one measured.
+// A field's power spectrum: the one that a law asks for, and the one measured.
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 #include "whitecap/whitecap.hpp"
@@ -11,9 +10,6 @@ namespace whitecap::cli {
 
 /// Fills the field's table with P = amplitude · k^slope. The rows that two resolutions of one box share are equal.
 void set_power_law(Field& field, double amplitude, double slope);
-
-/// Fills it from a text file with k and P on each line. Throws std::runtime_error with the file's name and the line.
-void read_power_table(Field& field, const std::string& path);
 
 /// Means over the modes in a range of wavenumbers.
 struct Shell {

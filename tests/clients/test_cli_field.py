@@ -42,9 +42,19 @@ def test_a_seed_keeps_its_large_scales_across_resolutions_and_precisions(program
     assert np.abs(large_scales(16, "--seed", 6) - coarse).max() > 1e-2
 
 
-def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program):
+@pytest.mark.parametrize(
+    "saved",
+    [
+        b'\xef\xbb\xbf"k","P(k)"\r\n\r\n"+2.0E+01",1 # low\r\n# high\r\n40,\t2.5',
+        b"# Old line ends\r20 1\r40 2.5\r",
+        b"sep=;\nk;P\n20,0;1\n40;2,5\n",
+        b"Linear spectrum\n\nk,P,\nh/Mpc,(Mpc/h)^3,\n20,1,\n40,2.5,\n,,\n",
+        b"P(k),k\n1,20\n2.5,40\n",
+    ],
+)
+def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program, saved):
     Path("clean").write_text("20 1\n40 2.5\n")
-    Path("saved").write_bytes(b'\xef\xbb\xbf"k","P(k)"\r\n\r\n"+2.0E+01",1 # low\r\n# high\r\n40,\t2.5')
+    Path("saved").write_bytes(saved)
     for name in ["clean", "saved"]:
         program("field", f"{name}.npy", "--shape", "32x32", "--power", name)
     assert Path("clean.npy").read_bytes() == Path("saved.npy").read_bytes()
@@ -84,9 +94,10 @@ def test_any_field_has_a_picture(program, options):
         ("--power absent", b"", "cannot read absent"),
         ("--power table --slope 1", b"", "excludes"),
         ("--power table", b"", "at least 2 rows"),
-        ("--power table", b"1 2\n0,5\t1,5\n", "table, line 2"),
-        ("--power table", b"1;2\n3;4\n", "table, line 2"),
-        ("--power table", b"2 1\n1 1\n", "must ascend"),
+        ("--power table", b"1 2\n0,5\t1,5\n", "table, line 2: expected 2 values, k and P, but found 4"),
+        ("--power table", b"k,P\r\n#N/A,2\r\n3,4\r\n5,6", "table, line 2: '#N/A' is not a number"),
+        ("--power table", b"1 2\n3 nan\n", "table, line 2: 'nan' is not a number"),
+        ("--power table", b"2 1\n1 1\n", "table, line 2: k must ascend"),
         ("--power table", "1 2\n3 4\n".encode("utf-16"), "UTF-8"),
     ],
 )

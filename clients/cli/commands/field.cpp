@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <memory>
@@ -10,6 +11,7 @@
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/field_picture.hpp"
 #include "clients/cli/npy.hpp"
+#include "clients/cli/power_table.hpp"
 
 namespace whitecap::cli {
 namespace {
