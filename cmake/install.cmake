@@ -1,4 +1,4 @@
-# Installs the library with its headers, CMake package and pkg-config file, and makes CPack's archives of the same.
+# Installs the library with its headers, manual, CMake package and pkg-config file, and makes CPack's archives.
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap)
 
@@ -6,6 +6,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap)
 install(TARGETS whitecap EXPORT whitecap-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/whitecap TYPE INCLUDE)
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY clients/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/clients)
 install(EXPORT whitecap-targets NAMESPACE whitecap:: FILE whitecap-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(whitecap-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/whitecap-config-version.cmake DESTINATION ${package_folder})
@@ -21,6 +23,9 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_CONTACT "The Whitecap developers")
   set(CPACK_PACKAGE_VENDOR "The Whitecap developers")
   set(CPACK_STRIP_FILES ON)
+  set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+                                                  WORLD_READ WORLD_EXECUTE)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS g++) # For hooks on the CPU.
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

@@ -7,6 +7,7 @@ set_source_files_properties(info.cpp PROPERTIES COMPILE_DEFINITIONS WHITECAP_VER
 
 add_library(whitecap SHARED)
 target_include_directories(whitecap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(whitecap INTERFACE cxx_std_17)
 target_link_libraries(whitecap PRIVATE whitecap_library)
 # Graphs call back into the library when they end, so dlclose must leave it mapped.
 target_link_options(whitecap PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)

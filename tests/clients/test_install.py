@@ -1,7 +1,7 @@
 """An installed Whitecap serves projects outside the checkout, also after it has been moved."""
 
 import os
-import shutil
+import re
 import subprocess
 from pathlib import Path
 
@@ -30,12 +30,36 @@ def test_the_command_finds_the_installed_library(prefix):
 
 
 def test_the_examples_build_through_find_package(prefix, tmp_path):
-    source = shutil.copytree(EXAMPLES, tmp_path / "source")
+    source = prefix / "share/doc/whitecap/clients/examples"
     build = tmp_path / "build"
     run(CMAKE, "-S", source, "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
     run(CMAKE, "--build", build, "--parallel", "1", "--target", "example_tone", "example_derivative")
     assert "bin 5" in run(build / "example_tone")
     assert "RMS error" in run(build / "example_derivative")
+
+
+def test_the_installed_readme_links_to_installed_pages(prefix):
+    folder = prefix / "share/doc/whitecap"
+    links = re.findall(r"\]\((.+?)\)", (folder / "README.md").read_text())
+    assert "docs/transforms.md" in links
+    assert [link for link in links if not (folder / link).exists()] == []
+
+
+@pytest.mark.parametrize(("language", "name", "header"), [("C", "main.c", "h"), ("CXX", "main.cpp", "hpp")])
+def test_a_project_of_one_language_and_an_old_standard_can_link(prefix, tmp_path, language, name, header):
+    (tmp_path / name).write_text(
+        f"#include <whitecap/whitecap.{header}>\nint main() {{ return !whitecap_version(); }}\n"
+    )
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.22)
+        project(user {language})
+        set(CMAKE_{language}_STANDARD 11)
+        find_package(whitecap REQUIRED)
+        add_executable(user {name})
+        target_link_libraries(user whitecap::whitecap)""")
+    run(CMAKE, "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run(CMAKE, "--build", tmp_path / "build")
+    run(tmp_path / "build/user")
 
 
 def test_a_c_program_builds_through_pkg_config(prefix, tmp_path):
