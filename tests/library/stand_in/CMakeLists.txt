@@ -10,8 +10,8 @@ target_include_directories(stand_in_objects SYSTEM PRIVATE ${HIP_HEADERS})
 target_compile_definitions(stand_in_objects PRIVATE __HIP_PLATFORM_AMD__)
 target_compile_options(stand_in_objects PRIVATE -O0)
 target_link_libraries(stand_in_objects PUBLIC ${CMAKE_DL_LIBS})
-# Sanitizers cannot follow its fibers.
-set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all")
+# Sanitizers cannot follow its fibers, and a tail call would end a frame that they jump back to.
+set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all;-fno-optimize-sibling-calls")
 
 foreach(release 5 6)
   add_library(stand_in_rocm${release} MODULE)
