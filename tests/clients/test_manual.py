@@ -78,7 +78,8 @@ def test_the_users_kernel_draws_the_librarys_values(build_and_run):
         int main() {
           std::vector<float> kicked(3), filled(6);
           kick(kicked.data(), 7, 1);
-          whitecap::Generator(whitecap::Context("cpu"), 7).fill(whitecap_normal(WHITECAP_TYPE_F32, 0, 0.1), &filled[0], 6);
+          const whitecap::Context cpu("cpu");
+          whitecap::Generator(cpu, 7).fill(whitecap_normal(WHITECAP_TYPE_F32, 0, 0.1), &filled[0], 6);
           return kicked != std::vector<float>(filled.begin() + 3, filled.end());
         }"""
     build_and_run("cpp", ON_THE_HOST + kernel + comparison)
