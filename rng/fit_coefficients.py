@@ -5,13 +5,19 @@ The coefficients are part of the stream format, so this records where they come 
     python rng/fit_coefficients.py | clang-format > include/whitecap/device/coefficients.hpp
 """
 
+import math
 import struct
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 
 import mpmath as mp
 
 Function = Callable[[mp.mpf], mp.mpf]
+# The coefficient of e^n w^p at (n, p).
+Expansion = dict[tuple[int, int], Fraction]
 
+POISSON_ORDER = 12
 mp.mp.dps = 80
 TOLERANCE = {"float": mp.mpf(2) ** -26, "double": mp.mpf(2) ** -54}
 TABLE_PREAMBLE = """\
@@ -92,6 +98,74 @@ def print_normal_table(real: str, first_octave: int, segment_bits: int, terms: i
     print("}; return table[index]; } };\n")
 
 
+def times(a: Expansion, b: Expansion) -> Expansion:
+    product: Expansion = defaultdict(Fraction)
+    for (n, p), x in a.items():
+        for (m, q), y in b.items():
+            if n + m <= POISSON_ORDER:
+                product[n + m, p + q] += x * y
+    return product
+
+
+def add_to(total: Expansion, term: Expansion, factor: Fraction) -> None:
+    for key, x in term.items():
+        total[key] = total.get(key, Fraction(0)) + factor * x
+
+
+def derivative(a: Expansion, densities: int) -> Expansion:
+    """Of a times that power of the normal density, over the same power."""
+    result = {(n, p - 1): p * x for (n, p), x in a.items() if p > 0}
+    add_to(result, {(n, p + 1): x for (n, p), x in a.items()}, Fraction(-densities))
+    return result
+
+
+def poisson_expansion() -> Expansion:
+    """Cornish and Fisher's expansion of e (x - lambda) - w in e = 1 / sqrt(lambda), at the normal quantile w.
+
+    x is the continuous variable whose floor is a Poisson count. Its cumulants are lambda, less Sheppard's corrections.
+    """
+    # Edgeworth's series, first as an operator in which w stands for minus the derivative.
+    cumulants = {(r - 2, r): Fraction(1, math.factorial(r)) for r in range(3, POISSON_ORDER + 3)}
+    for r in range(1, POISSON_ORDER + 1):
+        cumulants[r, r] = -Fraction(*mp.bernfrac(r)) / (r * math.factorial(r))
+    operator: Expansion = {}
+    power = {(0, 0): Fraction(1)}
+    for r in range(1, POISSON_ORDER + 1):
+        power = times(power, cumulants)
+        add_to(operator, power, Fraction(1, math.factorial(r)))
+    deficit: Expansion = {}
+    hermite = {(0, 0): Fraction(1)}
+    for r in range(1, 3 * POISSON_ORDER + 1):
+        add_to(
+            deficit, times({(n, 0): x for (n, p), x in operator.items() if p == r}, hermite), Fraction((-1) ** (r - 1))
+        )
+        hermite = derivative(hermite, 1)
+    # Lagrange's inversion.
+    expansion: Expansion = {}
+    power = {(0, 0): Fraction(1)}
+    for r in range(1, POISSON_ORDER + 1):
+        term = power = times(power, deficit)
+        for densities in range(r - 1, 0, -1):
+            term = derivative(term, densities)
+        add_to(expansion, term, Fraction(1, math.factorial(r)))
+    return expansion
+
+
+def print_poisson_series() -> None:
+    expansion = poisson_expansion()
+    rows = [
+        [expansion[p + 2 * j - 1, p] for p in range(2 if j == 0 else 0, POISSON_ORDER + 2 - 2 * j)]
+        for j in range(POISSON_ORDER // 2 + 1)
+    ]
+    first, *rest = (
+        f"polynomial(t, {literals([mp.mpf(x.numerator) / x.denominator for x in row], 'double')})" for row in rows
+    )
+    print("/// x - lambda - w sqrt(lambda), where the floor of x is the Poisson count at the normal quantile w.")
+    print("/// Its other arguments are t = w / sqrt(lambda) and 1 / lambda.")
+    print("WHITECAP_RNG_INLINE double poisson_series(double w, double t, double inverse) {")
+    print(f"return fused(w * w, {first}, polynomial(inverse, {', '.join(rest)})); }}\n")
+
+
 def main() -> None:
     print("// The polynomials behind the samplers, as rng/fit_coefficients.py prints them.")
     print('#pragma once\n\n#include "whitecap/device/portable.hpp"\n\nnamespace whitecap::rng {\n')
@@ -141,6 +215,7 @@ def main() -> None:
         1.375,
         ["double"],
     )
+    print_poisson_series()
     print(TABLE_PREAMBLE)
     print_normal_table("float", first_octave=15, segment_bits=4, terms=4, last=lower_quantile(mp.mpf(2**31 - 32)))
     print_normal_table("double", first_octave=21, segment_bits=2, terms=12, last=mp.mpf(0))

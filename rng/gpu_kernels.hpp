@@ -3,6 +3,7 @@
 
 #include "rng/dense.hpp"
 #include "rng/pieces.hpp"
+#include "rng/shortcuts.hpp"
 #include "rng/vendor.hpp"
 
 namespace whitecap::rng {
@@ -13,29 +14,10 @@ __device__ inline Origin load(const Origin* origin) { return *origin; }
 
 __device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-/// A site outside the normal's tails, with the table in shared memory, each entry `Copies` times.
-template <typename Real, int Copies>
-struct CentralSite {
-  const Chunk<Real>* table;
-  u32 bias;  ///< In bytes: picks this thread's copy, and cancels the first segment's number.
-};
-
-template <typename Input, typename Real, int Copies>
-__device__ __forceinline__ Real standard_normal(Input bits, const CentralSite<Real, Copies>& site) {
-  return tabulated_quantile(bits, [&](u32 start, int chunk) {
-    const u32 bytes = start / ((1 << segment_shift<Real>) / (16 * Copies)) + site.bias;
-    const auto* first = reinterpret_cast<const Chunk<Real>*>(reinterpret_cast<const char*>(site.table) + bytes);
-    return first[chunk * NormalTable<Real>::segments * Copies];
-  });
-}
-
 /// Turns four words into a group of values that one instruction stores.
-///
-/// Eight threads share the banks in a 16-byte read, so with eight copies of the normal's table they never conflict.
 template <typename Engine, typename AnyDistribution, int Copies>
 class GroupWriter {
   using Value = typename AnyDistribution::Value;
-  using Real = decltype(distance_to_end(typename AnyDistribution::Input{}));
   static constexpr int values = 4 / AnyDistribution::words;
 
   struct alignas(values * sizeof(Value)) Group {
@@ -45,17 +27,7 @@ class GroupWriter {
  public:
   /// Every thread of the block must call this.
   __device__ GroupWriter(const Origin& origin, const DenseFill& fill, const AnyDistribution& distribution)
-      : origin_(origin), fill_(fill), distribution_(distribution) {
-    if constexpr (AnyDistribution::from_normal) {
-      using Table = NormalTable<Real>;
-      constexpr u32 entries = Table::chunks * Table::segments * Copies;
-      __shared__ Chunk<Real> table[entries];
-      for (u32 i = threadIdx.x; i < entries; i += blockDim.x) table[i] = Table::entry(i / Copies);
-      __syncthreads();
-      // Any shift picks distinct copies. One known only at run time keeps the sum in a register.
-      central_ = {table, 16 * ((threadIdx.x + fill.head) % Copies - first_segment<Real> * Copies)};
-    }
-  }
+      : origin_(origin), fill_(fill), distribution_(distribution), shortcut_(distribution, fill.head) {}
 
   /// The words before a group, from the origin.
   [[nodiscard]] __device__ u64 words_before(u64 group) const {
@@ -76,33 +48,24 @@ class GroupWriter {
   }
 
   [[nodiscard]] __device__ __forceinline__ Group convert(u64 group, const Words& words) const {
-    if constexpr (AnyDistribution::from_normal) {
-      // One test for the whole group leaves straight-line code.
-      Real nearest = distance_to_end(input_of<AnyDistribution>(words.at, 0));
-      WHITECAP_RNG_UNROLL
-      for (int i = 1; i < values; ++i) {
-        nearest = smaller(nearest, distance_to_end(input_of<AnyDistribution>(words.at, i)));
-      }
-      if (__builtin_expect(nearest >= tail_distance<Real>, 1)) return each(words, [&](int) { return central_; });
+    typename AnyDistribution::Input inputs[values];
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < values; ++i) inputs[i] = input_of<AnyDistribution>(words.at, i);
+    Group result;
+    if (shortcut_(distribution_, inputs, result.at)) return result;
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < values; ++i) {
+      result.at[i] =
+          distribution_(inputs[i], site_after<Engine>(origin_, words_before(group) + i * AnyDistribution::words));
     }
-    return each(words, [&](int word) { return site_after<Engine>(origin_, words_before(group) + word); });
+    return result;
   }
 
  private:
-  template <typename SiteOfWord>
-  [[nodiscard]] __device__ __forceinline__ Group each(const Words& words, const SiteOfWord& site) const {
-    Group group;
-    WHITECAP_RNG_UNROLL
-    for (int i = 0; i < values; ++i) {
-      group.at[i] = distribution_(input_of<AnyDistribution>(words.at, i), site(i * AnyDistribution::words));
-    }
-    return group;
-  }
-
   Origin origin_;
   DenseFill fill_;
   AnyDistribution distribution_;
-  CentralSite<Real, Copies> central_{};
+  Shortcut<AnyDistribution, Copies> shortcut_;
 };
 
 /// Neighbouring threads compute neighbouring groups.
@@ -152,10 +115,12 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
 template <typename Engine, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
-  // Normal values are not bound by memory, so they trade long stores for copies of their table.
-  constexpr u32 staged = AnyDistribution::from_normal ? staged_groups / 2 : staged_groups;
+  // Normal values are not bound by memory, so they trade long stores for copies of their table. Those in f64 read it
+  // most.
+  constexpr u32 copies = AnyDistribution::words == 1 ? 4 : 8;
+  constexpr u32 staged = AnyDistribution::from_normal ? 2 * staged_groups / copies : staged_groups;
   __shared__ Words stage[linear_threads][staged + 1];
-  const GroupWriter<Engine, AnyDistribution, AnyDistribution::words == 1 ? 4 : 1> writer(origin, fill, distribution);
+  const GroupWriter<Engine, AnyDistribution, copies> writer(origin, fill, distribution);
   if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(jumps);
   const u64 first = u64{blockIdx.x} * linear_threads * fill.run;
   const auto groups = static_cast<u32>(smaller<u64>(fill.groups - first, linear_threads * fill.run));

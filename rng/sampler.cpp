@@ -244,7 +244,7 @@ class Request {
 
 Sampler make_sampler(const whitecap_distribution& distribution) {
   Sampler sampler = Request(distribution).sampler();
-  sampler.loops = distribution.kind == WHITECAP_GAMMA || distribution.kind == WHITECAP_POISSON || sampler.lambdas;
+  sampler.loops = distribution.kind == WHITECAP_GAMMA || sampler.lambdas;
   return sampler;
 }
 

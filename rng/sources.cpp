@@ -67,6 +67,7 @@ std::vector<std::string> representative_kernels() {
           dense_kernel(WHITECAP_PHILOX, sampler(WHITECAP_UNIFORM, WHITECAP_TYPE_F32), true),
           dense_kernel(WHITECAP_PHILOX, sampler(WHITECAP_NORMAL, WHITECAP_TYPE_F32), false),
           dense_kernel(WHITECAP_PHILOX, sampler(WHITECAP_NORMAL, WHITECAP_TYPE_F64), false),
+          dense_kernel(WHITECAP_PHILOX, sampler(WHITECAP_POISSON, WHITECAP_TYPE_U32), false),
           dense_kernel(WHITECAP_XORWOW, sampler(WHITECAP_LOG_NORMAL, WHITECAP_TYPE_F16), false),
           dense_kernel(WHITECAP_XORWOW, sampler(WHITECAP_INTEGERS, WHITECAP_TYPE_I64), true),
           dense_kernel(WHITECAP_MRG32K3A, sampler(WHITECAP_BERNOULLI, WHITECAP_TYPE_U8), false),

@@ -13,7 +13,8 @@ set_source_files_properties(rocrand_lanes.cpp PROPERTIES COMPILE_OPTIONS "-ffp-c
 
 whitecap_add_test(
   rng_test
-  SOURCES fills_test.cpp format_test.cpp header_test.cpp state_test.cpp statistics_test.cpp vendors_test.cpp
+  SOURCES fills_test.cpp format_test.cpp header_test.cpp poisson_test.cpp state_test.cpp statistics_test.cpp
+          vendors_test.cpp
   LIBRARIES whitecap whitecap_rng_oracles ${CMAKE_DL_LIBS}
   SHARDS 2)
 set_source_files_properties(vendors_test.cpp PROPERTIES COMPILE_DEFINITIONS CURAND_LIBRARY="${CURAND_LIBRARY}")

@@ -28,7 +28,8 @@ std::vector<whitecap_distribution> variants(whitecap_distribution_kind kind) {
         whitecap_gamma(real, 0.01, 3),
         whitecap_gamma(real, 2.5, 1),
         whitecap_gamma(real, 1e7, 1e-5),
-        whitecap_poisson(integers.at(2 + i % 2), i < 2 ? 3.5 : 12.25),
+        whitecap_poisson(integers.at(2 + i % 2), i < 2 ? 3.5 : 40.25),
+        whitecap_poisson(integers.at(2 + i % 2), i < 2 ? 0 : 100.5),
         whitecap_poisson(integers.at(2 + i % 2), i < 2 ? 2000 : 1e9)};
     std::ranges::copy_if(all, std::back_inserter(list), [&](const auto& each) { return each.kind == kind; });
   }
@@ -58,14 +59,14 @@ constexpr std::uint64_t native_hashes[10][3] = {
     {0x36a2896688daefa3, 0x7f18534fc513a59b, 0xea4ec96d14ec1cbd},
     {0xca9a26172c8ef558, 0xf74021896bc3a4bb, 0x6bb23e001c6373c8},
     {0x53c19e41cb0ab57c, 0xfa30018e92e55de6, 0x2c0bfeb774771427},
-    {0x3881f0643f82339, 0x7cff15ddc460d46f, 0x99038c018db4dfd7},
+    {0x9763e48093561c1f, 0x90dcfc261758130f, 0xac7242927048dae},
 };
 
 // Rows are the vendors' orderings.
 constexpr std::uint64_t vendor_hashes[3][3] = {
-    {0xfb7b2f6cac6445d, 0x279892803b161a65, 0x8334d932c5c8894a},
-    {0xfb7b2f6cac6445d, 0x279892803b161a65, 0xa201e1920cd72d3b},
-    {0x2bfb8c29e4b5b6f8, 0x15698780472ca18a, 0xb11a507596274d11},
+    {0x414d3d5a4e2a085, 0xe2c547f0ef579f4b, 0x8b2b9edcbce2d18d},
+    {0x414d3d5a4e2a085, 0xe2c547f0ef579f4b, 0x95c2fb2a90a300b8},
+    {0x1dbf254e4a749748, 0x60468a2cce5d9162, 0x7b5fcf6cd6da8988},
 };
 
 class NativeFormat : public testing::TestWithParam<std::tuple<int, whitecap_engine>> {};

@@ -303,16 +303,5 @@ TEST(Integers, ReachBothEndsOfAnyRange) {
   EXPECT_EQ(Integers<u8>(9, 9)(last_word, anywhere), 9);
 }
 
-TEST(Poisson, LogMassStaysAccurateAtEveryLambda) {
-  for (const double lambda : {10.0, 17.5, 2000.0, 1e9}) {
-    long double total = 0;
-    const double width = 9 * std::sqrt(lambda) + 9;
-    for (auto k = static_cast<i64>(std::max(0.0, lambda - width)); k < lambda + width; ++k) {
-      total += std::exp(poisson_log_mass(k, lambda));
-    }
-    EXPECT_NEAR(total, 1, 1e-12) << lambda;
-  }
-}
-
 }  // namespace
 }  // namespace whitecap::rng

@@ -64,6 +64,30 @@ WHITECAP_RNG_INLINE double quantile_tail(double x) {
                     -0x1.20c5d6146c165p-41);
 }
 
+/// x - lambda - w sqrt(lambda), where the floor of x is the Poisson count at the normal quantile w.
+/// Its other arguments are t = w / sqrt(lambda) and 1 / lambda.
+WHITECAP_RNG_INLINE double poisson_series(double w, double t, double inverse) {
+  return fused(
+      w * w,
+      polynomial(t, 0x1.5555555555555p-3, -0x1.c71c71c71c71cp-7, 0x1.e573ac901e574p-9, -0x1.5ceb240795cebp-10,
+                 0x1.24cfee2e4b309p-11, -0x1.0e962060208e6p-12, 0x1.0b207f76956fbp-13, -0x1.14be086208b0dp-14,
+                 0x1.2973239d6affbp-15, -0x1.491e452f89344p-16, 0x1.74ce7ee26aadap-17, -0x1.ae8f1cf3b12fep-18),
+      polynomial(
+          inverse,
+          polynomial(t, 0x1.5555555555555p-2, -0x1.c71c71c71c71cp-6, 0x1.1b2e24a967083p-7, -0x1.cdda7ed755c13p-9,
+                     0x1.b1706c5c1b170p-10, -0x1.bb8cd09c27e3dp-11, 0x1.e10e8b654e50fp-12, -0x1.0fdfa3de49f92p-12,
+                     0x1.3ce0b7905be83p-13, -0x1.7a23c38af7f80p-14, 0x1.cbb94488698dap-15, -0x1.1bb0a9a89128ap-15),
+          polynomial(t, -0x1.43a2730abee4dp-6, 0x1.1ac243d863734p-6, -0x1.a080bf5af8d8ap-7, 0x1.273136bedc5f4p-7,
+                     -0x1.9e848576e7f8bp-8, 0x1.22993b229ed98p-8, -0x1.97b63934833cdp-9, 0x1.1e53d5d5827f1p-9,
+                     -0x1.9297e7a9aff8bp-10, 0x1.1b4ac4b1b6205p-10),
+          polynomial(t, -0x1.48c5892f7cd83p-11, 0x1.ea47c3993b314p-10, -0x1.75aecd25cde43p-9, 0x1.b21d6cbd253c8p-9,
+                     -0x1.b59fe9a639b07p-9, 0x1.95810f76ee0c8p-9, -0x1.63d49723b225ap-9, 0x1.2cc8ca6fd715fp-9),
+          polynomial(t, 0x1.9b92c82e2c67cp-10, -0x1.17e117eb05cf5p-8, 0x1.d296952813297p-8, -0x1.355cd1ce8571dp-7,
+                     0x1.67248d83560c0p-7, -0x1.7e6a20c0beaa8p-7),
+          polynomial(t, 0x1.7d51e327c4370p-13, -0x1.ee9bb05854abbp-11, 0x1.45ed583fd82adp-9, -0x1.32f21fdea4c75p-8),
+          polynomial(t, -0x1.60823c9749340p-11, 0x1.9443bc019979ep-9)));
+}
+
 /// The coefficients that one instruction reads, lowest degree first.
 template <typename Real>
 struct alignas(16) Chunk {

@@ -21,7 +21,7 @@ struct Distribution {
   using Input = typename InputBits<sizeof(T) == 8>::Type;
   static constexpr int words = sizeof(Input) / 4;
   static constexpr int input_bits = 32 * words;
-  static constexpr bool from_normal = false;
+  static constexpr bool from_normal = false;  ///< Whether it reads the table of normal quantiles.
 };
 
 /// The high bits of a word, a word, or two.

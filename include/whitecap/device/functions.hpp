@@ -38,18 +38,34 @@ WHITECAP_RNG_INLINE double log_near_one(double f) {
   return fused(-s, fused(-s * s, atanh_series(s * s), f), f);
 }
 
+/// 2^exponent (1 + excess), with 1 + excess between the square roots of 1/2 and 2.
+template <typename Real>
+struct Reduced {
+  int exponent;
+  Real excess;
+};
+
 /// For positive x that is neither subnormal nor infinite.
 template <typename Real>
-WHITECAP_RNG_INLINE Real logarithm(Real x) {
+WHITECAP_RNG_INLINE Reduced<Real> reduced(Real x) {
   using L = Layout<Real>;
   using Bits = typename L::Bits;
   constexpr int below = 8 * sizeof(Real) - 32;
-  // x = 2^e (1 + f), where the offset makes the exponent carry at the square root of two.
+  // The offset makes the exponent carry at the square root of two.
   const auto top = static_cast<u32>(bits_as<Bits>(x) >> below);
-  const int e = static_cast<int>((top + (L::single ? 0x4afb0d : 0x95f62)) >> (L::fraction - below)) - L::bias;
+  const int e = static_cast<int>(top - (L::single ? 0x3f3504f3 : 0x3fe6a09e)) >> (L::fraction - below);
   const u32 scaled = top - (static_cast<u32>(e) << (L::fraction - below));
-  const Real f = bits_as<Real>(bits_as<Bits>(x) ^ Bits{top ^ scaled} << below) - 1;
-  return fused(static_cast<Real>(e), static_cast<Real>(0x1.62e42fefa39efp-1), log_near_one(f));
+  return {e, bits_as<Real>(bits_as<Bits>(x) ^ Bits{top ^ scaled} << below) - 1};
+}
+
+template <typename Real>
+WHITECAP_RNG_INLINE Real logarithm(Reduced<Real> x) {
+  return fused(static_cast<Real>(x.exponent), static_cast<Real>(0x1.62e42fefa39efp-1), log_near_one(x.excess));
+}
+
+template <typename Real>
+WHITECAP_RNG_INLINE Real logarithm(Real x) {
+  return logarithm(reduced(x));
 }
 
 /// Overflows to infinity and underflows gradually.
@@ -61,9 +77,9 @@ WHITECAP_RNG_INLINE Real exponential(Real x) {
   constexpr auto log_2_rest = static_cast<Real>(0x1.7f7d1cf79abcap-20);
   x = larger(smaller(x, limit), -limit);
   const Real k = fused(x, static_cast<Real>(0x1.71547652b82fep0), L::rounder) - L::rounder;
-  const Real reduced = fused(-k, log_2_rest, fused(-k, log_2_head, x));
+  const Real rest = fused(-k, log_2_rest, fused(-k, log_2_head, x));
   const int twos = static_cast<int>(k);
-  return exp_series(reduced) * power_of_two<Real>(twos / 2) * power_of_two<Real>(twos - twos / 2);
+  return exp_series(rest) * power_of_two<Real>(twos / 2) * power_of_two<Real>(twos - twos / 2);
 }
 
 /// For +0, and positive x that is neither subnormal nor infinite: Newton's iteration on the reciprocal root.
@@ -86,7 +102,7 @@ struct SineCosine {
   Real sine, cosine;
 };
 
-/// Of 2 pi times `turns`, which is from 0 to 1.
+/// Of 2 pi times `turns`, which is from -1 to 1.
 template <typename Real>
 WHITECAP_RNG_INLINE SineCosine<Real> sine_cosine(Real turns) {
   using L = Layout<Real>;
@@ -99,6 +115,9 @@ WHITECAP_RNG_INLINE SineCosine<Real> sine_cosine(Real turns) {
   const Real cosine = quadrant & 1 ? s : c;
   return {quadrant & 2 ? -sine : sine, (quadrant + 1) & 2 ? -cosine : cosine};
 }
+
+/// On a grid of 2^52 points in (0, 1).
+WHITECAP_RNG_INLINE double open_unit(u64 bits) { return fused(static_cast<double>(bits >> 12), 0x1p-52, 0x1p-53); }
 
 /// The middle of cell `bits` among 2^64 equal cells of (0, 1), rounded: it can be 1, but never 0.
 WHITECAP_RNG_INLINE double midpoint(u64 bits) { return fused(static_cast<double>(bits), 0x1p-64, 0x1p-65); }

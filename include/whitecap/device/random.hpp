@@ -7,6 +7,7 @@
 #pragma once
 
 #include "whitecap/device/mrg32k3a.hpp"
+#include "whitecap/device/poisson.hpp"
 #include "whitecap/device/rejection.hpp"
 #include "whitecap/device/xorwow.hpp"
 

@@ -35,9 +35,6 @@ class Integers : public Distribution<T> {
   Input surplus_;
 };
 
-/// On a grid of 2^52 points in (0, 1).
-WHITECAP_RNG_INLINE double open_unit(u64 bits) { return fused(static_cast<double>(bits >> 12), 0x1p-52, 0x1p-53); }
-
 /// Marsaglia and Tsang's method (2000), in f64 for every type.
 template <typename T>
 class Gamma : public Distribution<T> {
@@ -76,79 +73,6 @@ class Gamma : public Distribution<T> {
   double scale_;
   double d_;
   double c_;
-};
-
-/// log P(k) under a Poisson law, in Loader's form (2000), whose terms stay small however large lambda is.
-WHITECAP_RNG_INLINE double poisson_log_mass(double k, double lambda) {
-  if (k < 16) {
-    double factorial = 1;
-    for (int i = 2; i <= k; ++i) factorial *= i;
-    return fused(k, logarithm(lambda), -lambda) - logarithm(factorial);
-  }
-  const double ratio = k / lambda;
-  const double deviance = fused(k, logarithm(ratio), (lambda - k) + fused(-ratio, lambda, k));
-  const double stirling = polynomial(1 / (k * k), 1.0 / 12, -1.0 / 360, 1.0 / 1260, -1.0 / 1680, 1.0 / 1188) / k;
-  return fused(-0.5, logarithm(6.283185307179586 * k), -deviance - stirling);
-}
-
-/// Exact for lambda from 0 to 1e9: inversion below 10, and Hoermann's transformed rejection (PTRS, 1993) from there.
-template <typename T>
-class Poisson : public Distribution<T> {
- public:
-  WHITECAP_RNG_INLINE explicit Poisson(double lambda) : lambda_(lambda) {
-    if (lambda < 10) {
-      mass_at_zero_ = exponential(-lambda);
-      return;
-    }
-    b_ = fused(2.53, square_root(lambda), 0.931);
-    a_ = fused(0.02483, b_, -0.059);
-    area_ = 1.1239 + 1.1328 / (b_ - 3.4);
-    squeeze_ = 0.9277 - 3.6224 / (b_ - 2);
-  }
-
-  WHITECAP_RNG_INLINE T operator()(typename Poisson::Input own, const Site& site) const {
-    SideDraws side(site);
-    for (u64 bits = side.extend(own);; bits = side()) {
-      const i64 count = lambda_ < 10 ? inverted(open_unit(bits)) : transformed(open_unit(bits), open_unit(side()));
-      if (count >= 0) return static_cast<T>(count);
-    }
-  }
-
- private:
-  static constexpr i64 rejected = -1;
-
-  /// At step k both u and the mass carry a factor k!, which saves dividing. Rounding can leave the masses' sum just
-  /// short of u; by k = 64 what remains of them is below 1e-29.
-  [[nodiscard]] WHITECAP_RNG_INLINE i64 inverted(double u) const {
-    double mass = mass_at_zero_;
-    double next = 1;
-    for (int k = 0; k < 64; ++k, next += 1) {
-      if (u < mass) return k;
-      u = fused(mass, -1.0, u) * next;
-      mass *= lambda_;
-    }
-    return rejected;
-  }
-
-  [[nodiscard]] WHITECAP_RNG_INLINE i64 transformed(double u, double v) const {
-    const double edge = smaller(u, 1 - u);
-    // The whole part of lambda is added as an integer, so that it costs the fraction no precision.
-    const auto whole = static_cast<i64>(lambda_);
-    const double shift = fused(2 * a_ / edge + b_, u - 0.5, lambda_ - static_cast<double>(whole) + 0.43);
-    if (shift < -static_cast<double>(whole) || shift > 0x1p30 || (edge < 0.013 && v > edge)) return rejected;
-    const auto truncated = static_cast<i64>(shift);
-    const i64 k = whole + truncated - (static_cast<double>(truncated) > shift ? 1 : 0);
-    if (edge >= 0.07 && v <= squeeze_) return k;
-    const double height = v * area_ / (a_ / (edge * edge) + b_);
-    return logarithm(height) <= poisson_log_mass(static_cast<double>(k), lambda_) ? k : rejected;
-  }
-
-  double lambda_;
-  double mass_at_zero_ = 0;
-  double a_ = 0;
-  double b_ = 0;
-  double area_ = 0;
-  double squeeze_ = 0;
 };
 
 }  // namespace whitecap::rng
