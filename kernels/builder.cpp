@@ -5,13 +5,16 @@
 
 namespace whitecap::kernels {
 
-std::size_t Builder::Hash::operator()(const Instruction& instruction) const {
+Value& Builder::place_of(const Instruction& instruction) {
   auto hash = static_cast<std::uint64_t>(instruction.op);
   const auto mix = [&](std::uint64_t word) { hash = (std::rotl(hash, 29) ^ word) * 0x9e3779b97f4a7c15; };
   for_each_use(instruction, mix);
   mix(instruction.immediate);
   mix(std::bit_cast<std::uint64_t>(instruction.number));
-  return hash;
+  for (std::size_t place = hash >> 32;; ++place) {
+    Value& known = known_[place & (known_.size() - 1)];
+    if (known == no_value || code_[known] == instruction) return known;
+  }
 }
 
 // A table is read anew after a barrier too: keeping its entries for a later stage would cost registers.
@@ -26,9 +29,14 @@ Value Builder::emit(const Instruction& instruction) {
   if (has_effect(instruction.op)) {
     last_effect_ = value;
     if (instruction.op == Op::barrier || instruction.op == Op::deliver) last_barrier_ = value;
-  } else if (const auto [entry, fresh] = known_.try_emplace(instruction, value); !fresh) {
-    if (still_holds(entry->second)) return entry->second;
-    entry->second = value;
+  } else {
+    if (2 * code_.size() >= known_.size()) {
+      known_.assign(8 * std::bit_floor(code_.size()), no_value);
+      for (Value earlier = 0; earlier < value; ++earlier) place_of(code_[earlier]) = earlier;
+    }
+    Value& known = place_of(instruction);
+    if (known != no_value && still_holds(known)) return known;
+    known = value;
   }
   bool same_everywhere = instruction.op != Op::thread;
   for_each_use(instruction, [&](Value use) { same_everywhere = same_everywhere && uniform_[use]; });
@@ -59,6 +67,7 @@ void Builder::finish(Program& program) const {
   std::vector<Value> renamed(code_.size(), no_value);
   program.buffers = buffers_;
   program.code.clear();
+  program.code.reserve(std::ranges::count(live, true));
   for (std::size_t i = 0; i < code_.size(); ++i) {
     if (!live[i]) continue;
     renamed[i] = static_cast<Value>(program.code.size());

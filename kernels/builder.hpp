@@ -1,8 +1,6 @@
 // Collects a program's instructions, merging equal ones as they come and dropping dead ones at the end.
 #pragma once
 
-#include <cstddef>
-#include <unordered_map>
 #include <vector>
 
 #include "kernels/program.hpp"
@@ -31,16 +29,14 @@ class Builder {
   void finish(Program& program) const;
 
  private:
-  struct Hash {
-    std::size_t operator()(const Instruction& instruction) const;
-  };
-
+  /// The place in `known_` of an equal instruction, else a free one.
+  Value& place_of(const Instruction& instruction);
   [[nodiscard]] bool still_holds(Value earlier) const;
 
   std::vector<Instruction> code_;
   std::vector<bool> uniform_;
   std::vector<Buffer> buffers_;
-  std::unordered_map<Instruction, Value, Hash> known_;
+  std::vector<Value> known_ = std::vector<Value>(1 << 12, no_value);  ///< A hash table, at most half full.
   Value last_barrier_ = no_value;
   Value last_effect_ = no_value;
 };

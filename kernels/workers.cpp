@@ -9,7 +9,6 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
-#include <vector>
 
 namespace whitecap::kernels {
 
@@ -41,15 +40,17 @@ void parallel_for(std::int64_t count, std::int64_t grain, const std::function<vo
       std::call_once(first_failure, [&] { failure = std::current_exception(); });
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    helpers.reserve(workers - 1);
+  // Each thread starts half of those that it still needs, so that none waits for all of them to be started.
+  const std::function<void(std::int64_t)> work_as = [&](std::int64_t threads) {
+    if (threads == 1 || next >= count) return take_pieces();
+    std::jthread helper;
     try {
-      while (std::ssize(helpers) < workers - 1) helpers.emplace_back(take_pieces);
+      helper = std::jthread(std::cref(work_as), threads / 2);
     } catch (const std::system_error&) {  // The threads that did start do all the work.
     }
-    take_pieces();
-  }
+    work_as(threads - threads / 2);
+  };
+  work_as(workers);
   if (failure) std::rethrow_exception(failure);
 }
 
