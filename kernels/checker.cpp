@@ -163,21 +163,22 @@ class Machine {
 
   void call(const Instruction& instruction) {
     const HookArguments& hooks = arguments_.hooks;
-    Real* result = row<Real>(position_, 2);
+    Real* result = row<Real>(position_, instruction.width);
     const auto* guard = row<std::int64_t>(instruction.guard);
+    const std::int64_t count = index_count(instruction);
     for (int lane = 0; lane < lanes_; ++lane) {
-      std::array<Real, 2> element{};
-      if (guard == nullptr || guard[lane] != 0) {
-        element = {row<Real>(instruction.operands[0])[lane], row<Real>(instruction.operands[1])[lane]};
-        std::array<std::int64_t, hook_indices> index{};
-        for (int k = 0; k < hook_indices && instruction.operands[2 + k] != no_value; ++k) {
-          index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
+      for (int part = 0; part < instruction.width; part += 2) {
+        std::array<Real, 2> element{};
+        if (guard == nullptr || guard[lane] != 0) {
+          element = {row<Real>(instruction.operands[0])[lane], row<Real>(instruction.operands[1])[lane]};
+          std::array<std::int64_t, hook_indices> index{};
+          for (int k = 0; k < count; ++k) index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
+          if (part > 0 && (count == 0 || index[count - 1]++ % 2 != 0)) fail(lane, "its pair starts at no even index");
+          hooks.native[instruction.immediate](element.data(), index.data(), hooks.data[instruction.immediate],
+                                              hooks.constants.data());
         }
-        hooks.native[instruction.immediate](element.data(), index.data(), hooks.data[instruction.immediate],
-                                            hooks.constants.data());
+        for (const int j : {0, 1}) result[(part + j) * lanes_ + lane] = element[j];
       }
-      result[lane] = element[0];
-      result[lanes_ + lane] = element[1];
     }
   }
 

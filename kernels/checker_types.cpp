@@ -74,7 +74,7 @@ Signature signature(const Program& program, const Instruction& instruction) {
     }
     case Op::part: {
       const Instruction& load = program.code[instruction.operands[0]];
-      if (load.op == Op::call) return {"part", real, {load.type}, below(2)};
+      if (load.op == Op::call) return {"part", real, {load.type}, below(load.width)};
       return {"part", type_in(program, load), {load.type}, below(load.width)};
     }
     case Op::store: {
@@ -103,6 +103,7 @@ const char* reference_fault(const Program& program, const Instruction& instructi
     const Op whole = instruction.operands[0] == no_value ? Op::part : program.code[instruction.operands[0]].op;
     if (whole != Op::load && whole != Op::call) return "it is part of no load or call";
   }
+  if (instruction.op == Op::call && instruction.width != 2 && instruction.width != 4) return "its width is impossible";
   if (!is_access(instruction)) return nullptr;
   if (instruction.buffer >= program.buffers.size()) return "it names no buffer";
   const int bytes = instruction.width * size_of(program.buffers[instruction.buffer].scalar);

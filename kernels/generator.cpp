@@ -120,15 +120,18 @@ class Generator {
 
   /// Moves to the thread's set of butterflies number `round` in a stage.
   void enter(const Stage& stage, std::int64_t round) {
-    const std::int64_t count = pass_.lane_count(stage);
-    const Index wanted = thread_ + round * pass_.threads;
+    const Digit paired = pass_.paired(stage);
+    const int step = paired == no_digit ? 1 : 2;
+    const std::int64_t count = pass_.lane_count(stage) / step;
+    const Index wanted = thread_ + round / step * pass_.threads;
     const Index lane = minimum(wanted, count - 1);
     position_.active = wanted < count;
     std::int64_t faster = 1;
     for (const Digit digit : stage.lanes) {
       const std::int64_t size = pass_.block_size(digit, stage);
-      Index value = digit_of(lane, faster, size);
-      faster *= size;
+      const int taken = digit == paired ? 2 : 1;
+      Index value = digit_of(lane, faster, size / taken) * taken + round % taken;
+      faster *= size / taken;
       if (digit == stage.spread) {
         value = value + rank_ * size;
         position_.active = position_.active & (value < pass_.tile_size(digit));
@@ -145,9 +148,9 @@ class Generator {
     return inside;
   }
 
-  Complex call(int hook, const Access& access, const Complex& z, const Flag& guard) {
-    if (access.hook_indices.empty() || guard.never()) return z;
+  Value emit_call(int hook, const Access& access, const Complex& z, const Flag& guard, std::uint8_t width) {
     Instruction call{.op = Op::call,
+                     .width = width,
                      .operands = {z.re.settle(builder_), z.im.settle(builder_)},
                      .guard = guard.value(),
                      .immediate = hook};
@@ -158,7 +161,12 @@ class Generator {
       }
       call.operands[2 + k] = index.value(builder_);
     }
-    const Value result = builder_.emit(call);
+    return builder_.emit(call);
+  }
+
+  Complex call(int hook, const Access& access, const Complex& z, const Flag& guard) {
+    if (access.hook_indices.empty() || guard.never()) return z;
+    const Value result = emit_call(hook, access, z, guard, 2);
     return {real_part(builder_, result, 0), access.real ? Real{} : real_part(builder_, result, 1)};
   }
 
@@ -241,6 +249,20 @@ class Generator {
         [&](const Flag& guard) { return &stage == pass_.stages.data() ? load(guard) : read_exchange(stage, guard); });
   }
 
+  /// Reads two rounds from the hook that makes their elements in pairs. Both ask for them in the same order.
+  void read_pairs(StageSteps& steps, const Stage& stage, std::vector<Registers>& held) {
+    std::vector<Value> pairs;
+    const auto element = [&](Value pair, int i) {
+      return Complex{real_part(builder_, pair, 2 * i), real_part(builder_, pair, 2 * i + 1)};
+    };
+    held.push_back(steps.read([&](const Flag& guard) {
+      return element(pairs.emplace_back(emit_call(load_hook, pass_.input, {}, in_array() & guard, 4)), 0);
+    }));
+    enter(stage, std::ssize(held));
+    held.push_back(
+        steps.read([&, pair = pairs.begin()](const Flag& /*guard*/) mutable { return element(*pair++, 1); }));
+  }
+
   /// Nothing overwrites the last exchange, so the last stage reads a round at a time, and spare threads can leave.
   void run_last_stage(StageSteps& steps, const Stage& stage) {
     for (std::int64_t round = 0; round < rounds(stage); ++round) {
@@ -265,9 +287,9 @@ class Generator {
     const bool remote = next != nullptr && next->spread != stage.spread;
     if (s == 0 && remote) barrier(true);
     std::vector<Registers> held;
-    for (std::int64_t round = 0; round < rounds(stage); ++round) {
-      enter(stage, round);
-      held.push_back(read(steps, stage));
+    while (std::ssize(held) < rounds(stage)) {
+      enter(stage, std::ssize(held));
+      pass_.paired(stage) == no_digit ? held.push_back(read(steps, stage)) : read_pairs(steps, stage, held);
     }
     if (s == 0 && pass_.lookahead > 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.

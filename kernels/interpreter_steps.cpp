@@ -173,18 +173,23 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
   }
 }
 
-template <class Real>
+/// The step's immediate holds the hook's number, and above its lowest bit that of the index along which elements
+/// follow.
+template <class Real, int Width>
 void call_hook(const Step& step, const Chunk& chunk) {
   const HookArguments& hooks = chunk.arguments->hooks;
+  const std::int64_t hook = step.immediate % 2;
   for (int i = 0; i < lanes; ++i) {
-    std::array<Real, 2> element{};
-    if (i < chunk.present && row<Signed>(step, chunk, 2)[i] != 0) {
-      element = {row<Real>(step, chunk, 3)[i], row<Real>(step, chunk, 4)[i]};
+    std::array<Real, Width> elements{};
+    if (i < chunk.present && row<Signed>(step, chunk, Width)[i] != 0) {
       std::array<Signed, hook_indices> index{};
-      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, 5 + k)[i];
-      hooks.native[step.immediate](element.data(), index.data(), hooks.data[step.immediate], hooks.constants.data());
+      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, Width + 3 + k)[i];
+      for (int part = 0; part < Width; part += 2, ++index[step.immediate / 2]) {
+        for (const int j : {0, 1}) elements[part + j] = row<Real>(step, chunk, Width + 1 + j)[i];
+        hooks.native[hook](&elements[part], index.data(), hooks.data[hook], hooks.constants.data());
+      }
     }
-    for (int part = 0; part < 2; ++part) row<Real>(step, chunk, part)[i] = element[part];
+    for (int part = 0; part < Width; ++part) row<Real>(step, chunk, part)[i] = elements[part];
   }
 }
 
@@ -333,7 +338,10 @@ Loop Loops::compute(const Instruction& instruction) const {
                                   : compute_in<float>(instruction, instructions);
 }
 
-Loop Loops::call() const { return precision == Scalar::f64 ? call_hook<double> : call_hook<float>; }
+Loop Loops::call(int width) const {
+  if (width == 4) return precision == Scalar::f64 ? call_hook<double, 4> : call_hook<float, 4>;
+  return precision == Scalar::f64 ? call_hook<double, 2> : call_hook<float, 2>;
+}
 
 Loop Loops::route(Scalar scalar, bool guarded) const {
   constexpr int few = group<std::uint64_t>;

@@ -33,8 +33,8 @@ struct Step {
   Loop loop = nullptr;
   /// Offsets in the frame: the results, then the operands. No result shares a row with an operand.
   /// A load or store has its scalars, then its address, then its route.
-  /// A call has its two results, its guard, and then all its operands.
-  std::array<std::uint32_t, 3 + Values().size()> rows{};
+  /// A call has its results, its guard, and then all its operands.
+  std::array<std::uint32_t, 5 + Values().size()> rows{};
   std::int64_t immediate = 0;  ///< As the instruction's; the bits of a real constant.
   int pointer = 0;             ///< Loads and stores: an index into Chunk::memory.
 };
@@ -51,7 +51,7 @@ struct Loops {
   [[nodiscard]] Loop compute(const Instruction& instruction) const;
 
   /// Runs the native hook on each lane whose guard holds.
-  [[nodiscard]] Loop call() const;
+  [[nodiscard]] Loop call(int width) const;
 
   /// From an address and perhaps a guard, finds the runs of lanes that touch adjacent or equal places. All accesses
   /// that differ only in their immediates share one route. Its own immediate is their width.

@@ -152,6 +152,9 @@ struct Pass {
   [[nodiscard]] std::int64_t block_size(Digit digit, const Stage& stage) const;
   /// The sets of butterflies that one block's threads share out in a stage.
   [[nodiscard]] std::int64_t lane_count(const Stage& stage) const;
+  /// The spectator of which each thread takes two neighbouring values in a stage, if any. That is the last index of an
+  /// absent input's hook, which makes two elements for less than twice the work. The second may lie past the end.
+  [[nodiscard]] Digit paired(const Stage& stage) const;
   /// How many values a tile's Rader transforms keep beside the exchange.
   [[nodiscard]] std::int64_t bypassed_values() const;
   /// The grid's size when the last spectator has `last` values.

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <set>
-#include <string_view>
+#include <span>
 #include <utility>
 
 #include "kernels/builder.hpp"
@@ -15,50 +15,11 @@
 namespace whitecap::kernels {
 namespace {
 
-constexpr std::string_view common_prelude = R"(typedef long long wide;
-template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
-struct Arguments {
-  void* pointers[6]; wide first_cluster; wide integers[2]; double reals[3]; float single_reals[3];
-)";
-
-constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
-union Word { float number; unsigned bits; };
-__device__ inline float widen(bf16 x) { Word w; w.bits = (unsigned)x.bits << 16; return w.number; }
-__device__ inline bf16 to_bf16(float x) {
-  Word w; w.number = x;
-  return {(unsigned short)(x != x ? 0x7fff : (w.bits + 0x7fff + (w.bits >> 16 & 1)) >> 16)};
-}
-)";
-
-constexpr std::string_view hip_f16_prelude = R"(typedef _Float16 f16;
-__device__ inline float widen(f16 x) { return (float)x; }
-__device__ inline f16 to_f16(float x) { return (f16)x; }
-)";
-
-constexpr std::string_view hook_prelude = R"(template <auto Hook>
-__device__ __forceinline__ Run<real, 2> call(const void* data, const void* constants, real re, real im, wide i = 0,
-                                             wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
-  const wide index[] = {i, j, k, l, m, n};
-  Hook(re, im, index, data, constants);
-  return {{re, im}};
-}
-)";
-
-bool calls(const Program& program, int hook) {
-  return std::ranges::any_of(program.code,
-                             [&](const Instruction& i) { return i.op == Op::call && i.immediate == hook; });
-}
-
-std::string type_name(Scalar scalar) {
-  constexpr std::array names{"float", "double", "f16", "bf16", "int", "signed char", "short"};
-  return names[static_cast<std::size_t>(scalar)];
-}
-
 bool is_16_bit(Scalar scalar) { return scalar == Scalar::f16 || scalar == Scalar::bf16; }
 
 class Printer {
  public:
-  Printer(const Program& program, const Target& target) : program_(program), target_(target) {}
+  Printer(const Program& program, const Target& target) : program_(program), target_(target), assembly_(program) {}
 
   std::string run() {
     print_head();
@@ -68,7 +29,8 @@ class Printer {
       while (end < count && has_effect(code(end).op)) ++end;
       print_stretch(begin, end);
     }
-    return text_ + "}\n";
+    write("}\n");
+    return std::move(text_);
   }
 
  private:
@@ -77,30 +39,29 @@ class Printer {
 
   [[nodiscard]] bool is_cuda() const { return target_.dialect == Dialect::cuda; }
 
+  /// Whether an instruction is printed as PTX, or is a part of a load that is.
+  [[nodiscard]] bool is_assembled(const Instruction& instruction) const {
+    const Op op = instruction.op;
+    if (op == Op::part) return is_assembled(code(instruction.operands[0]));
+    if (op == Op::load || op == Op::store) return is_cuda() && buffer(instruction).scalar == program_.precision;
+    return is_cuda() && op >= Op::negate && op <= Op::fma;
+  }
+
+  void write(const std::string& source) { text_.append(assembly_.finish()).append(source); }
+
   void print_head() {
-    const auto uses = [&](Scalar scalar) {
-      return std::any_of(program_.buffers.begin(), program_.buffers.end(),
-                         [&](const Buffer& b) { return b.scalar == scalar; });
-    };
-    text_ = common_prelude;
-    // A launch copies only what the kernel declares.
-    const bool hooked = std::ranges::count(program_.code, Op::call, &Instruction::op) > 0;
-    text_ += hooked ? "  const void* hook_data[2]; wide hook_constants[16];\n};\n" : "};\n";
-    if (uses(Scalar::bf16)) text_ += bf16_prelude;
-    if (uses(Scalar::f16)) text_ += target_.dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
-    if (program_.cluster > 1) text_ += ptx::cluster_prelude;
-    text_ += "typedef " + type_name(program_.precision) + " real;\n";
-    if (calls(program_, load_hook) || calls(program_, store_hook)) text_ += hook_prelude;
-    for (const int hook : {load_hook, store_hook}) {
-      if (calls(program_, hook)) text_ += hook_head(hook) + ";\n";
-    }
+    text_ = prelude(program_, target_.dialect);
     text_ += "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(program_.threads);
     // HIP reads the second bound as waves, and its compiler finds the occupancy well enough alone.
     text_ += target_.dialect == Dialect::hip ? ") " : ", " + std::to_string(program_.resident) + ") ";
     if (program_.cluster > 1) text_ += "__cluster_dims__(" + std::to_string(program_.cluster) + ", 1, 1) ";
     text_ += std::string(kernel_name) + "(Arguments arguments) {\n";
     text_ += "  extern __shared__ Run<double, 2> shared[];\n";
-    if (is_cuda()) text_ += "  const unsigned shared_address = __cvta_generic_to_shared(shared);\n";
+    if (is_cuda()) {
+      text_ += "  " + assembly_.declarations() + ";\n";
+      text_ += "  const unsigned shared_address = __cvta_generic_to_shared(shared);\n";
+    }
+    if (starts_early(program_, target_)) text_ += ptx::await_predecessor;
     if (program_.cluster > 1) {
       text_ += "  const unsigned mailbox = shared_address + " + std::to_string(program_.shared_bytes - mailbox_bytes) +
                ";\n";
@@ -116,7 +77,7 @@ class Printer {
   }
 
   /// Instructions without effects, then stores and barriers. Indices come first and loads of data next, so that
-  /// the loads are all in flight before anything waits for one, and those with one guard share a branch.
+  /// the loads are all in flight before anything waits for one.
   void print_stretch(Value begin, Value end) {
     std::vector<Value> loads;
     std::vector<Value> effects;
@@ -135,36 +96,78 @@ class Printer {
         arithmetic.push_back(v);
       } else {
         if (load) declare_pointer(instruction);
-        print_group({v});
+        print_group({&v, 1});
       }
     }
     for (Value v = begin; v < end; ++v) {
       if (code(v).address != no_value) declare_pointer(code(v));
     }
     for (const auto* values : {&loads, &arithmetic, &effects}) {
-      for (auto first = values->begin(); first != values->end();) {
-        const auto last =
-            std::find_if(first, values->end(), [&](Value v) { return code(v).guard != code(*first).guard; });
-        print_group({first, last});
-        first = last;
+      std::vector<std::span<const Value>> groups;
+      for (auto first = values->begin(); first != values->end(); first += std::ssize(groups.back())) {
+        groups.emplace_back(
+            first, std::find_if(first, values->end(), [&](Value v) { return code(v).guard != code(*first).guard; }));
       }
+      // A branch keeps the assembler from putting its loads off, but the loads of many branches would wait in turn.
+      for (const std::span<const Value> group : groups) print_group(group, values == &effects || groups.size() > 2);
     }
   }
 
-  /// Instructions that have the same guard, or none.
-  void print_group(const std::vector<Value>& group) {
+  /// Instructions that have the same guard, or none. Global accesses may take it as a predicate, and need no branch.
+  void print_group(std::span<const Value> group, bool predicated = false) {
     const Value guard = code(group[0]).guard;
     // The wait for the other blocks comes as late as it can, after the butterflies.
-    if (code(group[0]).owner != no_value && std::exchange(arrived_, false)) text_ += "  await_cluster();\n";
+    if (code(group[0]).owner != no_value && std::exchange(arrived_, false)) write("  await_cluster();\n");
     for (const Value v : group) {
-      if (code(v).op == Op::load || code(v).op == Op::call)
-        text_ += "  " + run_type(code(v)) + " " + name(v) + (guard == no_value ? ";\n" : " = {};\n");
+      if (code(v).op != Op::load && code(v).op != Op::call) continue;
+      if (!is_assembled(code(v))) {
+        write("  " + run_type(code(v)) + " " + name(v) + (guard == no_value ? ";\n" : " = {};\n"));
+      } else if (guard != no_value) {
+        assembly_.clear(v);
+      }
     }
-    if (guard != no_value) text_ += "  if (" + name(guard) + ") {\n";
+    const auto is_global = [&](Value v) {
+      return code(v).address != no_value && is_assembled(code(v)) && buffer(code(v)).space == Space::global;
+    };
+    if (guard != no_value && predicated && std::ranges::all_of(group, is_global)) {
+      assembly_.guard(name(guard));
+      for (const Value v : group) assemble(v);
+      return assembly_.unguard();
+    }
+    if (guard != no_value) write("  if (" + name(guard) + ") {\n");
     for (const Value v : group) {
-      if (!is_inline(code(v))) text_ += (guard == no_value ? "  " : "    ") + statement(v) + ";\n";
+      if (is_assembled(code(v))) {
+        assemble(v);
+      } else {
+        write((guard == no_value ? "  " : "    ") + statement(v) + ";\n");
+      }
     }
-    if (guard != no_value) text_ += "  }\n";
+    if (guard != no_value) write("  }\n");
+  }
+
+  void assemble(Value value) {
+    const Instruction& instruction = code(value);
+    std::vector<std::string> operands;
+    operands.reserve(4);
+    for (const Value operand : instruction.operands) {
+      if (operand == no_value) break;
+      operands.push_back(code(operand).op == Op::real  ? assembly_.literal(code(operand).number)
+                         : is_assembled(code(operand)) ? register_of(operand)
+                                                       : assembly_.given(name(operand)));
+    }
+    if (instruction.op != Op::load && instruction.op != Op::store) return assembly_.compute(value, std::move(operands));
+    assembly_.access(value, place_of(instruction), std::move(operands));
+  }
+
+  ptx::Place place_of(const Instruction& access) {
+    // The assembler would keep a read-only entry in a register until a later stage reads it again, and spill.
+    return {pointer(access), access.owner == no_value ? "" : name(access.owner),
+            buffer(access).space == Space::constant && entries_read_.emplace(access.address, access.immediate).second};
+  }
+
+  [[nodiscard]] std::string register_of(Value value) const {
+    const Instruction& real = code(value);
+    return real.op == Op::part ? ptx::register_of(real.operands[0], real.immediate) : ptx::register_of(value);
   }
 
   [[nodiscard]] static bool is_inline(const Instruction& instruction) {
@@ -178,7 +181,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string run_type(const Instruction& access) const {
-    if (access.op == Op::call) return "Run<real, 2>";
+    if (access.op == Op::call) return "Run<real, " + std::to_string(access.width) + ">";
     return "Run<" + type_name(buffer(access).scalar) + ", " + std::to_string(access.width) + ">";
   }
 
@@ -188,6 +191,7 @@ class Printer {
   }
 
   [[nodiscard]] std::string name(Value value) const {
+    if (code(value).type == Type::real && is_assembled(code(value))) return assembly_.reading(register_of(value));
     return is_inline(code(value)) ? expression(code(value)) : "v" + std::to_string(value);
   }
 
@@ -209,7 +213,7 @@ class Printer {
   void declare_pointer(const Instruction& access) {
     if (!pointers_.emplace(access.buffer, access.address).second) return;
     const Instruction& address = code(access.address);
-    text_ += "  const auto " + pointer(access) + " = ";
+    write("  const auto " + pointer(access) + " = ");
     if (is_cuda() && buffer(access).space == Space::shared) {
       text_ += "shared_address + (int)" + name(access.address) + " * " +
                std::to_string(size_of(buffer(access).scalar)) + ";\n";
@@ -223,29 +227,24 @@ class Printer {
   std::string access(Value value) {
     const Instruction& instruction = code(value);
     const Scalar scalar = buffer(instruction).scalar;
-    const bool load = instruction.op == Op::load;
-    ptx::Operands operands{.pointer = pointer(instruction),
-                           .owner = instruction.owner == no_value ? "" : name(instruction.owner)};
+    if (is_cuda() && scalar == Scalar::i32)
+      return ptx::load_index(name(value) + ".at[0]", place_of(instruction), instruction.immediate);
+    const std::string place =
+        run_type(instruction) + "*)(" + pointer(instruction) + " + " + std::to_string(instruction.immediate) + ")";
+    if (instruction.op == Op::load) return name(value) + " = *(const " + place;
     std::string list;
     for (int i = 0; i < instruction.width; ++i) {
-      std::string& text = operands.values[i];
-      text = load ? name(value) + ".at[" + std::to_string(i) + "]" : name(instruction.operands[i]);
-      if (!load && is_16_bit(scalar)) text = "to_" + type_name(scalar).append("(").append(text).append(")");
-      list.append(i == 0 ? "" : ", ").append(text);
+      const std::string text = name(instruction.operands[i]);
+      list.append(i == 0 ? "" : ", ").append(is_16_bit(scalar) ? "to_" + type_name(scalar) + "(" + text + ")" : text);
     }
-    // The assembler would keep a read-only entry in a register until a later stage reads it again, and spill.
-    operands.read_only = buffer(instruction).space == Space::constant &&
-                         entries_read_.emplace(instruction.address, instruction.immediate).second;
-    if (is_cuda() && !is_sample(scalar)) return ptx::access(instruction, buffer(instruction), operands);
-    const std::string place =
-        run_type(instruction) + "*)(" + operands.pointer + " + " + std::to_string(instruction.immediate) + ")";
-    return load ? name(value) + " = *(const " + place : "*(" + place + " = {{" + list + "}}";
+    return "*(" + place + " = {{" + list + "}}";
   }
 
   [[nodiscard]] std::string call(Value value) const {
     const std::int64_t hook = code(value).immediate;
-    std::string text = name(value) + " = call<" + hook_names[hook] + ">(arguments.hook_data[" + std::to_string(hook) +
-                       "], arguments.hook_constants";
+    const std::string function = code(value).width == 4 ? "call_pair" : std::string("call<") + hook_names[hook] + ">";
+    std::string text =
+        name(value) + " = " + function + "(arguments.hook_data[" + std::to_string(hook) + "], arguments.hook_constants";
     std::string ranges;  // They let the compiler settle a hook's tests of its indices.
     for (const Value operand : code(value).operands) {
       if (operand == no_value) continue;
@@ -344,6 +343,7 @@ class Printer {
 
   const Program& program_;
   const Target& target_;
+  ptx::Assembly assembly_;
   std::string text_;
   bool has_read_shared_ = false;
   bool arrived_ = false;  ///< At the cluster's barrier, without having waited yet.
@@ -354,9 +354,11 @@ class Printer {
 
 }  // namespace
 
-std::string hook_head(int hook) {
-  return std::string("__device__ __forceinline__ void ") + hook_names[hook] +
-         "(real& re, real& im, const wide* index, const void* address, const void* constants)";
+// The assembler may move a read-only load above the wait, which is harmless only if no kernel wrote that memory.
+bool starts_early(const Program& program, const Target& target) {
+  const auto is_filter = [](const Buffer& b) { return b.space == Space::constant && b.pointer != tables_pointer; };
+  return target.early_launch && std::ranges::none_of(program.buffers, is_filter) && !calls(program, load_hook) &&
+         !calls(program, store_hook);
 }
 
 std::string print(const Program& program, const Target& target, const HookSources& hooks) {

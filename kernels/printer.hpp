@@ -4,21 +4,20 @@
 #include <array>
 #include <string>
 
-#include "kernels/program.hpp"
-#include "kernels/target.hpp"
+#include "kernels/prelude.hpp"
 
 namespace whitecap::kernels {
 
 /// The `extern "C"` name of every printed kernel.
 constexpr const char* kernel_name = "whitecap_pass";
 
-inline constexpr std::array<const char*, 2> hook_names{"load_hook", "store_hook"};
-
-/// What goes before a hook's body. Its parameters are `re`, `im`, `index`, its data's `address` and `constants`.
-std::string hook_head(int hook);
-
-/// The hooks' definitions, which end the source of a program that calls them.
+/// The hooks' definitions, which end the source of a program that calls them. That of an absent input's hook also
+/// defines `load_pair(parts, index, address, constants)`, which makes the four parts of two elements.
 using HookSources = std::array<std::string, 2>;
+
+/// Whether the printed kernel itself waits for the one before it in its stream, and so may be launched before that
+/// ends.
+bool starts_early(const Program& program, const Target& target);
 
 /// Self-contained source. The kernel takes one Arguments and runs on a one-dimensional grid of
 /// clusters · program.cluster blocks; a cluster size is stated in the source, so the launch is an ordinary one.

@@ -52,7 +52,8 @@ enum class Op : std::uint8_t {
   product,           ///< a · b
   fma,               ///< ±a · b ± c, rounded once; `immediate` holds the two sign bits below
   load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
-  call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2
+  call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2.
+                     ///< With a `width` of 4, also of the next element along the last index, which must be even.
   part,              ///< scalar number `immediate` of the load or call a; an integer from an i32 buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
   retire,            ///< threads in which the flag a is false may end here, since none of them stores again
@@ -79,7 +80,8 @@ struct Instruction {
   Op op = Op::integer;
   Type type = Type::none;
   std::uint8_t buffer = 0;  ///< Loads and stores: an index into Program::buffers.
-  std::uint8_t width = 0;   ///< Loads and stores: 1, 2 or 4 scalars, at most 16 bytes, aligned to their total size.
+  std::uint8_t width =
+      0;  ///< 1, 2 or 4 scalars. Those of a load or store take at most 16 bytes, aligned to their size.
   Values operands;
   Value address = no_value;  ///< Loads and stores touch scalar number `address + immediate`, which may be negative.
   Value guard = no_value;    ///< A flag; where it is false, memory is not touched.
@@ -91,6 +93,11 @@ struct Instruction {
 
   bool operator==(const Instruction&) const = default;
 };
+
+/// How many indices a call gives its hook.
+inline std::int64_t index_count(const Instruction& call) {
+  return std::find(call.operands.begin() + 2, call.operands.end(), no_value) - call.operands.begin() - 2;
+}
 
 enum class Space : std::uint8_t {
   global,    ///< Read and written; two global buffers may be the same memory.

@@ -1,6 +1,8 @@
 // The known targets, with the limits that their vendors document and a typical card's size.
 #include "kernels/target.hpp"
 
+#include <cstdlib>
+
 namespace whitecap::kernels {
 namespace {
 
@@ -19,7 +21,8 @@ Target nvidia(const char* name, int shared_kib, int threads, int multiprocessors
           .multiprocessor_shared_bytes = shared_kib * kib,
           .f64_slowdown = f64_slowdown,
           .bytes_per_cycle = bytes_per_cycle,
-          .cache_bytes = std::int64_t{cache_mib} << 20};
+          .cache_bytes = std::int64_t{cache_mib} << 20,
+          .early_launch = std::atoi(name + 3) >= 90};
 }
 
 // On cards with waves of 32, a multiprocessor is a pair of compute units, as HIP counts them.

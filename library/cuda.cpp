@@ -47,6 +47,7 @@ class Cuda final : public GpuRuntime {
       target.multiprocessor_shared_bytes = read(numbers::multiprocessor_shared_bytes);
       target.multiprocessor_registers = read(numbers::multiprocessor_registers);
       target.f64_slowdown = read(numbers::f64_slowdown);
+      target.early_launch = read(numbers::major) >= 9;
     }
     target.multiprocessors = read(attributes().multiprocessors);
     target.cache_bytes = std::max(1, read(attributes().cache_bytes) >> 20) * (std::int64_t{1} << 20);
@@ -83,6 +84,18 @@ class CudaDriver final : public GpuDriver {
 
   void copy(void* destination, const void* source, std::size_t bytes, Stream stream) override {
     api_.check(api_.cuMemcpyAsync(destination, source, bytes, stream), "copy memory");
+  }
+
+  void launch(Function function, const Launch& launch, Stream stream) override {
+    if (!launch.early) return GpuDriver::launch(function, launch, stream);
+    const numbers::LaunchAttribute early{.id = numbers::launch_early, .value = 1};
+    const numbers::LaunchConfiguration configuration{.grid = {static_cast<unsigned>(launch.blocks), 1, 1},
+                                                     .block = {static_cast<unsigned>(launch.threads), 1, 1},
+                                                     .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
+                                                     .stream = stream,
+                                                     .attributes = &early,
+                                                     .attribute_count = 1};
+    api_.check(api_.cuLaunchKernelEx(&configuration, function.entry, launch.arguments, nullptr), "launch a kernel");
   }
 
   [[nodiscard]] bool graphs_own_objects() const override { return true; }

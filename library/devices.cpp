@@ -118,6 +118,7 @@ kernels::Target planning_target(const kernels::Target& device) {
   target.max_threads = std::min(target.max_threads, device.max_threads);
   target.shared_bytes = std::min(target.shared_bytes, device.shared_bytes);
   target.max_cluster = std::min(target.max_cluster, device.max_cluster);
+  target.early_launch = target.early_launch && device.early_launch;
   target.max_grid_threads = std::min(target.max_grid_threads, device.max_grid_threads);
   return target;
 }

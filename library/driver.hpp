@@ -32,6 +32,7 @@ struct Launch {
   int threads = 1;
   int shared_bytes = 0;        ///< Dynamic.
   void** arguments = nullptr;  ///< A pointer to each of the kernel's parameters.
+  bool early = false;          ///< The kernel itself waits for the stream's previous one.
 };
 
 /// Every call but `enter` needs a DeviceScope. Failures are thrown as Error.

@@ -43,7 +43,7 @@ whitecap_status whitecap_plan_convolution(whitecap_context* context, const white
 whitecap_status whitecap_plan_field(whitecap_context* context, const whitecap_field* field, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(required(field, "the field"));
-    return field_plan(owner, valid, rng::field_hook(*field, std::array<std::int64_t, 3>{}.data(), 0));
+    return field_plan(owner, valid, rng::field_hook(*field));
   });
 }
 
@@ -51,6 +51,6 @@ whitecap_status whitecap_plan_field_modes(whitecap_context* context, const white
                                           const whitecap_axis* block, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(required(field, "the field"), first, block);
-    return field_plan(owner, valid, rng::field_hook(*field, first, 1));
+    return field_plan(owner, valid, rng::field_hook(*field, first));
   });
 }

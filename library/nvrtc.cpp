@@ -47,6 +47,8 @@ class Nvrtc final : public Compiler {
   [[nodiscard]] std::vector<std::string> options(const std::string& architecture) const override {
     std::vector<std::string> list{"--gpu-architecture=" + nearest(architecture), "--std=c++17", "--fmad=false",
                                   "--device-as-default-execution-space", "--ptxas-options=-v"};
+    // This leaves out textures and the runtime's declarations, which it would read for every kernel.
+    if (std::pair(major_, minor_) >= std::pair(12, 4)) list.emplace_back("--minimal");
     // Its own cache would start the driver, write a second copy of every kernel and drop the assembler's report.
     if (std::pair(major_, minor_) >= std::pair(12, 9)) list.emplace_back("--no-cache");
     return list;

@@ -50,6 +50,7 @@ Variant::Pass Variant::prepare(Context& context, const kernels::Pass& descriptio
             .threads = program.threads,
             .cluster = program.cluster,
             .shared_bytes = program.shared_bytes,
+            .early = kernels::starts_early(program, context.target()),
             .max_clusters = max_launch_blocks(context.target(), program.threads) / program.cluster,
             .bytes = kernel.tables.size()};
   if (context.is_cpu()) {
@@ -90,7 +91,10 @@ void Variant::launch(Submission& submission, const Pass& pass, std::int64_t clus
   for (std::int64_t done = 0; done < clusters; done += pass.max_clusters) {
     piece.first_cluster = arguments.first_cluster + done;
     const std::int64_t blocks = std::min(clusters - done, pass.max_clusters) * pass.cluster;
-    submission.launch(pass.kernel, {blocks, pass.threads, pass.shared_bytes, &parameter}, pass.label.c_str());
+    // In a graph an early launch would be a kind of edge that older drivers and some graph operations refuse.
+    submission.launch(pass.kernel,
+                      {blocks, pass.threads, pass.shared_bytes, &parameter, pass.early && !submission.capturing()},
+                      pass.label.c_str());
   }
 }
 

@@ -45,6 +45,7 @@ class Variant {
     int threads = 1;
     int cluster = 1;
     int shared_bytes = 0;
+    bool early = false;
     std::int64_t max_clusters = 1;  ///< A launch.
     std::size_t bytes = 0;
     std::shared_ptr<const DeviceMemory> tables;

@@ -65,6 +65,7 @@ namespace whitecap::library::vendor {
   X(cuCtxPopCurrent_v2,       int, (void**)) \
   X(cuMemcpyAsync,            int, (void*, const void*, std::size_t, void*)) \
   X(cuPointerGetAttributes,   int, (unsigned, int*, void**, const void*)) \
+  X(cuLaunchKernelEx,         int, (const void*, void*, void**, void**)) \
   X(cuFuncSetAttribute,       int, (void*, int, int))
 
 #define WHITECAP_HIP_FUNCTIONS(X) \
@@ -133,6 +134,22 @@ constexpr int function_large_clusters = 14;
 /// A pointer's memory type, whether it is managed, its device, and the start and size of its allocation.
 constexpr std::array<int, 5> pointer_attributes{2, 8, 9, 11, 12};
 constexpr int memory_device = 2;
+constexpr int launch_early = 6;
+
+struct LaunchAttribute {
+  int id;
+  alignas(8) int value;
+  std::array<int, 15> other_values{};
+};
+
+struct LaunchConfiguration {
+  std::array<unsigned, 3> grid;
+  std::array<unsigned, 3> block;
+  unsigned shared_bytes;
+  void* stream;
+  const LaunchAttribute* attributes;
+  unsigned attribute_count;
+};
 }  // namespace cuda
 
 namespace hip {

@@ -251,7 +251,7 @@ class Outliner {
 
   /// A hook's indices, in the order in which the caller listed the axes.
   [[nodiscard]] std::vector<Sum> hook_indices(std::size_t b) const {
-    std::vector<Sum> indices(kernels::hook_indices);
+    std::vector<Sum> indices(std::ranges::max(axes_, {}, &Axis::number).number + 1);
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
       indices[axes_[axis].number] = way_.boundaries[b].stops[axis].position;
     return indices;

@@ -15,7 +15,7 @@ foreach(headers basics others)
   list(TRANSFORM ${headers} REPLACE ".+" "${PROJECT_SOURCE_DIR}/include/whitecap/device/\\0.hpp")
 endforeach()
 whitecap_join_headers(DEVICE_TEXT ${basics} ${others})
-whitecap_join_headers(FIELD_TEXT ${basics} ${PROJECT_SOURCE_DIR}/include/whitecap/device/normal.hpp field_mode.hpp)
+whitecap_join_headers(FIELD_TEXT ${basics} field_mode.hpp)
 whitecap_join_headers(KERNEL_TEXT origin.hpp pieces.hpp dense.hpp vendor.hpp poisson_table.hpp shortcuts.hpp gpu_kernels.hpp)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 

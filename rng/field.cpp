@@ -22,6 +22,8 @@ using std::to_string;
 
 constexpr double max_aspect = 1e9;  // The square of a wavenumber must fit f32.
 constexpr std::size_t max_rows = std::size_t{1} << 28;
+/// Enough to part the rows of an evenly spaced table.
+constexpr std::size_t buckets_a_row = 16;
 
 /// A mode that lies on an end of the table is inside it, however its wavenumber was rounded.
 constexpr long double end_slack = 0x1p-20;
@@ -53,7 +55,7 @@ template <typename Real>
 std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) {
   long double volume = 1;
   for (int axis = 0; axis < field.rank; ++axis) volume *= field.box[axis];
-  const long double peak = *std::max_element(field.power, field.power + field.rows) / (2 * volume);
+  const long double peak = *std::max_element(field.power, field.power + field.rows) / volume;
   unit = peak > 0 ? static_cast<Real>(std::ldexp(1.0L, std::ilogb(peak) / 2)) : 1;
   if (!std::isnormal(unit)) {
     throw std::invalid_argument("the power over the box's volume gives amplitudes outside the range of the precision");
@@ -63,7 +65,7 @@ std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) 
   std::vector<SpectrumRow<Real>> rows{{}};
   const auto add = [&](long double wavenumber, long double power, bool joined) {
     SpectrumRow<Real>& last = rows.back();
-    const auto variance = static_cast<Real>(power / (2 * volume) / unit / unit);
+    const auto variance = static_cast<Real>(power / volume / unit / unit);
     last.end = static_cast<Real>(std::min<long double>(wavenumber / fundamental, std::numeric_limits<Real>::max()));
     if (joined && last.end > last.start) last.slope = (variance - last.variance) / (last.end - last.start);
     rows.push_back({last.end, std::numeric_limits<Real>::max(), variance, 0});
@@ -74,36 +76,47 @@ std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) 
   return rows;
 }
 
+/// Returns the widest stretch of rows that lies wholly inside one bucket, relative to its wavenumber.
+template <typename Real>
+Real fill_buckets(std::vector<SpectrumRow<Real>>& buckets, const std::vector<SpectrumRow<Real>>& rows, u32 shift,
+                  Real highest) {
+  using Bits = typename Format<Real>::Bits;
+  Real hidden = 0;
+  auto row = rows.begin();
+  for (Bits bucket = 0; bucket < buckets.size(); ++bucket) {
+    const Real end = row->end;
+    while (row->end <= std::min(bits_as<Real>(bits_as<Bits>(Real{1}) + (bucket << shift)), highest)) ++row;
+    if (bucket > 0 && row->start > end) hidden = std::max(hidden, (row->start - end) / end);
+    buckets[bucket] = *row;
+  }
+  return hidden;
+}
+
 /// Fills the grid's `crowded` and the constants but for their keys.
 template <typename Real>
 std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, FieldConstants<Real>& constants) {
-  using Bits = typename Format<Real>::Bits;
   double corner = 1;
   for (int axis = 0; axis < field.rank; ++axis) {
     const double fundamental = longest_side(field) / field.box[axis];
     constants.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
-    corner = std::hypot(corner, fundamental * static_cast<double>(field.shape[axis]) / 2);
+    corner = std::hypot(corner, fundamental * (static_cast<double>(field.shape[axis]) / 2 + 1));  // See Pass::paired.
   }
   const auto highest = static_cast<Real>(corner * 1.001);
   const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), constants.unit);
 
-  // With many more buckets than rows, an evenly spaced table ends at most one row in each.
-  const std::size_t wanted = std::clamp<std::size_t>(16 * rows.size(), 1 << 10, max_rows);
-  constants.shift = Format<Real>::digits - 1;
-  while (constants.shift > 0 && constants.bucket(highest) < wanted) --constants.shift;
-  std::vector<SpectrumBucket<Real>> buckets(constants.bucket(highest) + 1);
-  const std::size_t first_row = std::span(buckets).size_bytes() / sizeof rows[0] + 1;
-  const auto start = [&](Bits bucket) { return bits_as<Real>(bits_as<Bits>(Real{1}) + (bucket << constants.shift)); };
-  for (std::size_t bucket = 0, row = 0; bucket < buckets.size(); ++bucket) {
-    while (rows[row].end <= start(bucket)) ++row;
-    buckets[bucket] = {rows[row].end, static_cast<u32>(first_row + row)};
-    grid.crowded = grid.crowded || (row + 1 < rows.size() && rows[row + 1].end < std::min(start(bucket + 1), highest));
+  // The fewer the buckets, the fewer cache lines a wave's look-ups touch. Rows that they hide are found by a search,
+  // which is rare if those are as narrow as the ends' slack.
+  std::vector<SpectrumRow<Real>> table;
+  for (constants.shift = Format<Real>::digits - 1;; --constants.shift) {
+    table.resize(constants.buckets = constants.bucket(highest) + 2);
+    const Real hidden = fill_buckets(table, rows, constants.shift, highest);
+    grid.crowded = hidden > 0;
+    if (hidden < 2 * end_slack || table.size() >= std::min(buckets_a_row * rows.size(), max_rows)) break;
   }
-
-  std::vector<std::byte> table((first_row + rows.size()) * sizeof rows[0]);
-  std::ranges::copy(std::as_bytes(std::span(buckets)), table.begin());
-  std::ranges::copy(std::as_bytes(std::span(rows)), &table[first_row * sizeof rows[0]]);
-  return table;
+  constants.rows = rows.size();
+  table.insert(table.end(), rows.begin(), rows.end());
+  const std::span<const std::byte> bytes = std::as_bytes(std::span(table));
+  return {bytes.begin(), bytes.end()};
 }
 
 /// A hook's data is the grid, which only the CPU reads, and then the table.
@@ -115,20 +128,21 @@ std::string source_of(const FieldGrid& grid) {
   for (const auto* list : {grid.lengths, grid.first, grid.indices}) {
     lists += "{" + to_string(list[0]) + ", " + to_string(list[1]) + ", " + to_string(list[2]) + "}, ";
   }
-  return std::string(field_header_text()) +
-         "__device__ __forceinline__ void load_hook(real& re, real& im, const wide* index, const void* data, const "
-         "void* constants) {\n"
-         "  whitecap::rng::field_mode(re, im, {" +
-         lists + (grid.crowded ? "true" : "false") + "}, index, (const char*)data + " + to_string(grid_bytes) +
-         ", constants);\n}\n";
+  const std::string arguments = "(parts, {" + lists + (grid.transformed ? "true, " : "false, ") +
+                                (grid.crowded ? "true" : "false") + "}, index, (const char*)data + " +
+                                to_string(grid_bytes) + ", constants);\n";
+  const std::string parameters = "const wide* index, const void* data, const void* constants) {\n";
+  return std::string(field_header_text()) + "__device__ __forceinline__ void load_pair(real* parts, " + parameters +
+         "  whitecap::rng::field_modes<2>" + arguments + "}\n" +
+         "__device__ __forceinline__ void load_hook(real& re, real& im, " + parameters +
+         "  real parts[2];\n  whitecap::rng::field_modes<1>" + arguments + "  re = parts[0];\n  im = parts[1];\n}\n";
 }
 
 template <typename Real>
 void native_hook(void* element, const std::int64_t* index, const void* data, const void* constants) {
   auto* parts = static_cast<Real*>(element);
   const void* table = static_cast<const std::byte*>(data) + grid_bytes;
-  with_hardware_fma(
-      [&] { field_mode(parts[0], parts[1], *static_cast<const FieldGrid*>(data), index, table, constants); });
+  with_hardware_fma([&] { field_modes<1>(parts, *static_cast<const FieldGrid*>(data), index, table, constants); });
 }
 
 template <typename Real>
@@ -190,13 +204,13 @@ void validate(const whitecap_field& field) {
   validate_table(field);
 }
 
-FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int first_index) {
+FieldHook field_hook(const whitecap_field& field, const std::int64_t* first) {
   constexpr int always_zero = WHITECAP_MAX_HOOK_AXES - 1;
-  FieldGrid grid{{1, 1, 1}, {}, {always_zero, always_zero, always_zero}};
+  FieldGrid grid{{1, 1, 1}, {}, {always_zero, always_zero, always_zero}, first == nullptr};
   for (int axis = 0, place = 3 - field.rank; axis < field.rank; ++axis, ++place) {
     grid.lengths[place] = static_cast<int>(field.shape[axis]);
-    grid.first[place] = static_cast<int>(first[axis]);
-    grid.indices[place] = first_index + axis;
+    grid.first[place] = grid.transformed ? 0 : static_cast<int>(first[axis]);
+    grid.indices[place] = grid.transformed ? axis : axis + 1;
   }
   return field.precision == WHITECAP_F64 ? hook_of<double>(field, grid) : hook_of<float>(field, grid);
 }

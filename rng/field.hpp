@@ -17,14 +17,15 @@ struct FieldHook {
 
   std::function<Constants(std::uint64_t seed)> constants;
   std::vector<std::byte> data;
-  std::string source;  ///< Defines `load_hook` for a printed kernel.
+  std::string source;  ///< Defines `load_hook` and `load_pair` for a printed kernel.
   void (*native)(void* element, const std::int64_t* index, const void* data, const void* constants) = nullptr;
 };
 
 /// Throws std::invalid_argument for a senseless field and std::length_error for one past the limits.
 void validate(const whitecap_field& field);
 
-/// For a valid field whose axis i runs along the hook's index `first_index + i`, from the mode `first[i]` on.
-FieldHook field_hook(const whitecap_field& field, const std::int64_t* first, int first_index);
+/// For a valid field's C2R transform. With `first`, for a block of its modes from there on, which are batch axes of a
+/// transform of length 1.
+FieldHook field_hook(const whitecap_field& field, const std::int64_t* first = nullptr);
 
 }  // namespace whitecap::rng

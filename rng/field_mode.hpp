@@ -2,53 +2,18 @@
 // a format that never changes.
 #pragma once
 
-#include "whitecap/device/normal.hpp"
+#include "whitecap/device/functions.hpp"
+#include "whitecap/device/philox.hpp"
 
 namespace whitecap::rng {
 
 /// Where a hook's element lies among the modes. A field of lower rank has leading axes of length 1.
 struct FieldGrid {
   int lengths[3];
-  int first[3];    ///< The mode at index 0.
-  int indices[3];  ///< Which of the hook's indices runs along each axis.
-  bool crowded;    ///< Whether more than one row of the spectrum ends in some bucket.
-};
-
-/// The variance of a mode's two parts, linear in the wavenumber from `start` up to `end`.
-template <typename Real>
-struct alignas(16) SpectrumRow {
-  Real start, end, variance, slope;
-};
-
-/// The row in which a bucket of wavenumbers starts, and that row's end.
-template <typename Real>
-struct alignas(2 * sizeof(Real)) SpectrumBucket {
-  Real end;
-  u32 row;
-};
-
-/// Wavenumbers count the longest side's fundamental, so none but 0 is below 1. They fall in buckets by their leading
-/// bits. A table holds the buckets and then the rows, which are numbered from the table's start.
-/// Hooks read this in place from an array of words, because NVRTC would copy it a byte at a time.
-template <typename Real>
-struct __attribute__((may_alias)) FieldConstants {
-  RoundKeys keys;
-  Real fundamentals[3];
-  Real unit;  ///< A power of two that multiplies each amplitude, so that variances stay in range.
-  u32 shift;
-
-  [[nodiscard]] WHITECAP_RNG_INLINE u32 bucket(Real wavenumber) const {
-    using Bits = typename Format<Real>::Bits;
-    return static_cast<u32>((bits_as<Bits>(wavenumber) - bits_as<Bits>(Real{1})) >> shift);
-  }
-
-  [[nodiscard]] WHITECAP_RNG_INLINE Real variance(const void* table, bool crowded, Real wavenumber) const {
-    const SpectrumBucket<Real> found = static_cast<const SpectrumBucket<Real>*>(table)[bucket(wavenumber)];
-    const auto* place = static_cast<const SpectrumRow<Real>*>(table) + (found.row + (wavenumber >= found.end ? 1 : 0));
-    SpectrumRow<Real> row = *place;
-    while (crowded && wavenumber >= row.end) row = *++place;
-    return fused(wavenumber - row.start, row.slope, row.variance);
-  }
+  int first[3];      ///< The mode at index 0.
+  int indices[3];    ///< Which of the hook's indices runs along each axis.
+  bool transformed;  ///< Whether the modes go straight into a C2R transform, which itself takes the Hermitian part.
+  bool crowded;      ///< Whether some row of the spectrum lies wholly inside a bucket.
 };
 
 /// Variances below this count as 0.
@@ -69,69 +34,130 @@ WHITECAP_RNG_INLINE float root(float x) {
 #endif
 }
 
-/// The last word of every counter: "fiel" in ASCII.
-constexpr u32 field_domain = 0x6669656c;
-
-template <typename Key>
-WHITECAP_RNG_INLINE Words mode_words(const Key& key, int x, int y, int z) {
-  return philox_block(key, joined(x, y), joined(z, field_domain));
-}
-
-struct NormalPair {
-  float re, im;
+/// The variance of a mode, linear in the wavenumber from `start` up to `end`.
+template <typename Real>
+struct alignas(16) SpectrumRow {
+  Real start, end, variance, slope;
 };
 
-WHITECAP_RNG_RARE NormalPair tail_pair(u64 seed, int x, int y, int z) {
-  const Words words = mode_words(seed, x, y, z);
-  return {static_cast<float>(normal_quantile(joined(words.at[2], words.at[0]))),
-          static_cast<float>(normal_quantile(joined(words.at[3], words.at[1])))};
-}
-
-/// A wavevector's two standard normals. Their leading bits are the same words in both precisions.
+/// Wavenumbers count the longest side's fundamental, so none but 0 is below 1. They fall in buckets by their leading
+/// bits. A table holds a copy of the row in which each bucket starts, and then all the rows.
+/// Hooks read this in place from an array of words, because NVRTC would copy it a byte at a time.
 template <typename Real>
-WHITECAP_RNG_INLINE void draw_mode(const RoundKeys& keys, int x, int y, int z, Real& re, Real& im) {
-  const Words words = mode_words(keys, x, y, z);
-  if constexpr (sizeof(Real) == 8) {
-    re = normal_quantile(joined(words.at[2], words.at[0]));
-    im = normal_quantile(joined(words.at[3], words.at[1]));
-  } else if (smaller(distance_to_end(words.at[0]), distance_to_end(words.at[1])) < tail_distance<float>) {
-    const NormalPair pair = tail_pair(joined(keys.halves[0][0], keys.halves[0][1]), x, y, z);
-    re = pair.re;
-    im = pair.im;
-  } else {
-    re = tabulated_quantile(words.at[0]);
-    im = tabulated_quantile(words.at[1]);
+struct __attribute__((may_alias)) FieldConstants {
+  RoundKeys keys;
+  Real fundamentals[3];
+  Real unit;  ///< A power of two that multiplies each amplitude, so that variances stay in range.
+  u32 shift;
+  u32 buckets;
+  u32 rows;
+
+  [[nodiscard]] WHITECAP_RNG_INLINE u32 bucket(Real wavenumber) const {
+    using Bits = typename Format<Real>::Bits;
+    return static_cast<u32>((bits_as<Bits>(wavenumber) - bits_as<Bits>(Real{1})) >> shift);
   }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE Real variance(const SpectrumRow<Real>* table, bool crowded, const int* m) const {
+    // A thread's modes mostly differ along the first axis alone, so the work for the others is done once.
+    Real square = 0;
+    WHITECAP_RNG_UNROLL
+    for (int axis = 2; axis >= 0; --axis) {
+      const Real component = static_cast<Real>(m[axis]) * fundamentals[axis];
+      square = fused(component, component, square);
+    }
+    const Real wavenumber = root(larger(square, Real{1}));
+    const SpectrumRow<Real>* place = table + bucket(wavenumber);
+    SpectrumRow<Real> row = place[0];
+    if (wavenumber >= row.end) row = place[1];
+    if (crowded && wavenumber < row.start) row = search(table + buckets, rows, wavenumber);
+    return fused(wavenumber - row.start, row.slope, row.variance) * smaller(square, Real{1});  // The mean is 0.
+  }
+
+  /// The last row that starts at or below a wavenumber.
+  static WHITECAP_RNG_INLINE SpectrumRow<Real> search(const SpectrumRow<Real>* first, u32 count, Real wavenumber) {
+    for (; count > 1; count -= count / 2) {
+      if (first[count / 2].start <= wavenumber) first += count / 2;
+    }
+    return *first;
+  }
+};
+
+/// A word of every counter: "fiel" in ASCII.
+constexpr u32 field_domain = 0x6669656c;
+
+/// The words of a mode and of its neighbour along the last axis. Only f64 has the finer ones.
+template <typename Real>
+struct PairWords {
+  /// Philox's first round does not multiply the counter's second and fourth words, along which a thread's other modes
+  /// mostly lie.
+  WHITECAP_RNG_INLINE PairWords(const RoundKeys& keys, const int* m)
+      : leading(philox_block(keys, joined(m[2] / 2U, m[0]), joined(field_domain, m[1]))),
+        finer(sizeof(Real) == 8 ? philox_block(keys, joined(m[2] / 2U, m[0]), joined(field_domain + 1, m[1]))
+                                : Words{}) {}
+
+  Words leading;
+  Words finer;
+};
+
+/// The middle of a word's cell of the unit interval, or in f64 of the finer cell that a second word picks.
+template <typename Real, typename Word>
+WHITECAP_RNG_INLINE Real fraction(Word word, u32 finer) {
+  const Real inside = sizeof(Real) == 8 ? fused(static_cast<Real>(finer), Real{0x1p-64}, Real{0x1p-65}) : Real{0x1p-33};
+  return fused(static_cast<Real>(word), Real{0x1p-32}, inside);
 }
 
-/// Of a mode and its mirror image, the one drawn is that whose last component other than 0 and Nyquist is positive.
-/// The other is its conjugate, and a mode with no such component is real.
-template <typename Real, typename Index>
-WHITECAP_RNG_INLINE void field_mode(Real& re, Real& im, const FieldGrid& grid, const Index* index, const void* table,
-                                    const void* bits) {
+template <typename Real>
+struct Mode {
+  Real re, im;
+};
+
+/// A complex normal value of that variance, times `unit`. The polar form needs no table and no branch.
+template <typename Real>
+WHITECAP_RNG_INLINE Mode<Real> draw_mode(const PairWords<Real>& words, bool second, Real variance, Real unit) {
+  const auto own = [&](const Words& block, int i) { return second ? block.at[2 + i] : block.at[i]; };
+  Reduced<Real> uniform = reduced(fraction<Real>(own(words.leading, 0), own(words.finer, 0)));
+  // Near 1 the same word, read with a sign, gives the distance from it before any rounding.
+  if (uniform.exponent == 0)
+    uniform.excess = fraction<Real>(static_cast<int>(own(words.leading, 0)), own(words.finer, 0));
+  const Real power = variance * -logarithm(uniform);
+  const Real modulus = power >= least_variance<Real> ? root(power) * unit : 0;
+  const SineCosine<Real> phase =
+      sine_cosine(fraction<Real>(static_cast<int>(own(words.leading, 1)), own(words.finer, 1)));
+  return {modulus * phase.cosine, modulus * phase.sine};
+}
+
+/// The parts of one mode, or of two from an even index of the last axis on.
+///
+/// That axis's zero and Nyquist planes hold their own mirror images. There a mode is the Hermitian part of independent
+/// draws, times the square root of 2.
+template <int Count, typename Real, typename Index>
+WHITECAP_RNG_INLINE void field_modes(Real* parts, const FieldGrid& grid, const Index* index, const void* table,
+                                     const void* bits) {
   const auto& constants = *static_cast<const FieldConstants<Real>*>(bits);
-  int drawn[3];
-  int sign = 0;
-  Real square = 0;
-  // A thread's modes mostly differ along the first axis alone, so the work for the others is done once.
+  int m[3];
+  int mirror[3];
   WHITECAP_RNG_UNROLL
-  for (int axis = 2; axis >= 0; --axis) {
+  for (int axis = 0; axis < 3; ++axis) {
     const int n = grid.lengths[axis];
     const int j = grid.first[axis] + static_cast<int>(index[grid.indices[axis]]);
-    const bool negative = axis < 2 && j > n / 2;
-    const int m = negative ? j - n : j;
-    const bool own_mirror = j == 0 || (n % 2 == 0 && j == n / 2);
-    if (sign == 0 && !own_mirror) sign = negative ? -1 : 1;
-    drawn[axis] = own_mirror ? m : sign * m;
-    const Real component = static_cast<Real>(m) * constants.fundamentals[axis];
-    square = fused(component, component, square);
+    m[axis] = axis < 2 && j > n / 2 ? j - n : j;
+    mirror[axis] = axis == 2 || (n % 2 == 0 && j == n / 2) ? j : -m[axis];
   }
-  Real variance = constants.variance(table, grid.crowded, root(larger(square, Real{1})));
-  if (sign == 0) variance *= square > 0 ? 2 : 0;
-  const Real amplitude = variance >= least_variance<Real> ? root(variance) * constants.unit : 0;
-  draw_mode(constants.keys, drawn[0], drawn[1], drawn[2], re, im);
-  re *= amplitude;
-  im *= amplitude * static_cast<Real>(sign);
+  const PairWords<Real> words(constants.keys, m);
+  WHITECAP_RNG_UNROLL
+  for (int i = 0; i < Count; ++i, ++m[2]) {
+    const bool second = Count == 2 ? i == 1 : m[2] % 2 == 1;
+    const bool planar = m[2] == 0 || (grid.lengths[2] % 2 == 0 && m[2] == grid.lengths[2] / 2);
+    const Real variance = constants.variance(static_cast<const SpectrumRow<Real>*>(table), grid.crowded, m);
+    const Real unit = planar ? constants.unit * static_cast<Real>(0x1.6a09e667f3bcdp0) : constants.unit;
+    Mode<Real> mode = draw_mode(words, second, variance, unit);
+    if (planar && !grid.transformed) {
+      const Mode<Real> image = draw_mode(PairWords<Real>(constants.keys, mirror), second, variance, unit);
+      mode = {fused(mode.re, Real{0.5}, image.re / 2), fused(mode.im, Real{0.5}, image.im / -2)};
+    }
+    parts[2 * i] = mode.re;
+    parts[2 * i + 1] = mode.im;
+  }
 }
 
 }  // namespace whitecap::rng

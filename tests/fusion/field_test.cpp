@@ -31,9 +31,9 @@ Signal measured_modes(const Field& field, std::uint64_t seed) {
 }
 
 void expect_as_defined(Field field, std::uint64_t seed, const Shape& first, const Shape& lengths) {
-  const Signal expected = defined_modes(field, seed, first, lengths);
   for (const whitecap_precision precision : {WHITECAP_F32, WHITECAP_F64}) {
     field.precision = precision;
+    const Signal expected = defined_modes(field, seed, first, lengths);
     const reference::Error error = reference::compare(modes_of(field, seed, first, lengths).read(), expected);
     EXPECT_LT(error.largest(), 16 * reference::epsilon(static_cast<Scalar>(precision))) << lengths.back();
   }
@@ -51,13 +51,22 @@ TEST(Field, ModesFollowTheirDefinition) {
   expect_as_defined(sloping({INT32_MAX, 1}, {5, 5}), 3, {INT32_MAX - 100, 0}, {100, 1});
 }
 
-TEST(Field, FarTailsFollowTheDefinition) {
-  const Field white{WHITECAP_F32, {1 << 19}, {0.5}, {0, 1e9}, {1, 1}};
-  const Signal modes = modes_of(white, 4, {0}, {1 << 18}).read();
-  const auto size = [](const reference::Complex& z) { return std::max(std::abs(z.real()), std::abs(z.imag())); };
-  const auto farthest = std::ranges::max_element(modes, {}, size);
-  EXPECT_GT(size(*farthest), 4.4);
-  expect_as_defined(white, 4, {farthest - modes.begin()}, {1});
+TEST(Field, TheLargestAndSmallestDrawsFollowTheDefinition) {
+  const Field white{WHITECAP_F32, {1 << 19}, {1}, {0, 1e9}, {1, 1}};
+  const Signal modes = modes_of(white, 4, {1}, {(1 << 18) - 1}).read();
+  const auto [least, most] =
+      std::ranges::minmax_element(modes, {}, [](const reference::Complex& z) { return std::norm(z); });
+  EXPECT_LT(std::norm(*least), 1e-4);
+  EXPECT_GT(std::norm(*most), 10);
+  for (const auto extreme : {least, most}) expect_as_defined(white, 4, {extreme - modes.begin() + 1}, {1});
+}
+
+TEST(Field, BothPrecisionsGiveTheSameField) {
+  Field field = sloping({32, 32, 32}, {1, 1, 1});
+  const Signal single = modes_of(field, 8, {0, 0, 0}, {32, 32, 17}).read();
+  field.precision = WHITECAP_F64;
+  EXPECT_LT(reference::compare(single, modes_of(field, 8, {0, 0, 0}, {32, 32, 17}).read()).relative(),
+            3 * reference::epsilon(Scalar::f32));
 }
 
 TEST(Field, UnitsOfAnySizeAndTablesOfAnyDensityWork) {
@@ -68,6 +77,12 @@ TEST(Field, UnitsOfAnySizeAndTablesOfAnyDensityWork) {
   crowded.wavenumbers.push_back(1e300);
   crowded.power.resize(crowded.wavenumbers.size(), 2);
   expect_as_defined(crowded, 6, {0}, {33});
+  Field uneven{WHITECAP_F32, {1 << 14}, {turn}, {0}, {1}};
+  for (int row = 0; row < 40; ++row) {
+    uneven.wavenumbers.push_back(4000.5 + row);
+    uneven.power.push_back(1 + row % 3 * 1e-3);
+  }
+  expect_as_defined(uneven, 6, {3990}, {60});
 }
 
 TEST(Field, ModesOnTheTablesEndsAreInsideIt) {
@@ -105,6 +120,13 @@ TEST(Field, TheMeasuredSpectrumIsTheOneAskedForOnEveryPlane) {
   for (const double mean : plane_means) EXPECT_NEAR(mean, 0, 4 / std::sqrt(24.0 * seeds));
 }
 
+TEST(Field, ModesDrawnInPairsAreThoseDrawnAlone) {
+  for (const Field& field : {sloping({64, 64, 64}, {1, 2, 3}), sloping({256, 1026}, {9, 1})}) {
+    ASSERT_THAT(sources(field, *kernels::find_target("sm_90"))[0], HasSubstr("= call_pair("));
+    for (const char* place : {"sm_90", "device"}) EXPECT_EQ(fault_of(trial_of(field, 9), place), "") << place;
+  }
+}
+
 TEST(Field, TwoResolutionsShareEveryModeBelowTheCoarserNyquist) {
   const Field coarse = sloping({64, 64, 64}, {9, 9, 9});
   const Field fine = sloping({128, 128, 128}, {9, 9, 9});
@@ -133,8 +155,8 @@ TEST(Field, ModesAreAFormatWithTheSameBitsOnEveryDevice) {
     }
     return fnv;
   };
-  EXPECT_EQ(hash(WHITECAP_F32), 17397827950009478976U);
-  EXPECT_EQ(hash(WHITECAP_F64), 1296234300151533306U);
+  EXPECT_EQ(hash(WHITECAP_F32), 10288673739491720784U);
+  EXPECT_EQ(hash(WHITECAP_F64), 14228563830517875467U);
 }
 
 TEST(Field, RefusalsNameTheCause) {

@@ -121,6 +121,7 @@ TEST_P(GpuCompiler, TakesHooksAndFieldsAndReportsAMistakesLine) {
                  .input_type = WHITECAP_SAMPLES_INT8,
                  .real_output = true}});
   compile(Field{WHITECAP_F32, {16, 16}, {1, 1}, {0, 99}, {1, 1}});
+  compile(Field{WHITECAP_F32, {256, 256, 256}, {1, 1, 1}, {0, 99}, {1, 1}});
 }
 
 INSTANTIATE_TEST_SUITE_P(Of, GpuCompiler, testing::Values("sm_90", "gfx90a"),

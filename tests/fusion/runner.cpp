@@ -82,12 +82,12 @@ Parts drawn(plan::Problem problem, const rng::FieldHook& hook) {
 }
 
 Parts parts_of(const Field& field, bool /*for_cpu*/) {
-  return drawn(library::problem_of(field.view()), rng::field_hook(field.view(), Shape(3).data(), 0));
+  return drawn(library::problem_of(field.view()), rng::field_hook(field.view()));
 }
 
 Parts parts_of(const Modes& modes, bool /*for_cpu*/) {
   return drawn(library::problem_of(modes.field.view(), modes.first.data(), modes.block.data()),
-               rng::field_hook(modes.field.view(), modes.first.data(), 1));
+               rng::field_hook(modes.field.view(), modes.first.data()));
 }
 
 Parts parts_of(const Description& description, bool for_cpu) {

@@ -142,16 +142,20 @@ Signal direct_sum(const Convolution& convolution, std::span<const Complex> x, st
   return y;
 }
 
-/// The standard normal quantile of (bits + 1/2) / 2^64, by Newton's iteration on the tail's logarithm.
-long double quantile(std::uint64_t bits) {
-  const bool upper = bits >> 63 != 0;
-  const long double tail = ((upper ? ~bits : bits) + 0.5L) * 0x1p-64L;
-  long double z = std::sqrt(-2 * std::log(2 * tail));
-  for (int step = 0; step < 7; ++step) {
-    const long double beyond = std::erfc(z / std::numbers::sqrt2_v<long double>) / 2;
-    z += std::log(beyond / tail) * beyond * std::sqrt(2 * pi) * std::exp(z * z / 2);
-  }
-  return upper ? z : -z;
+/// The manual's g(m).
+Complex drawn(const Shape& m, std::uint64_t seed, whitecap_precision precision) {
+  const auto low = [](std::uint64_t x) { return static_cast<std::uint32_t>(x); };
+  const auto word = [&](std::uint32_t domain, int i) -> long double {
+    return r123::Philox4x32()({{low(m[2] / 2), low(m[0]), domain, low(m[1])}},
+                              {{low(seed), low(seed >> 32)}})[2 * (m[2] % 2) + i];
+  };
+  const auto uniform = [&](int i, long double origin) {
+    const long double inside = precision == WHITECAP_F64 ? (word(0x6669656d, i) + 0.5L) * 0x1p-32L : 0.5L;
+    return (word(0x6669656c, i) - origin * 0x1p32L + inside) * 0x1p-32L;
+  };
+  // Long double is a bit short for u itself.
+  const long double log_u = uniform(0, 0) < 0.5 ? std::log(uniform(0, 0)) : std::log1p(uniform(0, 1));
+  return std::polar(std::sqrt(-log_u), 2 * pi * uniform(1, 0));
 }
 
 long double interpolated(const Field& field, long double k) {
@@ -322,6 +326,13 @@ Trial field_trial(std::uint64_t seed, std::int64_t size) {
   Field field{random_precision(dice), random_shape(dice, size), {}, {0, 3, 40, 1e9}, {4, 1, 2, 2}};
   for (std::size_t axis = 0; axis < field.shape.size(); ++axis)
     field.box.push_back(static_cast<double>(dice.between(2, 9)) / 3);
+  Trial trial = trial_of(field, dice.engine());
+  trial.job.cramped = dice.one_in(3);
+  return trial;
+}
+
+Trial trial_of(const Field& field, std::uint64_t seed) {
+  Dice dice{std::mt19937_64(seed)};
   const auto precision = static_cast<Scalar>(field.precision);
   const Execution settings{.seed = dice.engine()};
 
@@ -338,7 +349,6 @@ Trial field_trial(std::uint64_t seed, std::int64_t size) {
 
   Trial trial{{.description = field, .output = Strided(field.shape, precision, false), .settings = settings},
               reference::c2r(modes.output.read(), field.shape)};
-  trial.job.cramped = dice.one_in(3);
   allow(trial, trial.expected, reference::bound(plan::Kind::c2r, precision, field.shape));
   return trial;
 }
@@ -378,23 +388,19 @@ Signal defined_modes(const Field& field, std::uint64_t seed, const Shape& first,
   const std::size_t rank = lengths.size();
   Signal modes(reference::product(lengths));
   for (Shape index(rank); Complex & mode : modes) {
-    Shape m(rank);
+    Shape m(3);
+    Shape mirror(3);
     long double k = 0;
     long double volume = 1;
-    int sign = 0;
-    const auto is_own_mirror = [&](std::size_t a) { return 2 * m[a] % field.shape[a] == 0; };
-    for (std::size_t a = 0; a < rank; ++a) {
-      m[a] = first[a] + index[a] - (2 * (first[a] + index[a]) > field.shape[a] ? field.shape[a] : 0);
-      k = std::hypot(k, 2 * pi * m[a] / field.box[a]);
+    for (std::size_t a = 0, place = 3 - rank; a < rank; ++a, ++place) {
+      m[place] = first[a] + index[a] - (2 * (first[a] + index[a]) > field.shape[a] ? field.shape[a] : 0);
+      mirror[place] = 2 * m[place] == field.shape[a] ? m[place] : -m[place];
+      k = std::hypot(k, 2 * pi * m[place] / field.box[a]);
       volume *= field.box[a];
-      if (!is_own_mirror(a)) sign = m[a] > 0 ? 1 : -1;
     }
-    r123::Philox4x32::ctr_type counter{{0, 0, 0, 0x6669656c}};
-    for (std::size_t a = 0; a < rank; ++a) counter[3 - rank + a] = is_own_mirror(a) ? m[a] : sign * m[a];
-    const auto w =
-        r123::Philox4x32()(counter, {{static_cast<std::uint32_t>(seed), static_cast<std::uint32_t>(seed >> 32)}});
-    const Complex z{quantile(std::uint64_t{w[0]} << 32 | w[2]), sign * quantile(std::uint64_t{w[1]} << 32 | w[3])};
-    if (k > 0) mode = z * std::sqrt(interpolated(field, k) / volume / (sign == 0 ? 1 : 2));
+    Complex z = drawn(m, seed, field.precision);
+    if (mirror[2] == m[2]) z = (z + std::conj(drawn(mirror, seed, field.precision))) / std::sqrt(2.0L);
+    if (k > 0) mode = z * std::sqrt(interpolated(field, k) / volume);
     advance(index, lengths);
   }
   return modes;

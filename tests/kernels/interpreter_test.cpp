@@ -203,6 +203,7 @@ TEST(Interpreter, CallsAHookOnSamplesWhereItsGuardHolds) {
   const Value guard = a.below(a.thread, 2);
   const Value call = a.emit(Op::call, Type::none, {sample[0], sample[1], a.integer(10), a.thread}, store_hook);
   a.program.code[call].guard = guard;
+  a.program.code[call].width = 2;
   a.store(output, a.times(a.thread, 2),
           {a.emit(Op::part, Type::real, {call}, 0), a.emit(Op::part, Type::real, {call}, 1)});
 
@@ -218,6 +219,32 @@ TEST(Interpreter, CallsAHookOnSamplesWhereItsGuardHolds) {
   arguments.pointers[2] = outs[1].data();
   run_checked(a.program, arguments, 1, {{{}, std::as_bytes(std::span(in)), std::as_bytes(std::span(outs[1]))}});
   for (const auto& out : outs) EXPECT_THAT(out, ElementsAre(-128, 1127, 3, 1006, 0, 0));
+}
+
+TEST(Interpreter, CallsAHookForAPairFromAnEvenIndexOn) {
+  const auto pairs = [](std::int64_t apart) {
+    Assembler a(2);
+    const Value zero = a.emit(Op::real, Type::real);
+    const Value call = a.emit(Op::call, Type::none, {zero, zero, a.integer(7), a.times(a.thread, apart)}, load_hook);
+    a.program.code[call].width = 4;
+    std::vector<Value> parts;
+    for (int part = 0; part < 4; ++part) parts.push_back(a.emit(Op::part, Type::real, {call}, part));
+    a.store(output, a.times(a.thread, 4), parts);
+    return a.program;
+  };
+  alignas(16) std::array<std::array<float, 8>, 2> outs{};
+  Arguments arguments{.pointers = {nullptr, nullptr, outs[0].data()}};
+  arguments.hooks.native[load_hook] = [](void* element, const std::int64_t* index, const void*, const void*) {
+    std::copy_n(index, 2, static_cast<float*>(element));
+  };
+  Interpreter(pairs(2)).run(arguments, 1);
+  arguments.pointers[2] = outs[1].data();
+  const auto check = [&](std::int64_t apart) {
+    run_checked(pairs(apart), arguments, 1, {{{}, {}, std::as_bytes(std::span(outs[1]))}});
+  };
+  check(2);
+  for (const auto& out : outs) EXPECT_THAT(out, ElementsAre(7, 0, 7, 1, 7, 2, 7, 3));
+  EXPECT_THROW(check(3), ProgramFault);
 }
 
 TEST(Interpreter, DividesClusterNumbersOfAnySize) {

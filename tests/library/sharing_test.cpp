@@ -237,6 +237,26 @@ TEST_F(Graphs, AreNotSpoiltByWhatOtherThreadsDo) {
   EXPECT_TRUE(job.is_right(stream.get()));
 }
 
+TEST_F(Graphs, KeepAFieldAndAConvolutionThatOutliveTheirPlans) {
+  constexpr std::int64_t n = 96;
+  const Buffer<float> field(context, n);
+  const Buffer<float> filter(context, std::vector<float>{1, -2, 3});
+  const Buffer<float> direct(context, n);
+  const Buffer<float> replayed(context, std::vector<float>(n));
+  const auto work = [&](const Buffer<float>& output) {
+    plan_field(context, {.shape = {n}, .box = {1}, .wavenumbers = {0, 999}, .power = {1, 2}})
+        .execute({.output = field.data(), .stream = stream.get(), .seed = 3});
+    plan_convolution(context, {.axes = {{n, 3, 1, 1, 1}}})
+        .execute({.input = field.data(), .output = output.data(), .stream = stream.get(), .filter = filter.data()});
+  };
+  const Graph graph(context, stream, [&] { work(replayed); });
+  context.trim();
+  graph.launch(stream);
+  work(direct);
+  EXPECT_THAT(direct.download(stream.get()), testing::Each(testing::Ne(0)));
+  EXPECT_EQ(replayed.download(stream.get()), direct.download(stream.get()));
+}
+
 TEST_F(Graphs, AFillGoesOnAtEachReplayAndOutlivesItsGenerator) {
   constexpr std::size_t count = 1001;
   const whitecap_distribution words = whitecap_bits(WHITECAP_TYPE_U32);
@@ -266,6 +286,27 @@ TEST_F(Graphs, AFillGoesOnAtEachReplayAndOutlivesItsGenerator) {
   generator.reset();
   context.trim();
   EXPECT_EQ(replay(), expected(2, 0));
+}
+
+// Where kernels are launched before their predecessors end, one that did not wait would read stale values.
+TEST(Streams, ExecutionsInARowSeeEachOthersResults) {
+  const Context context;
+  const Stream stream(context);
+  constexpr std::int64_t n = 1 << 16;
+  const Values ones(n, 1);
+  const Buffer<std::complex<float>> signal(context, ones);
+  const Buffer<std::complex<float>> spectrum(context, Values(n));
+  const Plan plan(context, {n}, WHITECAP_C2C, WHITECAP_F32);
+  const int turns = is_gpu(context) && stand_in_runtime() == nullptr ? 100 : 1;
+  for (int turn = 0; turn < turns; ++turn) {
+    plan.execute({.input = signal.data(), .output = spectrum.data(), .stream = stream.get()});
+    plan.execute({.input = spectrum.data(),
+                  .output = signal.data(),
+                  .direction = WHITECAP_INVERSE,
+                  .scale = 2.0 / n,
+                  .stream = stream.get()});
+  }
+  EXPECT_EQ(signal.download(stream.get()), Values(n, std::ldexp(1.0F, turns)));
 }
 
 // It takes all of a card's memory, so nothing else may run beside it.

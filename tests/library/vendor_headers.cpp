@@ -121,6 +121,13 @@ static_assert(cuda::memory_bus_bits == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WID
 static_assert(cuda::function_shared_bytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
 static_assert(cuda::function_large_clusters == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
 static_assert(cuda::memory_device == CU_MEMORYTYPE_DEVICE);
+static_assert(cuda::launch_early == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
+static_assert(sizeof(cuda::LaunchAttribute) == sizeof(CUlaunchAttribute) &&
+              offsetof(cuda::LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));
+static_assert(sizeof(cuda::LaunchConfiguration) == sizeof(CUlaunchConfig) &&
+              offsetof(cuda::LaunchConfiguration, shared_bytes) == offsetof(CUlaunchConfig, sharedMemBytes) &&
+              offsetof(cuda::LaunchConfiguration, stream) == offsetof(CUlaunchConfig, hStream) &&
+              offsetof(cuda::LaunchConfiguration, attribute_count) == offsetof(CUlaunchConfig, numAttrs));
 static_assert(cuda::pointer_attributes ==
               std::array<int, 5>{CU_POINTER_ATTRIBUTE_MEMORY_TYPE, CU_POINTER_ATTRIBUTE_IS_MANAGED,
                                  CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
