@@ -44,8 +44,7 @@ Route cooley_tukey(Sizes& sizes, const Cuts& cuts, bool real, bool surrounded, c
   Stop stop{.fits_output = !apart};
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     stop.position.push_back({inputs[i].digit, stop.extent});
-    // Whole sectors between the halved digit's runs keep them aligned.
-    stop.extent *= real && i == 0 ? kernels::round_up(cuts[0] / 2 + 1, 4) : cuts[i];
+    stop.extent *= real && i == 0 ? cuts[0] / 2 + 1 : cuts[i];
   }
   Sum finished;
   std::int64_t order = 1;

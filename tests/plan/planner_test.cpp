@@ -99,7 +99,7 @@ TEST(Workspace, IsAtMostOneCopyForSmoothLengths) {
         const Problem problem = dense(kind, shape);
         const std::int64_t copy = std::max(input_span(problem).end, output_span(problem).end);
         // A real axis that is cut carries both of its self-mirrored columns in full.
-        const std::int64_t surplus = kind != Kind::c2c && shape.size() == 1 ? copy / 32 : 0;
+        const std::int64_t surplus = kind != Kind::c2c && shape.size() == 1 ? copy / 256 : 0;
         EXPECT_LE(schedule(problem, "sm_90", {.in_place = in_place}).workspace_bytes, copy + surplus);
       }
     }
