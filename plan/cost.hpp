@@ -30,6 +30,7 @@ struct Demand {
   std::int64_t shared_bytes = 0;
   double instructions = 0;
   double arithmetic = 0;         ///< Those of them on real numbers.
+  double drawn = 0;              ///< Elements that a hook makes from nothing, whose instructions are slower than most.
   double path = 0;               ///< The instructions of one thread.
   double shared_turns = 0;       ///< Cycles of shared memory.
   double table_turns = 0;        ///< Cycles of the first-level cache, for tables.

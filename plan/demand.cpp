@@ -21,9 +21,11 @@ constexpr double page_bytes = 2 << 20;
 constexpr double random_conflicts = 3;
 /// The registers that a thread can give to its elements on every target.
 constexpr int most_words = 184;
-/// Guesses at the instructions of a hook that changes a value, and of one that makes it from nothing.
+/// The instructions of a hook that changes a value, which is a guess, and of a random field's for a mode and for a
+/// pair.
 constexpr double hook_cost = 4;
-constexpr double source_cost = 100;
+constexpr double mode_cost = 150;
+constexpr double pair_cost = 210;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;
@@ -146,8 +148,7 @@ Profile::Profile(const Pass& pass)
   const double most = 4.0 * most_words / kernels::size_of(pass.precision());
   for (Work& work : stages_)
     work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
-  if (!pass.input.hook_indices.empty())
-    stages_.front().hooks += stages_.front().accesses[0] * (pass.input.absent ? source_cost : hook_cost);
+  if (!pass.input.hook_indices.empty()) stages_.front().hooks += stages_.front().accesses[0] * hook_cost;
   if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
 }
 
@@ -172,7 +173,8 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
 
   // The addresses of one wave's first access.
-  std::array<std::int64_t, 64> addresses{};
+  std::array<std::int64_t, 64> addresses;  // Not cleared, since this is the planner's busiest function.
+  addresses[0] = 0;
   int lanes = 1;
   std::int64_t shifts = line_bytes;  // Their low bits tell how the other accesses are aligned.
   const auto stride_of = [&](Digit digit) {
@@ -189,7 +191,9 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
     if (size == 1) continue;
     const int end = static_cast<int>(std::min<std::int64_t>(wave, lanes * size));
     const std::int64_t stride = stride_of(digit);
-    for (int lane = lanes; lane < end; ++lane) addresses[lane] = addresses[lane - lanes] + stride;
+    for (std::int64_t first = lanes, offset = stride; first < end; first += lanes, offset += stride) {
+      for (int lane = 0; lane < lanes && first + lane < end; ++lane) addresses[first + lane] = addresses[lane] + offset;
+    }
     lanes = end;
     if (faster * size > wave && stride != next_in_run) {
       const bool in_step = faster % wave == 0 || wave % faster == 0;
@@ -214,12 +218,13 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
-    double count = breaks * (1 - static_cast<double>(grain) / static_cast<double>(unit));
+    std::int64_t bytes = 0;
     for (int first = 0, last = 0; first < lanes; first = ++last) {
       while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
-      const std::int64_t length = std::abs(addresses[last] - addresses[first]) + element;
-      count += static_cast<double>(kernels::round_up(length, grain) - grain) / static_cast<double>(unit) + 1;
+      bytes += ((std::abs(addresses[last] - addresses[first]) + element - 1) & -grain) + unit;
     }
+    const double count =
+        (breaks * static_cast<double>(unit - grain) + static_cast<double>(bytes)) / static_cast<double>(unit);
     return count / lanes * traffic.bytes / static_cast<double>(element);
   };
   traffic.lines = touched(line_bytes);
@@ -234,6 +239,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
                 .f64 = scalar == 8,
                 .exchanges = static_cast<int>(stages_.size()) - 1,
                 .traffic = {traffic(pass, 0, wave), traffic(pass, 1, wave)}};
+  if (pass.input.absent) demand.drawn = demand.traffic[1].bytes / (2 * scalar * wave);
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     const Work& work = stages_[s];
     const Stage& stage = pass.stages[s];
@@ -282,8 +288,12 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
     const double indexing = copies(s) ? 2 : 12;
     const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
-    const double instructions =
-        work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + scaling;
+    const double drawing =
+        s > 0 || !pass.input.absent
+            ? 0
+            : work.accesses[0] * (pass.paired(pass.stages[s]) == kernels::no_digit ? mode_cost : pair_cost / 2);
+    const double instructions = drawing + work.arithmetic + work.hooks + work.table_loads + work.accesses[0] +
+                                work.accesses[1] + indexing + scaling;
     // The last stage works a round at a time, and its spare waves leave.
     const bool last = s > 0 && s + 1 == stages_.size();
     const double spare =
