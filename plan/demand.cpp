@@ -305,6 +305,13 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
     demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
   }
+  // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
+  Traffic& out = demand.traffic[1];
+  const int element = pass.output.element_bytes();
+  const double later = 1 - std::min(1.0, pass.threads / static_cast<double>(pass.lane_count(pass.stages.back())));
+  if (std::int64_t{pass.threads} * element % sector_bytes != 0) {
+    out.sectors = std::max(out.sectors, out.bytes / sector_bytes + later * out.bytes / (element * wave));
+  }
 }
 
 }  // namespace whitecap::plan
