@@ -209,7 +209,7 @@ class Printer {
     return "b" + std::to_string(access.buffer) + "_" + std::to_string(access.address);
   }
 
-  /// Once, and outside any branch. The block's part is added first, so that the thread's part stays narrow.
+  /// Once, and outside any branch. The block's part is added first, so that threads keep only their own narrow one.
   void declare_pointer(const Instruction& access) {
     if (!pointers_.emplace(access.buffer, access.address).second) return;
     const Instruction& address = code(access.address);
@@ -219,7 +219,7 @@ class Printer {
                std::to_string(size_of(buffer(access).scalar)) + ";\n";
       return;
     }
-    const bool split = address.op == Op::add && is_wide(address);
+    const bool split = address.op == Op::add && buffer(access).space != Space::shared;
     text_ += "b" + std::to_string(access.buffer) + " + " +
              (split ? name(address.operands[0]) + " + " + name(address.operands[1]) : name(access.address)) + ";\n";
   }

@@ -39,7 +39,9 @@ WHITECAP_RNG_INLINE u32 poisson_quantile(double lambda, u64 bits) {
   if (lambda < least_series_mean) return PoissonSum(lambda).pass(open_unit(bits));
   // The whole part of the mean is added as an integer, so that it costs the fraction no precision.
   const auto whole = static_cast<int>(lambda);
-  const double w = normal_quantile(bits);
+  // A call from a function that is itself called would need a stack on AMD cards.
+  const double w =
+      distance_to_end(bits) < tail_distance<double> ? inline_tail_quantile(bits) : tabulated_quantile(bits);
   const double inverse = 1 / lambda;
   const double root = square_root(lambda);
   const double shift = fused(w, root, poisson_series(w, w * root * inverse, inverse) + (lambda - whole));
