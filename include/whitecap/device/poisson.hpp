@@ -34,14 +34,12 @@ class PoissonSum {
 /// From this mean on, the series' error in probability is below 1e-16, and below a millionth of either tail.
 constexpr double least_series_mean = 256;
 
-/// The definition of a count.
-WHITECAP_RNG_INLINE u32 poisson_quantile(double lambda, u64 bits) {
-  if (lambda < least_series_mean) return PoissonSum(lambda).pass(open_unit(bits));
+WHITECAP_RNG_RARE u32 summed_count(double lambda, u64 bits) { return PoissonSum(lambda).pass(open_unit(bits)); }
+
+/// At the normal quantile w.
+WHITECAP_RNG_RARE u32 series_count(double lambda, double w) {
   // The whole part of the mean is added as an integer, so that it costs the fraction no precision.
   const auto whole = static_cast<int>(lambda);
-  // A call from a function that is itself called would need a stack on AMD cards.
-  const double w =
-      distance_to_end(bits) < tail_distance<double> ? inline_tail_quantile(bits) : tabulated_quantile(bits);
   const double inverse = 1 / lambda;
   const double root = square_root(lambda);
   const double shift = fused(w, root, poisson_series(w, w * root * inverse, inverse) + (lambda - whole));
@@ -49,9 +47,9 @@ WHITECAP_RNG_INLINE u32 poisson_quantile(double lambda, u64 bits) {
   return whole + truncated - (truncated > shift ? 1 : 0);
 }
 
-template <typename Input>
-WHITECAP_RNG_RARE u32 extended_poisson_quantile(double lambda, Input own, Site site) {
-  return poisson_quantile(lambda, SideDraws(site).extend(own));
+/// The definition of a count.
+WHITECAP_RNG_INLINE u32 poisson_quantile(double lambda, u64 bits) {
+  return lambda < least_series_mean ? summed_count(lambda, bits) : series_count(lambda, normal_quantile(bits));
 }
 
 /// The series' first terms in f32, with a bound on their error. As in Giles's poissinv (2016), they settle every count
@@ -114,7 +112,7 @@ struct Poisson : Distribution<T> {
                distance_to_end(word) >= tail_distance<float> && estimate(tabulated_quantile(word), count)) {
       return static_cast<T>(count);
     }
-    return static_cast<T>(extended_poisson_quantile(lambda, own, site));
+    return static_cast<T>(poisson_quantile(lambda, sizeof own == 8 ? own : extended(word, site)));
   }
 
   double lambda;
