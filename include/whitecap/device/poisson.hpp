@@ -37,7 +37,7 @@ constexpr double least_series_mean = 256;
 WHITECAP_RNG_RARE u32 summed_count(double lambda, u64 bits) { return PoissonSum(lambda).pass(open_unit(bits)); }
 
 /// At the normal quantile w.
-WHITECAP_RNG_RARE u32 series_count(double lambda, double w) {
+WHITECAP_RNG_INLINE u32 series_count(double lambda, double w) {
   // The whole part of the mean is added as an integer, so that it costs the fraction no precision.
   const auto whole = static_cast<int>(lambda);
   const double inverse = 1 / lambda;
