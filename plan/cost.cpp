@@ -30,7 +30,7 @@ int waves_of(const Demand& demand, const Target& target) {
 /// A side's bytes, and more for each run, more still if it ends within a line, and for each page.
 double effective_bytes(const Traffic& traffic, double a_run, double a_ragged_run) {
   return traffic.bytes * (1 + (a_run + a_ragged_run * (1 - traffic.alignment / 128)) / traffic.run) +
-         28 * traffic.pages;
+         25 * traffic.pages;
 }
 
 /// A block's time in memory, if `sharers` multiprocessors are at work.
@@ -39,8 +39,9 @@ double memory_cycles(const Demand& demand, const Target& target, double sharers)
   const bool cached = (in.bytes + out.bytes) * demand.blocks < 0.6 * static_cast<double>(target.cache_bytes);
   // A sector written in parts costs more the longer they are apart, and most if other blocks write the rest.
   const double partial = std::max(0.0, out.sectors - out.bytes / 32) * (1 + std::min(demand.path, 2500.0) / 1600);
-  const double bytes = effective_bytes(in, 5.8, 26) + effective_bytes(out, 7.9, 8.5) + 10 * partial +
-                       (out.run < 32 ? 86 * out.sectors : 0) + 0.016 * demand.fresh_table_bytes;
+  const double bytes = effective_bytes(in, 6.3, 25) + effective_bytes(out, 7.9, 4.3) + 9.3 * partial +
+                       (out.alignment < 32 ? 22 * out.bytes / out.run : 0) + (out.run < 32 ? 72 * out.sectors : 0) +
+                       0.014 * demand.fresh_table_bytes;
   return bytes * sharers / (target.multiprocessors * target.bytes_per_cycle * 1.07 * (cached ? 1.3 : 1));
 }
 
@@ -57,21 +58,21 @@ double slowdown_of_loads(const Demand& demand, const Target& target) {
 /// On a multiprocessor's link to the rest of the chip, which only scattered stores and clusters keep busy.
 double link_cycles(const Demand& demand) {
   const Traffic& out = demand.traffic[1];
-  return 1.4 * std::max(0.0, out.sectors - out.bytes / 24) +
-         demand.remote_bytes * (0.085 + 0.69 / std::min(demand.remote_run, 128.0));
+  return 1.28 * std::max(0.0, out.sectors - out.bytes / 24) +
+         demand.remote_bytes * (0.085 + 0.7 / std::min(demand.remote_run, 128.0));
 }
 
 /// Long code also misses the instruction cache.
 double issue_cycles(const Demand& demand, const Target& target) {
   const double wide = demand.f64 ? 1.09 * demand.arithmetic * target.f64_slowdown : 0;
   const double drawing = demand.drawn * (demand.f64 ? 310 : 25);
-  return std::max(demand.instructions + drawing + 0.23 * demand.guarded, wide) * target.wave / 128 *
-         (1 + demand.path / 14000);
+  return std::max(demand.instructions + drawing + 0.24 * demand.guarded, wide) * target.wave / 128 *
+         (1 + demand.path / 15000);
 }
 
 /// In shared memory and the first-level cache.
 double access_cycles(const Demand& demand) {
-  return demand.shared_turns + 0.63 * demand.table_turns + 0.81 * (demand.traffic[0].lines + demand.traffic[1].lines);
+  return demand.shared_turns + 0.64 * demand.table_turns + 0.82 * (demand.traffic[0].lines + demand.traffic[1].lines);
 }
 
 /// The same with the registers that spill there.
@@ -81,13 +82,13 @@ double cache_cycles(const Demand& demand, const Target& target) {
   const std::int64_t registers =
       std::min<std::int64_t>(target.max_registers, target.multiprocessor_registers / 4 / in_a_quarter / 8 * 8);
   const double lacking = std::max(0.0, 1.17 * demand.words + 23 - static_cast<double>(registers));
-  return access_cycles(demand) + 7.8 * lacking * waves * (demand.exchanges + 1);
+  return access_cycles(demand) + 7.5 * lacking * waves * (demand.exchanges + 1);
 }
 
 /// At a block's barriers. A cluster's blocks drift apart only on a busy device.
 double waiting_cycles(const Demand& demand, const Target& target, double rounds) {
   return 190 * demand.exchanges * std::sqrt(waves_of(demand, target)) +
-         (2600 * demand.remote_exchanges + 2400 * demand.late_remote_exchanges) * std::min(1.0, rounds / 2);
+         (2800 * demand.remote_exchanges + 2300 * demand.late_remote_exchanges) * std::min(1.0, rounds / 2);
 }
 
 }  // namespace
@@ -120,15 +121,15 @@ double cycles(const Demand& demand, const Target& target) {
   const double link = link_cycles(demand);
   const double issue = issue_cycles(demand, target);
   const double cache = cache_cycles(demand, target);
-  const double lifetime = (demand.looks_ahead ? 0.23 : 0.36) * memory + 0.97 * link + 0.5 * issue + 0.23 * cache +
-                          (demand.f64 ? 2.5 : 1.17) * demand.path + waiting_cycles(demand, target, rounds);
+  const double lifetime = (demand.looks_ahead ? 0.23 : 0.37) * memory + 0.96 * link + 0.49 * issue + 0.25 * cache +
+                          (demand.f64 ? 2.4 : 1.14) * demand.path + waiting_cycles(demand, target, rounds);
   // Clusters of large blocks leave some multiprocessors' places empty.
-  const double crowding = 1 + (demand.cluster > 1 ? 0.09 * demand.threads / 512 : 0);
+  const double crowding = 1 + (demand.cluster > 1 ? 0.084 * demand.threads / 512 : 0);
   const double busiest =
-      cube(0.98 * issue) + cube(cache_weight * cache) + cube(lifetime / std::min<double>(demand.resident, rounds));
-  const double large_threads = 1 + 0.031 * demand.words * demand.words / (128 * 128);
+      cube(0.99 * issue) + cube(cache_weight * cache) + cube(lifetime / std::min<double>(demand.resident, rounds));
+  const double large_threads = 1 + 0.033 * demand.words * demand.words / (128 * 128);
   // The last blocks have nothing to overlap with.
-  const double tail = 0.3 * lifetime * std::min(1.0, (rounds - 1) / demand.resident);
+  const double tail = 0.29 * lifetime * std::min(1.0, (rounds - 1) / demand.resident);
   return launch_cycles + tail +
          rounds * large_threads * std::cbrt(cube(memory) + cube(link) + cube(crowding) * busiest + cube(block_cycles));
 }

@@ -21,10 +21,12 @@ struct PoissonTable {
   /// The word in which each count ends, as far as the tails.
   struct Ends {
     WHITECAP_RNG_INLINE void find(double lambda) {
-      count = 0;
-      for (PoissonSum sum(lambda); count == 0 || words[count - 1] < 0xffffc000; sum.step()) {
-        words[count++] = static_cast<u32>(smaller(sum.sum() * 0x1p32, 0x1p32 - 1));
+      PoissonSum sum(lambda);
+      u32 found = 0;
+      for (u32 end = 0; end < 0xffffc000; sum.step()) {
+        words[found++] = end = static_cast<u32>(smaller(sum.sum() * 0x1p32, 0x1p32 - 1));
       }
+      count = found;
     }
 
     u32 words[128];
