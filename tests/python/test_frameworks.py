@@ -3,6 +3,7 @@
 import contextlib
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,11 +68,10 @@ def test_work_joins_the_current_stream_without_waiting(streamed):
     assert_close(streamed.get(y), 2 * scipy.fft.rfft(x + Generator(1).normal(size=x.shape, dtype="float32")))
 
 
-def test_a_captured_transform_replays_after_its_plan_is_gone():
-    torch = pytest.importorskip("torch")
-    if not torch.cuda.is_available():
-        pytest.skip("PyTorch sees no GPU")
-    x = torch.zeros(2, 100000, device="cuda")
+def capture_and_replay():
+    import torch
+
+x = torch.zeros(2, 100000, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         y = whitecap.fft.rfft(x)
         with pytest.raises(ValueError, match="capturing"):
@@ -80,6 +80,14 @@ def test_a_captured_transform_replays_after_its_plan_is_gone():
     x.normal_()
     graph.replay()
     assert_close(y.numpy(force=True), scipy.fft.rfft(x.numpy(force=True)))
+
+
+def test_a_captured_transform_replays_after_its_plan_is_gone():
+    if not pytest.importorskip("torch").cuda.is_available():
+        pytest.skip("PyTorch sees no GPU")
+    # In a process of its own, because once JAX has run, a thread of it polls its streams, which spoils any capture.
+    code = "import test_frameworks; test_frameworks.capture_and_replay()"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
 
 
 def test_jax_work_in_flight_is_waited_for():
