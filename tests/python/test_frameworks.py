@@ -71,7 +71,7 @@ def test_work_joins_the_current_stream_without_waiting(streamed):
 def capture_and_replay():
     import torch
 
-x = torch.zeros(2, 100000, device="cuda")
+    x = torch.zeros(2, 100000, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         y = whitecap.fft.rfft(x)
         with pytest.raises(ValueError, match="capturing"):
