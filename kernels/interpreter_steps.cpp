@@ -236,78 +236,97 @@ void find_route(const Step& step, const Chunk& chunk) {
   }
 }
 
-/// One group's share of a load or store. Elements pass through a run in which they are interleaved as in memory, so
-/// that each takes one move and the shuffles are done on whole vectors.
+/// A chunk's load or store. Its elements pass through a run in which they are interleaved as in memory, so that each
+/// takes one move. The run is shuffled apart or together as a whole: done a group at a time, that is not vectorised,
+/// and a vector read so soon after the scattered writes would wait for them.
 template <class Bits, int Width>
-struct Transfer {
-  static constexpr int count = group<Bits>;
-  static constexpr std::ptrdiff_t size = sizeof(Bits);
-  using Run = std::array<Bits, std::size_t{count} * Width>;
+class Transfer {
+ public:
+  Transfer(const Step& step, const Chunk& chunk)
+      : route_(*row<Route>(step, chunk, Width + 1)),
+        address_(row<Signed>(step, chunk, Width)),
+        memory_(chunk.memory[step.pointer]),
+        immediate_(step.immediate) {}
 
-  std::array<Bits*, Width> scalars;
-  const Signed* address;
-  std::byte* memory;
-  std::int64_t immediate;
-
-  [[nodiscard]] std::byte* place(int i) const { return memory + (address[i] + immediate) * size; }
-
-  void load(Pattern pattern, unsigned active) const {
-    const auto unpack = [&](const void* run) {
-      std::array<std::array<Bits, count>, Width> parts;
-      for (int i = 0; i < count; ++i) {
-        for (int w = 0; w < Width; ++w) {
-          std::memcpy(&parts[w][i], static_cast<const std::byte*>(run) + (i * Width + w) * size, size);
-        }
+  void read(Bits* __restrict run) const {
+    for_each_group([&](int first, Pattern pattern, unsigned active) {
+      Bits* const part = run + first * Width;
+      const auto read_lane = [&](int i) { std::memcpy(part + i * Width, place(first + i), element_bytes); };
+      if (pattern == Pattern::adjacent) {
+        std::memcpy(part, place(first), count * element_bytes);
+      } else if (pattern == Pattern::same) {
+        for (int i = 0; i < count; ++i) std::memcpy(part + i * Width, place(first), element_bytes);
+      } else if (pattern == Pattern::scattered) {
+        for (int i = 0; i < count; ++i) read_lane(i);
+      } else {
+        std::fill_n(part, count * Width, 0);
+        for (; active != 0; active &= active - 1) read_lane(std::countr_zero(active));
       }
-      for (int w = 0; w < Width; ++w) std::memcpy(scalars[w], parts[w].data(), count * size);
-    };
-    if (pattern == Pattern::adjacent) return unpack(place(0));
-    Run run;
-    const auto read = [&](int i) { std::memcpy(&run[i * Width], place(i), Width * size); };
-    if (pattern == Pattern::same) {
-      read(0);
-      for (int w = 0; w < Width; ++w) std::fill_n(scalars[w], count, Bits{run[w]});
-    } else if (pattern == Pattern::scattered) {
-      for (int i = 0; i < count; ++i) read(i);
-      unpack(run.data());
-    } else {
-      run.fill(0);
-      for (; active != 0; active &= active - 1) read(std::countr_zero(active));
-      unpack(run.data());
-    }
+    });
   }
 
-  void store(Pattern pattern, unsigned active) const {
-    Run run;
-    for (int i = 0; i < count; ++i) {
-      for (int w = 0; w < Width; ++w) run[i * Width + w] = scalars[w][i];
-    }
-    const auto write = [&](int i) { std::memcpy(place(i), &run[i * Width], Width * size); };
-    if (pattern == Pattern::adjacent) {
-      std::memcpy(place(0), run.data(), sizeof run);
-    } else if (pattern == Pattern::scattered) {
-      for (int i = 0; i < count; ++i) write(i);
-    } else {
-      for (; active != 0; active &= active - 1) write(std::countr_zero(active));
-    }
+  void write(const Bits* __restrict run) const {
+    for_each_group([&](int first, Pattern pattern, unsigned active) {
+      const Bits* const part = run + first * Width;
+      const auto write_lane = [&](int i) { std::memcpy(place(first + i), part + i * Width, element_bytes); };
+      if (pattern == Pattern::adjacent) {
+        std::memcpy(place(first), part, count * element_bytes);
+      } else if (pattern == Pattern::scattered) {
+        for (int i = 0; i < count; ++i) write_lane(i);
+      } else {
+        for (; active != 0; active &= active - 1) write_lane(std::countr_zero(active));
+      }
+    });
   }
+
+ private:
+  static constexpr int count = group<Bits>;
+  static constexpr std::size_t element_bytes = Width * sizeof(Bits);
+
+  template <class Visit>
+  void for_each_group(const Visit& visit) const {
+#pragma GCC unroll 1
+    for (int g = 0; g < lanes / count; ++g) visit(g * count, route_.patterns[g], route_.active[g]);
+  }
+
+  [[nodiscard]] std::byte* place(int lane) const {
+    return memory_ + (address_[lane] + immediate_) * Signed{sizeof(Bits)};
+  }
+
+  const Route& route_;
+  const Signed* address_;
+  std::byte* memory_;
+  std::int64_t immediate_;
 };
+
+template <class Bits, class... Part>
+void shuffle_apart(const Bits* __restrict run, Part* __restrict... parts) {
+  for (int i = 0; i < lanes; ++i) ((parts[i] = *run++), ...);
+}
+
+template <class Bits, class... Part>
+void shuffle_together(Bits* __restrict run, const Part* __restrict... parts) {
+  for (int i = 0; i < lanes; ++i) ((*run++ = parts[i]), ...);
+}
 
 template <class Bits, int Width, Op Direction>
 void move(const Step& step, const Chunk& chunk) {
-  const Route& route = *row<Route>(step, chunk, Width + 1);
-  Transfer<Bits, Width> transfer{{}, row<Signed>(step, chunk, Width), chunk.memory[step.pointer], step.immediate};
-  for (int w = 0; w < Width; ++w) transfer.scalars[w] = row<Bits>(step, chunk, w);
-#pragma GCC unroll 1
-  for (int g = 0; g < lanes / group<Bits>; ++g) {
-    if constexpr (Direction == Op::load) {
-      transfer.load(route.patterns[g], route.active[g]);
-    } else {
-      transfer.store(route.patterns[g], route.active[g]);
-    }
-    for (Bits*& scalar : transfer.scalars) scalar += group<Bits>;
-    transfer.address += group<Bits>;
+  const Transfer<Bits, Width> transfer(step, chunk);
+  if constexpr (Width == 1) {
+    Bits* const run = row<Bits>(step, chunk, 0);
+    return Direction == Op::load ? transfer.read(run) : transfer.write(run);
   }
+  alignas(64) std::array<Bits, std::size_t{lanes} * Width> run;
+  [&]<std::size_t... Part>(std::index_sequence<Part...>) {
+    if constexpr (Direction == Op::load) {
+      transfer.read(run.data());
+      shuffle_apart(run.data(), row<Bits>(step, chunk, Part)...);
+    } else {
+      shuffle_together(run.data(), row<Bits>(step, chunk, Part)...);
+      transfer.write(run.data());
+    }
+  }
+  (std::make_index_sequence<Width>{});
 }
 
 template <class Bits, Op Direction>
