@@ -19,7 +19,12 @@ configure_file(cmake/whitecap.pc.in whitecap.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/whitecap.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(PROJECT_IS_TOP_LEVEL)
-  set(CPACK_GENERATOR TGZ DEB)
+  set(CPACK_GENERATOR TGZ)
+  # Without this tool CPack would make a .deb that names no dependencies.
+  find_program(DPKG_SHLIBDEPS dpkg-shlibdeps)
+  if(DPKG_SHLIBDEPS)
+    list(APPEND CPACK_GENERATOR DEB)
+  endif()
   set(CPACK_PACKAGE_CONTACT "The Whitecap developers")
   set(CPACK_PACKAGE_VENDOR "The Whitecap developers")
   set(CPACK_STRIP_FILES ON)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -43,6 +44,15 @@ def test_the_installed_readme_links_to_installed_pages(prefix):
     links = re.findall(r"\]\((.+?)\)", (folder / "README.md").read_text())
     assert "docs/transforms.md" in links
     assert [link for link in links if not (folder / link).exists()] == []
+
+
+@pytest.mark.skipif(shutil.which("dpkg-deb") is None, reason="not a Debian system")
+def test_the_debian_package_names_the_libraries_that_it_needs(tmp_path):
+    config = Path(os.environ["WHITECAP_BUILD"]) / "CPackConfig.cmake"
+    run(Path(CMAKE).with_name("cpack"), "--config", config, "-G", "DEB", "-B", tmp_path)
+    needs = run("dpkg-deb", "--field", next(tmp_path.glob("*.deb")), "Depends")
+    assert "libpng" in needs
+    assert "libstdc++" in needs
 
 
 @pytest.mark.parametrize(("language", "name", "header"), [("C", "main.c", "h"), ("CXX", "main.cpp", "hpp")])
