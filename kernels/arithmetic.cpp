@@ -10,7 +10,7 @@ namespace {
 bool same_size(long double a, long double b) { return std::abs(std::abs(a) - std::abs(b)) <= 0x1p-60L * std::abs(a); }
 
 Value emit(Builder& builder, Op op, Value a, Value b = no_value, Value c = no_value, std::int64_t signs = 0) {
-  return builder.emit({.op = op, .type = Type::real, .operands = {a, b, c, no_value}, .immediate = signs});
+  return builder.emit({.op = op, .type = Type::real, .operands = {a, b, c}, .immediate = signs});
 }
 
 Value emit_constant(Builder& builder, long double number) {

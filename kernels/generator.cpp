@@ -235,7 +235,7 @@ class Generator {
     const std::int64_t share = pass_.block_size(reader.spread, reader);
     Index bytes = minimum(pass_.tile_size(reader.spread) - rank_ * share, share) * scalars * scalar_bytes;
     for (const Digit digit : digits) bytes = bytes * (digit == reader.spread ? 1 : pass_.tile_size(digit));
-    builder_.emit({.op = Op::deliver, .operands = {bytes.value(builder_), no_value, no_value, no_value}});
+    builder_.emit({.op = Op::deliver, .operands = {bytes.value(builder_)}});
   }
 
   void barrier(bool whole_cluster) { builder_.emit({.op = Op::barrier, .immediate = whole_cluster ? 1 : 0}); }

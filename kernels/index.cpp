@@ -27,7 +27,7 @@ Value emit_integer(Builder& builder, Op op, Value a, Value b, std::int64_t immed
                    std::pair<std::int64_t, std::int64_t> bounds) {
   return builder.emit({.op = op,
                        .type = Type::integer,
-                       .operands = {a, b, no_value, no_value},
+                       .operands = {a, b},
                        .immediate = immediate,
                        .low = bounded(bounds.first),
                        .high = bounded(bounds.second)});
@@ -39,7 +39,7 @@ Value emit_sum(Builder& builder, Value a, Value b) {
 }
 
 Flag emit_flag(Builder& builder, Op op, Value a, Value b) {
-  return {builder, builder.emit({.op = op, .type = Type::flag, .operands = {a, b, no_value, no_value}})};
+  return {builder, builder.emit({.op = op, .type = Type::flag, .operands = {a, b}})};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@ namespace whitecap::kernels {
 namespace {
 
 Instruction part_of(Value load, int part, Type type) {
-  return {.op = Op::part, .type = type, .operands = {load, no_value, no_value, no_value}, .immediate = part};
+  return {.op = Op::part, .type = type, .operands = {load}, .immediate = part};
 }
 
 }  // namespace

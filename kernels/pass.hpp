@@ -95,7 +95,16 @@ struct Reindex {
   Order order = Order::taps;
 };
 
-using Step = std::variant<Butterfly, Twiddle, Product, Reindex>;
+/// It copies itself, because GCC 11's variant destroys a member that it never made if memory runs out during a copy.
+struct Step : std::variant<Butterfly, Twiddle, Product, Reindex> {
+  using variant::variant;
+  Step(const Step& other)
+      : variant(std::visit([](const auto& step) { return variant(step); }, static_cast<const variant&>(other))) {}
+  Step(Step&&) = default;
+  Step& operator=(const Step& other) { return *this = Step(other); }
+  Step& operator=(Step&&) = default;
+  ~Step() = default;
+};
 
 /// What threads do between two exchanges: gathers, then butterflies, then scatters, with products anywhere.
 struct Stage {

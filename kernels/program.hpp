@@ -71,17 +71,15 @@ constexpr int hook_indices = 6;  ///< Those that a call leaves out are 0.
 
 /// An instruction's operands. Those not given are no_value.
 struct Values : std::array<Value, 2 + hook_indices> {
-  constexpr Values(std::initializer_list<Value> given = {}) : array{} {
-    std::fill(std::copy(given.begin(), given.end(), begin()), end(), no_value);
-  }
+  constexpr Values() : array{} { fill(no_value); }
+  constexpr Values(std::initializer_list<Value> given) : Values() { std::copy(given.begin(), given.end(), begin()); }
 };
 
 struct Instruction {
   Op op = Op::integer;
   Type type = Type::none;
   std::uint8_t buffer = 0;  ///< Loads and stores: an index into Program::buffers.
-  std::uint8_t width =
-      0;  ///< 1, 2 or 4 scalars. Those of a load or store take at most 16 bytes, aligned to their size.
+  std::uint8_t width = 0;   ///< 1, 2 or 4 scalars: in a load or store at most 16 bytes, aligned to their size.
   Values operands;
   Value address = no_value;  ///< Loads and stores touch scalar number `address + immediate`, which may be negative.
   Value guard = no_value;    ///< A flag; where it is false, memory is not touched.
