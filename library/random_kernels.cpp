@@ -23,8 +23,8 @@ u64 words_a_jump(whitecap_engine engine) { return engine == WHITECAP_XORWOW ? 10
 
 KernelSource source_of(const std::string& definition) { return {rng::kernel_text(definition), rng::kernel_entry}; }
 
-/// The dense kernels repeat a distribution's code for each value of a group, which only pays if it is short.
-bool has_dense_kernel(const rng::Sampler& sampler) { return !sampler.loops; }
+/// The dense kernels make their tables for one set of parameters.
+bool has_dense_kernel(const rng::Sampler& sampler) { return !sampler.lambdas; }
 
 void on_cores(u64 items, u64 values_an_item, const std::function<void(std::int64_t, std::int64_t)>& work) {
   kernels::parallel_for(static_cast<std::int64_t>(items),

@@ -16,7 +16,9 @@ foreach(headers basics others)
 endforeach()
 whitecap_join_headers(DEVICE_TEXT ${basics} ${others})
 whitecap_join_headers(FIELD_TEXT ${basics} field_mode.hpp)
-whitecap_join_headers(KERNEL_TEXT origin.hpp pieces.hpp dense.hpp vendor.hpp poisson_table.hpp shortcuts.hpp gpu_kernels.hpp)
+whitecap_join_headers(
+  KERNEL_TEXT origin.hpp pieces.hpp dense.hpp vendor.hpp poisson_table.hpp shortcuts.hpp backlog.hpp group_writer.hpp
+  gpu_kernels.hpp)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

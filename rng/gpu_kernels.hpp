@@ -1,9 +1,8 @@
 // The bodies of the GPU's fill kernels. Device code only: the library embeds this text for the run-time compilers.
 #pragma once
 
-#include "rng/dense.hpp"
+#include "rng/group_writer.hpp"
 #include "rng/pieces.hpp"
-#include "rng/shortcuts.hpp"
 #include "rng/vendor.hpp"
 
 namespace whitecap::rng {
@@ -14,100 +13,61 @@ __device__ inline Origin load(const Origin* origin) { return *origin; }
 
 __device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 
-/// Turns four words into a group of values that one instruction stores.
-template <typename Engine, typename AnyDistribution, int Copies>
-class GroupWriter {
-  using Value = typename AnyDistribution::Value;
-  static constexpr int values = 4 / AnyDistribution::words;
-
-  struct alignas(values * sizeof(Value)) Group {
-    Value at[values];
-  };
-
- public:
-  /// Every thread of the block must call this.
-  __device__ GroupWriter(const Origin& origin, const DenseFill& fill, const AnyDistribution& distribution)
-      : origin_(origin), fill_(fill), distribution_(distribution), shortcut_(distribution, fill.head) {}
-
-  /// The words before a group, from the origin.
-  [[nodiscard]] __device__ u64 words_before(u64 group) const {
-    return (fill_.first + fill_.head) * AnyDistribution::words + 4 * group;
-  }
-
-  [[nodiscard]] __device__ Group* address(u64 group) const {
-    return reinterpret_cast<Group*>(static_cast<Value*>(fill_.output) + fill_.head) + group;
-  }
-
-  /// The launch has one block more than its groups need. That block calls this instead.
-  __device__ void write_loose_values(const JumpTable* jumps) const {
-    if (threadIdx.x >= fill_.head + fill_.tail) return;
-    const u64 index = threadIdx.x < fill_.head ? threadIdx.x : threadIdx.x + fill_.groups * values;
-    const u64 words = (fill_.first + index) * AnyDistribution::words;
-    Generator<Engine> generator(engine_after<Engine>(origin_, jumps, words), site_after<Engine>(origin_, words));
-    static_cast<Value*>(fill_.output)[index] = generator(distribution_);
-  }
-
-  [[nodiscard]] __device__ __forceinline__ Group convert(u64 group, const Words& words) const {
-    typename AnyDistribution::Input inputs[values];
-    WHITECAP_RNG_UNROLL
-    for (int i = 0; i < values; ++i) inputs[i] = input_of<AnyDistribution>(words.at, i);
-    Group result;
-    if (shortcut_(distribution_, inputs, result.at)) return result;
-    WHITECAP_RNG_UNROLL
-    for (int i = 0; i < values; ++i) {
-      result.at[i] =
-          distribution_(inputs[i], site_after<Engine>(origin_, words_before(group) + i * AnyDistribution::words));
-    }
-    return result;
-  }
-
- private:
-  Origin origin_;
-  DenseFill fill_;
-  AnyDistribution distribution_;
-  Shortcut<AnyDistribution, Copies> shortcut_;
-};
-
 /// Neighbouring threads compute neighbouring groups.
 template <typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
-  const GroupWriter<Philox, AnyDistribution, 8> writer(origin, fill, distribution);
-  if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(nullptr);
   const u32 span = fill.run * philox_threads;
   const u64 first = wide_product(blockIdx.x, span);
-  const u64 offset = origin.offset + writer.words_before(first);
+  using Writer = GroupWriter<Philox, AnyDistribution, 8>;
+  const Writer writer(origin, fill, distribution, first);
+  if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(nullptr);
+  const u64 offset = origin.offset + writer.words_before(0);
   const u64 counter = offset / 4;
-  auto* output = writer.address(first + threadIdx.x);
+  const auto groups = static_cast<u32>(smaller<u64>(span, fill.groups - first));
+  auto* output = writer.address(threadIdx.x);
 
   // The usual case has no tests inside, and a constant high counter word, which saves a multiplication.
-  if (offset % 4 == 0 && first + span <= fill.groups && low_word(counter) < ~span - philox_threads) {
-    u32 low = low_word(counter) + threadIdx.x;
-    const u32 end = low + span;
+  const auto write_usual = [&](u32 begin, u32 end) {
+    u32 low = low_word(counter) + begin + threadIdx.x;
+    const u32 last = low + (end - begin);
 #pragma unroll 1
     do {
-      *output = writer.convert(first + (low - low_word(counter)),
-                               philox_block(origin.keys, joined(low, high_word(counter)), origin.stream));
+      const Words words = philox_block(origin.keys, joined(low, high_word(counter)), origin.stream);
+      writer.write(output, low - low_word(counter), words);
+      writer.rejoin();
       output += philox_threads;
       low += philox_threads;
-    } while (low < end);
-    return;
-  }
+    } while (low < last);
+  };
 
   // In general a group straddles two of Philox's blocks. A thread computes the later, and its neighbour the earlier.
-  __shared__ Words earlier[philox_threads + 1];
-  if (threadIdx.x == 0) earlier[0] = philox_block(origin.keys, counter, origin.stream);
-  const auto groups = static_cast<u32>(smaller<u64>(span, fill.groups - first));
+  const auto write_any = [&](u32 begin, u32 end) {
+    __shared__ Words earlier[philox_threads + 1];
+    if (threadIdx.x == 0 && begin == 0) earlier[0] = philox_block(origin.keys, counter, origin.stream);
 #pragma unroll 1
-  for (u32 done = 0; done < groups; done += philox_threads, output += philox_threads) {
-    const u32 group = done + threadIdx.x;
-    const Words later = philox_block(origin.keys, (counter + group + 1) % (u64{1} << 62), origin.stream);
-    earlier[threadIdx.x + 1] = later;
+    for (u32 done = begin; done < end; done += philox_threads, output += philox_threads) {
+      const u32 group = done + threadIdx.x;
+      const Words later = philox_block(origin.keys, (counter + group + 1) % (u64{1} << 62), origin.stream);
+      earlier[threadIdx.x + 1] = later;
+      __syncthreads();
+      const Words words = straddling(earlier[threadIdx.x], later, offset % 4);
+      __syncthreads();
+      if (threadIdx.x == philox_threads - 1) earlier[0] = later;
+      if (group < end) writer.write(output, group, words);
+    }
+  };
+
+  const bool usual = offset % 4 == 0 && groups == span && low_word(counter) < ~span - philox_threads;
+  constexpr u32 groups_between_catch_ups = 16;
+  if constexpr (!Writer::puts_off) return usual ? write_usual(0, groups) : write_any(0, groups);
+#pragma unroll 1
+  for (u32 begin = 0, end = 0; begin < groups; begin = end) {
+    end = smaller(begin + groups_between_catch_ups * philox_threads, groups);
+    usual ? write_usual(begin, end) : write_any(begin, end);
     __syncthreads();
-    const Words words = straddling(earlier[threadIdx.x], later, offset % 4);
+    writer.catch_up(end == groups);
     __syncthreads();
-    if (threadIdx.x == philox_threads - 1) earlier[0] = later;
-    if (group < groups) *output = writer.convert(first + group, words);
   }
 }
 
@@ -116,31 +76,33 @@ template <typename Engine, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
   // Normal values are not bound by memory, so they trade long stores for copies of their table. Those in f64 read it
-  // most.
-  constexpr u32 copies = AnyDistribution::words == 1 ? 4 : 8;
-  constexpr u32 staged = AnyDistribution::from_normal ? 2 * staged_groups / copies : staged_groups;
-  __shared__ Words stage[linear_threads][staged + 1];
-  const GroupWriter<Engine, AnyDistribution, copies> writer(origin, fill, distribution);
-  if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(jumps);
+  // most. All must fit in 48 KiB.
+  constexpr u32 copies = AnyDistribution::words == 2 && !often_in_doubt<AnyDistribution> ? 8 : 4;
+  constexpr u32 staged = AnyDistribution::from_normal ? staged_groups / 2 : staged_groups;
+  __shared__ Words stage[staged][linear_threads + 1];
   const u64 first = u64{blockIdx.x} * linear_threads * fill.run;
+  const GroupWriter<Engine, AnyDistribution, copies> writer(origin, fill, distribution, first);
+  if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(jumps);
   const auto groups = static_cast<u32>(smaller<u64>(fill.groups - first, linear_threads * fill.run));
-  auto engine = engine_after<Engine>(origin, jumps, writer.words_before(first + threadIdx.x * fill.run));
+  auto engine = engine_after<Engine>(origin, jumps, writer.words_before(threadIdx.x * fill.run));
   constexpr u32 rows_a_pass = linear_threads / staged;
   const u32 row = threadIdx.x / staged;
   const u32 column = threadIdx.x % staged;
   const u32 step = rows_a_pass * fill.run;
   for (u32 done = 0; done < fill.run; done += staged) {
 #pragma unroll 4
-    for (int i = 0; i < staged; ++i) stage[threadIdx.x][i] = {{engine(), engine(), engine(), engine()}};
+    for (int i = 0; i < staged; ++i) stage[i][threadIdx.x] = {{engine(), engine(), engine(), engine()}};
     __syncthreads();
     u32 group = row * fill.run + done + column;
-    auto* output = writer.address(first + group);
-    const Words* words = &stage[row][column];
+    auto* output = writer.address(group);
+    const Words* words = &stage[column][row];
 #pragma unroll 1
-    for (; group < groups; group += step, output += step, words += rows_a_pass * (staged + 1)) {
-      *output = writer.convert(first + group, Words{*words});
+    for (; group < groups; group += step, output += step, words += rows_a_pass) {
+      writer.write(output, group, Words{*words});
+      if (groups == linear_threads * fill.run) writer.rejoin();
     }
     __syncthreads();
+    writer.catch_up(done + staged == fill.run);
   }
 }
 

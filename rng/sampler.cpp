@@ -10,6 +10,7 @@
 #include <stdexcept>
 
 #include "rng/engines.hpp"
+#include "rng/poisson_table.hpp"
 
 namespace whitecap::rng {
 namespace {
@@ -168,7 +169,8 @@ class Request {
     const bool wide = facts_.bytes == 8;
     if (given_.kind == WHITECAP_POISSON) {
       check_lambda(lambda, "lambda");
-      return wide ? erase("Poisson<u64>", Poisson<u64>(lambda)) : erase("Poisson<u32>", Poisson<u32>(lambda));
+      const std::string name = lambda < PoissonTable::most_mean ? "SmallPoisson" : "Poisson";
+      return wide ? erase(name + "<u64>", Poisson<u64>(lambda)) : erase(name + "<u32>", Poisson<u32>(lambda));
     }
     const int type = given_.lambda_type;
     if (type != WHITECAP_TYPE_F32 && type != WHITECAP_TYPE_F64) {
@@ -242,11 +244,7 @@ class Request {
 
 }  // namespace
 
-Sampler make_sampler(const whitecap_distribution& distribution) {
-  Sampler sampler = Request(distribution).sampler();
-  sampler.loops = distribution.kind == WHITECAP_GAMMA || sampler.lambdas;
-  return sampler;
-}
+Sampler make_sampler(const whitecap_distribution& distribution) { return Request(distribution).sampler(); }
 
 std::size_t element_bytes(const whitecap_distribution& distribution) {
   const std::size_t type = distribution.type;

@@ -19,10 +19,9 @@ struct Sampler {
   alignas(8) std::array<std::byte, 64> object;  ///< Its bytes, which are a kernel's argument.
   Convert convert;
   int value_bytes;
-  int words;           ///< A value.
-  bool from_normal;    ///< See Distribution.
-  bool loops = false;  ///< A value takes hundreds of instructions, in a loop of its own.
-  int parts = 1;       ///< The values in an element: two if it is complex.
+  int words;         ///< A value.
+  bool from_normal;  ///< See Distribution.
+  int parts = 1;     ///< The values in an element: two if it is complex.
   std::optional<Lambdas> lambdas;
 };
 

@@ -1,4 +1,4 @@
-// Straight-line code with tables in shared memory, which converts nearly every group of four words. Device code only.
+// Straight-line code with tables in shared memory, which gives nearly every value of a fill. Device code only.
 #pragma once
 
 #include "rng/pieces.hpp"
@@ -53,77 +53,165 @@ __device__ __forceinline__ bool are_central(const Input (&inputs)[Count]) {
   return __builtin_expect(nearest >= tail_distance<decltype(nearest)>, 1);
 }
 
-/// Every thread of the block must make one. A call returns whether it has given all the values.
+/// Whether the shortcut leaves so many values in doubt that a block gains by putting them off.
+template <typename AnyDistribution>
+constexpr bool often_in_doubt = false;
+template <typename T>
+constexpr bool often_in_doubt<Gamma<T>> = true;
+template <typename T>
+constexpr bool often_in_doubt<Poisson<T>> = true;
+
+/// Every thread of the block must make one. A call takes a group's inputs and their sites, and writes its values. If
+/// some are in doubt, it then calls `doubt` with a bit for each.
 template <typename AnyDistribution, int Copies>
 class Shortcut {
   using Input = typename AnyDistribution::Input;
-  static constexpr int count = 4 / AnyDistribution::words;
 
  public:
   __device__ Shortcut(const AnyDistribution& /*distribution*/, u32 shift) {
-    if constexpr (AnyDistribution::from_normal) site_.copy_table(shift);
+    if constexpr (AnyDistribution::from_normal) central_.copy_table(shift);
   }
 
-  __device__ __forceinline__ bool operator()(const AnyDistribution& distribution, const Input (&inputs)[count],
-                                             typename AnyDistribution::Value* values) const {
+  template <int Count, typename SiteOf, typename Doubt>
+  __device__ __forceinline__ void operator()(const AnyDistribution& distribution, const Input (&inputs)[Count],
+                                             const SiteOf& site_of, typename AnyDistribution::Value* values,
+                                             const Doubt& /*doubt*/) const {
     if constexpr (AnyDistribution::from_normal) {
-      if (!are_central(inputs)) return false;
-      WHITECAP_RNG_UNROLL
-      for (int i = 0; i < count; ++i) values[i] = distribution(inputs[i], site_);
+      if (are_central(inputs)) {
+        WHITECAP_RNG_UNROLL
+        for (int i = 0; i < Count; ++i) values[i] = distribution(inputs[i], central_);
+        return;
+      }
     }
-    return AnyDistribution::from_normal;
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < Count; ++i) values[i] = distribution(inputs[i], site_of(i));
   }
 
  private:
-  CentralSite<decltype(distance_to_end(Input{})), Copies> site_;
+  CentralSite<decltype(distance_to_end(Input{})), Copies> central_;
+};
+
+/// Settles a value whose first normal the squeeze accepts.
+template <typename T, int Copies>
+class Shortcut<Gamma<T>, Copies> {
+  using Input = typename Gamma<T>::Input;
+
+ public:
+  __device__ Shortcut(const Gamma<T>& /*distribution*/, u32 shift) { central_.copy_table(shift); }
+
+  template <int Count, typename SiteOf, typename Doubt>
+  __device__ __forceinline__ void operator()(const Gamma<T>& distribution, const Input (&inputs)[Count],
+                                             const SiteOf& site_of, T* values, const Doubt& doubt) const {
+    u32 doubts = 0;
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      SideDraws side(site_of(i));
+      const u64 bits = side.extend(inputs[i]);
+      const bool central = distance_to_end(bits) >= tail_distance<double>;
+      const double z = central ? central_.quantile(bits) : 0;
+      const bool accepted = distribution.surely_accepts(z, open_unit(side()));
+      values[i] = distribution.value_of(z, side);
+      if (!central || !accepted) doubts |= 1 << i;
+    }
+    if (doubts != 0) doubt(doubts);
+  }
+
+ private:
+  CentralSite<double, Copies> central_;
 };
 
 template <typename T, int Copies>
 class Shortcut<Poisson<T>, Copies> {
-  static constexpr int count = 4 / Poisson<T>::words;
+  using Input = typename Poisson<T>::Input;
 
  public:
-  __device__ Shortcut(const Poisson<T>& distribution, u32 shift)
-      : small_(distribution.lambda < PoissonTable::most_mean) {
-    __shared__ u64 table[PoissonTable::entries];
-    table_ = table;
-    if (!small_) {
-      site_.copy_table(shift);
-      return;
-    }
-    __shared__ PoissonTable::Ends ends;
-    if (threadIdx.x == 0) ends.find(distribution.lambda);
-    __syncthreads();
-    for (u32 i = threadIdx.x; i < PoissonTable::entries; i += blockDim.x) table[i] = PoissonTable::entry(ends, i);
-    __syncthreads();
-  }
+  __device__ Shortcut(const Poisson<T>& /*distribution*/, u32 shift) { central_.copy_table(shift); }
 
-  __device__ __forceinline__ bool operator()(const Poisson<T>& distribution,
-                                             const typename Poisson<T>::Input (&inputs)[count], T* values) const {
-    u32 words[count];
+  template <int Count, typename SiteOf, typename Doubt>
+  __device__ __forceinline__ void operator()(const Poisson<T>& distribution, const Input (&inputs)[Count],
+                                             const SiteOf& /*site_of*/, T* values, const Doubt& doubt) const {
+    u32 words[Count];
     WHITECAP_RNG_UNROLL
-    for (int i = 0; i < count; ++i) words[i] = leading_word(inputs[i]);
-    const auto all = [&](const auto& settle) {
-      bool settled = true;
+    for (int i = 0; i < Count; ++i) values[i] = words[i] = leading_word(inputs[i]);
+    u32 doubts = (1 << Count) - 1;
+    if (are_central(words)) {
+      float reaches[Count];
+      float worst = 0;
       WHITECAP_RNG_UNROLL
-      for (int i = 0; i < count; ++i) {
-        u32 found = 0;
-        settled &= settle(words[i], found);
-        values[i] = found;
+      for (int i = 0; i < Count; ++i) {
+        u32 count = 0;
+        reaches[i] = distribution.estimate.reach(central_.quantile(words[i]), count);
+        worst = i == 0 ? reaches[i] : larger(worst, reaches[i]);
+        values[i] = count;
       }
-      return __builtin_expect(settled, 1);
-    };
-    if (!are_central(words)) return false;
-    if (!small_) return all([&](u32 word, u32& found) { return distribution.estimate(site_.quantile(word), found); });
-    return all([&](u32 word, u32& found) {
-      return PoissonTable::count_of(word, table_[PoissonTable::index_of(word)], found);
-    });
+      if (__builtin_expect(distribution.estimate.settles(worst), 1)) return;
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < Count; ++i) doubts ^= distribution.estimate.settles(reaches[i]) ? 1 << i : 0;
+    }
+    doubt(doubts);
   }
 
  private:
-  bool small_;
-  const u64* table_;
-  CentralSite<float, Copies> site_;
+  CentralSite<float, Copies> central_;
+};
+
+template <typename T, int Copies>
+class Shortcut<SmallPoisson<T>, Copies> {
+  using Input = typename Poisson<T>::Input;
+
+ public:
+  __device__ Shortcut(const SmallPoisson<T>& distribution, u32 /*shift*/) {
+    const double lambda = distribution.lambda;
+    Shared& made = shared();
+    for (u32 i = threadIdx.x; i < PoissonEnds::needed(lambda); i += blockDim.x) made.ratios[i] = lambda / (i + 1);
+    __syncthreads();
+    if (threadIdx.x == 0) made.ends.find(lambda, made.ratios);
+    __syncthreads();
+    for (u32 i = threadIdx.x; i < PoissonTable::entries; i += blockDim.x) {
+      made.table[i] = PoissonTable::entry(made.ends, i);
+    }
+    __syncthreads();
+  }
+
+  template <int Count, typename SiteOf, typename Doubt>
+  __device__ __forceinline__ void operator()(const SmallPoisson<T>& /*distribution*/, const Input (&inputs)[Count],
+                                             const SiteOf& /*site_of*/, T* values, const Doubt& doubt) const {
+    u32 words[Count];
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < Count; ++i) words[i] = leading_word(inputs[i]);
+    if (are_central(words)) {
+      bool settled = true;
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        u32 count = 0;
+        settled &= PoissonTable::count_of(words[i], shared().table[PoissonTable::index_of(words[i])], count);
+        values[i] = count;
+      }
+      if (__builtin_expect(settled, 1)) return;
+    }
+    u32 doubts = 0;
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      u32 count = 0;
+      if (!shared().ends.count_of(words[i], count)) doubts |= 1 << i;
+      values[i] = count;
+    }
+    doubt(doubts);
+  }
+
+ private:
+  struct Shared {
+    union {
+      double ratios[PoissonEnds::capacity];
+      u64 table[PoissonTable::entries];
+    };
+    PoissonEnds ends;
+  };
+
+  static __device__ __forceinline__ Shared& shared() {
+    __shared__ Shared made;
+    return made;
+  }
 };
 
 }  // namespace whitecap::rng

@@ -28,6 +28,7 @@ std::vector<Output> other_outputs() {
           {"exponential f32", whitecap_exponential(WHITECAP_TYPE_F32, 1), ""},
           {"integers i32", whitecap_integers(WHITECAP_TYPE_I32, 1, 6), ""},
           {"gamma(2.5) f32", whitecap_gamma(WHITECAP_TYPE_F32, 2.5, 1), ""},
+          {"gamma(0.5) f32", whitecap_gamma(WHITECAP_TYPE_F32, 0.5, 1), ""},
           {"Poisson(4) u32", whitecap_poisson(WHITECAP_TYPE_U32, 4), "GeneratePoisson"},
           {"Poisson(60) u32", whitecap_poisson(WHITECAP_TYPE_U32, 60), "GeneratePoisson"},
           {"Poisson(1000) u32", whitecap_poisson(WHITECAP_TYPE_U32, 1000), "GeneratePoisson"},

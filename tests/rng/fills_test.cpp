@@ -19,6 +19,22 @@ class Fills : public testing::TestWithParam<whitecap_engine> {
   static Generator generator(std::uint64_t offset = 0, const Context& context = device()) {
     return {context, {GetParam(), WHITECAP_ORDERING_NATIVE, 0x0123456789abcdef, 77, offset}};
   }
+
+  /// With parameters for which a GPU's shortcut leaves from a few values in doubt to more than a block can put off.
+  static void expect_values_in_doubt(std::int64_t count) {
+    for (const auto& distribution :
+         {whitecap_gamma(WHITECAP_TYPE_F32, 1, 2), whitecap_gamma(WHITECAP_TYPE_F32, 0.3, 1),
+          whitecap_gamma(WHITECAP_TYPE_F64, 40, 1), whitecap_poisson(WHITECAP_TYPE_U32, 0),
+          whitecap_poisson(WHITECAP_TYPE_U32, 3.5), whitecap_poisson(WHITECAP_TYPE_U32, 255.9),
+          whitecap_poisson(WHITECAP_TYPE_U32, 256), whitecap_poisson(WHITECAP_TYPE_U32, 1e9),
+          whitecap_poisson(WHITECAP_TYPE_I64, 1e7)}) {
+      for (const std::uint64_t offset : {0, 3}) {
+        ASSERT_TRUE(same(draw(generator(offset), distribution, count),
+                         draw(generator(offset, cpu()), distribution, count, cpu())))
+            << distribution.kind << " " << distribution.a << " from " << offset;
+      }
+    }
+  }
 };
 INSTANTIATE_TEST_SUITE_P(, Fills, testing::ValuesIn(engines), engine_name);
 
@@ -43,6 +59,13 @@ TEST_P(Fills, AnyCutsAtAnyAlignmentGiveTheSameValuesAndWriteNothingElse) {
     draw(at_once, distribution, 79293);
     EXPECT_EQ(draw(at_once, distribution, 9), draw(cut, distribution, 9));
   }
+}
+
+TEST_P(Fills, ValuesInDoubtAreTheCpus) { expect_values_in_doubt(500'003); }
+
+TEST_P(Fills, ValuesInDoubtAreTheCpusWhenALargeGpuIsFull) {
+  if (device().device() == "cpu") GTEST_SKIP() << "only a GPU puts values off";
+  expect_values_in_doubt(20'000'003);
 }
 
 TEST_P(Fills, AnOffsetContinuesTheStreamFromThatWord) {

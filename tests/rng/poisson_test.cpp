@@ -34,6 +34,15 @@ std::vector<End> ends_of(double lambda) {
 
 u32 defined(double lambda, u32 word) { return poisson_quantile(lambda, SideDraws(anywhere).extend(word)); }
 
+PoissonEnds tabulated_ends(double lambda) {
+  std::vector<double> ratios;
+  for (u32 i = 1; i <= PoissonEnds::needed(lambda); ++i) ratios.push_back(lambda / i);
+  EXPECT_LE(ratios.size(), PoissonEnds::capacity);
+  PoissonEnds ends{};
+  ends.find(lambda, ratios.data());
+  return ends;
+}
+
 TEST(Poisson, EachCountEndsWhereTheDistributionFunctionSays) {
   for (const double lambda : {1e-9, 0.3, 1.0, 9.9, 16.0, 100.5, 255.99, 256.0, 300.7, 2000.0, 1e6 + 0.25, 1e9}) {
     for (const auto& [count, sum] : ends_of(lambda)) {
@@ -83,19 +92,19 @@ TEST(Poisson, TheEstimateSettlesNearlyEveryCount) {
 
 TEST(Poisson, TheTableAgreesAtTheEndsOfSegmentsAndOfCounts) {
   for (double lambda = std::nextafter(PoissonTable::most_mean, 0); lambda > 1e-6; lambda *= lambda > 30 ? 0.99 : 0.7) {
-    PoissonTable::Ends ends{};
-    ends.find(lambda);
+    const PoissonEnds ends = tabulated_ends(lambda);
     std::vector<u32> marks;
     for (const End& end : ends_of(lambda)) marks.push_back(static_cast<i64>(end.sum * 0x1p32L));
     for (u32 index = 0; index < PoissonTable::entries / 2; ++index) {
-      const auto distance = static_cast<u32>(bits_as<float>((PoissonTable::first + index) << PoissonTable::shift));
+      const auto distance = static_cast<u32>(bits_as<float>((first_segment<float> + index) << PoissonTable::shift));
       marks.insert(marks.end(), {distance, 0 - distance});
     }
     for (const u32 mark : marks) {
       for (const u32 word : {mark - 65, mark - 1, mark, mark + 1, mark + 65}) {
+        u32 count = 0;
+        ASSERT_TRUE(!ends.count_of(word, count) || count == defined(lambda, word)) << lambda << " " << word;
         if (distance_to_end(word) < tail_distance<float>) continue;
         ASSERT_LT(PoissonTable::index_of(word), PoissonTable::entries);
-        u32 count = 0;
         if (PoissonTable::count_of(word, PoissonTable::entry(ends, PoissonTable::index_of(word)), count)) {
           ASSERT_EQ(count, defined(lambda, word)) << lambda << " " << word;
         } else {

@@ -12,15 +12,16 @@ class PoissonSum {
 
   [[nodiscard]] WHITECAP_RNG_INLINE double sum() const { return sum_; }
 
-  WHITECAP_RNG_INLINE void step() {
-    const double ratio = lambda_ / ++count_;
+  /// To the next count, whose mass is `ratio` times this one's.
+  WHITECAP_RNG_INLINE void step(double ratio) {
+    ++count_;
     sum_ = fused(mass_, ratio, sum_);
     mass_ *= ratio;
   }
 
   /// Steps to the first count whose sum exceeds u, or to where the sum has stopped growing, and returns it.
   WHITECAP_RNG_INLINE u32 pass(double u) {
-    while (sum_ <= u && (count_ < lambda_ || mass_ > 0x1p-60)) step();
+    while (sum_ <= u && (count_ < lambda_ || mass_ > 0x1p-60)) step(lambda_ / (count_ + 1));
     return static_cast<u32>(count_);
   }
 
@@ -72,18 +73,24 @@ class PoissonEstimate {
     terms_[5] = e * ee * (-23.0F / 17280);
     // The terms left out, and the normal quantile's error: its rounding, and in the tails the width of a word.
     room_ = fused(ee * ee, -0.06F, fused(root, -1.5e-6F, 0.5F));
-    growth_ = fused(ee * ee, 2e-3F, root * 2e-9F);
+    // They grow as w^6, which outside the tails is below 350 w^2.
+    growth_ = 350 * fused(ee * ee, 2e-3F, root * 2e-9F);
   }
 
   /// For the f32 normal quantile of a word outside the tails. False if the count is in doubt.
-  WHITECAP_RNG_INLINE bool operator()(float w, u32& count) const {
+  WHITECAP_RNG_INLINE bool operator()(float w, u32& count) const { return settles(reach(w, count)); }
+
+  /// The same in two steps, so that one test can serve several counts: how far from the middle of the count's interval
+  /// the true variable may lie, less the error that every count has.
+  WHITECAP_RNG_INLINE float reach(float w, u32& count) const {
     constexpr float rounder = Layout<float>::rounder;
     const float shift = polynomial(w, terms_[0], terms_[1], terms_[2], terms_[3], terms_[4], terms_[5]);
     const float rounded = shift + rounder;
     count = bits_as<u32>(rounded) - bits_as<u32>(rounder) + whole_;
-    const float cube = w * w * w;
-    return magnitude(shift - (rounded - rounder)) < fused(-growth_ * cube, cube, room_);
+    return fused(growth_ * w, w, magnitude(shift - (rounded - rounder)));
   }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool settles(float reach) const { return reach < room_; }
 
  private:
   u32 whole_;

@@ -39,6 +39,8 @@ class Integers : public Distribution<T> {
 template <typename T>
 class Gamma : public Distribution<T> {
  public:
+  static constexpr bool from_normal = true;
+
   WHITECAP_RNG_INLINE explicit Gamma(double shape, double scale = 1)
       : shape_(shape), scale_(scale), d_((shape < 1 ? shape + 1 : shape) - 1.0 / 3), c_(1 / (3 * square_root(d_))) {}
 
@@ -49,6 +51,19 @@ class Gamma : public Distribution<T> {
       z = normal_quantile(bits);
       if (accepts(z, open_unit(side()))) break;
     }
+    return value_of(z, side);
+  }
+
+  /// A squeeze that needs no logarithm and misses few of the pairs that are accepted. It follows from log u <= u - 1
+  /// and from `rest`, below, being the integral of -s^3 / (1 + s) from 0 to t. The 0.001 outweighs all rounding.
+  [[nodiscard]] WHITECAP_RNG_INLINE bool surely_accepts(double z, double u) const {
+    const double root = fused(c_, z, 1.0);
+    const double square = (root - 1) * (root - 1);
+    return (1 - u) * smaller(root, 1.0) > 0.751 * d_ * square * square;
+  }
+
+  /// From the normal value that was accepted.
+  WHITECAP_RNG_INLINE T value_of(double z, SideDraws& side) const {
     const double root = fused(c_, z, 1.0);
     double value = d_ * (root * root * root);
     // Below shape 1, Gamma(shape) is Gamma(shape + 1) U^(1 / shape).
@@ -60,7 +75,7 @@ class Gamma : public Distribution<T> {
   [[nodiscard]] WHITECAP_RNG_INLINE bool accepts(double z, double u) const {
     const double root = fused(c_, z, 1.0);
     if (root <= 0) return false;
-    if (u < fused(-0.0331 * z * z, z * z, 1.0)) return true;
+    if (surely_accepts(z, u)) return true;
     // With t = root - 1, the test z^2 / 2 + d (1 - v + log v) is 3 d (log(1 + t) - t + t^2 / 2 - t^3 / 3). Its terms
     // cancel for a large shape, where the series is used.
     const double t = root - 1;

@@ -41,6 +41,7 @@ struct StandInIndex { unsigned x; };
 #define blockDim (StandInIndex{stand_in_place.threads})
 #define gridDim (StandInIndex{stand_in_place.blocks})
 #define __syncthreads() stand_in_place.barrier()
+inline unsigned atomicAdd(unsigned* sum, unsigned term) { return (*sum += term) - term; }
 extern "C" { float fmaf(float, float, float); double fma(double, double, double), hypot(double, double), cos(double); }
 template <int... I> struct StandInList {};
 template <class... P, int... I> void stand_in_call(void (*kernel)(P...), void** arguments, StandInList<I...>) {
