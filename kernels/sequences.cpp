@@ -12,21 +12,24 @@ namespace {
 using Elements = std::function<Exact(std::int64_t)>;
 
 constexpr std::size_t largest_factor = 64;
+constexpr std::int64_t columns_at_once = 16;
 
-/// Combines p adjacent DFTs of length m into one of length p·m. `roots` has those of order p·m at every `step`.
+/// Combines p adjacent DFTs of length m into one of length p·m. `roots` has those of order p·m at every `step`, and
+/// `column` is room for p values.
 template <class T>
-void combine(std::complex<T>* y, std::int64_t p, std::int64_t m, const std::complex<T>* roots, std::int64_t step) {
-  std::array<std::complex<T>, largest_factor> column;
+void combine(std::complex<T>* y, std::int64_t p, std::int64_t m, const std::complex<T>* roots, std::int64_t step,
+             std::complex<T>* column) {
   for (std::int64_t k = 0; k < m; ++k) {
-    column[0] = y[k];
-    for (std::int64_t j = 1; j < p; ++j) column[j] = multiply(y[j * m + k], roots[j * k * step]);
+    const std::complex<T> first = y[k];
     if (p == 2) {
-      y[k] = column[0] + column[1];
-      y[m + k] = column[0] - column[1];
+      const std::complex<T> second = multiply(y[m + k], roots[k * step]);
+      y[k] = first + second;
+      y[m + k] = first - second;
       continue;
     }
+    for (std::int64_t j = 1; j < p; ++j) column[j] = multiply(y[j * m + k], roots[j * k * step]);
     for (std::int64_t q = 0; q < p; ++q) {
-      std::complex<T> sum = column[0];
+      std::complex<T> sum = first;
       for (std::int64_t j = 1, power = q; j < p; ++j, power += power + q < p ? q : q - p) {
         sum += multiply(column[j], roots[power * m * step]);
       }
@@ -38,17 +41,17 @@ void combine(std::complex<T>* y, std::int64_t p, std::int64_t m, const std::comp
 /// The DFT of x[0], x[step], …, by decimation in time over the remaining prime factors of its length n.
 template <class T>
 void host_dft(std::complex<T>* y, const std::complex<T>* x, std::int64_t n, std::int64_t step,
-              const std::int64_t* factors, const std::complex<T>* roots) {
+              const std::int64_t* factors, const std::complex<T>* roots, std::complex<T>* column) {
   const std::int64_t p = n == 1 ? 1 : *factors;
   const std::int64_t m = n / p;
   for (std::int64_t j = 0; j < p; ++j) {
     if (m == 1) {
       y[j] = x[j * step];
     } else {
-      host_dft(y + j * m, x + j * step, m, step * p, factors + 1, roots);
+      host_dft(y + j * m, x + j * step, m, step * p, factors + 1, roots, column);
     }
   }
-  combine(y, p, m, roots, step);
+  combine(y, p, m, roots, step, column);
 }
 
 /// DFTs of one smooth length that is short enough for the cache.
@@ -61,7 +64,8 @@ class ShortDft {
   }
 
   void operator()(std::complex<T>* y, const std::complex<T>* x) const {
-    host_dft(y, x, std::ssize(roots_), 1, factors_.data(), roots_.data());
+    std::array<std::complex<T>, largest_factor> column;
+    host_dft(y, x, std::ssize(roots_), 1, factors_.data(), roots_.data(), column.data());
   }
 
  private:
@@ -77,26 +81,39 @@ Elements spectrum(const Elements& filter, std::int64_t n) {
   const std::int64_t rows = all[all.size() / 2];
   const std::int64_t columns = n / rows;
   const Roots root(n);
-  std::vector<std::complex<T>> y(n);
-  const auto each = [&](std::int64_t count, std::int64_t length, const auto& transform) {
-    const ShortDft<T> dft(length);
-    parallel_for(count, 1 + elements_a_thread / length, [&](std::int64_t begin, std::int64_t end) {
-      std::vector<std::complex<T>> scratch(2 * length);
-      for (std::int64_t i = begin; i < end; ++i) transform(i, dft, scratch.data(), scratch.data() + length);
-    });
-  };
-  each(columns, rows, [&](std::int64_t j, const auto& dft, auto* x, auto* column) {
-    for (std::int64_t i = 0; i < rows; ++i) x[i] = std::complex<T>(filter(i * columns + j));
-    dft(column, x);
-    for (std::int64_t k = 0; k < rows; ++k) y[k * columns + j] = multiply(column[k], std::complex<T>(root(j * k)));
+  using Line = std::vector<std::complex<T>>;
+
+  // A long filter takes gigabytes. So all cores share in first touching them, and columns are written several at once.
+  std::vector<Line> y(rows);
+  const std::int64_t rows_a_thread = 1 + elements_a_thread / columns;
+  parallel_for(rows, rows_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t k = begin; k < end; ++k) y[k].resize(columns);
   });
-  each(rows, columns, [&](std::int64_t k, const auto& dft, auto* x, auto* /*unused*/) {
-    std::copy_n(&y[k * columns], columns, x);
-    dft(&y[k * columns], x);
+  const ShortDft<T> column_dft(rows);
+  parallel_for(columns, 1 + elements_a_thread / rows, [&](std::int64_t begin, std::int64_t end) {
+    Line x(rows);
+    std::vector<Line> done(columns_at_once, x);
+    for (std::int64_t first = begin; first < end; first += columns_at_once) {
+      const std::int64_t last = std::min(first + columns_at_once, end);
+      for (std::int64_t j = first; j < last; ++j) {
+        for (std::int64_t i = 0; i < rows; ++i) x[i] = std::complex<T>(filter(i * columns + j));
+        column_dft(done[j - first].data(), x.data());
+      }
+      for (std::int64_t k = 0; k < rows; ++k) {
+        for (std::int64_t j = first; j < last; ++j)
+          y[k][j] = multiply(done[j - first][k], std::complex<T>(root(j * k)));
+      }
+    }
   });
-  return [y = std::move(y), rows, columns, scale = 1.0L / n](std::int64_t k) {
-    return Exact(y[k % rows * columns + k / rows]) * scale;
-  };
+  const ShortDft<T> row_dft(columns);
+  parallel_for(rows, rows_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    Line x;
+    for (std::int64_t k = begin; k < end; ++k) {
+      x = y[k];
+      row_dft(y[k].data(), x.data());
+    }
+  });
+  return [y = std::move(y), rows, scale = 1.0L / n](std::int64_t k) { return Exact(y[k % rows][k / rows]) * scale; };
 }
 
 Elements chirp(std::int64_t n) {
