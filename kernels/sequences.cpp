@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "kernels/numbers.hpp"
 #include "kernels/workers.hpp"
@@ -83,12 +84,13 @@ Elements spectrum(const Elements& filter, std::int64_t n) {
   const Roots root(n);
   using Line = std::vector<std::complex<T>>;
 
-  // A long filter takes gigabytes. So all cores share in first touching them, and columns are written several at once.
-  std::vector<Line> y(rows);
-  const std::int64_t rows_a_thread = 1 + elements_a_thread / columns;
-  parallel_for(rows, rows_a_thread, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t k = begin; k < end; ++k) y[k].resize(columns);
-  });
+  // A long filter takes gigabytes. So they are left unset for all cores to touch first, and columns are written several
+  // at once. As one allocation they fail at once if the host is too small.
+  struct Stored {
+    T real, imag;
+  };
+  const std::shared_ptr<Stored[]> y = std::make_unique_for_overwrite<Stored[]>(n);
+  const auto store = [&](std::int64_t i, std::complex<T> value) { y[i] = {value.real(), value.imag()}; };
   const ShortDft<T> column_dft(rows);
   parallel_for(columns, 1 + elements_a_thread / rows, [&](std::int64_t begin, std::int64_t end) {
     Line x(rows);
@@ -100,20 +102,26 @@ Elements spectrum(const Elements& filter, std::int64_t n) {
         column_dft(done[j - first].data(), x.data());
       }
       for (std::int64_t k = 0; k < rows; ++k) {
-        for (std::int64_t j = first; j < last; ++j)
-          y[k][j] = multiply(done[j - first][k], std::complex<T>(root(j * k)));
+        for (std::int64_t j = first; j < last; ++j) {
+          store(k * columns + j, multiply(done[j - first][k], std::complex<T>(root(j * k))));
+        }
       }
     }
   });
   const ShortDft<T> row_dft(columns);
-  parallel_for(rows, rows_a_thread, [&](std::int64_t begin, std::int64_t end) {
-    Line x;
-    for (std::int64_t k = begin; k < end; ++k) {
-      x = y[k];
-      row_dft(y[k].data(), x.data());
+  parallel_for(rows, 1 + elements_a_thread / columns, [&](std::int64_t begin, std::int64_t end) {
+    Line x(columns);
+    Line done(columns);
+    for (std::int64_t row = begin * columns; row < end * columns; row += columns) {
+      for (std::int64_t j = 0; j < columns; ++j) x[j] = {y[row + j].real, y[row + j].imag};
+      row_dft(done.data(), x.data());
+      for (std::int64_t j = 0; j < columns; ++j) store(row + j, done[j]);
     }
   });
-  return [y = std::move(y), rows, scale = 1.0L / n](std::int64_t k) { return Exact(y[k % rows][k / rows]) * scale; };
+  return [y, rows, columns, scale = 1.0L / n](std::int64_t k) {
+    const Stored& value = y[k % rows * columns + k / rows];
+    return Exact(value.real, value.imag) * scale;
+  };
 }
 
 Elements chirp(std::int64_t n) {
