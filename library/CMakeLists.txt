@@ -1,9 +1,9 @@
 # libwhitecap.so. Its objects are a target of their own so that tests can reach what it does not export.
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 add_library(whitecap_library OBJECT ${sources})
 target_include_directories(whitecap_library PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(whitecap_library PUBLIC whitecap_plan whitecap_rng ${CMAKE_DL_LIBS})
-set_source_files_properties(info.cpp PROPERTIES COMPILE_DEFINITIONS WHITECAP_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(api/info.cpp PROPERTIES COMPILE_DEFINITIONS WHITECAP_VERSION="${PROJECT_VERSION}")
 
 add_library(whitecap SHARED)
 target_include_directories(whitecap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

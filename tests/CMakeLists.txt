@@ -15,7 +15,7 @@ target_precompile_headers(
 
 # Unoptimised, the library's own sources spend half their time on the standard headers.
 if(CMAKE_CXX_FLAGS_RELEASE STREQUAL -O0)
-  set_source_files_properties(../kernels/interpreter_steps.cpp TARGET_DIRECTORY whitecap_kernels
+  set_source_files_properties(../kernels/backends/interpreter_steps.cpp TARGET_DIRECTORY whitecap_kernels
                               PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
   foreach(folder kernels plan library)
     target_precompile_headers(

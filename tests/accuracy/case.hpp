@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "plan/problem.hpp"
+#include "plan/problem/problem.hpp"
 #include "tests/support/reference.hpp"
 
 namespace whitecap::accuracy {

@@ -8,8 +8,8 @@
 #include <sstream>
 #include <utility>
 
-#include "kernels/generator.hpp"
-#include "kernels/interpreter.hpp"
+#include "kernels/backends/interpreter.hpp"
+#include "kernels/fft/generator.hpp"
 
 namespace whitecap::accuracy {
 namespace {

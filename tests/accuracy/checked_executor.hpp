@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "kernels/checker.hpp"
-#include "plan/schedule.hpp"
+#include "kernels/checker/checker.hpp"
+#include "plan/search/schedule.hpp"
 #include "tests/accuracy/checking.hpp"
 #include "tests/accuracy/executor.hpp"
 

@@ -5,8 +5,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "kernels/checker.hpp"
-#include "kernels/target.hpp"
+#include "kernels/checker/checker.hpp"
+#include "kernels/ir/target.hpp"
 
 namespace whitecap::accuracy {
 

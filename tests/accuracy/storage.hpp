@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/half.hpp"
-#include "kernels/program.hpp"
+#include "kernels/ir/program.hpp"
+#include "kernels/support/half.hpp"
 
 namespace whitecap::accuracy {
 

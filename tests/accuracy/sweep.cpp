@@ -12,7 +12,7 @@
 #include <map>
 #include <regex>
 
-#include "kernels/workers.hpp"
+#include "kernels/support/workers.hpp"
 #include "tests/accuracy/verify.hpp"
 
 namespace whitecap::accuracy {

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <random>
 
-#include "kernels/workers.hpp"
+#include "kernels/support/workers.hpp"
 #include "tests/accuracy/storage.hpp"
 
 namespace whitecap::accuracy {

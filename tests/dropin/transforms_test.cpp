@@ -3,7 +3,7 @@
 
 #include <random>
 
-#include "kernels/half.hpp"
+#include "kernels/support/half.hpp"
 #include "tests/support/reference.hpp"
 
 #ifdef WITH_HIPFFT

@@ -1,9 +1,9 @@
 // Hooks, padding, convolutions and fields against their unfused compositions, and what their plans refuse.
 //
 // FUSION_SEEDS=FIRST..LAST chooses the random trials.
-#include "library/compiler.hpp"
-#include "library/devices.hpp"
-#include "library/errors.hpp"
+#include "library/compile/compiler.hpp"
+#include "library/device/devices.hpp"
+#include "library/support/errors.hpp"
 #include "tests/fusion/refusal.hpp"
 #include "tests/fusion/trials.hpp"
 

@@ -3,11 +3,11 @@
 
 #include <sstream>
 
-#include "kernels/checker.hpp"
-#include "kernels/generator.hpp"
-#include "library/fused_problems.hpp"
-#include "library/hooks.hpp"
-#include "library/variant.hpp"
+#include "kernels/checker/checker.hpp"
+#include "kernels/fft/generator.hpp"
+#include "library/api/fused_problems.hpp"
+#include "library/fft/hooks.hpp"
+#include "library/fft/variant.hpp"
 #include "rng/field.hpp"
 #include "tests/accuracy/checking.hpp"
 

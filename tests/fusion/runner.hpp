@@ -4,7 +4,7 @@
 #include <string>
 #include <variant>
 
-#include "kernels/target.hpp"
+#include "kernels/ir/target.hpp"
 #include "tests/fusion/strided.hpp"
 #include "whitecap/whitecap.hpp"
 

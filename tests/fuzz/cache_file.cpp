@@ -1,5 +1,5 @@
 // A cache file is accepted only if it is exactly what we would have written.
-#include "library/disk_cache.hpp"
+#include "library/compile/disk_cache.hpp"
 #include "tests/fuzz/fuzz.hpp"
 
 void fuzz(const std::string& bytes) {

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "library/problems.hpp"
+#include "library/api/problems.hpp"
 #include "tests/fuzz/fuzz.hpp"
 #include "whitecap/whitecap.hpp"
 

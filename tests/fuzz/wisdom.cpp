@@ -1,5 +1,5 @@
 // Any text is refused with a reason, or is wisdom that survives being written and read again.
-#include "plan/wisdom.hpp"
+#include "plan/search/wisdom.hpp"
 
 #include <stdexcept>
 

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/checker.hpp"
-#include "kernels/interpreter.hpp"
+#include "kernels/backends/interpreter.hpp"
+#include "kernels/checker/checker.hpp"
 
 namespace whitecap::kernels::assembled {
 

@@ -6,11 +6,11 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/butterfly.hpp"
-#include "kernels/checker.hpp"
-#include "kernels/memory.hpp"
-#include "kernels/numbers.hpp"
-#include "kernels/sequences.hpp"
+#include "kernels/checker/checker.hpp"
+#include "kernels/fft/butterfly.hpp"
+#include "kernels/fft/sequences.hpp"
+#include "kernels/ir/memory.hpp"
+#include "kernels/support/numbers.hpp"
 
 namespace whitecap::kernels {
 namespace {

@@ -1,5 +1,5 @@
 // The 16-bit formats' conversions.
-#include "kernels/half.hpp"
+#include "kernels/support/half.hpp"
 
 #include <gtest/gtest.h>
 

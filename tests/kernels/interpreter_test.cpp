@@ -4,7 +4,7 @@
 #include <random>
 #include <thread>
 
-#include "kernels/half.hpp"
+#include "kernels/support/half.hpp"
 #include "tests/kernels/assembler.hpp"
 
 namespace whitecap::kernels::assembled {

@@ -1,5 +1,5 @@
 // Work spread over the cores.
-#include "kernels/workers.hpp"
+#include "kernels/support/workers.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,9 +1,9 @@
 // The real compilers, with no card. Every target must take every form of kernel without spills or scratch.
 //
 // A compiler that is missing or too old skips its tests, unless REQUIRE_COMPILERS is set.
-#include "library/devices.hpp"
-#include "library/random_kernels.hpp"
-#include "library/variant.hpp"
+#include "library/device/devices.hpp"
+#include "library/fft/variant.hpp"
+#include "library/random/random_kernels.hpp"
 #include "tests/accuracy/case.hpp"
 #include "tests/library/support.hpp"
 

@@ -1,5 +1,5 @@
 // The disk cache under crowds, kills, damage, full disks and other users.
-#include "library/disk_cache.hpp"
+#include "library/compile/disk_cache.hpp"
 
 #include <sys/resource.h>
 #include <sys/stat.h>

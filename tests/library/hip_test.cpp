@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "library/context.hpp"
-#include "library/devices.hpp"
+#include "library/device/devices.hpp"
+#include "library/runtime/context.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {

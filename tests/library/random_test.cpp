@@ -1,5 +1,5 @@
 // Generators with the runtime under them: captured graphs, launches, workspace, and the header as embedded text.
-#include "library/random_kernels.hpp"
+#include "library/random/random_kernels.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {

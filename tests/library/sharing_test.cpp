@@ -2,7 +2,7 @@
 #include <atomic>
 #include <list>
 
-#include "library/memo.hpp"
+#include "library/support/memo.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {

@@ -8,8 +8,8 @@
 #include <random>
 #include <thread>
 
-#include "library/context.hpp"
-#include "library/devices.hpp"
+#include "library/device/devices.hpp"
+#include "library/runtime/context.hpp"
 #include "tests/support/reference.hpp"
 
 namespace whitecap::test {

@@ -2,7 +2,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include "library/vendor_api.hpp"
+#include "library/compile/vendor_api.hpp"
 
 namespace {
 

@@ -5,11 +5,11 @@
 #include <random>
 #include <set>
 
-#include "kernels/generator.hpp"
-#include "kernels/numbers.hpp"
-#include "plan/schedule.hpp"
-#include "plan/search.hpp"
-#include "plan/tiling.hpp"
+#include "kernels/fft/generator.hpp"
+#include "kernels/support/numbers.hpp"
+#include "plan/search/schedule.hpp"
+#include "plan/search/search.hpp"
+#include "plan/search/tiling.hpp"
 
 namespace whitecap::plan {
 namespace {

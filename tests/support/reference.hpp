@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/problem.hpp"
+#include "plan/problem/problem.hpp"
 
 namespace whitecap::reference {
 

@@ -1,11 +1,11 @@
 // The tuner's check and verdict, and what plans make of wisdom.
-#include "library/tuner.hpp"
+#include "library/tune/tuner.hpp"
 
 #include <numeric>
 #include <random>
 
-#include "library/wisdom_store.hpp"
-#include "plan/alternatives.hpp"
+#include "library/fft/wisdom_store.hpp"
+#include "plan/search/alternatives.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {

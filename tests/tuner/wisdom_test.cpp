@@ -1,11 +1,11 @@
 // The wisdom format, and files of it.
-#include "plan/wisdom.hpp"
+#include "plan/search/wisdom.hpp"
 
 #include <sys/stat.h>
 
 #include <fstream>
 
-#include "library/wisdom_file.hpp"
+#include "library/fft/wisdom_file.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {

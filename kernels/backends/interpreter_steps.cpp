@@ -1,0 +1,398 @@
+// The interpreter's steps, each written once as a plain loop and compiled for every instruction set.
+#include "kernels/backends/interpreter_steps.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <functional>
+#include <stdexcept>
+#include <utility>
+
+#include "kernels/support/half.hpp"
+
+namespace whitecap::kernels {
+
+InstructionSet best_instruction_set() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl")) {
+    return InstructionSet::avx512;
+  }
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::avx2;
+#endif
+  return InstructionSet::baseline;
+}
+
+namespace interpreter {
+namespace {
+
+using Signed = std::int64_t;
+using Unsigned = std::uint64_t;  // Padding lanes hold any number, so sums and products must be free to wrap.
+
+#ifdef __x86_64__
+template <Loop Body>
+[[gnu::target("avx2,fma"), gnu::flatten]] void with_avx2(const Step& step, const Chunk& chunk) {
+  Body(step, chunk);
+}
+
+template <Loop Body>
+[[gnu::target("avx512f,avx512dq,avx512bw,avx512vl,fma"), gnu::flatten]] void with_avx512(const Step& step,
+                                                                                         const Chunk& chunk) {
+  Body(step, chunk);
+}
+#endif
+
+template <Loop Body>
+Loop compiled_for([[maybe_unused]] InstructionSet instructions) {
+#ifdef __x86_64__
+  if (instructions == InstructionSet::avx512) return with_avx512<Body>;
+  if (instructions == InstructionSet::avx2) return with_avx2<Body>;
+#endif
+  return Body;
+}
+
+template <class T>
+T* row(const Step& step, const Chunk& chunk, std::size_t index) {
+  return reinterpret_cast<T*>(chunk.frame + step.rows[index]);
+}
+
+// Arithmetic.
+
+template <class Function, class Result, class... Operand>
+void map(Function function, Result* __restrict result, const Operand* __restrict... operands) {
+  for (int i = 0; i < lanes; ++i) result[i] = static_cast<Result>(function(operands[i]...));
+}
+
+template <auto Function, class Result, class... Operand>
+void each(const Step& step, const Chunk& chunk) {
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    map([](Operand... x) { return Function(x...); }, row<Result>(step, chunk, 0),
+        row<Operand>(step, chunk, Index + 1)...);
+  }
+  (std::index_sequence_for<Operand...>{});
+}
+
+template <class T, class From>
+void fill(const Step& step, const Chunk& chunk, From value) {
+  std::fill_n(row<T>(step, chunk, 0), lanes, static_cast<T>(value));
+}
+
+void integer(const Step& step, const Chunk& chunk) { fill<Signed>(step, chunk, step.immediate); }
+void cluster(const Step& step, const Chunk& chunk) { fill<Signed>(step, chunk, chunk.cluster); }
+
+void integer_argument(const Step& step, const Chunk& chunk) {
+  fill<Signed>(step, chunk, chunk.arguments->integers[step.immediate]);
+}
+
+template <class Real>
+void real(const Step& step, const Chunk& chunk) {
+  fill<Real>(step, chunk, std::bit_cast<double>(step.immediate));
+}
+
+template <class Real>
+void real_argument(const Step& step, const Chunk& chunk) {
+  const Arguments& given = *chunk.arguments;
+  fill<Real>(step, chunk, sizeof(Real) == 8 ? given.reals[step.immediate] : given.single_reals[step.immediate]);
+}
+
+void lane(const Step& step, const Chunk& chunk) {
+  auto* result = row<Signed>(step, chunk, 0);
+  for (int i = 0; i < lanes; ++i) result[i] = chunk.first_lane + i;
+}
+
+void scale(const Step& step, const Chunk& chunk) {
+  const auto factor = static_cast<Unsigned>(step.immediate);
+  map([=](Unsigned a) { return a * factor; }, row<Unsigned>(step, chunk, 0), row<Unsigned>(step, chunk, 1));
+}
+
+void quotient(const Step& step, const Chunk& chunk) {
+  const auto divisor = static_cast<Unsigned>(step.immediate);
+  auto* result = row<Unsigned>(step, chunk, 0);
+  const auto* dividend = row<Unsigned>(step, chunk, 1);
+  const int bits = std::bit_width(divisor - 1);
+  if (std::has_single_bit(divisor)) return map([=](Unsigned a) { return a >> bits; }, result, dividend);
+
+  Unsigned any = divisor;
+  for (int i = 0; i < lanes; ++i) any |= dividend[i];
+  if (any >> 31 != 0) return map([=](Unsigned a) { return a / divisor; }, result, dividend);
+  // Vector units do not divide integers. Below 2³¹ a rounded-up reciprocal is exact (Granlund and Montgomery, 1994).
+  const Unsigned reciprocal = (Unsigned{1} << (31 + bits)) / divisor + 1;
+  map([=](Unsigned a) { return a * reciprocal >> (31 + bits); }, result, dividend);
+}
+
+Signed smaller(Signed a, Signed b) { return std::min(a, b); }
+
+template <class Real, std::int64_t Signs>
+Real fused(Real a, Real b, Real c) {
+  return std::fma((Signs & negate_product) != 0 ? -a : a, b, (Signs & negate_addend) != 0 ? -c : c);
+}
+
+template <class Real>
+Loop compute_in(const Instruction& instruction, InstructionSet set) {
+  switch (instruction.op) {
+    case Op::integer:
+      return compiled_for<integer>(set);
+    case Op::thread:
+      return compiled_for<lane>(set);
+    case Op::cluster:
+      return compiled_for<cluster>(set);
+    case Op::integer_argument:
+      return compiled_for<integer_argument>(set);
+    case Op::add:
+      return compiled_for<each<std::plus{}, Unsigned, Unsigned, Unsigned>>(set);
+    case Op::scale:
+      return compiled_for<scale>(set);
+    case Op::quotient:
+      return compiled_for<quotient>(set);
+    case Op::minimum:
+      return compiled_for<each<smaller, Signed, Signed, Signed>>(set);
+    case Op::less:
+      return compiled_for<each<std::less{}, Signed, Signed, Signed>>(set);
+    case Op::both:
+      return compiled_for<each<std::bit_and{}, Signed, Signed, Signed>>(set);
+    case Op::real:
+      return compiled_for<real<Real>>(set);
+    case Op::real_argument:
+      return compiled_for<real_argument<Real>>(set);
+    case Op::negate:
+      return compiled_for<each<std::negate{}, Real, Real>>(set);
+    case Op::sum:
+      return compiled_for<each<std::plus{}, Real, Real, Real>>(set);
+    case Op::difference:
+      return compiled_for<each<std::minus{}, Real, Real, Real>>(set);
+    case Op::product:
+      return compiled_for<each<std::multiplies{}, Real, Real, Real>>(set);
+    case Op::fma:
+      return std::array{compiled_for<each<fused<Real, 0>, Real, Real, Real, Real>>,
+                        compiled_for<each<fused<Real, 1>, Real, Real, Real, Real>>,
+                        compiled_for<each<fused<Real, 2>, Real, Real, Real, Real>>,
+                        compiled_for<each<fused<Real, 3>, Real, Real, Real, Real>>}
+          .at(instruction.immediate)(set);
+    default:
+      throw std::logic_error("the interpreter has no loop for this operation");
+  }
+}
+
+/// The step's immediate holds the hook's number, and above its lowest bit that of the index along which elements
+/// follow.
+template <class Real, int Width>
+void call_hook(const Step& step, const Chunk& chunk) {
+  const HookArguments& hooks = chunk.arguments->hooks;
+  const std::int64_t hook = step.immediate % 2;
+  for (int i = 0; i < lanes; ++i) {
+    std::array<Real, Width> elements{};
+    if (i < chunk.present && row<Signed>(step, chunk, Width)[i] != 0) {
+      std::array<Signed, hook_indices> index{};
+      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, Width + 3 + k)[i];
+      for (int part = 0; part < Width; part += 2, ++index[step.immediate / 2]) {
+        for (const int j : {0, 1}) elements[part + j] = row<Real>(step, chunk, Width + 1 + j)[i];
+        hooks.native[hook](&elements[part], index.data(), hooks.data[hook], hooks.constants.data());
+      }
+    }
+    for (int part = 0; part < Width; ++part) row<Real>(step, chunk, part)[i] = elements[part];
+  }
+}
+
+// Memory.
+
+/// How a group of lanes touches memory.
+enum class Pattern : std::uint8_t { idle, adjacent, same, scattered, guarded };
+
+/// The lanes of a group: a vector's worth, which is the run that the planner keeps contiguous.
+template <class Bits>
+constexpr int group = sizeof(Bits) == 8 ? 8 : 16;
+
+struct Route {
+  std::array<Pattern, lanes / 8> patterns;
+  std::array<std::uint16_t, lanes / 8> active;  ///< A bit a lane.
+};
+static_assert(sizeof(Route) <= route_bytes);
+
+template <int Group, bool Guarded>
+void find_route(const Step& step, const Chunk& chunk) {
+  Route& route = *row<Route>(step, chunk, 0);
+  const auto width = static_cast<Unsigned>(step.immediate);
+  for (int g = 0, first = 0; first < lanes; ++g, first += Group) {
+    const Unsigned* address = row<Unsigned>(step, chunk, 1) + first;
+    Unsigned active = (1U << std::clamp(chunk.present - first, 0, Group)) - 1;
+    if constexpr (Guarded) {
+      const Unsigned* guard = row<Unsigned>(step, chunk, 2) + first;
+      Unsigned allowed = 0;
+      for (Unsigned i = 0; i < Group; ++i) allowed |= guard[i] << i;
+      active &= allowed;
+    }
+    Unsigned differs = 0;
+    Unsigned strays = 0;
+    for (Unsigned i = 0; i < Group; ++i) {
+      differs |= address[i] - address[0];
+      strays |= address[i] - address[0] - i * width;
+    }
+    Pattern pattern = Pattern::scattered;
+    if (differs == 0) pattern = Pattern::same;
+    if (strays == 0) pattern = Pattern::adjacent;
+    if (active != (1U << Group) - 1) pattern = active == 0 ? Pattern::idle : Pattern::guarded;
+    route.patterns[g] = pattern;
+    route.active[g] = static_cast<std::uint16_t>(active);
+  }
+}
+
+/// A chunk's load or store. Its elements pass through a run in which they are interleaved as in memory, so that each
+/// takes one move. The run is shuffled apart or together as a whole: done a group at a time, that is not vectorised,
+/// and a vector read so soon after the scattered writes would wait for them.
+template <class Bits, int Width>
+class Transfer {
+ public:
+  Transfer(const Step& step, const Chunk& chunk)
+      : route_(*row<Route>(step, chunk, Width + 1)),
+        address_(row<Signed>(step, chunk, Width)),
+        memory_(chunk.memory[step.pointer]),
+        immediate_(step.immediate) {}
+
+  void read(Bits* __restrict run) const {
+    for_each_group([&](int first, Pattern pattern, unsigned active) {
+      Bits* const part = run + first * Width;
+      const auto read_lane = [&](int i) { std::memcpy(part + i * Width, place(first + i), element_bytes); };
+      if (pattern == Pattern::adjacent) {
+        std::memcpy(part, place(first), count * element_bytes);
+      } else if (pattern == Pattern::same) {
+        for (int i = 0; i < count; ++i) std::memcpy(part + i * Width, place(first), element_bytes);
+      } else if (pattern == Pattern::scattered) {
+        for (int i = 0; i < count; ++i) read_lane(i);
+      } else {
+        std::fill_n(part, count * Width, 0);
+        for (; active != 0; active &= active - 1) read_lane(std::countr_zero(active));
+      }
+    });
+  }
+
+  void write(const Bits* __restrict run) const {
+    for_each_group([&](int first, Pattern pattern, unsigned active) {
+      const Bits* const part = run + first * Width;
+      const auto write_lane = [&](int i) { std::memcpy(place(first + i), part + i * Width, element_bytes); };
+      if (pattern == Pattern::adjacent) {
+        std::memcpy(place(first), part, count * element_bytes);
+      } else if (pattern == Pattern::scattered) {
+        for (int i = 0; i < count; ++i) write_lane(i);
+      } else {
+        for (; active != 0; active &= active - 1) write_lane(std::countr_zero(active));
+      }
+    });
+  }
+
+ private:
+  static constexpr int count = group<Bits>;
+  static constexpr std::size_t element_bytes = Width * sizeof(Bits);
+
+  template <class Visit>
+  void for_each_group(const Visit& visit) const {
+#pragma GCC unroll 1
+    for (int g = 0; g < lanes / count; ++g) visit(g * count, route_.patterns[g], route_.active[g]);
+  }
+
+  [[nodiscard]] std::byte* place(int lane) const {
+    return memory_ + (address_[lane] + immediate_) * Signed{sizeof(Bits)};
+  }
+
+  const Route& route_;
+  const Signed* address_;
+  std::byte* memory_;
+  std::int64_t immediate_;
+};
+
+template <class Bits, class... Part>
+void shuffle_apart(const Bits* __restrict run, Part* __restrict... parts) {
+  for (int i = 0; i < lanes; ++i) ((parts[i] = *run++), ...);
+}
+
+template <class Bits, class... Part>
+void shuffle_together(Bits* __restrict run, const Part* __restrict... parts) {
+  for (int i = 0; i < lanes; ++i) ((*run++ = parts[i]), ...);
+}
+
+template <class Bits, int Width, Op Direction>
+void move(const Step& step, const Chunk& chunk) {
+  const Transfer<Bits, Width> transfer(step, chunk);
+  if constexpr (Width == 1) {
+    Bits* const run = row<Bits>(step, chunk, 0);
+    return Direction == Op::load ? transfer.read(run) : transfer.write(run);
+  }
+  alignas(64) std::array<Bits, std::size_t{lanes} * Width> run;
+  [&]<std::size_t... Part>(std::index_sequence<Part...>) {
+    if constexpr (Direction == Op::load) {
+      transfer.read(run.data());
+      shuffle_apart(run.data(), row<Bits>(step, chunk, Part)...);
+    } else {
+      shuffle_together(run.data(), row<Bits>(step, chunk, Part)...);
+      transfer.write(run.data());
+    }
+  }
+  (std::make_index_sequence<Width>{});
+}
+
+template <class Bits, Op Direction>
+Loop move_of(int width, InstructionSet set) {
+  if constexpr (sizeof(Bits) < 8) {
+    if (width == 4) return compiled_for<move<Bits, 4, Direction>>(set);
+  }
+  return width == 2 ? compiled_for<move<Bits, 2, Direction>>(set) : compiled_for<move<Bits, 1, Direction>>(set);
+}
+
+template <Op Direction>
+Loop move_of(Scalar scalar, int width, InstructionSet set) {
+  if (size_of(scalar) == 2) return move_of<std::uint16_t, Direction>(width, set);
+  if (size_of(scalar) == 4) return move_of<std::uint32_t, Direction>(width, set);
+  return move_of<std::uint64_t, Direction>(width, set);
+}
+
+template <class Sample>
+Loop widen_sample(Scalar precision, InstructionSet set) {
+  if (precision == Scalar::f64) return compiled_for<each<std::identity{}, double, Sample>>(set);
+  return compiled_for<each<std::identity{}, float, Sample>>(set);
+}
+
+}  // namespace
+
+Loop Loops::compute(const Instruction& instruction) const {
+  return precision == Scalar::f64 ? compute_in<double>(instruction, instructions)
+                                  : compute_in<float>(instruction, instructions);
+}
+
+Loop Loops::call(int width) const {
+  if (width == 4) return precision == Scalar::f64 ? call_hook<double, 4> : call_hook<float, 4>;
+  return precision == Scalar::f64 ? call_hook<double, 2> : call_hook<float, 2>;
+}
+
+Loop Loops::route(Scalar scalar, bool guarded) const {
+  constexpr int few = group<std::uint64_t>;
+  constexpr int many = group<std::uint32_t>;
+  if (size_of(scalar) == 8) {
+    return (guarded ? compiled_for<find_route<few, true>> : compiled_for<find_route<few, false>>)(instructions);
+  }
+  return (guarded ? compiled_for<find_route<many, true>> : compiled_for<find_route<many, false>>)(instructions);
+}
+
+Loop Loops::load(Scalar scalar, int width) const {
+  if (scalar == Scalar::i8) return move_of<std::uint8_t, Op::load>(width, instructions);
+  return move_of<Op::load>(scalar, width, instructions);
+}
+
+Loop Loops::store(Scalar scalar, int width) const { return move_of<Op::store>(scalar, width, instructions); }
+
+Loop Loops::widen(Scalar scalar) const {
+  if (scalar == Scalar::i8) return widen_sample<std::int8_t>(precision, instructions);
+  if (scalar == Scalar::i16) return widen_sample<std::int16_t>(precision, instructions);
+  if (scalar == Scalar::f16) return compiled_for<each<from_f16, float, std::uint16_t>>(instructions);
+  if (scalar == Scalar::bf16) return compiled_for<each<from_bf16, float, std::uint16_t>>(instructions);
+  if (scalar == Scalar::i32) return compiled_for<each<std::identity{}, Signed, std::int32_t>>(instructions);
+  return nullptr;
+}
+
+Loop Loops::narrow(Scalar scalar) const {
+  if (scalar == Scalar::f16) return compiled_for<each<to_f16, std::uint16_t, float>>(instructions);
+  if (scalar == Scalar::bf16) return compiled_for<each<to_bf16, std::uint16_t, float>>(instructions);
+  if (scalar == Scalar::i32) return compiled_for<each<std::identity{}, std::int32_t, Signed>>(instructions);
+  return nullptr;
+}
+
+}  // namespace interpreter
+}  // namespace whitecap::kernels

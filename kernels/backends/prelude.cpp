@@ -1,0 +1,91 @@
+#include "kernels/backends/prelude.hpp"
+
+#include <algorithm>
+#include <string_view>
+
+#include "kernels/backends/ptx.hpp"
+
+namespace whitecap::kernels {
+namespace {
+
+constexpr std::string_view common_prelude = R"(typedef long long wide;
+template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
+struct Arguments {
+  void* pointers[6]; wide first_cluster; wide integers[2]; double reals[3]; float single_reals[3];
+)";
+
+constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
+union Word { float number; unsigned bits; };
+__device__ inline float widen(bf16 x) { Word w; w.bits = (unsigned)x.bits << 16; return w.number; }
+__device__ inline bf16 to_bf16(float x) {
+  Word w; w.number = x;
+  return {(unsigned short)(x != x ? 0x7fff : (w.bits + 0x7fff + (w.bits >> 16 & 1)) >> 16)};
+}
+)";
+
+constexpr std::string_view hip_f16_prelude = R"(typedef _Float16 f16;
+__device__ inline float widen(f16 x) { return (float)x; }
+__device__ inline f16 to_f16(float x) { return (f16)x; }
+)";
+
+constexpr std::string_view hook_prelude = R"(template <auto Hook>
+__device__ __forceinline__ Run<real, 2> call(const void* data, const void* constants, real re, real im, wide i = 0,
+                                             wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
+  const wide index[] = {i, j, k, l, m, n};
+  Hook(re, im, index, data, constants);
+  return {{re, im}};
+}
+)";
+
+constexpr std::string_view pair_prelude =
+    R"(__device__ __forceinline__ void load_pair(real* parts, const wide* index, const void* data,
+                                          const void* constants);
+__device__ __forceinline__ Run<real, 4> call_pair(const void* data, const void* constants, real, real, wide i,
+                                                  wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
+  const wide index[] = {i, j, k, l, m, n};
+  Run<real, 4> pair;
+  load_pair(pair.at, index, data, constants);
+  return pair;
+}
+)";
+
+}  // namespace
+
+std::string type_name(Scalar scalar) {
+  constexpr std::array names{"float", "double", "f16", "bf16", "int", "signed char", "short"};
+  return names[static_cast<std::size_t>(scalar)];
+}
+
+std::string hook_head(int hook) {
+  return std::string("__device__ __forceinline__ void ") + hook_names[hook] +
+         "(real& re, real& im, const wide* index, const void* address, const void* constants)";
+}
+
+bool calls(const Program& program, int hook) {
+  return std::ranges::any_of(program.code,
+                             [&](const Instruction& i) { return i.op == Op::call && i.immediate == hook; });
+}
+
+std::string prelude(const Program& program, Dialect dialect) {
+  const auto uses = [&](Scalar scalar) {
+    return std::any_of(program.buffers.begin(), program.buffers.end(),
+                       [&](const Buffer& b) { return b.scalar == scalar; });
+  };
+  std::string text(common_prelude);
+  // A launch copies only what the kernel declares.
+  const bool hooked = std::ranges::count(program.code, Op::call, &Instruction::op) > 0;
+  text += hooked ? "  const void* hook_data[2]; wide hook_constants[16];\n};\n" : "};\n";
+  if (uses(Scalar::bf16)) text += bf16_prelude;
+  if (uses(Scalar::f16)) text += dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
+  if (program.cluster > 1) text += ptx::cluster_prelude;
+  text += "typedef " + type_name(program.precision) + " real;\n";
+  if (calls(program, load_hook) || calls(program, store_hook)) text += hook_prelude;
+  if (std::ranges::any_of(program.code, [](const Instruction& i) { return i.op == Op::call && i.width == 4; }))
+    text += pair_prelude;
+  for (const int hook : {load_hook, store_hook}) {
+    if (calls(program, hook)) text += hook_head(hook) + ";\n";
+  }
+  return text;
+}
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,331 @@
+#include "kernels/fft/generator.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/fft/layout.hpp"
+#include "kernels/fft/steps.hpp"
+
+namespace whitecap::kernels {
+namespace {
+
+constexpr std::int64_t usual_grid = std::numeric_limits<std::int32_t>::max();
+
+constexpr std::int64_t any_count = std::int64_t{1} << 60;
+
+/// The digit of that size and weight in a number.
+Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
+  return (number / weight - number / (weight * size) * size).within(0, size - 1);
+}
+
+class Generator {
+ public:
+  Generator(const Pass& pass, const Target& target)
+      : pass_(pass),
+        target_(target),
+        tables_(builder_, pass.precision()),
+        bypass_(shared(Array::Form::pairs, 0)),
+        bypass_scalars_(round_up(2 * pass.bypassed_values(), 4)),
+        thread_(Index::given(builder_, Op::thread, pass.threads - 1)),
+        rank_(Index::given(builder_, Op::rank, pass.cluster - 1)) {}
+
+  Kernel run() {
+    find_tile();
+    for (std::size_t s = 0; s < pass_.stages.size(); ++s) run_stage(s);
+    const std::int64_t bytes = (bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision());
+    Program program{
+        .precision = pass_.precision(),
+        .threads = pass_.threads,
+        .cluster = pass_.cluster,
+        .resident = pass_.resident,
+        .shared_bytes = static_cast<int>(pass_.cluster > 1 ? round_up(bytes, mailbox_bytes) + mailbox_bytes : bytes)};
+    builder_.finish(program);
+    return {std::move(program), tables_.take()};
+  }
+
+ private:
+  /// An element on its way into shared memory, which is laid out only when all of them are known.
+  struct Write {
+    std::vector<Index> digits;
+    Complex value;
+    Flag guard;
+  };
+
+  Array shared(Array::Form form, std::int64_t start) {
+    return {builder_, {.space = Space::shared, .scalar = pass_.precision()}, form, start};
+  }
+
+  Array global(const Access& access, int pointer, Space space = Space::global) {
+    using enum Array::Form;
+    const Array::Form form = access.real ? real : access.planar ? planar : access.aligned ? pairs : unaligned;
+    return {builder_, {.space = space, .scalar = access.scalar, .pointer = pointer}, form};
+  }
+
+  Real real_argument(int number) {
+    return {builder_, builder_.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
+  }
+
+  /// The spectators' first values in the tile `ahead` after this one. Counted grids share one bound, and so one kernel.
+  std::vector<Index> origins(int ahead) {
+    const std::int64_t bound = pass_.counted ? std::max(pass_.tiles(), usual_grid) : pass_.tiles();
+    const Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
+    std::vector<Index> origin(pass_.sizes.size());
+    std::int64_t faster = 1;
+    for (const auto& [digit, width] : pass_.spectators) {
+      const std::int64_t tiles = ceil_quotient(pass_.sizes[digit], width);
+      origin[digit] = (digit == pass_.spectators.back().digit ? tile / faster : digit_of(tile, faster, tiles)) * width;
+      faster *= tiles;
+    }
+    return origin;
+  }
+
+  [[nodiscard]] bool is_counted(Digit digit) const { return pass_.counted && digit == pass_.spectators.back().digit; }
+
+  Index size_of_spectator(Digit digit) {
+    return is_counted(digit) ? Index::given(builder_, Op::integer_argument, any_count, argument::count)
+                             : pass_.sizes[digit];
+  }
+
+  void find_tile() {
+    position_.at = position_.origin = origins(0);
+    for (const auto& [digit, width] : pass_.spectators) {
+      if (width == 1 || (!is_counted(digit) && pass_.sizes[digit] % width == 0)) continue;
+      ragged_.emplace_back(digit,
+                           minimum((size_of_spectator(digit) - position_.origin[digit]).within(1, any_count), width));
+    }
+  }
+
+  /// Keeps memory busy while a block that has a multiprocessor to itself computes. Each thread asks for whole lines.
+  void look_ahead() {
+    Sum address = pass_.input.address;
+    std::sort(address.begin(), address.end(),
+              [](const Term& a, const Term& b) { return std::abs(a.weight) < std::abs(b.weight); });
+    std::int64_t elements = 1;
+    for (const Term& term : address) elements *= pass_.tile_size(term.digit);
+    const std::vector<Index> origin = origins(pass_.lookahead);
+    const Digit last = pass_.spectators.back().digit;
+    const Flag exists = origin[last] < size_of_spectator(last);
+    const std::int64_t line = 128 / pass_.input.element_bytes();
+    for (std::int64_t first = 0; first < elements; first += line * pass_.threads * pass_.cluster) {
+      const Index element = (thread_ + rank_ * pass_.threads) * line + first;
+      Index place;
+      std::int64_t faster = 1;
+      for (const auto& [digit, weight] : address) {
+        place = place + (origin[digit] + digit_of(element, faster, pass_.tile_size(digit))) * weight;
+        faster *= pass_.tile_size(digit);
+      }
+      global(pass_.input, argument::input).prefetch(place, exists & (element < elements));
+    }
+  }
+
+  /// Moves to the thread's set of butterflies number `round` in a stage.
+  void enter(const Stage& stage, std::int64_t round) {
+    const Digit paired = pass_.paired(stage);
+    const int step = paired == no_digit ? 1 : 2;
+    const std::int64_t count = pass_.lane_count(stage) / step;
+    const Index wanted = thread_ + round / step * pass_.threads;
+    const Index lane = minimum(wanted, count - 1);
+    position_.active = wanted < count;
+    std::int64_t faster = 1;
+    for (const Digit digit : stage.lanes) {
+      const std::int64_t size = pass_.block_size(digit, stage);
+      const int taken = digit == paired ? 2 : 1;
+      Index value = digit_of(lane, faster, size / taken) * taken + round % taken;
+      faster *= size / taken;
+      if (digit == stage.spread) {
+        value = value + rank_ * size;
+        position_.active = position_.active & (value < pass_.tile_size(digit));
+        value = minimum(value, pass_.tile_size(digit) - 1);
+      }
+      position_.at[digit] = position_.origin[digit] + value;
+    }
+  }
+
+  /// Whether this thread has an element of the array at the current position.
+  Flag in_array() {
+    Flag inside = position_.active;
+    for (const auto& [digit, remaining] : ragged_) inside = inside & (position_.in_tile(digit) < remaining);
+    return inside;
+  }
+
+  Value emit_call(int hook, const Access& access, const Complex& z, const Flag& guard, std::uint8_t width) {
+    Instruction call{.op = Op::call,
+                     .width = width,
+                     .operands = {z.re.settle(builder_), z.im.settle(builder_)},
+                     .guard = guard.value(),
+                     .immediate = hook};
+    for (std::size_t k = 0; k < access.hook_indices.size(); ++k) {
+      Index index = position_.of(access.hook_indices[k]);
+      if (pass_.counted && contains(access.hook_indices[k], pass_.spectators.back().digit)) {
+        index = index + Index::given(builder_, Op::integer_argument, any_count, argument::first_entry);
+      }
+      call.operands[2 + k] = index.value(builder_);
+    }
+    return builder_.emit(call);
+  }
+
+  Complex call(int hook, const Access& access, const Complex& z, const Flag& guard) {
+    if (access.hook_indices.empty() || guard.never()) return z;
+    const Value result = emit_call(hook, access, z, guard, 2);
+    return {real_part(builder_, result, 0), access.real ? Real{} : real_part(builder_, result, 1)};
+  }
+
+  Complex load(const Flag& guard) {
+    const Flag wanted = in_array() & guard;
+    Complex z =
+        global(pass_.input, argument::input).load(position_.of(pass_.input.address), wanted & !pass_.input.absent);
+    z = call(load_hook, pass_.input, z, wanted);
+    if (pass_.input.scaled) z.im = z.im * real_argument(argument::input_sign);
+    return z;
+  }
+
+  Complex load_filter(const Flag& guard) {
+    const Access& access = pass_.filter.access;
+    return global(access, argument::filter, Space::constant).load(position_.of(access.address), in_array() & guard);
+  }
+
+  void store(Complex z, const Flag& guard) {
+    if (pass_.output.scaled) {
+      z = {z.re * real_argument(argument::real_scale), z.im * real_argument(argument::imaginary_scale)};
+    }
+    const Flag wanted = in_array() & guard;
+    global(pass_.output, argument::output)
+        .store(position_.of(pass_.output.address), call(store_hook, pass_.output, z, wanted), wanted);
+  }
+
+  /// A digit's value among those that this block holds in a stage.
+  Index in_block(Digit digit, const Stage& stage) {
+    return position_.in_tile(digit) - (digit == stage.spread ? rank_ * pass_.block_size(digit, stage) : 0);
+  }
+
+  Complex read_exchange(const Stage& reader, const Flag& guard) {
+    Index address;
+    for (const auto& [digit, weight] : layout_.address) address = address + in_block(digit, reader) * weight;
+    return exchange_->load(address, guard);
+  }
+
+  void write_exchange(const std::vector<Write>& writes, const std::vector<Digit>& digits, const Stage& writer,
+                      const Stage& reader) {
+    const bool real = std::all_of(writes.begin(), writes.end(), [](const Write& w) { return w.value.im.is_zero(); });
+    const int scalars = real ? 1 : 2;
+    const int scalar_bytes = size_of(pass_.precision());
+    const std::int64_t capacity =
+        ((target_.shared_bytes_for(pass_.resident) - 2 * mailbox_bytes) / scalar_bytes - bypass_scalars_) / scalars;
+    layout_ = exchange_layout(pass_, writer, reader, scalars * scalar_bytes, capacity);
+    exchange_ = shared(real ? Array::Form::real : Array::Form::pairs, bypass_scalars_);
+    exchange_scalars_ = std::max(exchange_scalars_, layout_.elements * scalars);
+
+    const bool remote = writer.spread != reader.spread;
+    for (const Write& write : writes) {
+      std::optional<Index> owner;
+      Index address;
+      for (std::size_t i = 0; i < digits.size(); ++i) {
+        Index value = write.digits[i];
+        if (remote && digits[i] == reader.spread) {
+          owner = value / pass_.block_size(digits[i], reader);
+          value = value % pass_.block_size(digits[i], reader);
+        }
+        for (const auto& [digit, weight] : layout_.address) {
+          if (digit == digits[i]) address = address + value * weight;
+        }
+      }
+      exchange_->store(address, write.value, write.guard, owner);
+    }
+    if (!remote) return barrier(false);
+    const std::int64_t share = pass_.block_size(reader.spread, reader);
+    Index bytes = minimum(pass_.tile_size(reader.spread) - rank_ * share, share) * scalars * scalar_bytes;
+    for (const Digit digit : digits) bytes = bytes * (digit == reader.spread ? 1 : pass_.tile_size(digit));
+    builder_.emit({.op = Op::deliver, .operands = {bytes.value(builder_)}});
+  }
+
+  void barrier(bool whole_cluster) { builder_.emit({.op = Op::barrier, .immediate = whole_cluster ? 1 : 0}); }
+
+  [[nodiscard]] std::int64_t rounds(const Stage& stage) const {
+    return ceil_quotient(pass_.lane_count(stage), pass_.threads);
+  }
+
+  Registers read(StageSteps& steps, const Stage& stage) {
+    return steps.read(
+        [&](const Flag& guard) { return &stage == pass_.stages.data() ? load(guard) : read_exchange(stage, guard); });
+  }
+
+  /// Reads two rounds from the hook that makes their elements in pairs. Both ask for them in the same order.
+  void read_pairs(StageSteps& steps, const Stage& stage, std::vector<Registers>& held) {
+    std::vector<Value> pairs;
+    const auto element = [&](Value pair, int i) {
+      return Complex{real_part(builder_, pair, 2 * i), real_part(builder_, pair, 2 * i + 1)};
+    };
+    held.push_back(steps.read([&](const Flag& guard) {
+      return element(pairs.emplace_back(emit_call(load_hook, pass_.input, {}, in_array() & guard, 4)), 0);
+    }));
+    enter(stage, std::ssize(held));
+    held.push_back(
+        steps.read([&, pair = pairs.begin()](const Flag& /*guard*/) mutable { return element(*pair++, 1); }));
+  }
+
+  /// Nothing overwrites the last exchange, so the last stage reads a round at a time, and spare threads can leave.
+  void run_last_stage(StageSteps& steps, const Stage& stage) {
+    for (std::int64_t round = 0; round < rounds(stage); ++round) {
+      enter(stage, round);
+      if (const Flag needed = in_array(); round + 1 == rounds(stage) && needed.value() != no_value) {
+        builder_.emit({.op = Op::retire, .operands = {needed.value()}});
+      }
+      Registers registers = read(steps, stage);
+      steps.transform(registers);
+      steps.write(registers, [&](const Complex& value, const Flag& guard) { store(value, guard); });
+    }
+  }
+
+  void run_stage(std::size_t s) {
+    const Stage& stage = pass_.stages[s];
+    const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
+    const Source filter = [this](const Flag& guard) { return load_filter(guard); };
+    StageSteps steps(pass_, stage, tables_, bypass_, filter, position_);
+    if (s > 0 && next == nullptr) return run_last_stage(steps, stage);
+
+    // No block may be written to before it has started.
+    const bool remote = next != nullptr && next->spread != stage.spread;
+    if (s == 0 && remote) barrier(true);
+    std::vector<Registers> held;
+    while (std::ssize(held) < rounds(stage)) {
+      enter(stage, std::ssize(held));
+      pass_.paired(stage) == no_digit ? held.push_back(read(steps, stage)) : read_pairs(steps, stage, held);
+    }
+    if (s == 0 && pass_.lookahead > 0) look_ahead();
+    // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
+    if (s > 0 || next == nullptr) barrier(remote);
+
+    const std::vector<Digit> digits = digits_after(stage);
+    std::vector<Write> writes;
+    for (std::int64_t round = 0; round < rounds(stage); ++round) {
+      enter(stage, round);
+      steps.transform(held[round]);
+      steps.write(held[round], [&](const Complex& value, const Flag& guard) {
+        if (next == nullptr) return store(value, guard);
+        Write& write = writes.emplace_back(Write{.value = value, .guard = position_.active & guard});
+        for (const Digit d : digits) write.digits.push_back(remote ? position_.in_tile(d) : in_block(d, stage));
+      });
+    }
+    if (next != nullptr) write_exchange(writes, digits, stage, *next);
+  }
+
+  const Pass& pass_;
+  const Target& target_;
+  Builder builder_;
+  Tables tables_;
+  Array bypass_;
+  std::int64_t bypass_scalars_;
+  Index thread_;
+  Index rank_;
+  Position position_;
+  std::vector<std::pair<Digit, Index>> ragged_;  ///< Spectators, with how many of their values this tile really has.
+  std::optional<Array> exchange_;
+  Layout layout_;
+  std::int64_t exchange_scalars_ = 0;
+};
+
+}  // namespace
+
+Kernel generate(const Pass& pass, const Target& target) { return Generator(pass, target).run(); }
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,230 @@
+#include "kernels/fft/steps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace whitecap::kernels {
+namespace {
+
+/// Past this many entries a twiddle's table would crowd the data out of the cache.
+constexpr std::int64_t most_twiddles = 1 << 17;
+
+/// Makes `whole` the tap's position for index i, and returns whether the tap covers i.
+Flag follow(const Tap& tap, const Index& i, Index& whole) {
+  const Flag covered = in_range(i, tap.begin, tap.end);
+  if (!covered.never()) whole = i.within(tap.begin, tap.end - 1) * tap.slope + tap.start;
+  return covered;
+}
+
+/// The part of `value` that a tap stores, or the value that a stored part stands for.
+Complex convert(const Tap& tap, const Complex& value, bool stored) {
+  const Complex z = value * tap.factor;
+  switch (tap.part) {
+    case Tap::Part::whole:
+      return z;
+    case Tap::Part::conjugate:
+      return conj(z);
+    case Tap::Part::real:
+      return {z.re, {}};
+    case Tap::Part::imaginary:
+      break;
+  }
+  return stored ? Complex{{}, z.re} : Complex{z.im, {}};
+}
+
+}  // namespace
+
+Index Position::of(const Sum& sum) const {
+  Index total;
+  for (const auto& [digit, weight] : sum) total = total + at[digit] * weight;
+  return total;
+}
+
+StageSteps::StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, const Source& filter,
+                       Position& position)
+    : pass_(pass), stage_(stage), tables_(tables), bypass_(bypass), filter_(filter), position_(position) {
+  const Steps all = stage.steps;
+  std::size_t work_begin = 0;
+  std::size_t work_end = all.size();
+  for (std::size_t i = 0; i < work_end; ++i) {
+    if (const auto* reindex = std::get_if<Reindex>(&all[i])) {
+      if (reindex->gather) {
+        work_begin = i + 1;
+      } else {
+        work_end = i;
+      }
+    }
+  }
+  gathers_ = all.first(work_begin);
+  work_ = all.subspan(work_begin, work_end - work_begin);
+  scatters_ = all.subspan(work_end);
+}
+
+void StageSteps::visit(const Registers& registers, std::size_t element) {
+  auto rest = static_cast<std::int64_t>(element);
+  for (const Digit digit : registers.digits) {
+    position_.at[digit] = rest % pass_.sizes[digit];
+    rest /= pass_.sizes[digit];
+  }
+}
+
+Registers StageSteps::read(const Source& source) {
+  Registers registers{.digits = held_digits(stage_)};
+  std::size_t count = 1;
+  for (const Digit digit : registers.digits) count *= pass_.sizes[digit];
+  for (std::size_t element = 0; element < count; ++element) {
+    visit(registers, element);
+    registers.values.push_back(gather(gathers_, source, true));
+  }
+  return registers;
+}
+
+void StageSteps::transform(Registers& registers) {
+  for (const Step& step : work_) {
+    if (const auto* butterfly = std::get_if<Butterfly>(&step)) {
+      butterflies(*butterfly, registers);
+      continue;
+    }
+    for (std::size_t element = 0; element < registers.values.size(); ++element) {
+      visit(registers, element);
+      registers.values[element] = pointwise(step, registers.values[element], true);
+    }
+  }
+}
+
+void StageSteps::write(const Registers& registers, const Sink& sink) {
+  for (std::size_t element = 0; element < registers.values.size(); ++element) {
+    visit(registers, element);
+    scatter(scatters_, registers.values[element], sink, true);
+  }
+}
+
+Complex StageSteps::gather(Steps steps, const Source& source, const Flag& guard) {
+  if (guard.never()) return {};
+  if (steps.empty()) return source(guard);
+  const Steps earlier = steps.first(steps.size() - 1);
+  const auto* reindex = std::get_if<Reindex>(&steps.back());
+  if (reindex == nullptr) return pointwise(steps.back(), gather(earlier, source, guard), guard);
+
+  const Index i = position_.of(reindex->parts);
+  Index& whole = position_.at[reindex->whole];
+  if (reindex->order != Reindex::Order::taps) {
+    const Flag first = i < 1;
+    whole = 0;
+    bypass_.store(bypass_slot(reindex->parts), gather(earlier, source, first), first & position_.active);
+    whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
+    return gather(earlier, source, guard);
+  }
+  Complex sum;
+  for (const Tap& tap : reindex->taps) {
+    const Flag covered = follow(tap, i, whole);
+    sum = sum + convert(tap, gather(earlier, source, guard & covered), true);
+  }
+  return sum;
+}
+
+void StageSteps::scatter(Steps steps, const Complex& value, const Sink& sink, const Flag& guard) {
+  if (guard.never()) return;
+  if (steps.empty()) return sink(value, guard);
+  const Steps later = steps.subspan(1);
+  const auto* reindex = std::get_if<Reindex>(&steps.front());
+  if (reindex == nullptr) return scatter(later, pointwise(steps.front(), value, guard), sink, guard);
+
+  const Index i = position_.of(reindex->parts);
+  Index& whole = position_.at[reindex->whole];
+  if (reindex->order != Reindex::Order::taps) {
+    const Flag first = i < 1;
+    whole = 0;
+    scatter(later, bypass_.load(bypass_slot(reindex->parts), first & position_.active), sink, first);
+    whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
+    return scatter(later, value, sink, guard);
+  }
+  for (const Tap& tap : reindex->taps) {
+    Flag covered = follow(tap, i, whole);
+    if (tap.mirrored_radix != 0) {
+      covered = covered & in_range(position_.at[reindex->parts[0].digit], 1, (tap.mirrored_radix + 1) / 2);
+    }
+    scatter(later, convert(tap, value, false), sink, guard & covered);
+  }
+}
+
+void StageSteps::butterflies(const Butterfly& step, Registers& registers) const {
+  const auto place = std::find(registers.digits.begin(), registers.digits.end(), step.from);
+  std::size_t stride = 1;
+  for (auto faster = registers.digits.begin(); faster != place; ++faster) stride *= pass_.sizes[*faster];
+  const std::size_t inputs = pass_.sizes[step.from];
+  const std::size_t outputs = pass_.sizes[step.to];
+  const std::size_t count = registers.values.size() / inputs;
+  const Input symmetry = !step.real ? Input::general : step.inverse ? Input::hermitian : Input::real;
+  const auto directed = [&](const Complex& z) { return step.inverse ? conj(z) : z; };
+
+  Signal results(count * outputs);
+  for (std::size_t b = 0; b < count; ++b) {
+    Signal x(std::max(inputs, outputs));
+    for (std::size_t j = 0; j < inputs; ++j) {
+      x[j] = directed(registers.values[b % stride + stride * (j + inputs * (b / stride))]);
+    }
+    const Signal y = dft(x, symmetry);
+    for (std::size_t k = 0; k < outputs; ++k)
+      results[b % stride + stride * (k + outputs * (b / stride))] = directed(y[k]);
+  }
+  *place = step.to;
+  registers.values = std::move(results);
+}
+
+Complex StageSteps::pointwise(const Step& step, const Complex& value, const Flag& guard) {
+  if (const auto* turn = std::get_if<Twiddle>(&step)) {
+    const Complex w = twiddle(*turn, guard);
+    return value * (turn->inverse ? conj(w) : w);
+  }
+  const auto& product = std::get<Product>(step);
+  if (product.sequence.kind == Sequence::Kind::filter) {
+    tables_.forget_entries();
+    const Complex response = gather(pass_.filter.gathers, filter_, guard);
+    return value * (pass_.filter.conjugate ? conj(response) : response);
+  }
+  const Complex factor = tables_.element(product, pass_.sizes, position_.at, guard);
+  if (product.sequence.kind != Sequence::Kind::rader_spectrum) return value * factor;
+  // Output 0 is the sum of all inputs, and every other output contains input 0: adding it to the convolution's
+  // mean gives it to them all.
+  const Flag first = (position_.of(product.index) < 1) & position_.active;
+  const Index slot = bypass_slot(product.index);
+  const Complex bypassed = bypass_.load(slot, first);
+  bypass_.store(slot, value + bypassed, first);
+  return fused(value, factor, bypassed);
+}
+
+Complex StageSteps::twiddle(const Twiddle& step, const Flag& guard) {
+  Term held{.weight = 0};
+  Sum others;
+  for (const Term& term : step.a) {
+    const bool in_lanes = std::count(stage_.lanes.begin(), stage_.lanes.end(), term.digit) != 0;
+    if (!in_lanes && held.weight == 0 && position_.at[term.digit].is_constant()) {
+      held = term;
+    } else {
+      others.push_back(term);
+    }
+  }
+  const std::int64_t radix = held.weight == 0 ? 1 : pass_.sizes[held.digit];
+  const std::int64_t j = held.weight == 0 ? 0 : position_.at[held.digit].constant();
+  const Tables::Line row{position_.of(others), extent(others, pass_.sizes)};
+  const Tables::Line column{position_.of(step.b), extent(step.b, pass_.sizes)};
+  const bool two_level = (row.count + radix) * column.count > most_twiddles;
+  const auto power = [&](std::int64_t exponent) {
+    return tables_.root(step.order, held.weight * exponent, {1, 1}, column, two_level, guard);
+  };
+  const std::int64_t low = step.factored ? j % std::lround(std::sqrt(radix)) : j;
+  return tables_.root(step.order, 1, row, column, two_level, guard) * power(low) * power(j - low);
+}
+
+Index StageSteps::bypass_slot(const Sum& convolved) const {
+  std::vector<Digit> others = stage_.lanes;
+  std::sort(others.begin(), others.end());
+  Index slot;
+  for (const Digit digit : others) {
+    if (!contains(convolved, digit)) slot = slot * pass_.tile_size(digit) + position_.in_tile(digit);
+  }
+  return slot;
+}
+
+}  // namespace whitecap::kernels

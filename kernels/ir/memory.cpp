@@ -1,0 +1,65 @@
+#include "kernels/ir/memory.hpp"
+
+namespace whitecap::kernels {
+namespace {
+
+Instruction part_of(Value load, int part, Type type) {
+  return {.op = Op::part, .type = type, .operands = {load}, .immediate = part};
+}
+
+}  // namespace
+
+Real real_part(Builder& builder, Value bundle, int part) {
+  return {builder, builder.emit(part_of(bundle, part, Type::real))};
+}
+
+Array::Array(Builder& builder, const Buffer& buffer, Form form, std::int64_t start)
+    : builder_(&builder), buffer_(buffer), form_(form), start_(start) {}
+
+Instruction Array::access(Op op, const Index& element, int part, const Flag& guard) const {
+  const bool interleaved = form_ == Form::pairs || form_ == Form::unaligned;
+  const Index address = (interleaved ? element * 2 + part : element) + start_;
+  Buffer buffer = buffer_;
+  if (form_ == Form::planar) buffer.pointer += part;
+  return {.op = op,
+          .buffer = builder_->declare(buffer),
+          .width = static_cast<std::uint8_t>(form_ == Form::pairs ? 2 : 1),
+          .address = address.variable(*builder_),
+          .guard = guard.value(),
+          .immediate = address.constant()};
+}
+
+Complex Array::load(const Index& element, const Flag& guard) const {
+  if (guard.never()) return {};
+  const auto real = [&](Value load, int part) { return real_part(*builder_, load, part); };
+  const Value first = builder_->emit(access(Op::load, element, 0, guard));
+  if (form_ == Form::real) return {real(first, 0), {}};
+  if (form_ == Form::pairs) return {real(first, 0), real(first, 1)};
+  return {real(first, 0), real(builder_->emit(access(Op::load, element, 1, guard)), 0)};
+}
+
+void Array::store(const Index& element, const Complex& value, const Flag& guard,
+                  const std::optional<Index>& owner) const {
+  if (guard.never()) return;
+  for (int part = 0; part < (form_ == Form::planar || form_ == Form::unaligned ? 2 : 1); ++part) {
+    Instruction store = access(Op::store, element, part, guard);
+    store.operands[0] = (part == 0 ? value.re : value.im).settle(*builder_);
+    if (form_ == Form::pairs) store.operands[1] = value.im.settle(*builder_);
+    if (owner) store.owner = owner->value(*builder_);
+    builder_->emit(store);
+  }
+}
+
+void Array::prefetch(const Index& element, const Flag& guard) const {
+  for (int part = 0; part < (form_ == Form::planar ? 2 : 1) && !guard.never(); ++part)
+    builder_->emit(access(Op::prefetch, element, part, guard));
+}
+
+Index Array::load_index(const Index& element, std::int64_t low, std::int64_t high) const {
+  Instruction entry = part_of(builder_->emit(access(Op::load, element, 0, true)), 0, Type::integer);
+  entry.low = low;
+  entry.high = high;
+  return {*builder_, builder_->emit(entry)};
+}
+
+}  // namespace whitecap::kernels

@@ -1,0 +1,92 @@
+// The C entry points for plans and their execution.
+#include <array>
+
+#include "library/api/problems.hpp"
+#include "library/fft/fft_plan.hpp"
+#include "library/tune/tuner.hpp"
+
+using namespace whitecap::library;
+
+namespace {
+
+std::shared_ptr<const FftPlan> plan_of(const whitecap_plan* handle) { return Plans::get(handle, "the plan"); }
+
+whitecap_status plan_row_major(whitecap_context* context, const RowMajor& layout, whitecap_plan** plan) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
+    whitecap::plan::Problem out_of_place = problem_of(layout, false);
+    return std::make_shared<FftPlan>(owner, std::move(out_of_place), problem_of(layout, true));
+  });
+}
+
+}  // namespace
+
+whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem, whitecap_plan** plan) {
+  return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
+    const whitecap::plan::Problem valid = problem_of(problem);
+    if ((problem->flags & WHITECAP_TUNE) != 0) tune_if_new(*owner, valid);
+    return std::make_shared<FftPlan>(owner, valid, valid);
+  });
+}
+
+whitecap_status whitecap_plan_1d(whitecap_context* context, int64_t n, whitecap_kind kind, whitecap_precision precision,
+                                 int64_t batch, whitecap_plan** plan) {
+  return plan_row_major(context, {1, &n, kind, precision, batch}, plan);
+}
+
+whitecap_status whitecap_plan_2d(whitecap_context* context, int64_t n0, int64_t n1, whitecap_kind kind,
+                                 whitecap_precision precision, whitecap_plan** plan) {
+  return plan_row_major(context, {2, std::array{n0, n1}.data(), kind, precision}, plan);
+}
+
+whitecap_status whitecap_plan_3d(whitecap_context* context, int64_t n0, int64_t n1, int64_t n2, whitecap_kind kind,
+                                 whitecap_precision precision, whitecap_plan** plan) {
+  return plan_row_major(context, {3, std::array{n0, n1, n2}.data(), kind, precision}, plan);
+}
+
+whitecap_status whitecap_plan_many(whitecap_context* context, int rank, const int64_t* n, const int64_t* input_embed,
+                                   int64_t input_stride, int64_t input_distance, const int64_t* output_embed,
+                                   int64_t output_stride, int64_t output_distance, whitecap_kind kind,
+                                   whitecap_precision precision, int64_t batch, whitecap_plan** plan) {
+  const Embedding input{input_embed, input_stride, input_distance};
+  const Embedding output{output_embed, output_stride, output_distance};
+  return plan_row_major(context, {rank, n, kind, precision, batch, input, output}, plan);
+}
+
+whitecap_status whitecap_plan_destroy(whitecap_plan* plan) {
+  return guard([&] { Plans::remove(plan, "the plan"); });
+}
+
+whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, whitecap_placement placement) {
+  return guard([&] { plan_of(plan)->prepare(is_in_place(placement)); });
+}
+
+whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, whitecap_placement placement, size_t* bytes) {
+  return guard([&] {
+    size_t& result = required(bytes, "the pointer for the size");
+    result = plan_of(plan)->schedule(is_in_place(placement)).workspace_bytes;
+  });
+}
+
+whitecap_status whitecap_plan_describe(const whitecap_plan* plan, whitecap_placement placement, char** text) {
+  return guard([&] {
+    char*& result = required(text, "the pointer for the text");
+    result = export_text(whitecap::plan::describe(plan_of(plan)->schedule(is_in_place(placement))));
+  });
+}
+
+whitecap_execution whitecap_execution_defaults() { return {.direction = WHITECAP_FORWARD, .scale = 1}; }
+
+whitecap_status whitecap_execute(const whitecap_plan* plan, const void* input, void* output,
+                                 whitecap_direction direction, whitecap_stream stream) {
+  const whitecap_execution execution{
+      .input = input, .output = output, .direction = direction, .scale = 1, .stream = stream};
+  return whitecap_execute_with(plan, &execution);
+}
+
+whitecap_status whitecap_execute_with(const whitecap_plan* plan, const whitecap_execution* execution) {
+  return guard([&] { plan_of(plan)->execute(required(execution, "the execution")); });
+}
+
+whitecap_status whitecap_next_fast_length(int64_t n, int64_t* length) {
+  return guard([&] { required(length, "the pointer for the length") = whitecap::plan::next_fast_length(n); });
+}

@@ -1,0 +1,69 @@
+// From the C API's descriptions of a transform to the planner's. All of these check what they are given.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+#include <string>
+
+#include "library/support/errors.hpp"
+#include "plan/problem/problem.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::library {
+
+/// A caller's enumerator, which may be any int.
+inline int checked(int number, int last, const char* name) {
+  if (number < 0 || number > last)
+    throw std::invalid_argument("there is no " + (name + (" " + std::to_string(number))));
+  return number;
+}
+
+inline bool is_in_place(whitecap_placement placement) {
+  return checked(placement, WHITECAP_IN_PLACE, "placement") == WHITECAP_IN_PLACE;
+}
+
+inline kernels::Scalar scalar_of(whitecap_precision precision) {
+  return static_cast<kernels::Scalar>(checked(precision, WHITECAP_BF16, "precision"));
+}
+
+/// A caller's array of one item an axis. The count is checked before anything is read.
+template <typename Item>
+std::span<const Item> items(const Item* first, int count, const char* count_name, const char* name) {
+  const auto stated = [&] { return std::string(count_name) + " is " + std::to_string(count); };
+  if (count < 0) throw std::invalid_argument(stated() + ", which is negative");
+  if (count > plan::max_axes)
+    throw std::length_error(stated() + ", but the limit is " + std::to_string(plan::max_axes));
+  if (count > 0) required(first, name);
+  return {first, static_cast<std::size_t>(count)};
+}
+
+plan::Problem problem_of(const whitecap_problem* problem);
+
+/// The same before plan::validate, for a caller that adds to it.
+plan::Problem unchecked_problem_of(const whitecap_problem* problem);
+
+/// One side of cuFFT's advanced layout.
+struct Embedding {
+  const std::int64_t* lengths = nullptr;  ///< Null for a dense side.
+  std::int64_t stride = 1;
+  std::int64_t distance = 0;
+};
+
+/// A transform of row-major arrays, as cuFFT describes it.
+struct RowMajor {
+  int rank = 1;
+  const std::int64_t* lengths = nullptr;
+  whitecap_kind kind = WHITECAP_C2C;
+  whitecap_precision precision = WHITECAP_F32;
+  std::int64_t batch = 1;
+  Embedding input;
+  Embedding output;
+};
+
+/// In place, the rows of a dense real side are padded to hold the complex ones.
+plan::Problem problem_of(const RowMajor& layout, bool in_place);
+
+/// As in "c2c f32 128x128 batch 16".
+std::string name_of(const plan::Problem& problem);
+
+}  // namespace whitecap::library

@@ -1,0 +1,100 @@
+// A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
+#include "library/fft/fft_plan.hpp"
+
+#include "library/api/problems.hpp"
+#include "library/fft/wisdom_store.hpp"
+
+namespace whitecap::library {
+namespace {
+
+/// Whether one side's planes start on a pair of real numbers.
+bool aligned(const void* real, const void* imaginary, bool planar, kernels::Scalar precision) {
+  const std::uintptr_t bits =
+      reinterpret_cast<std::uintptr_t>(real) | (planar ? reinterpret_cast<std::uintptr_t>(imaginary) : 0);
+  const std::uintptr_t size = kernels::size_of(precision);
+  return bits % (2 * size) == 0;
+}
+
+}  // namespace
+
+FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks)
+    : context_(std::move(context)),
+      workspace_limit_(context_->workspace().limit()),
+      layouts_{Layout(std::move(out_of_place)), Layout(std::move(in_place))},
+      hooks_(std::move(hooks)) {
+  for (const bool placed : {false, true})
+    tuned_[placed] = context_->wisdom().passes(layouts_[placed].problem, usual_request(placed));
+}
+
+plan::Request FftPlan::usual_request(bool in_place) const {
+  return {.in_place = in_place, .workspace_limit = workspace_limit_};
+}
+
+plan::Schedule FftPlan::schedule_for(const plan::Request& request) const {
+  return *context_->schedule(layouts_[request.in_place].problem, request, tuned_[request.in_place]);
+}
+
+void FftPlan::prepare(bool in_place) const {
+  const DeviceScope scope(context_->driver());
+  variant(usual_request(in_place));
+}
+
+const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& request) const {
+  Slot& slot =
+      slots_[8 * request.aligned_filter + 4 * request.in_place + 2 * request.aligned_input + request.aligned_output];
+  if (slot.ready) return slot.variant;
+  const std::lock_guard lock(slot.mutex);
+  if (!slot.ready) {
+    const plan::Problem& problem = layouts_[request.in_place].problem;
+    slot.variant = context_->variants().get({problem, request, tuned_[request.in_place], hooks_.sources}, [&] {
+      return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem), hooks_.sources);
+    });
+    slot.ready = true;
+  }
+  return slot.variant;
+}
+
+void FftPlan::execute(const whitecap_execution& execution) const {
+  const bool inverse = checked(execution.direction, WHITECAP_INVERSE, "direction") == WHITECAP_INVERSE;
+  if (execution.scale == 0) {
+    throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
+  }
+  plan::Request request = usual_request(runs_in_place(layouts_[0].problem, execution));
+  const Layout& layout = layouts_[request.in_place];
+  const plan::Problem& problem = layout.problem;
+  if (layout.empty) return;
+
+  Submission submission(*context_, execution.stream);
+  check_arrays(submission, layout, execution);
+  request.aligned_input =
+      aligned(execution.input, execution.input_imaginary, problem.planar_input, layout.input_scalar) ||
+      problem.no_input;
+  request.aligned_filter = !layout.filtered || aligned(execution.filter, nullptr, false, problem.precision);
+  request.aligned_output =
+      aligned(execution.output, execution.output_imaginary, problem.planar_output, problem.precision);
+  const std::shared_ptr<const Variant>& prepared = variant(request);
+
+  const std::int64_t workspace_bytes = prepared->schedule().workspace_bytes;
+  if (execution.workspace != nullptr && workspace_bytes > 0)
+    check_workspace(submission, layout, execution, workspace_bytes);
+  submission.keep(prepared);
+  kernels::HookArguments hooks{.data = {execution.load_data, execution.store_data}, .native = hooks_.native};
+  if (hooks_.table) {
+    submission.keep(hooks_.table);
+    hooks.data[kernels::load_hook] = hooks_.table->data();
+    hooks.constants = hooks_.constants(execution.seed);
+  }
+  prepared->run(
+      submission,
+      {.input = const_cast<void*>(execution.input),
+       .input_imaginary = const_cast<void*>(execution.input_imaginary),
+       .output = execution.output,
+       .output_imaginary = execution.output_imaginary,
+       .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes),
+       .filter = const_cast<void*>(execution.filter),
+       .inverse = inverse && problem.kind == plan::Kind::c2c,
+       .scale = execution.scale},
+      hooks);
+}
+
+}  // namespace whitecap::library

@@ -1,0 +1,105 @@
+// Checks the pointers of one execution against its problem, its device and each other.
+#include "library/fft/operands.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace whitecap::library {
+namespace {
+
+struct Array {
+  const char* name;
+  const void* pointer;
+  plan::Span span;
+  bool used = true;
+
+  [[nodiscard]] std::intptr_t address() const { return reinterpret_cast<std::intptr_t>(pointer); }
+};
+
+/// The input's two planes, the output's, and the filter.
+std::array<Array, 5> arrays_of(const Layout& layout, const whitecap_execution& execution) {
+  return {{{"the input", execution.input, layout.input, !layout.problem.no_input},
+           {"the imaginary input", execution.input_imaginary, layout.input, layout.problem.planar_input},
+           {"the output", execution.output, layout.output},
+           {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output},
+           {"the filter", execution.filter, layout.filter, layout.filtered}}};
+}
+
+bool overlap(const Array& a, const Array& b) {
+  return a.used && b.used && a.address() + a.span.begin < b.address() + b.span.end &&
+         b.address() + b.span.begin < a.address() + a.span.end;
+}
+
+void require_apart(const Array& a, const Array& b, const char* advice = "") {
+  if (overlap(a, b)) throw std::invalid_argument(std::string(a.name) + " overlaps " + b.name + advice);
+}
+
+/// Two planes may interleave, provided that they could be one more batch axis.
+void check_output_planes(plan::Problem problem, const Array& real, const Array& imaginary) {
+  const std::int64_t distance = (imaginary.address() - real.address()) / kernels::size_of(problem.precision);
+  problem.batch.push_back({2, 0, distance});
+  try {
+    plan::validate(problem);
+  } catch (const std::invalid_argument&) {
+    require_apart(imaginary, real);
+  }
+}
+
+}  // namespace
+
+Layout::Layout(plan::Problem valid)
+    : problem(std::move(valid)),
+      empty(std::ranges::count(problem.batch, 0, &plan::Axis::length) > 0),
+      filtered(plan::is_convolution(problem.kind)),
+      input_scalar(problem.input_scalar.value_or(problem.precision)),
+      input(plan::input_span(problem)),
+      output(plan::output_span(problem)),
+      filter(plan::filter_span(problem)) {}
+
+bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution) {
+  if (problem.no_input) return false;
+  return execution.input == execution.output ||
+         (problem.planar_input && problem.planar_output && execution.input_imaginary == execution.output_imaginary);
+}
+
+void check_arrays(const Submission& submission, const Layout& layout, const whitecap_execution& execution) {
+  const std::array<Array, 5> arrays = arrays_of(layout, execution);
+  const auto& [input, imaginary_input, output, imaginary_output, filter] = arrays;
+  for (const Array& array : arrays) {
+    if (!array.used) continue;
+    const kernels::Scalar scalar = &array <= &imaginary_input ? layout.input_scalar : layout.problem.precision;
+    submission.check_pointer(array.pointer, array.span.begin, array.span.end, kernels::size_of(scalar), array.name);
+  }
+  const auto check_data = [&](bool hooked, const void* data, const char* name) {
+    if (hooked && data != nullptr) submission.check_pointer(data, 0, 1, 1, name);
+  };
+  check_data(layout.problem.load_hook, execution.load_data, "the load hook's data");
+  check_data(layout.problem.store_hook, execution.store_data, "the store hook's data");
+  if (layout.filtered) {
+    for (const Array& read : {input, filter}) require_apart(output, read, ": a convolution runs out of place");
+  }
+  if (overlap(output, imaginary_output)) check_output_planes(layout.problem, output, imaginary_output);
+
+  const bool same_real = input.pointer == output.pointer;
+  const bool same_imaginary =
+      imaginary_input.used && imaginary_output.used && imaginary_input.pointer == imaginary_output.pointer;
+  constexpr const char* advice = ": in place, the two pointers must be equal";
+  if (!same_real) require_apart(output, input, advice);
+  if (!same_imaginary) require_apart(imaginary_output, imaginary_input, advice);
+  if (same_real && same_imaginary) return;
+  require_apart(output, imaginary_input);
+  require_apart(imaginary_output, input);
+}
+
+void check_workspace(const Submission& submission, const Layout& layout, const whitecap_execution& execution,
+                     std::int64_t bytes) {
+  if (execution.workspace_bytes < static_cast<std::size_t>(bytes)) {
+    throw std::invalid_argument("the workspace has " + std::to_string(execution.workspace_bytes) +
+                                " bytes, but this execution needs " + std::to_string(bytes));
+  }
+  const Array workspace{"the workspace", execution.workspace, {0, bytes}};
+  submission.check_pointer(workspace.pointer, 0, bytes, 16, workspace.name);
+  for (const Array& array : arrays_of(layout, execution)) require_apart(workspace, array);
+}
+
+}  // namespace whitecap::library

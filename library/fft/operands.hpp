@@ -1,0 +1,32 @@
+// Checks the pointers of one execution against its problem, its device and each other.
+#pragma once
+
+#include "library/runtime/submission.hpp"
+#include "plan/problem/problem.hpp"
+#include "whitecap/fft.h"
+
+namespace whitecap::library {
+
+/// A problem with the extents that every execution needs.
+struct Layout {
+  explicit Layout(plan::Problem valid);
+
+  plan::Problem problem;
+  bool empty;  ///< Whether the batch is.
+  bool filtered;
+  kernels::Scalar input_scalar;
+  plan::Span input;
+  plan::Span output;
+  plan::Span filter;
+};
+
+bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution);
+
+/// Throws std::invalid_argument for a pointer that is null, misaligned or out of reach, or for a forbidden overlap.
+void check_arrays(const Submission& submission, const Layout& layout, const whitecap_execution& execution);
+
+/// The same for the caller's workspace, of which that many bytes will be used.
+void check_workspace(const Submission& submission, const Layout& layout, const whitecap_execution& execution,
+                     std::int64_t bytes);
+
+}  // namespace whitecap::library

@@ -1,0 +1,94 @@
+// A device with everything that its plans and generators share.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "library/device/driver.hpp"
+#include "library/runtime/graphs.hpp"
+#include "library/runtime/kernel_cache.hpp"
+#include "library/support/errors.hpp"
+#include "library/support/memo.hpp"
+#include "whitecap/context.h"
+
+namespace whitecap::plan {
+struct Problem;
+struct Request;
+struct Schedule;
+}  // namespace whitecap::plan
+
+namespace whitecap::library {
+
+class Variant;
+struct VariantKey;
+class WisdomStore;
+class WorkspacePool;
+
+class Context {
+ public:
+  /// Plans for `target`, whose limits must not exceed the device's.
+  Context(std::shared_ptr<Driver> driver, kernels::Target target);
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  [[nodiscard]] Driver& driver() const { return *driver_; }
+  [[nodiscard]] const kernels::Target& target() const { return target_; }
+  [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
+  [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
+  [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
+  [[nodiscard]] WisdomStore& wisdom() const { return *wisdom_; }
+  [[nodiscard]] Memo<VariantKey, Variant>& variants() const { return *variants_; }
+
+  /// The schedule with the passes that wisdom has named, else the cost model's.
+  std::shared_ptr<const plan::Schedule> schedule(const plan::Problem& problem, const plan::Request& request,
+                                                 const std::vector<std::string>& tuned);
+
+  /// A GPU kernel by its text, or by a short name that identifies the text.
+  std::shared_ptr<const LoadedKernel> kernel(const KernelSource& source);
+  std::shared_ptr<const LoadedKernel> kernel(const std::string& name, const std::function<KernelSource()>& source);
+
+  /// Device memory, empty or holding host bytes. Both are safe while streams are capturing.
+  std::shared_ptr<DeviceMemory> allocate(std::size_t bytes);
+  std::shared_ptr<DeviceMemory> upload(std::span<const std::byte> bytes);
+
+  /// As `upload`, but once for each name while the context caches it.
+  std::shared_ptr<const DeviceMemory> constant(const std::string& name, std::span<const std::byte> bytes);
+
+  /// Gives back idle workspace, and the tables and kernels that only the caches hold.
+  void trim();
+
+  /// Runs `body`; if the device is out of memory, trims and runs it once more.
+  template <typename Body>
+  auto trimming_if_full(const Body& body) {
+    try {
+      return body();
+    } catch (const Error& error) {
+      if (error.status() != WHITECAP_OUT_OF_MEMORY) throw;
+    }
+    trim();
+    return body();
+  }
+
+ private:
+  std::shared_ptr<Driver> driver_;
+  kernels::Target target_;
+  KernelCache kernels_;
+  Memo<std::string, DeviceMemory> constants_;
+  std::unique_ptr<Memo<VariantKey, plan::Schedule>> schedules_;
+  std::unique_ptr<Memo<VariantKey, Variant>> variants_;
+  std::unique_ptr<WorkspacePool> workspace_;
+  std::unique_ptr<WisdomStore> wisdom_;
+  GraphKeeper graphs_;
+};
+
+/// The context behind a caller's handle. Throws std::invalid_argument for a null or destroyed one.
+std::shared_ptr<Context> context_of(const whitecap_context* handle);
+
+/// A new handle for a context.
+whitecap_context* export_context(std::shared_ptr<Context> context);
+
+}  // namespace whitecap::library

@@ -1,0 +1,55 @@
+// Keeps alive what captured graphs use, since a graph may outlive the plans and generators that filled it.
+#include "library/runtime/graphs.hpp"
+
+#include <atomic>
+#include <utility>
+
+namespace whitecap::library {
+namespace {
+
+struct Reference {
+  std::shared_ptr<const void> object;
+  Reference* next = nullptr;
+};
+
+/// A list without a lock or a destructor: the driver's own thread adds to it, at any time until the process ends.
+std::atomic<Reference*> abandoned{nullptr};
+
+void abandon(void* pointer) {
+  auto* const reference = static_cast<Reference*>(pointer);
+  reference->next = abandoned.load();
+  while (!abandoned.compare_exchange_weak(reference->next, reference)) {
+  }
+}
+
+}  // namespace
+
+void GraphKeeper::keep(Stream stream, std::shared_ptr<const void> object) {
+  collect();
+  if (driver_.graphs_own_objects()) return driver_.attach_to_graph(stream, new Reference{std::move(object)}, abandon);
+  const std::lock_guard lock(mutex_);
+  kept_.insert(std::move(object));
+}
+
+void* GraphKeeper::workspace(Stream stream, std::size_t bytes,
+                             const std::function<std::shared_ptr<DeviceMemory>()>& allocate) {
+  const Capture capture{driver_.capture_id(stream), stream, std::this_thread::get_id()};
+  {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(blocks_, [](const auto& entry) { return entry.second.expired(); });
+    if (const auto block = blocks_[capture].lock(); block && block->bytes() >= bytes) return block->data();
+  }
+  const std::shared_ptr<DeviceMemory> block = allocate();
+  keep(stream, block);
+  const std::lock_guard lock(mutex_);
+  blocks_[capture] = block;
+  return block->data();
+}
+
+void GraphKeeper::collect() {
+  for (Reference* reference = abandoned.exchange(nullptr); reference != nullptr;) {
+    delete std::exchange(reference, reference->next);
+  }
+}
+
+}  // namespace whitecap::library

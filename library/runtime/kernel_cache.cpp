@@ -1,0 +1,90 @@
+// Source text in, a loaded kernel out: from memory, else from the disk, else from the compiler.
+#include "library/runtime/kernel_cache.hpp"
+
+#include "library/support/errors.hpp"
+#include "library/support/log.hpp"
+
+namespace whitecap::library {
+namespace {
+
+constexpr std::size_t max_kernels = 512;
+constexpr std::size_t max_kernel_bytes = 64 << 20;
+
+/// Everything that decides a binary.
+std::string disk_key(const KernelSource& source, const kernels::Target& target) {
+  const Compiler& compiler = load_compiler(target.dialect);
+  std::string key = compiler.version() + "\n" + target.name;
+  for (const std::string& option : compiler.options(target.name)) key += " " + option;
+  return key + "\n" + source.text;
+}
+
+Compiled compile(const KernelSource& source, const kernels::Target& target) {
+  const Stopwatch watch;
+  Compiled compiled = load_compiler(target.dialect).compile(source.text, target.name);
+  log("compile %s for %s: %ld ms, %d registers, %d bytes of spills", source.entry.c_str(), target.name.c_str(),
+      watch.microseconds() / 1000, compiled.resources.registers, compiled.resources.spill_bytes);
+  return compiled;
+}
+
+void store(const DiskCache& disk, const std::string& key, const std::string& binary) {
+  if (const std::error_code error = disk.write(key, binary)) log("kernel not saved: %s", error.message().c_str());
+}
+
+}  // namespace
+
+LoadedKernel::LoadedKernel(std::shared_ptr<Driver> driver, const std::string& binary, const KernelSource& source)
+    : driver_(std::move(driver)),
+      fence_(std::make_unique<DeviceMemory>(driver_, 1)),
+      bytes_(binary.size() + source.text.size()) {
+  const DeviceScope scope(*driver_);
+  function_ = driver_->load(binary, source.entry.c_str(), source.shared_bytes, source.cluster);
+}
+
+LoadedKernel::~LoadedKernel() {
+  // Unloading need not wait for queued launches, and synchronising the device would spoil any capture in progress.
+  // Freeing memory waits and spoils nothing.
+  fence_.reset();
+  clean_up(*driver_, [&] { driver_->unload(function_); });
+}
+
+KernelCache::KernelCache(std::shared_ptr<Driver> driver)
+    : driver_(std::move(driver)), disk_(DiskCache::from_environment()), loaded_(max_kernels, max_kernel_bytes) {}
+
+std::shared_ptr<const LoadedKernel> KernelCache::get(const KernelSource& source) {
+  const std::string key = source.entry + " " + std::to_string(source.shared_bytes) + "\n" + source.text;
+  return loaded_.get(key, [&] { return load(source); });
+}
+
+std::shared_ptr<const LoadedKernel> KernelCache::get(const std::string& name,
+                                                     const std::function<KernelSource()>& source) {
+  return loaded_.get(name, [&] { return load(source()); });
+}
+
+std::shared_ptr<const LoadedKernel> KernelCache::load(const KernelSource& source) {
+  const kernels::Target& target = driver_->description().target;
+  const std::string key = disk_key(source, target);
+  if (const std::optional<std::string> binary = disk_.read(key)) {
+    log("read %s from %s", source.entry.c_str(), disk_.file_of(key).c_str());
+    return std::make_shared<LoadedKernel>(driver_, *binary, source);
+  }
+  const std::string binary = compile(source, target).binary;
+  store(disk_, key, binary);
+  return std::make_shared<LoadedKernel>(driver_, binary, source);
+}
+
+Compiled compile_and_store(const KernelSource& source, const kernels::Target& target) {
+  Compiled compiled = compile(source, target);
+  store(DiskCache::from_environment(), disk_key(source, target), compiled.binary);
+  return compiled;
+}
+
+void fill_disk_cache(const KernelSource& source, const kernels::Target& target) {
+  const DiskCache disk = DiskCache::from_environment();
+  const std::string key = disk_key(source, target);
+  if (disk.read(key)) return;
+  if (const std::error_code error = disk.write(key, compile(source, target).binary)) {
+    throw Error(WHITECAP_UNAVAILABLE, "cannot write to the kernel cache (" + disk.describe() + "): " + error.message());
+  }
+}
+
+}  // namespace whitecap::library

@@ -1,0 +1,31 @@
+// Cosine and sine transforms as one DFT between steps that reorder, reflect and turn its values.
+#pragma once
+
+#include "plan/algorithms/digits.hpp"
+#include "plan/problem/problem.hpp"
+
+namespace whitecap::plan {
+
+/// The DFT that does the work of an axis.
+struct Core {
+  std::int64_t length = 1;
+  bool real = false;
+  bool adjoint = false;  ///< The axis runs the DFT and all that surrounds it backwards.
+};
+
+Core cosine_core(Symmetry symmetry, std::int64_t n);
+
+/// What surrounds a DFT from `from` to `to`, so that the whole takes the digit `input` to `output`.
+struct Surround {
+  Digit input = kernels::no_digit;
+  Steps before;
+  Digit from = kernels::no_digit;
+  Digit to = kernels::no_digit;
+  Steps after;
+  Digit output = kernels::no_digit;
+};
+
+/// Fills in the steps and the outer digits around the core's `from` and `to`.
+void surround_cosine(Sizes& sizes, Symmetry symmetry, std::int64_t n, Surround& surround);
+
+}  // namespace whitecap::plan

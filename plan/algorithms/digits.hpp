@@ -1,0 +1,47 @@
+// The digits of a plan under construction, and the plainest steps on them.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "kernels/fft/pass.hpp"
+
+namespace whitecap::plan {
+
+using kernels::Digit;
+using kernels::Step;
+using kernels::Sum;
+using Steps = std::vector<Step>;
+
+/// Each digit's size.
+using Sizes = std::vector<std::int64_t>;
+
+inline Digit new_digit(Sizes& sizes, std::int64_t size) {
+  sizes.push_back(size);
+  return static_cast<Digit>(sizes.size() - 1);
+}
+
+/// New digits of an input index, in the order of their transforms: the first has the largest weight.
+Sum input_digits(Sizes& sizes, const std::vector<std::int64_t>& lengths);
+
+/// Reads `whole` as `parts`, with zeros past its end.
+kernels::Reindex split(const Sizes& sizes, Digit whole, Sum parts);
+
+/// Writes `parts` as `whole`, dropping what lies past its end.
+kernels::Reindex join(const Sizes& sizes, Sum parts, Digit whole);
+
+/// Writes the spectrum of n real values as its first n / 2 + 1 elements. The lowest of `parts` runs to only half of
+/// `radix`, so the rest come from their conjugates; with a radix of 1, `parts` runs through the whole spectrum.
+kernels::Reindex fold(std::int64_t n, std::int64_t radix, Sum parts, Digit half);
+
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+template <class T>
+void prepend(std::vector<T>& to, const std::vector<T>& more) {
+  to.insert(to.begin(), more.begin(), more.end());
+}
+
+}  // namespace whitecap::plan

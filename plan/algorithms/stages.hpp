@@ -1,0 +1,21 @@
+// Writes out the steps that a recipe stands for: Cooley-Tukey, Rader and Bluestein within a tile.
+#pragma once
+
+#include <span>
+
+#include "plan/algorithms/recipe.hpp"
+#include "plan/algorithms/route.hpp"
+
+namespace whitecap::plan {
+
+/// The stages, without lanes, that do one leg or several plain ones. The recipe is for the product of their lengths,
+/// and the legs are listed fastest in memory first. Their entries and exits are left out.
+std::vector<kernels::Stage> make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe);
+
+/// Continues a forward pass with the product by its filter, in the registers of the last stage, and the way back.
+void mirror(kernels::Pass& pass);
+
+/// The step that multiplies by a pass's filter.
+kernels::Product filter_product(const kernels::Pass& pass);
+
+}  // namespace whitecap::plan

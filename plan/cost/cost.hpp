@@ -1,0 +1,58 @@
+// The cost model: how long a pass takes on a target, from what it demands of it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "kernels/ir/target.hpp"
+
+namespace whitecap::plan {
+
+/// A pass's loads, or its stores.
+struct Traffic {
+  double bytes = 0;        ///< A block.
+  double run = 1024;       ///< A tile's contiguous bytes.
+  double alignment = 128;  ///< Of the runs' ends, in bytes.
+  double pages = 0;        ///< Of 2 MiB, that a block touches.
+  double lines = 0;        ///< Cache lines that a block's accesses touch, each wave's counted apart.
+  double sectors = 0;      ///< Likewise.
+};
+
+/// Counts are for one block, in instructions of whole waves.
+struct Demand {
+  double blocks = 1;
+  int threads = 1;
+  int cluster = 1;
+  int resident = 1;  ///< Blocks a multiprocessor.
+  bool f64 = false;
+  int words = 0;  ///< The most registers that a thread needs for its elements.
+  std::int64_t shared_bytes = 0;
+  double instructions = 0;
+  double arithmetic = 0;         ///< Those of them on real numbers.
+  double drawn = 0;              ///< Elements that a hook makes from nothing, whose instructions are slower than most.
+  double path = 0;               ///< The instructions of one thread.
+  double shared_turns = 0;       ///< Cycles of shared memory.
+  double table_turns = 0;        ///< Cycles of the first-level cache, for tables.
+  double fresh_table_bytes = 0;  ///< Entries that neighbouring blocks do not read.
+  double remote_bytes = 0;       ///< Sent to other blocks of the cluster.
+  double remote_run = 1024;      ///< Bytes that lie side by side for both the senders and the readers.
+  double guarded = 0;            ///< Instructions of rounds in which some threads are spare.
+
+  int exchanges = 0;
+  int remote_exchanges = 0;
+  int late_remote_exchanges = 0;  ///< Those that have to wait for other blocks' reads.
+  bool looks_ahead = false;
+  std::array<Traffic, 2> traffic;
+};
+
+/// How many such blocks a multiprocessor might hold: as many as fit, and fewer if that leaves registers short.
+std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target);
+
+/// One launch, in clock cycles.
+double cycles(const Demand& demand, const kernels::Target& target);
+
+/// A lower bound on those for any number of threads, from a tile's counts alone.
+double least_cycles(const Demand& tile, const kernels::Target& target);
+
+}  // namespace whitecap::plan

@@ -1,0 +1,317 @@
+#include "plan/cost/demand.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/fft/butterfly.hpp"
+#include "kernels/support/numbers.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+using kernels::Pass;
+using kernels::Reindex;
+using kernels::Stage;
+using kernels::Tap;
+
+constexpr std::int64_t line_bytes = 128;
+constexpr std::int64_t sector_bytes = 32;
+constexpr double page_bytes = 2 << 20;
+/// How many of 16 threads with random addresses meet in the fullest bank, on average.
+constexpr double random_conflicts = 3;
+/// The registers that a thread can give to its elements on every target.
+constexpr int most_words = 184;
+/// The instructions of a hook that changes a value, which is a guess, and of a random field's for a mode and for a
+/// pair.
+constexpr double hook_cost = 4;
+constexpr double mode_cost = 150;
+constexpr double pair_cost = 210;
+
+bool leaves_real(const Reindex& reindex, bool real) {
+  if (reindex.taps.empty()) return real;
+  return std::all_of(reindex.taps.begin(), reindex.taps.end(), [&](const Tap& tap) {
+    return tap.part == Tap::Part::imaginary ? !reindex.gather : real || tap.part == Tap::Part::real;
+  });
+}
+
+/// How many neighbouring threads share the values of all these digits.
+double sharing(const Pass& pass, const Stage& stage, const std::vector<Digit>& digits) {
+  double threads = 1;
+  for (const Digit digit : stage.lanes) {
+    const std::int64_t size = pass.block_size(digit, stage);
+    if (size > 1 && std::count(digits.begin(), digits.end(), digit) != 0) break;
+    threads *= static_cast<double>(size);
+  }
+  return threads;
+}
+
+/// How many neighbouring threads of one stage hand their elements to neighbouring threads of the next.
+double common_run(const Pass& pass, const Stage& writer, const Stage& reader) {
+  double run = 1;
+  auto other = reader.lanes.begin();
+  for (const Digit digit : writer.lanes) {
+    if (pass.tile_size(digit) == 1) continue;
+    while (other != reader.lanes.end() && pass.tile_size(*other) == 1) ++other;
+    if (other == reader.lanes.end() || *other++ != digit) break;
+    run *= static_cast<double>(std::min(pass.block_size(digit, writer), pass.block_size(digit, reader)));
+    if (digit == writer.spread || digit == reader.spread) break;
+  }
+  return run;
+}
+
+}  // namespace
+
+std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
+  std::vector<Stride> strides;
+  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
+  for (const Step& step : steps) {
+    const auto* reindex = std::get_if<Reindex>(&step);
+    if (reindex == nullptr) continue;
+    const auto found =
+        std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
+    if (!reindex->gather) break;
+    if (found == strides.end()) continue;
+    const Stride whole = *found;
+    strides.erase(found);
+    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
+    for (const auto& [digit, weight] : reindex->parts) {
+      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
+    }
+  }
+  std::stable_sort(strides.begin(), strides.end(),
+                   [](const Stride& a, const Stride& b) { return a.elements < b.elements; });
+  return strides;
+}
+
+Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
+  double elements = 1;
+  const std::vector<Digit> held = kernels::held_digits(stage);
+  for (const Digit digit : held) elements *= static_cast<double>(pass.sizes[digit]);
+  Work work{.accesses = {elements, elements}, .real = {real, real}, .exchanged = kernels::digits_before(stage)};
+
+  const auto read_table = [&](const Sum& index, double loads, double products) {
+    for (const kernels::Term& term : index) work.table_digits.push_back(term.digit);
+    work.table_loads += loads;
+    work.arithmetic += 4 * products;
+    real = false;
+  };
+  for (const Step& step : stage.steps) {
+    if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
+      const auto from = static_cast<double>(pass.sizes[butterfly->from]);
+      const auto to = static_cast<double>(pass.sizes[butterfly->to]);
+      const double radix = std::max(from, to);
+      work.arithmetic +=
+          elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) * (butterfly->real ? 0.45 : 1);
+      work.scalars = std::max(work.scalars, elements / from * radix * (butterfly->real ? 1 : 2));
+      // A large prime's sums and differences stay live beside its outputs.
+      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.margin = 1.2;
+      work.accesses[1] = elements *= to / from;
+      real = butterfly->real && butterfly->inverse;
+    } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
+      double radix = 1;
+      for (const kernels::Term& term : twiddle->a) {
+        if (std::count(stage.lanes.begin(), stage.lanes.end(), term.digit) == 0)
+          radix = static_cast<double>(pass.sizes[term.digit]);
+      }
+      radix = std::min(radix, elements);
+      const double loads = twiddle->factored ? 2 * std::sqrt(radix) - 2 : radix - 1;
+      const bool several = twiddle->a.size() > 1;
+      read_table(twiddle->b, loads + (several ? 1 : 0),
+                 several ? elements + radix - 1 : elements * (1 - 1 / radix) + radix - 1 - loads);
+    } else if (const auto* product = std::get_if<kernels::Product>(&step)) {
+      work.tabulated = work.tabulated || product->sequence.kind != kernels::Sequence::Kind::filter;
+      const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
+      read_table(product->index, share * elements, share * elements);
+    } else {
+      const auto& reindex = std::get<Reindex>(step);
+      real = leaves_real(reindex, real);
+      if (reindex.taps.empty()) {
+        work.permuted[reindex.gather ? 0 : 1] = true;
+        read_table(reindex.parts, elements, elements / 2);
+      }
+    }
+  }
+  work.real[1] = real;
+  if (held.empty()) work.scalars = real ? 1 : 2;
+  return work;
+}
+
+Profile::Profile(const Pass& pass)
+    : strides_{gathered_strides(pass.input, pass.stages.front().steps),
+               gathered_strides(pass.output, kernels::adjoint(pass.stages.back().steps))},
+      bypasses_(pass.bypassed_values() > 0) {
+  bool real = pass.input.real;
+  for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
+  // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
+  const bool tabulated = std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; });
+  // A margin must never rule out a butterfly that fits, since a prime factor has no other.
+  const double most = 4.0 * most_words / kernels::size_of(pass.precision());
+  for (Work& work : stages_)
+    work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
+  if (!pass.input.hook_indices.empty()) stages_.front().hooks += stages_.front().accesses[0] * hook_cost;
+  if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
+}
+
+double Profile::run(const Pass& pass, int side) const {
+  // A gap no longer than the run is what a fold or a shuffle fills in from the same tile.
+  std::int64_t elements = 1;
+  for (const Stride& stride : strides_[side]) {
+    const std::int64_t size = pass.tile_size(stride.digit);
+    if (size > 1 && stride.elements <= 2 * elements) elements = std::max(elements, stride.elements * size);
+  }
+  return static_cast<double>(elements * (side == 0 ? pass.input : pass.output).element_bytes());
+}
+
+Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
+  const kernels::Access& access = side == 0 ? pass.input : pass.output;
+  const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
+  const std::int64_t element = access.element_bytes();
+  if (access.absent) return {};
+  const int planes = access.planar ? 2 : 1;
+  Traffic traffic{.bytes = static_cast<double>(element * planes) / static_cast<double>(pass.tiles() * pass.cluster),
+                  .run = run(pass, side)};
+  for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
+
+  // The addresses of one wave's first access.
+  std::array<std::int64_t, 64> addresses;  // Not cleared, since this is the planner's busiest function.
+  addresses[0] = 0;
+  int lanes = 1;
+  std::int64_t shifts = line_bytes;  // Their low bits tell how the other accesses are aligned.
+  const auto stride_of = [&](Digit digit) {
+    for (const Stride& s : strides_[side]) {
+      if (s.digit == digit) return s.elements * element * (s.permuted ? 37 : 1);
+    }
+    return line_bytes;
+  };
+  std::int64_t faster = 1;
+  std::int64_t next_in_run = element;
+  double breaks = 0;  // Of a run, that the first wave does not show but the average one has.
+  for (const Digit digit : stage.lanes) {
+    const std::int64_t size = pass.block_size(digit, stage);
+    if (size == 1) continue;
+    const int end = static_cast<int>(std::min<std::int64_t>(wave, lanes * size));
+    const std::int64_t stride = stride_of(digit);
+    for (std::int64_t first = lanes, offset = stride; first < end; first += lanes, offset += stride) {
+      for (int lane = 0; lane < lanes && first + lane < end; ++lane) addresses[first + lane] = addresses[lane] + offset;
+    }
+    lanes = end;
+    if (faster * size > wave && stride != next_in_run) {
+      const bool in_step = faster % wave == 0 || wave % faster == 0;
+      shifts |= stride * (in_step ? std::max<std::int64_t>(1, wave / faster) : 1) | (in_step ? 0 : element);
+      if (!in_step) breaks += std::min(0.5, wave / static_cast<double>(faster));
+    }
+    next_in_run = stride * size;
+    faster *= size;
+  }
+  std::int64_t ends = line_bytes;
+  double span = 0;
+  for (const Stride& s : strides_[side]) {
+    const std::int64_t size = pass.tile_size(s.digit);
+    const std::int64_t bytes = s.elements * element;
+    span = std::max(span, static_cast<double>(size - 1) * static_cast<double>(bytes));
+    if (size < pass.sizes[s.digit]) ends |= size * bytes;
+    if (size > 1 && static_cast<double>(bytes) >= traffic.run) ends |= bytes;
+    if (size < pass.sizes[s.digit]) shifts |= size * bytes;
+    if (size > 1 && std::count(stage.lanes.begin(), stage.lanes.end(), s.digit) == 0) shifts |= bytes;
+  }
+  traffic.alignment = static_cast<double>(ends & -ends);
+  traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
+  const auto touched = [&](std::int64_t unit) {
+    const std::int64_t grain = std::min(shifts & -shifts, unit);
+    std::int64_t bytes = 0;
+    for (int first = 0, last = 0; first < lanes; first = ++last) {
+      while (last + 1 < lanes && std::abs(addresses[last + 1] - addresses[last]) < unit) ++last;
+      bytes += ((std::abs(addresses[last] - addresses[first]) + element - 1) & -grain) + unit;
+    }
+    const double count =
+        (breaks * static_cast<double>(unit - grain) + static_cast<double>(bytes)) / static_cast<double>(unit);
+    return count / lanes * traffic.bytes / static_cast<double>(element);
+  };
+  traffic.lines = touched(line_bytes);
+  traffic.sectors = touched(sector_bytes);
+  return traffic;
+}
+
+Demand Profile::tile_demand(const Pass& pass, int wave) const {
+  const int scalar = kernels::size_of(pass.precision());
+  Demand demand{.blocks = static_cast<double>(pass.tiles() * pass.cluster),
+                .cluster = pass.cluster,
+                .f64 = scalar == 8,
+                .exchanges = static_cast<int>(stages_.size()) - 1,
+                .traffic = {traffic(pass, 0, wave), traffic(pass, 1, wave)}};
+  if (pass.input.absent) demand.drawn = demand.traffic[1].bytes / (2 * scalar * wave);
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    const Stage& stage = pass.stages[s];
+    const auto sets = static_cast<double>(pass.lane_count(stage));
+    const double shared_by = work.table_loads == 0 ? sets : sharing(pass, stage, work.table_digits);
+    demand.table_turns += sets / wave * work.table_loads * std::max(1.0, wave / shared_by * 2 * scalar / line_bytes);
+    double entries = work.table_loads;
+    bool fresh = false;
+    for (const Digit digit : stage.lanes) {
+      if (std::count(work.table_digits.begin(), work.table_digits.end(), digit) == 0) continue;
+      entries *= static_cast<double>(pass.block_size(digit, stage));
+      fresh = fresh || pass.tile_size(digit) < pass.sizes[digit];
+    }
+    if (fresh) demand.fresh_table_bytes += entries * 2 * scalar;
+    for (int side = 0; side < 2; ++side) {
+      if (s == (side == 0 ? 0 : stages_.size() - 1)) continue;
+      const double bytes = sets * work.accesses[side] * (work.real[side] ? 1 : 2) * scalar;
+      const double conflicts = work.permuted[side] ? 1 + (random_conflicts - 1) * std::max(0.0, 1 - shared_by / 16) : 1;
+      demand.shared_turns += bytes / line_bytes * conflicts;
+    }
+    if (s == 0) continue;
+    std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar};
+    for (const Digit digit : work.exchanged) bytes *= pass.block_size(digit, stage);
+    demand.shared_bytes = std::max(demand.shared_bytes, bytes);
+    if (stage.spread != pass.stages[s - 1].spread) {
+      ++demand.remote_exchanges;
+      if (s > 1) ++demand.late_remote_exchanges;
+      demand.remote_run = std::min(demand.remote_run, common_run(pass, pass.stages[s - 1], stage) * 2 * scalar);
+      const double run = sharing(pass, pass.stages[s - 1], {stage.spread}) *
+                         static_cast<double>(pass.block_size(stage.spread, stage) * 2 * scalar);
+      demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster) * std::max(1.0, 64 / run);
+    }
+  }
+  // Some room for the padding that avoids bank conflicts.
+  demand.shared_bytes += demand.shared_bytes / 32 + (pass.cluster > 1 ? 2 * kernels::mailbox_bytes : 0);
+  if (bypasses_) demand.shared_bytes += kernels::round_up(2 * pass.bypassed_values(), 4) * scalar;
+  return demand;
+}
+
+void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
+  demand.threads = pass.threads;
+  const auto waves = static_cast<double>(kernels::ceil_quotient(pass.threads, wave));
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    const std::int64_t sets = pass.lane_count(pass.stages[s]);
+    const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
+    const double indexing = copies(s) ? 2 : 12;
+    const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
+    const double drawing =
+        s > 0 || !pass.input.absent
+            ? 0
+            : work.accesses[0] * (pass.paired(pass.stages[s]) == kernels::no_digit ? mode_cost : pair_cost / 2);
+    const double instructions = drawing + work.arithmetic + work.hooks + work.table_loads + work.accesses[0] +
+                                work.accesses[1] + indexing + scaling;
+    // The last stage works a round at a time, and its spare waves leave.
+    const bool last = s > 0 && s + 1 == stages_.size();
+    const double spare =
+        sets % pass.threads == 0 ? 0 : waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave));
+    const double scalars = std::min((last ? 1 : rounds) * work.scalars, 1e6);
+    demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1));
+    demand.path += rounds * instructions;
+    if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
+    demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
+    demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
+  }
+  // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
+  Traffic& out = demand.traffic[1];
+  const int element = pass.output.element_bytes();
+  const double later = 1 - std::min(1.0, pass.threads / static_cast<double>(pass.lane_count(pass.stages.back())));
+  if (std::int64_t{pass.threads} * element % sector_bytes != 0) {
+    out.sectors = std::max(out.sectors, out.bytes / sector_bytes + later * out.bytes / (element * wave));
+  }
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,60 @@
+// Counts what a pass demands of its target, without generating it.
+#pragma once
+
+#include "plan/algorithms/digits.hpp"
+#include "plan/cost/cost.hpp"
+
+namespace whitecap::plan {
+
+/// A digit as one side of a pass meets it in memory.
+struct Stride {
+  Digit digit = kernels::no_digit;
+  std::int64_t elements = 0;
+  bool permuted = false;  ///< Its neighbouring values lie anywhere in the axis.
+};
+
+/// The digits that `steps` gather from an access, the finest first.
+std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps);
+
+/// The part of the count that a pass's widths, threads and cluster do not change.
+class Profile {
+ public:
+  explicit Profile(const kernels::Pass& pass);
+
+  /// The contiguous bytes of a tile on the input side (0) or the output side (1).
+  [[nodiscard]] double run(const kernels::Pass& pass, int side) const;
+
+  /// The counts that depend on the widths and the cluster, but not on the threads.
+  [[nodiscard]] Demand tile_demand(const kernels::Pass& pass, int wave) const;
+
+  /// Completes them for `pass.threads`, all but Demand::resident.
+  void add_threads(Demand& demand, const kernels::Pass& pass, int wave) const;
+
+  /// Whether a stage only moves values.
+  [[nodiscard]] bool copies(std::size_t stage) const { return stages_[stage].arithmetic == 0; }
+
+ private:
+  /// One set of butterflies.
+  struct Work {
+    std::array<double, 2> accesses{};  ///< Elements read, and written.
+    std::array<bool, 2> real{};
+    std::array<bool, 2> permuted{};
+    double scalars = 0;  ///< The most held at once.
+    double margin = 1;   ///< The registers that they are likely to take, over the fewest.
+    double arithmetic = 0;
+    double hooks = 0;
+    bool tabulated = false;  ///< It multiplies by a sequence.
+    double table_loads = 0;
+    std::vector<Digit> table_digits;
+    std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.
+  };
+
+  static Work count(const kernels::Pass& pass, const kernels::Stage& stage, bool& real);
+  [[nodiscard]] Traffic traffic(const kernels::Pass& pass, int side, int wave) const;
+
+  std::vector<Work> stages_;
+  std::array<std::vector<Stride>, 2> strides_;
+  bool bypasses_ = false;
+};
+
+}  // namespace whitecap::plan

@@ -1,0 +1,147 @@
+#include "plan/problem/problem.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "plan/problem/overlap.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+constexpr std::int64_t max_fast_length = std::int64_t{1} << 56;
+
+bool holds_spectrum(const Problem& problem, Side side) {
+  if (side == Side::filter) return problem.filter_is_spectrum;
+  return problem.kind == (side == Side::input ? Kind::c2r : Kind::r2c);
+}
+
+bool is_trivial(const Axis& axis) { return axis.length == 1 && axis.period <= 1; }
+
+bool chains(const Axis& finer, const Axis& axis) {
+  const std::array sides{Side::input, Side::output, Side::filter};
+  return std::all_of(sides.begin(), sides.end(),
+                     [&](Side side) { return finer.length * finer.stride(side) == axis.stride(side); });
+}
+
+/// Gives an input that is not in memory the order of the output, from which the planner takes its bearings.
+void follow_output(Problem& problem) {
+  for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
+    for (Axis& axis : *list) axis.input_stride = axis.output_stride;
+  }
+}
+
+Span span(const Problem& problem, Side side) {
+  if (is_empty(problem) || (side == Side::input && problem.no_input) ||
+      (side == Side::filter && !is_convolution(problem.kind)))
+    return {};
+  const std::int64_t element = format(problem, side).element_bytes();
+  Span bytes{0, element};
+  for (const auto& [length, stride] : extents(problem, side)) {
+    (stride < 0 ? bytes.begin : bytes.end) += (length - 1) * stride * element;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string name_of(Kind kind, kernels::Scalar precision) {
+  constexpr std::array kinds{"c2c ", "r2c ", "c2r ", "r2r ", "complex convolution ", "real convolution "};
+  constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
+  return std::string(kinds.at(static_cast<std::size_t>(kind))) + precisions.at(static_cast<std::size_t>(precision));
+}
+
+std::vector<Axis> all_axes(const Problem& problem) {
+  std::vector<Axis> axes = problem.axes;
+  axes.insert(axes.end(), problem.batch.begin(), problem.batch.end());
+  return axes;
+}
+
+bool is_empty(const Problem& problem) {
+  return std::any_of(problem.batch.begin(), problem.batch.end(), [](const Axis& axis) { return axis.length == 0; });
+}
+
+std::int64_t output_length(Mode mode, const Axis& axis) {
+  if (mode == Mode::full) return axis.length + axis.filter_length - 1;
+  return mode == Mode::valid ? axis.length - axis.filter_length + 1 : axis.length;
+}
+
+kernels::Access format(const Problem& problem, Side side) {
+  const bool real = has_real_signal(problem.kind) && !holds_spectrum(problem, side);
+  if (side == Side::filter) return {.scalar = problem.filter_scalar.value_or(problem.precision), .real = real};
+  if (side == Side::input)
+    return {.scalar = problem.input_scalar.value_or(problem.precision), .real = real, .planar = problem.planar_input};
+  return {.scalar = problem.precision, .real = real || problem.real_output, .planar = problem.planar_output};
+}
+
+std::vector<Extent> extents(const Problem& problem, Side side) {
+  std::vector<Extent> axes;
+  for (const Axis& axis : problem.axes) {
+    std::int64_t length = axis.length;
+    if (side == Side::filter)
+      length = !problem.filter_is_spectrum ? axis.filter_length : axis.period != 0 ? axis.period : length;
+    if (side == Side::output && is_convolution(problem.kind)) length = output_length(problem.mode, axis);
+    if (is_halved(problem.kind) && holds_spectrum(problem, side) && &axis == &problem.axes.back())
+      length = length / 2 + 1;
+    if (side != Side::filter) length = (side == Side::input ? axis.input_length : axis.output_length).value_or(length);
+    axes.push_back({length, axis.stride(side)});
+  }
+  for (const Axis& axis : problem.batch) axes.push_back({axis.length, axis.stride(side)});
+  return axes;
+}
+
+Problem normalised(Problem problem) {
+  int number = 0;
+  for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
+    for (Axis& axis : *list) {
+      axis.number = number++;
+      if (is_trivial(axis)) axis.input_stride = axis.output_stride = axis.filter_stride = 0;
+    }
+  }
+  if (problem.no_input) follow_output(problem);
+  const auto finer = [&](const Axis& a, const Axis& b) {
+    const Side side = problem.kind == Kind::c2r ? Side::input : Side::output;
+    return std::abs(a.stride(side)) < std::abs(b.stride(side));
+  };
+  const bool halved = is_halved(problem.kind);
+  std::vector<Axis>& axes = problem.axes;
+  if (problem.kind != Kind::r2r) {
+    const auto end = axes.end() - (halved || std::all_of(axes.begin(), axes.end(), is_trivial) ? 1 : 0);
+    axes.erase(std::remove_if(axes.begin(), end, is_trivial), end);
+  }
+  std::stable_sort(axes.rbegin() + (halved ? 1 : 0), axes.rend(), finer);
+
+  std::erase_if(problem.batch, is_trivial);
+  std::stable_sort(problem.batch.begin(), problem.batch.end(), finer);
+  std::vector<Axis> merged;
+  for (const Axis& axis : problem.batch) {
+    if (!merged.empty() && !problem.load_hook && !problem.store_hook && chains(merged.back(), axis)) {
+      merged.back().length *= axis.length;
+    } else {
+      merged.push_back(axis);
+    }
+  }
+  problem.batch.assign(merged.rbegin(), merged.rend());
+  return problem;
+}
+
+Span input_span(const Problem& problem) { return span(problem, Side::input); }
+Span filter_span(const Problem& problem) { return span(problem, Side::filter); }
+Span output_span(const Problem& problem) { return span(problem, Side::output); }
+
+std::int64_t next_fast_length(std::int64_t n) {
+  if (n < 1) throw std::invalid_argument("length " + std::to_string(n) + " is less than 1");
+  if (n > max_fast_length) throw std::length_error("length " + std::to_string(n) + " is past the limit of 2^56");
+  std::int64_t best = 2 * n;
+  for (std::int64_t sevens = 1; sevens < best; sevens *= 7) {
+    for (std::int64_t fives = sevens; fives < best; fives *= 5) {
+      for (std::int64_t odd = fives; odd < best; odd *= 3) {
+        std::int64_t length = odd;
+        while (length < n) length *= 2;
+        best = std::min(best, length);
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,123 @@
+// Refuses senseless problems, and those past the limits, with a sentence that names the axis and the value.
+#include <algorithm>
+#include <stdexcept>
+
+#include "plan/problem/problem.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+constexpr std::int64_t max_span = std::int64_t{1} << 56;
+
+std::string axis_name(const Problem& problem, std::size_t i) {
+  const std::size_t rank = problem.axes.size();
+  return i < rank ? "axis " + std::to_string(i) : "batch axis " + std::to_string(i - rank);
+}
+
+std::string side_name(Side side) { return side == Side::input ? "input" : side == Side::output ? "output" : "filter"; }
+
+void require_range(const Problem& problem, std::size_t axis, const std::string& what, std::int64_t value,
+                   std::int64_t least, std::int64_t most) {
+  if (value >= least && value <= most) return;
+  throw std::invalid_argument(axis_name(problem, axis) + ": " + what + " " + std::to_string(value) +
+                              " is not between " + std::to_string(least) + " and " + std::to_string(most));
+}
+
+void validate_lengths(const Problem& problem) {
+  const std::vector<Axis> axes = all_axes(problem);
+  if (problem.axes.empty()) throw std::invalid_argument("rank 0: a transform needs at least one axis");
+  if (axes.size() > max_axes) {
+    throw std::length_error(std::to_string(axes.size()) + " axes: the limit is " + std::to_string(max_axes));
+  }
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const bool transformed = i < problem.axes.size();
+    const bool dct1 = transformed && problem.kind == Kind::r2r && axes[i].symmetry == Symmetry::dct1;
+    const int least = dct1 ? 2 : transformed ? 1 : 0;
+    if (axes[i].length < least) {
+      throw std::invalid_argument(axis_name(problem, i) + ": length " + std::to_string(axes[i].length) +
+                                  " is less than " + std::to_string(least) + (dct1 ? ", which a DCT-I needs" : ""));
+    }
+  }
+  std::int64_t elements = 1;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (axes[i].length > max_elements / elements) {
+      throw std::length_error(axis_name(problem, i) + ": length " + std::to_string(axes[i].length) +
+                              " takes the problem past the limit of 2^40 elements");
+    }
+    elements *= std::max<std::int64_t>(axes[i].length, 1);
+  }
+}
+
+void validate_strides(const Problem& problem, Side side) {
+  const std::vector<Extent> axes = extents(problem, side);
+  const auto stride = [&](std::size_t i) {
+    return axis_name(problem, i) + ": " + side_name(side) + " stride " + std::to_string(axes[i].stride);
+  };
+  std::int64_t room = max_span;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (axes[i].length <= 1) continue;
+    const std::int64_t most = room / (axes[i].length - 1);
+    if (axes[i].stride > most || axes[i].stride < -most) {
+      throw std::length_error(stride(i) + " spreads the array over more than 2^56 elements");
+    }
+    room -= (axes[i].length - 1) * std::abs(axes[i].stride);
+  }
+  if (side != Side::output || is_empty(problem)) return;
+  if (const auto overlap = find_overlap(axes)) {
+    const auto [culprit, other] = *overlap;
+    throw std::invalid_argument(stride(culprit) + " makes elements overlap (" + axis_name(problem, other) +
+                                " has length " + std::to_string(axes[other].length) + " and stride " +
+                                std::to_string(axes[other].stride) + ")");
+  }
+}
+
+void validate_fusion(const Problem& problem) {
+  const std::size_t axes = problem.axes.size() + problem.batch.size();
+  if ((problem.load_hook || problem.store_hook) && axes > kernels::hook_indices) {
+    throw std::length_error(std::to_string(axes) + " axes: the limit with a hook is " +
+                            std::to_string(kernels::hook_indices));
+  }
+  for (std::size_t i = 0; i < problem.axes.size(); ++i) {
+    const Axis& axis = problem.axes[i];
+    const auto full = [&](Kind halving) {
+      return problem.kind == halving && i + 1 == problem.axes.size() ? axis.length / 2 + 1 : axis.length;
+    };
+    require_range(problem, i, "input length", axis.input_length.value_or(1), 1, full(Kind::c2r));
+    require_range(problem, i, "output length", axis.output_length.value_or(1), 1, full(Kind::r2c));
+  }
+}
+
+void validate_convolution(const Problem& problem) {
+  const bool circular = problem.mode == Mode::circular;
+  double elements = 1;
+  for (const Axis& axis : problem.batch) elements *= static_cast<double>(axis.length);
+  for (std::size_t i = 0; i < problem.axes.size(); ++i) {
+    const Axis& axis = problem.axes[i];
+    require_range(problem, i, "filter length", axis.filter_length, 1,
+                  circular || problem.mode == Mode::valid ? axis.length : max_elements);
+    if (axis.period != 0 || (problem.filter_is_spectrum && !circular)) {
+      require_range(problem, i, "period", axis.period, circular ? axis.length : axis.filter_length,
+                    circular ? axis.length : max_elements);
+    }
+    elements *=
+        static_cast<double>(std::max(circular ? axis.length : axis.length + axis.filter_length - 1, axis.period));
+  }
+  if (elements > max_elements)
+    throw std::length_error("with its padding, the convolution is past the limit of 2^40 elements");
+}
+
+}  // namespace
+
+void validate(const Problem& problem) {
+  validate_lengths(problem);
+  validate_fusion(problem);
+  if (is_convolution(problem.kind)) validate_convolution(problem);
+  for (const Side side : {Side::input, Side::output, Side::filter}) {
+    if (const kernels::Access access = format(problem, side); access.real && access.planar) {
+      throw std::invalid_argument("the " + side_name(side) + " of this transform is real, so it cannot be planar");
+    }
+    validate_strides(problem, side);
+  }
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,82 @@
+#include "plan/search/alternatives.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "plan/search/search.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+constexpr Breadth wide{.packings = 6, .margin = 1.35};
+constexpr std::size_t most_packings = 3;
+/// Tilings that the model puts further behind its best than this are not worth a compilation.
+constexpr double plausible = 1.3;
+
+/// The best of each shape of block, since the model's errors are alike within one.
+std::vector<kernels::Pass> varied_tilings(const Sketch& sketch, const kernels::Target& target, const kernels::Pass& own,
+                                          std::size_t count) {
+  std::map<std::array<std::size_t, 3>, std::pair<double, kernels::Pass>> shapes;
+  for_each_tiling(sketch, target, [&](const kernels::Pass& pass, const Demand& demand) {
+    const double cost = cycles(demand, target);
+    const std::array<std::size_t, 3> shape{pass.stages.size(), static_cast<std::size_t>(pass.threads),
+                                           static_cast<std::size_t>(pass.cluster)};
+    const auto known = shapes.find(shape);
+    if (known == shapes.end() || cost < known->second.first) shapes[shape] = {cost, pass};
+  });
+  std::multimap<double, const kernels::Pass*> by_cost;
+  for (const auto& [shape, best] : shapes) by_cost.emplace(best.first, &best.second);
+  std::vector<kernels::Pass> tilings{own};
+  for (const auto& [cost, pass] : by_cost) {
+    if (tilings.size() >= count || cost > plausible * by_cost.begin()->first) break;
+    if (describe(*pass) != describe(own)) tilings.push_back(*pass);
+  }
+  return tilings;
+}
+
+bool has_alternatives(const Problem& problem) { return !is_convolution(problem.kind) && !is_empty(problem); }
+
+}  // namespace
+
+std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
+                                      std::size_t tilings) {
+  if (!has_alternatives(problem)) return {};
+  const std::string usual = describe(make_schedule(problem, target, request));
+  std::vector<Priced> found = search(normalised(problem), target, request, wide);
+  std::stable_partition(found.begin(), found.end(),
+                        [&](const Priced& p) { return describe(p.outline.schedule) == usual; });
+  found.resize(std::min(found.size(), most_packings));
+  std::vector<Alternative> all;
+  for (const Priced& priced : found) {
+    const Outline& outline = priced.outline;
+    Alternative& alternative = all.emplace_back();
+    alternative.schedule = outline.schedule;
+    for (std::size_t p = 0; p < outline.sketches.size(); ++p) {
+      alternative.tilings.push_back(
+          varied_tilings(outline.sketches[p], target, outline.schedule.passes[p].pass, tilings));
+    }
+  }
+  return all;
+}
+
+std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
+                               const std::vector<std::string>& passes) {
+  if (!has_alternatives(problem)) return std::nullopt;
+  for (Priced& priced : search(normalised(problem), target, request, wide)) {
+    Outline& outline = priced.outline;
+    bool matches = outline.sketches.size() == passes.size();
+    for (std::size_t p = 0; p < passes.size() && matches; ++p) {
+      matches = false;
+      for_each_tiling(outline.sketches[p], target,
+                      [&, &found = outline.schedule.passes[p].pass](const kernels::Pass& pass, const Demand&) {
+                        if (matches || describe(pass) != passes[p]) return;
+                        found = pass;
+                        matches = true;
+                      });
+    }
+    if (matches) return std::move(outline.schedule);
+  }
+  return std::nullopt;
+}
+
+}  // namespace whitecap::plan

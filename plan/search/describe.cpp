@@ -1,0 +1,67 @@
+// A schedule as text.
+#include <array>
+
+#include "plan/search/schedule.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+using kernels::Pass;
+
+std::string counted(std::int64_t count, const std::string& one, const std::string& several) {
+  return std::to_string(count) + " " + (count == 1 ? one : several);
+}
+
+/// A word for each step that does arithmetic or permutes; twiddles and plain splits go without saying.
+std::string word(const Pass& pass, const kernels::Step& step) {
+  if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
+    const std::int64_t radix = std::max(pass.sizes[butterfly->from], pass.sizes[butterfly->to]);
+    return std::to_string(radix) + (butterfly->real ? "r" : "") + (butterfly->inverse ? "'" : "");
+  }
+  if (const auto* product = std::get_if<kernels::Product>(&step)) {
+    constexpr std::array names{"turn", "chirp", "bluestein", "rader", "filter"};
+    return names[static_cast<std::size_t>(product->sequence.kind)];
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string describe(const Pass& pass) {
+  std::string text;
+  for (const kernels::Stage& stage : pass.stages) {
+    std::string words;
+    for (const kernels::Step& step : stage.steps) {
+      if (const std::string next = word(pass, step); !next.empty()) words += (words.empty() ? "" : " ") + next;
+    }
+    if (!text.empty()) text += stage.spread == (&stage - 1)->spread ? " | " : " || ";
+    text += words.empty() ? "copy" : words;
+  }
+  std::string widths;
+  for (const kernels::Spectator& spectator : pass.spectators) {
+    if (spectator.width > 1) widths += (widths.empty() ? "" : "x") + std::to_string(spectator.width);
+  }
+  return "stages " + text + ", " + (widths.empty() ? "1" : widths) + " wide, " +
+         (pass.cluster > 1 ? "clusters of " + std::to_string(pass.cluster) + " x " : "") +
+         counted(pass.threads, "thread", "threads") + ", " + std::to_string(pass.resident) + " resident";
+}
+
+std::string describe(const Schedule& schedule) {
+  constexpr std::array names{"input", "output", "workspace", "filter"};
+  std::string text;
+  for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
+    const auto& [pass, source, destination, filter] = schedule.passes[p];
+    text += "pass " + std::to_string(p + 1) + ": " + names[static_cast<std::size_t>(source.array)] + " -> " +
+            names[static_cast<std::size_t>(destination.array)] + ", " + counted(pass.tiles(), "tile", "tiles") +
+            "\n  " + describe(pass) + "\n";
+  }
+  for (const Loop& loop : schedule.loops) {
+    if (loop.entries_at_once == loop.entries) continue;
+    text += std::to_string(loop.entries_at_once) + " of the batch's " + std::to_string(loop.entries) +
+            " entries at a time\n";
+  }
+  return text + counted(std::ssize(schedule.passes), "pass", "passes") + ", " +
+         std::to_string(schedule.workspace_bytes) + " bytes of workspace\n";
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,112 @@
+#include "plan/search/lanes.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "kernels/support/numbers.hpp"
+#include "plan/cost/demand.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+using kernels::Pass;
+using kernels::Reindex;
+using kernels::Stage;
+
+bool has(const std::vector<Digit>& digits, Digit digit) {
+  return std::find(digits.begin(), digits.end(), digit) != digits.end();
+}
+
+bool is_gathered(const Stage& stage, Digit digit) {
+  return std::any_of(stage.steps.begin(), stage.steps.end(), [&](const Step& step) {
+    const auto* reindex = std::get_if<Reindex>(&step);
+    return reindex != nullptr && reindex->gather && contains(reindex->parts, digit);
+  });
+}
+
+/// Moves those of `wanted` that are lanes to the end, in that order.
+void move_last(std::vector<Digit>& lanes, const std::vector<Digit>& wanted) {
+  for (const Digit digit : wanted) {
+    if (std::erase(lanes, digit) != 0) lanes.push_back(digit);
+  }
+}
+
+std::vector<Digit> memory_order(const kernels::Access& access, const Steps& steps) {
+  std::vector<Stride> strides = gathered_strides(access, steps);
+  std::stable_partition(strides.begin(), strides.end(), [](const Stride& s) { return !s.permuted && s.elements != 0; });
+  std::vector<Digit> order(strides.size());
+  std::transform(strides.begin(), strides.end(), order.begin(), [](const Stride& s) { return s.digit; });
+  return order;
+}
+
+/// The digits by which a stage indexes tables and reindexed digits, the lightest of each index first.
+std::vector<Digit> index_order(const Stage& stage) {
+  std::vector<Digit> order;
+  for (const Step& step : stage.steps) {
+    Sum index;
+    if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) index = twiddle->b;
+    if (const auto* product = std::get_if<kernels::Product>(&step)) index = product->index;
+    if (const auto* reindex = std::get_if<Reindex>(&step)) index = reindex->parts;
+    std::sort(index.begin(), index.end(), [](const auto& a, const auto& b) { return a.weight < b.weight; });
+    for (const kernels::Term& term : index) order.push_back(term.digit);
+  }
+  return order;
+}
+
+}  // namespace
+
+void assign_lanes(Pass& pass) {
+  std::vector<Digit> live;
+  for (const kernels::Term& term : pass.input.address) live.push_back(term.digit);
+  for (const kernels::Spectator& spectator : pass.spectators) {
+    if (!has(live, spectator.digit)) live.push_back(spectator.digit);
+  }
+  for (Stage& stage : pass.stages) {
+    for (const Step& step : stage.steps) {
+      if (const auto* reindex = std::get_if<Reindex>(&step); reindex != nullptr && reindex->gather)
+        kernels::advance(live, step);
+    }
+    stage.lanes = live;
+    for (const Digit digit : kernels::held_digits(stage)) std::erase(stage.lanes, digit);
+    if (&stage == &pass.stages.front()) {
+      move_last(stage.lanes, memory_order(pass.input, stage.steps));
+    } else if (&stage == &pass.stages.back()) {
+      move_last(stage.lanes, memory_order(pass.output, kernels::adjoint(stage.steps)));
+    } else {
+      move_last(stage.lanes, index_order(stage));
+    }
+    live = kernels::digits_after(stage);
+  }
+}
+
+bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run) {
+  const std::size_t count = pass.stages.size();
+  const auto suits = [&](Digit digit, std::size_t s) {
+    const Stage& stage = pass.stages[s];
+    const std::int64_t size = pass.tile_size(digit);
+    const std::int64_t share = kernels::ceil_quotient(size, pass.cluster);
+    if (!has(stage.lanes, digit) || share * (pass.cluster - 1) >= size) return false;
+    if (s > 0 && is_gathered(stage, digit)) return false;
+    std::int64_t run = share;
+    for (auto faster = stage.lanes.begin(); *faster != digit; ++faster) run *= pass.tile_size(*faster);
+    return run >= least_run || (s > 0 && s + 1 < count);
+  };
+  for (std::size_t s = 0; s < count;) {
+    Digit best = kernels::no_digit;
+    double best_score = 0;
+    std::size_t best_end = s;
+    for (const Digit digit : pass.stages[s].lanes) {
+      std::size_t end = s;
+      while (end < (s == 0 ? first_change : count) && suits(digit, end)) ++end;
+      const std::int64_t size = pass.tile_size(digit);
+      const double filled = static_cast<double>(size) / static_cast<double>(kernels::round_up(size, pass.cluster));
+      const double score = static_cast<double>(end - s) * filled;
+      if (end > s && score >= best_score) std::tie(best, best_score, best_end) = std::tie(digit, score, end);
+    }
+    if (best == kernels::no_digit || best_end < first_change) return false;
+    for (; s < best_end; ++s) pass.stages[s].spread = best;
+  }
+  return pass.stages[first_change - 1].spread != pass.stages[first_change].spread;
+}
+
+}  // namespace whitecap::plan

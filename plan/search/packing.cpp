@@ -1,0 +1,242 @@
+#include "plan/search/packing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <tuple>
+
+#include "kernels/fft/butterfly.hpp"
+#include "kernels/support/numbers.hpp"
+#include "plan/algorithms/recipe.hpp"
+#include "plan/algorithms/window.hpp"
+#include "plan/cost/cost.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+constexpr std::size_t beam = 6;
+constexpr double impossible = std::numeric_limits<double>::infinity();
+
+/// What is known of a tile before its radices are.
+struct Tile {
+  double elements = 1;    ///< Complex ones, or pairs of real ones.
+  double swelling = 1;    ///< Of its largest convolution over the data.
+  double arithmetic = 0;  ///< Instructions an element.
+  double bits = 0;        ///< Of the lengths whose stages are still to be counted.
+  double stages = 0;
+  double run = 1;  ///< Contiguous elements that it has without spectators.
+
+  auto operator<=>(const Tile&) const = default;
+};
+
+Tile with_leg(Tile tile, std::int64_t length, bool real, bool alone) {
+  double bits = 0;
+  for (const std::int64_t p : kernels::prime_factors(length)) {
+    if (p <= largest_butterfly_prime) {
+      tile.arithmetic += p == 2 ? 2.3 : kernels::dft_cost(static_cast<int>(p));
+      bits += std::log2(p);
+      continue;
+    }
+    const double swelling = is_smooth(p - 1) ? 1 : 2.05;
+    const double period_bits = std::log2(swelling * static_cast<double>(p));
+    tile.swelling = std::max(tile.swelling, swelling);
+    tile.arithmetic += swelling * (5.2 * period_bits + 8);
+    tile.stages += swelling * (2 * std::ceil(period_bits / 4.8) - 1) + (swelling == 1 ? 3 : 0);
+  }
+  tile.elements *= static_cast<double>(length);
+  if (real && bits > 0) {
+    tile.elements /= 2;
+    bits -= 1;
+  }
+  if (alone) {
+    tile.stages += std::ceil(bits / 5.01);
+  } else {
+    tile.bits += bits;
+  }
+  return tile;
+}
+
+class Search {
+ public:
+  Search(const Problem& problem, const kernels::Target& target, bool cut_freely)
+      : problem_(problem),
+        target_(target),
+        cut_freely_(cut_freely),
+        element_bytes_(2.0 * kernels::size_of(kernels::working_precision(problem.precision))),
+        most_elements_(target.shared_bytes * target.max_cluster / element_bytes_) {
+    for (const Axis& axis : problem.batch) elements_ *= static_cast<double>(axis.length);
+    for (const Axis& axis : problem.axes) {
+      cores_.push_back(core_of(problem, cores_.size()));
+      elements_ *= static_cast<double>(is_convolution(problem.kind) ? axis.period * block_count(problem.mode, axis)
+                                                                    : axis.length);
+    }
+    if (has_real_signal(problem.kind)) elements_ /= 2;
+  }
+
+  std::vector<Packing> run() { return best(cores_.size(), 0); }
+
+ private:
+  using Packings = std::vector<Packing>;
+
+  /// A pass over `volume` elements at the best of a few typical widths.
+  double estimate(const Tile& tile, double volume) {
+    const auto [entry, fresh] = estimates_.try_emplace({tile, volume}, impossible);
+    if (!fresh) return entry->second;
+    const double stages = std::max(1.0, tile.stages + std::ceil(tile.bits / 5.01));
+    const double instructions = tile.arithmetic + 8 * stages;
+    for (double width = 1; width * tile.elements * tile.swelling <= most_elements_; width *= 2) {
+      const double run = tile.run * width * element_bytes_;
+      for (int cluster = 1; cluster <= target_.max_cluster; cluster *= 2) {
+        const double elements = width * tile.elements / cluster;
+        const double held = elements * tile.swelling;
+        const double bytes = elements * element_bytes_;
+        if (cluster > 1 && held * element_bytes_ * cluster < target_.shared_bytes / 3.0) break;
+        const double each = std::max(std::min(held, held * element_bytes_ > 65536 && element_bytes_ == 8 ? 32.0 : 16.0),
+                                     held / target_.max_threads);
+        const Traffic traffic{bytes, run, 128, 0, bytes / std::min(run, 128.0), bytes / std::min(run, 32.0)};
+        Demand demand{.blocks = std::ceil(volume / elements),
+                      .threads = static_cast<int>(std::ceil(held / each)),
+                      .cluster = cluster,
+                      .f64 = element_bytes_ == 16,
+                      .words = static_cast<int>(each * element_bytes_ / 4),
+                      .shared_bytes = stages == 1 ? 0 : static_cast<std::int64_t>(held * element_bytes_ * 1.03),
+                      .instructions = elements * instructions / target_.wave,
+                      .arithmetic = elements * (tile.arithmetic + 4 * stages) / target_.wave,
+                      .path = each * instructions / tile.swelling,
+                      .shared_turns = (stages - 1) * 2.6 * bytes / 128,
+                      .remote_bytes = held * element_bytes_ * (1 - 1.0 / cluster),
+                      .exchanges = static_cast<int>(stages) - 1,
+                      .remote_exchanges = cluster > 1 ? 1 : 0,
+                      .traffic = {traffic, traffic}};
+        for (const int resident : resident_choices(demand, target_)) {
+          demand.resident = resident;
+          demand.looks_ahead = resident <= 2;
+          entry->second = std::min(entry->second, cycles(demand, target_));
+        }
+      }
+      if ((run >= 256 && width * tile.elements >= 2048) || width * tile.elements >= volume) break;
+    }
+    return entry->second;
+  }
+
+  /// Whether an axis continues the run that the faster ones, `elements` in all, have begun.
+  [[nodiscard]] bool continues_run(std::size_t axis, double elements) const {
+    const Axis& a = problem_.axes[axis];
+    return static_cast<double>(std::max(std::abs(a.input_stride), std::abs(a.output_stride))) <= 2 * elements + 2;
+  }
+
+  static void offer(Packings& best, const std::vector<Share>& pass, double cost, const Packings& continuations) {
+    for (const Packing& rest : continuations) {
+      const double total = cost + rest.cycles;
+      if (total == impossible || (best.size() == beam && total >= best.back().cycles)) return;
+      const auto place = std::find_if(best.begin(), best.end(), [&](const Packing& p) { return p.cycles > total; });
+      Packing& packing = *best.insert(place, {rest.passes, total});
+      packing.passes.insert(packing.passes.begin(), pass);
+      if (best.size() > beam) best.pop_back();
+    }
+  }
+
+  const std::vector<std::int64_t>& divisors(std::int64_t n) {
+    const auto [entry, fresh] = divisors_.try_emplace(n);
+    if (fresh) entry->second = kernels::divisors(n);
+    return entry->second;
+  }
+
+  /// The best ways to finish when `left` of the axis `done` remains, and all slower ones. Axes go fastest first.
+  const Packings& best(std::size_t done, std::int64_t left) {
+    if (left <= 1 && done == 0) return finished_;
+    const auto [entry, fresh] = best_.try_emplace({done, left <= 1 ? 0 : left});
+    if (!fresh) return entry->second;
+    const std::size_t axis = left <= 1 ? done - 1 : done;
+    std::vector<Share> pass;
+    extend(entry->second, pass, {}, axis, left <= 1 ? cores_[axis].length : left);
+    if (left <= 1 && !is_smooth(cores_[axis].length)) {
+      for (const std::int64_t period : chirp_periods(cores_[axis].length)) {
+        std::map<std::int64_t, Packings> known;
+        for (const Packing& packing : convolve(axis, period, period, known)) {
+          offer(entry->second, packing.passes[0], 0,
+                {{{packing.passes.begin() + 1, packing.passes.end()}, packing.cycles}});
+        }
+      }
+    }
+    return entry->second;
+  }
+
+  /// Tries each leg of `axis` in a pass that already has `tile`. Only plain axes share a pass while they are cut.
+  void extend(Packings& found, std::vector<Share>& pass, const Tile& tile, std::size_t axis, std::int64_t left) {
+    const Core& core = cores_[axis];
+    const bool begun = left < core.length;
+    const bool plain = !core.real && problem_.kind != Kind::r2r;
+    const bool may_cut = (plain || pass.empty()) &&
+                         (cut_freely_ || begun ||
+                          (pass.empty() && estimate(with_leg({}, left, core.real, true), elements_) == impossible));
+    for (const std::int64_t length : divisors(left)) {
+      if (tile.elements * static_cast<double>(length) > 2 * most_elements_) break;
+      if (length < left && (length == 1 || !may_cut)) continue;
+      const bool real = core.real && !begun;
+      Tile larger = with_leg(tile, length, real && axis + 1 == cores_.size(), !plain);
+      if (length == core.length && continues_run(axis, tile.run)) larger.run = larger.elements;
+      if (begun) larger.arithmetic += 8;
+      // The passes after a real leg carry its two self-mirrored outputs in full.
+      const double surplus = real && length < left ? 1 + 4.0 / static_cast<double>(length) : 1;
+      pass.push_back({axis, length});
+      if (const double cost = estimate(larger, elements_); cost < impossible) {
+        offer(found, pass, cost * surplus, best(axis, left / length));
+        if (length == left && axis > 0 && (plain || !begun))
+          extend(found, pass, larger, axis - 1, cores_[axis - 1].length);
+      }
+      pass.pop_back();
+    }
+  }
+
+  /// The best ways to finish a long Bluestein convolution of which `left` remains, and then the slower axes.
+  const Packings& convolve(std::size_t axis, std::int64_t period, std::int64_t left,
+                           std::map<std::int64_t, Packings>& known) {
+    const auto [entry, fresh] = known.try_emplace(left);
+    if (!fresh) return entry->second;
+    const double volume = elements_ * (cores_[axis].real ? 2 : 1) * static_cast<double>(period) /
+                          static_cast<double>(cores_[axis].length);
+    for (const std::int64_t length : divisors(left)) {
+      if (static_cast<double>(length) > most_elements_) break;
+      if (length == 1 || length == period) continue;
+      Tile tile = with_leg({}, length, false, true);
+      if (length < left) {
+        tile.arithmetic += 8;
+        offer(entry->second, {{axis, length}}, (left == period ? 1.6 : 2) * estimate(tile, volume),
+              convolve(axis, period, left / length, known));
+        continue;
+      }
+      tile.arithmetic = 2 * tile.arithmetic + 5;
+      tile.stages = 2 * tile.stages - 1;
+      if (continues_run(axis, 1)) tile.run = tile.elements;
+      offer(entry->second, {{axis, length}}, estimate(tile, volume), best(axis, 0));
+    }
+    return entry->second;
+  }
+
+  const Problem& problem_;
+  const kernels::Target& target_;
+  bool cut_freely_;
+  double element_bytes_;
+  double most_elements_;
+  double elements_ = 1;
+  std::vector<Core> cores_;
+  Packings finished_{{}};
+  std::map<std::pair<std::size_t, std::int64_t>, Packings> best_;
+  std::map<std::pair<Tile, double>, double> estimates_;
+  std::map<std::int64_t, std::vector<std::int64_t>> divisors_;
+};
+
+}  // namespace
+
+std::vector<Packing> packings(const Problem& problem, const kernels::Target& target) {
+  std::vector<Packing> all = Search(problem, target, true).run();
+  for (Packing& whole : Search(problem, target, false).run()) {
+    const auto same = [&](const Packing& other) { return other.passes == whole.passes; };
+    if (std::none_of(all.begin(), all.end(), same)) all.push_back(std::move(whole));
+  }
+  return all;
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,85 @@
+// The planner's result: a flat list of passes, and the launches that one execution makes of them.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "kernels/fft/pass.hpp"
+#include "kernels/ir/target.hpp"
+#include "plan/problem/problem.hpp"
+
+namespace whitecap::plan {
+
+/// The circumstances of an execution that change its passes. Workspace does not depend on the alignments.
+struct Request {
+  bool in_place = false;
+  bool aligned_input = true;  ///< Whether the pointer is a multiple of two real numbers' size.
+  bool aligned_output = true;
+  bool aligned_filter = true;
+  std::int64_t workspace_limit = INT64_MAX;
+
+  auto operator<=>(const Request&) const = default;
+};
+
+enum class Array : std::uint8_t { input, output, workspace, filter };
+
+/// Where a pass reads or writes.
+struct Place {
+  Array array = Array::input;
+  std::int64_t offset = 0;  ///< In bytes.
+  std::int64_t step = 0;    ///< Bytes from one entry of the loop's batch axis to the next.
+};
+
+struct ScheduledPass {
+  kernels::Pass pass;
+  Place source;
+  Place destination;
+  Place filter;  ///< Only a convolution's middle pass reads it.
+};
+
+/// Consecutive passes that go through a batch axis a piece at a time, so that the pieces share the workspace.
+struct Loop {
+  std::size_t passes = 0;
+  std::int64_t entries = 1;
+  std::int64_t entries_at_once = 1;
+};
+
+struct Schedule {
+  std::vector<ScheduledPass> passes;  ///< Empty for an empty batch.
+  std::vector<Loop> loops;            ///< One; but a convolution may first transform its filter.
+  double scale = 1;                   ///< Applied together with the caller's.
+  std::int64_t workspace_bytes = 0;
+};
+
+/// Plans a valid problem. Throws std::invalid_argument if its layout cannot run in place, and std::length_error if
+/// nothing fits the workspace limit.
+Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request);
+
+/// One line. Stages are parted by "|", or by "||" where a cluster's blocks exchange; "r" marks a butterfly on real
+/// values and "'" an inverse one.
+std::string describe(const kernels::Pass& pass);
+
+/// A few lines a pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
+std::string describe(const Schedule& schedule);
+
+struct Operands {
+  void* input = nullptr;
+  void* input_imaginary = nullptr;
+  void* output = nullptr;
+  void* output_imaginary = nullptr;
+  void* workspace = nullptr;
+  void* filter = nullptr;
+  bool inverse = false;
+  double scale = 1;
+};
+
+/// Receives a pass's number, how many clusters of blocks to run, and its arguments, all but the tables' pointer.
+using Launcher = std::function<void(std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments)>;
+
+/// Makes one execution's launches, in order.
+void launch_all(const Schedule& schedule, const Operands& operands, const Launcher& launch);
+
+}  // namespace whitecap::plan

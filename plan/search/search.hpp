@@ -1,0 +1,24 @@
+// The search for a transform's passes: the likeliest packings, each with its cheapest tilings.
+#pragma once
+
+#include "plan/search/buffers.hpp"
+
+namespace whitecap::plan {
+
+struct Priced {
+  Outline outline;  ///< With the cheapest tiling of each sketch in its schedule.
+  double cycles = 0;
+  std::size_t packed_passes = 0;
+};
+
+/// How many packings are tiled, and how far their rough estimates may lie above the best one's.
+struct Breadth {
+  std::size_t packings = 3;
+  double margin = 1.12;
+};
+
+/// The ways to do a normalised problem, the cheapest first. Throws std::length_error if none fits the workspace limit.
+std::vector<Priced> search(const Problem& problem, const kernels::Target& target, const Request& request,
+                           Breadth breadth = {});
+
+}  // namespace whitecap::plan

@@ -1,0 +1,307 @@
+#include "plan/search/tiling.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <span>
+
+#include "kernels/support/numbers.hpp"
+#include "kernels/support/workers.hpp"
+#include "plan/algorithms/stages.hpp"
+#include "plan/cost/demand.hpp"
+#include "plan/search/lanes.hpp"
+
+namespace whitecap::plan {
+namespace {
+
+using kernels::ceil_quotient;
+using kernels::Pass;
+using kernels::Stage;
+using Visit = std::function<void(const Pass&, const Demand&)>;
+
+constexpr std::array<std::int64_t, 19> widths{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48, 64, 128, 256, 512, 1024};
+constexpr double long_run = 256;
+constexpr std::int64_t ample_tile_bytes = 32 << 10;
+constexpr std::size_t most_combinations = 48;
+
+/// About 0.3 ms of searching.
+constexpr std::int64_t families_a_thread = 4;
+
+/// Legs that share their stages, and the recipes for them.
+struct Group {
+  std::vector<Leg> legs;
+  std::vector<Recipe> recipes;
+};
+
+std::vector<Group> make_groups(const Sketch& sketch, const kernels::Target& target) {
+  std::vector<Group> groups;
+  Group plain;
+  for (const Leg& leg : sketch.legs)
+    (leg.plain() && is_smooth(leg.length) ? plain : groups.emplace_back()).legs.push_back(leg);
+  if (!plain.legs.empty()) groups.push_back(std::move(plain));
+  const std::int64_t capacity = std::int64_t{target.shared_bytes} * target.max_cluster /
+                                (2 * std::int64_t{kernels::size_of(sketch.pass.precision())});
+  const auto each = static_cast<std::size_t>(
+      std::pow(most_combinations + 1, 1.0 / static_cast<double>(std::max<std::size_t>(groups.size(), 1))));
+  for (Group& group : groups) {
+    std::int64_t length = 1;
+    for (const Leg& leg : group.legs) length *= leg.length;
+    group.recipes = recipes(length, group.legs[0].real, capacity);
+    if (group.recipes.size() > each) group.recipes.resize(each);
+  }
+  return groups;
+}
+
+/// Small tables stay in the first-level cache, where reading a root is cheaper and more exact than making it.
+void choose_twiddle_forms(Pass& pass) {
+  constexpr std::int64_t small_table_bytes = 2 << 10;
+  for (Stage& stage : pass.stages) {
+    for (Step& step : stage.steps) {
+      if (auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
+        const std::int64_t rows = kernels::extent(twiddle->a, pass.sizes);
+        const std::int64_t bytes =
+            rows * kernels::extent(twiddle->b, pass.sizes) * 2 * kernels::size_of(pass.precision());
+        // The factors would stay in registers, of which a large prime's butterfly leaves none.
+        const bool large_prime =
+            rows > 16 && rows <= largest_butterfly_prime && kernels::prime_factors(rows).size() == 1;
+        twiddle->factored = rows > 4 && bytes > small_table_bytes && !large_prime;
+      }
+    }
+  }
+}
+
+/// What all the tilings of a sketch have in common. Each choice of a recipe for every group starts a family of them.
+struct Families {
+  Families(const Sketch& given, const kernels::Target& target) : sketch(given), groups(make_groups(given, target)) {
+    order_spectators();
+    for (const Group& group : groups) count *= group.recipes.size();
+  }
+
+  /// A family's pass, with the stages of its recipes alone.
+  [[nodiscard]] Pass bare(std::size_t family) const {
+    Pass pass = base;
+    std::size_t later = count;
+    for (const auto& [legs, recipes] : groups) {
+      later /= recipes.size();
+      append(pass.stages, make_stages(pass.sizes, legs, recipes[family / later % recipes.size()]));
+    }
+    if (sketch.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
+    if (sketch.mirrored) mirror(pass);
+    if (pass.stages.empty()) pass.stages.emplace_back();
+    choose_twiddle_forms(pass);
+    return pass;
+  }
+
+  const Sketch& sketch;
+  std::vector<Group> groups;
+  std::size_t count = 1;
+  Pass base;
+  std::array<std::vector<std::size_t>, 2> finest_first;  ///< Spectators, by their stride on each side.
+
+ private:
+  /// Neighbouring blocks take neighbouring memory, which then meets in the cache and in one page of DRAM.
+  void order_spectators() {
+    base = sketch.pass;
+    const std::array strides{gathered_strides(base.input, sketch.outer[0]),
+                             gathered_strides(base.output, kernels::adjoint(sketch.outer[1]))};
+    const auto stride = [&](const kernels::Spectator& spectator, int side) {
+      const auto found = std::find_if(strides[side].begin(), strides[side].end(),
+                                      [&](const Stride& s) { return s.digit == spectator.digit; });
+      return found->elements == 0 ? INT64_MAX : found->elements;
+    };
+    auto& spectators = base.spectators;
+    std::stable_sort(spectators.begin(), spectators.end() - (base.counted ? 1 : 0), [&](const auto& a, const auto& b) {
+      return std::min(stride(a, 0), stride(a, 1)) < std::min(stride(b, 0), stride(b, 1));
+    });
+    for (int side = 0; side < 2; ++side) {
+      for (std::size_t i = 0; i < spectators.size(); ++i) finest_first[side].push_back(i);
+      std::stable_sort(finest_first[side].begin(), finest_first[side].end(), [&](std::size_t a, std::size_t b) {
+        return stride(spectators[a], side) < stride(spectators[b], side);
+      });
+    }
+  }
+};
+
+/// The search within one family. It passes over tiles that are sure to take more cycles than `ceiling`.
+class Search {
+ public:
+  Search(const Families& families, const kernels::Target& target, const Visit& visit,
+         const std::atomic<double>& ceiling)
+      : families_(families), sketch_(families.sketch), target_(target), visit_(visit), ceiling_(ceiling) {}
+
+  void run(std::size_t family) { try_copies(families_.bare(family)); }
+
+ private:
+  /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.
+  void try_copies(const Pass& bare) {
+    std::array<bool, 2> scattered{};
+    for (int copies = 0; copies < 4; ++copies) {
+      const bool copy_in = (copies & 1) != 0;
+      const bool copy_out = (copies & 2) != 0;
+      if ((copy_in && !scattered[0]) || (copy_out && !scattered[1])) continue;
+      Pass pass = bare;
+      if (copy_in) pass.stages.emplace(pass.stages.begin());
+      if (copy_out) pass.stages.emplace_back();
+      prepend(pass.stages.front().steps, sketch_.outer[0]);
+      append(pass.stages.back().steps, sketch_.outer[1]);
+      if (sketch_.filtered && !sketch_.mirrored) pass.stages.back().steps.emplace_back(filter_product(pass));
+      assign_lanes(pass);
+      const std::array<bool, 2> found = try_widths(pass);
+      if (copies == 0) scattered = found;
+    }
+  }
+
+  /// Widens a tile along one side's finest spectators. False if they cannot make it that much wider.
+  bool widen(Pass& pass, int side, std::int64_t width, bool evenly) const {
+    for (const std::size_t i : families_.finest_first[side]) {
+      kernels::Spectator& spectator = pass.spectators[i];
+      const std::int64_t size = pass.sizes[spectator.digit];
+      const std::int64_t taken = evenly ? ceil_quotient(size, ceil_quotient(size, width)) : std::min(size, width);
+      spectator.width = std::max(spectator.width, taken);
+      if (width <= size) return true;
+      width /= size;
+    }
+    return width == 1;
+  }
+
+  /// Returns whether each side's threads met memory much worse than their tile did.
+  std::array<bool, 2> try_widths(Pass& pass) {
+    const Profile profile(pass);
+    const std::array short_run{!pass.input.absent && profile.run(pass, 0) < long_run, profile.run(pass, 1) < long_run};
+    std::array<bool, 2> scattered{};
+    std::vector<std::vector<std::int64_t>> tried;
+    for (const std::int64_t width : widths) {
+      bool room = true;
+      for (const bool evenly : {false, true}) {
+        for (kernels::Spectator& spectator : pass.spectators) spectator.width = 1;
+        if (short_run[1]) room = widen(pass, 1, width, evenly);
+        if (short_run[0] || !short_run[1]) room = widen(pass, 0, width, evenly);
+        std::vector<std::int64_t> all;
+        for (const kernels::Spectator& spectator : pass.spectators) all.push_back(spectator.width);
+        if (std::count(tried.begin(), tried.end(), all) != 0) continue;
+        tried.push_back(std::move(all));
+
+        const Demand demand = profile.tile_demand(pass, target_.wave);
+        try_threads(pass, profile, demand);
+        try_clusters(pass, profile, demand);
+        double shortest = long_run;
+        for (int side = 0; side < 2; ++side) {
+          const Traffic& traffic = demand.traffic[side];
+          scattered[side] = traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0) ||
+                            (side == 1 && traffic.run >= long_run && traffic.sectors > 1.15 * traffic.bytes / 32);
+          shortest = std::min(shortest, traffic.run);
+        }
+        const double bytes = std::max(demand.traffic[0].bytes, static_cast<double>(demand.shared_bytes));
+        room = room && bytes < (shortest < long_run ? target_.shared_bytes * target_.max_cluster : ample_tile_bytes);
+      }
+      if (!room) break;
+    }
+    return scattered;
+  }
+
+  void try_clusters(Pass& pass, const Profile& profile, const Demand& whole) {
+    if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0) return;
+    for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
+      if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
+      for (std::size_t change = 1; change < pass.stages.size(); ++change) {
+        if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
+          try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
+      }
+    }
+    pass.cluster = 1;
+    for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
+  }
+
+  /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
+  [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
+    const bool worthwhile =
+        target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
+        std::all_of(pass.spectators.begin(), pass.spectators.end(),
+                    [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
+        demand.resident <= 2 && demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) &&
+        !pass.spectators.empty();
+    return worthwhile ? std::max(1, target_.multiprocessors / (2 + demand.resident) / pass.cluster) : 0;
+  }
+
+  void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {
+    if (tile.shared_bytes > target_.shared_bytes || least_cycles(tile, target_) > ceiling_) return;
+    std::vector<std::int64_t> counts;
+    std::int64_t most = 1;
+    for (std::size_t s = 0; s < pass.stages.size(); ++s) {
+      const std::int64_t sets = pass.lane_count(pass.stages[s]);
+      most = std::max(most, sets);
+      if (profile.copies(s)) continue;
+      const std::int64_t fewest_rounds = ceil_quotient(sets, target_.max_threads);
+      counts.push_back(ceil_quotient(sets, fewest_rounds));
+      if (sets >= 4 * std::int64_t{target_.wave}) counts.push_back(ceil_quotient(sets, 2 * fewest_rounds));
+    }
+    if (counts.empty()) counts.push_back(std::min<std::int64_t>(ceil_quotient(most, 4), target_.max_threads));
+    std::sort(counts.begin(), counts.end());
+    counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+    for (const std::int64_t threads : counts) {
+      pass.threads = static_cast<int>(threads);
+      Demand demand = tile;
+      profile.add_threads(demand, pass, target_.wave);
+      for (const int resident : resident_choices(demand, target_)) {
+        pass.resident = demand.resident = resident;
+        pass.lookahead = lookahead(pass, demand);
+        demand.looks_ahead = pass.lookahead > 0;
+        visit_(pass, demand);
+      }
+    }
+  }
+
+  const Families& families_;
+  const Sketch& sketch_;
+  const kernels::Target& target_;
+  const Visit& visit_;
+  const std::atomic<double>& ceiling_;
+};
+
+}  // namespace
+
+void for_each_tiling(const Sketch& sketch, const kernels::Target& target, const Visit& visit) {
+  const Families families(sketch, target);
+  const std::atomic<double> no_ceiling = Tiling().cycles;
+  for (std::size_t family = 0; family < families.count; ++family)
+    Search(families, target, visit, no_ceiling).run(family);
+}
+
+// Which tiles are passed over depends on the order in which threads finish. The result does not, since none of them
+// could have been as cheap as the cheapest.
+std::vector<Tiling> cheapest_tilings(const std::vector<const Sketch*>& sketches, const kernels::Target& target) {
+  struct Job {
+    std::size_t sketch;
+    std::size_t family;
+    Tiling best;
+  };
+  std::vector<Families> families;
+  std::vector<std::atomic<double>> ceilings(sketches.size());
+  std::vector<Job> jobs;
+  for (std::size_t s = 0; s < sketches.size(); ++s) {
+    ceilings[s] = Tiling().cycles;
+    families.emplace_back(*sketches[s], target);
+    for (std::size_t family = 0; family < families[s].count; ++family) jobs.push_back({s, family});
+  }
+
+  kernels::parallel_for(std::ssize(jobs), families_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
+      std::atomic<double>& ceiling = ceilings[job.sketch];
+      const Visit keep_cheapest = [&](const Pass& pass, const Demand& demand) {
+        const double cost = cycles(demand, target);
+        if (cost > ceiling || cost >= job.best.cycles) return;
+        job.best = {pass, cost};
+        ceiling = cost;
+      };
+      Search(families[job.sketch], target, keep_cheapest, ceiling).run(job.family);
+    }
+  });
+
+  std::vector<Tiling> cheapest(sketches.size());
+  for (Job& job : jobs) {
+    if (job.best.cycles < cheapest[job.sketch].cycles) cheapest[job.sketch] = std::move(job.best);
+  }
+  return cheapest;
+}
+
+}  // namespace whitecap::plan

@@ -1,0 +1,62 @@
+// Wisdom: what tuning found, and its text. docs/tuning.md defines the format.
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "plan/search/schedule.hpp"
+
+namespace whitecap::plan {
+
+constexpr std::size_t max_wisdom_bytes = 16 << 20;
+
+/// Each pass as `describe` gives it. None means that the cost model chooses.
+using PassNames = std::vector<std::string>;
+
+PassNames pass_names(const Schedule& schedule);
+
+/// Keys and names stay text, so a release carries along the entries that mean nothing to it.
+struct Wisdom {
+  struct Key {
+    std::string device;
+    std::string target;
+    std::string problem;
+    std::string request;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  struct Entry {
+    PassNames passes;
+    std::string measured;  ///< For people to read.
+    std::string comments;  ///< The whole lines before and inside it.
+
+    bool operator==(const Entry&) const = default;
+  };
+
+  std::map<Key, Entry> entries;
+  std::string heading;  ///< The comment lines outside the entries.
+
+  /// The newer entry for a key replaces the older, and the comments of both stay.
+  void merge(const Wisdom& newer);
+
+  bool operator==(const Wisdom&) const = default;
+};
+
+/// Whether a problem has a key: convolutions and transforms with hooks, padding or converted input have none.
+bool is_tunable(const Problem& problem);
+
+/// Equivalent descriptions of a tunable problem share a key, as do all alignments.
+Wisdom::Key wisdom_key(std::string_view device, std::string_view target, const Problem& problem,
+                       const Request& request);
+
+/// Throws std::invalid_argument for a damaged or foreign text, and std::length_error past max_wisdom_bytes.
+Wisdom parse_wisdom(std::string_view text);
+
+std::string print_wisdom(const Wisdom& wisdom);
+
+}  // namespace whitecap::plan
