@@ -1,4 +1,4 @@
-"""The types of native.cpp."""
+"""The types of the module that native/*.cpp define."""
 
 from collections.abc import Sequence
 

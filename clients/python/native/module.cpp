@@ -1,0 +1,89 @@
+// The C API as the module whitecap._native: its errors, contexts, and where arrays are.
+#include <nanobind/ndarray.h>
+
+#include <array>
+
+#include "binding.hpp"
+
+namespace whitecap::python {
+namespace {
+
+std::string device_of(const nb::ndarray<nb::ro>& array) {
+  const std::string number = std::to_string(array.device_id());
+  switch (array.device_type()) {
+    case nb::device::cpu::value:
+    case nb::device::cuda_host::value:
+    case nb::device::rocm_host::value:
+      return "cpu";
+    case nb::device::cuda::value:
+    case nb::device::cuda_managed::value:
+      return "cuda:" + number;
+    case nb::device::rocm::value:
+      return "hip:" + number;
+    default:
+      throw std::invalid_argument("the array is on DLPack device type " + std::to_string(array.device_type()) +
+                                  ", which is not the CPU, CUDA or ROCm");
+  }
+}
+
+std::string dtype_of(const nb::ndarray<nb::ro>& array) {
+  constexpr std::array codes{"int", "uint", "float", "handle", "bfloat", "complex"};
+  const nb::dlpack::dtype dtype = array.dtype();
+  if (dtype.code == static_cast<int>(nb::dlpack::dtype_code::Bool)) return "bool";
+  return (dtype.code < codes.size() ? codes[dtype.code] : "other") + std::to_string(dtype.bits);
+}
+
+nb::tuple tuple_of(const std::int64_t* values, std::size_t count) {
+  nb::list list;
+  for (std::size_t i = 0; i < count; ++i) list.append(values[i]);
+  return nb::tuple(list);
+}
+
+nb::tuple locate(const nb::ndarray<nb::ro>& array) {
+  return nb::make_tuple(reinterpret_cast<Address>(array.data()),
+                        nb::make_tuple(device_of(array), dtype_of(array), tuple_of(array.shape_ptr(), array.ndim()),
+                                       tuple_of(array.stride_ptr(), array.ndim())));
+}
+
+void raise_error(const std::exception_ptr& exception, void* general) {
+  try {
+    std::rethrow_exception(exception);
+  } catch (const Error& error) {
+    const bool refused = error.status() == WHITECAP_INVALID_ARGUMENT || error.status() == WHITECAP_LIMIT_EXCEEDED;
+    const bool full = error.status() == WHITECAP_OUT_OF_MEMORY;
+    PyErr_Format(refused ? PyExc_ValueError
+                 : full  ? PyExc_MemoryError
+                         : static_cast<PyObject*>(general),
+                 "%s", error.what());
+  }
+}
+
+}  // namespace
+}  // namespace whitecap::python
+
+NB_MODULE(_native, module) {
+  using namespace whitecap;
+  using namespace whitecap::python;
+  using namespace nb::literals;
+
+  // Contexts and cached plans are meant to last until the process ends.
+  nb::set_leak_warnings(false);
+  PyObject* error = PyErr_NewExceptionWithDoc("whitecap.Error", "A device, its driver or its compiler failed.",
+                                              PyExc_RuntimeError, nullptr);
+  module.attr("Error") = nb::handle(error);
+  nb::register_exception_translator(raise_error, error);
+
+  module.def("version", version);
+  module.def("info", info, WithoutGil(), "Devices, compilers and the cache, and why a back end is unavailable.");
+  module.def("locate", locate, "array"_a.noconvert());
+
+  nb::class_<Context>(module, "Context")
+      .def(nb::init<std::string>(), WithoutGil())
+      .def("trim", &Context::trim, WithoutGil())
+      .def(
+          "synchronize", [](const Context& context, Address stream) { context.synchronize(pointer(stream)); },
+          WithoutGil());
+
+  bind_transforms(module);
+  bind_random(module);
+}
