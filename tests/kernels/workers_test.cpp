@@ -2,9 +2,13 @@
 #include "kernels/support/workers.hpp"
 
 #include <gtest/gtest.h>
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cfenv>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -21,19 +25,88 @@ TEST(Workers, CoverTheRangeOnceAndPassOnFailures) {
   EXPECT_THROW(parallel_for(100, 1, [](auto, auto) { throw std::length_error("failed"); }), std::length_error);
 }
 
-TEST(Workers, UseEveryCore) {
+/// The threads of a call whose pieces wait until `expected` threads have come.
+std::set<pid_t> threads_of_a_call(int expected) {
   std::mutex mutex;
-  std::set<std::thread::id> seen;
+  std::set<pid_t> seen;
   const auto everyone_came = [&] {
     const std::scoped_lock lock(mutex);
-    seen.insert(std::this_thread::get_id());
-    return std::ssize(seen) == core_count();
+    seen.insert(gettid());
+    return std::ssize(seen) >= expected;
   };
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(30);
-  parallel_for(core_count(), 1, [&](auto, auto) {
-    while (!everyone_came() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  parallel_for(64 * core_count(), 1, [&](auto, auto) {
+    do {
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+    } while (!everyone_came() && std::chrono::steady_clock::now() < deadline);
   });
-  EXPECT_EQ(std::ssize(seen), core_count());
+  return seen;
+}
+
+TEST(Workers, UseEveryCoreAndStayForTheNextCall) {
+  const std::set<pid_t> first = threads_of_a_call(core_count());
+  EXPECT_EQ(std::ssize(first), core_count());
+  EXPECT_EQ(threads_of_a_call(core_count()), first);
+}
+
+TEST(Workers, KeepToALimitWhileItLasts) {
+  {
+    const WorkerLimit one(1);
+    const WorkerLimit unchanged(0);
+    EXPECT_EQ(worker_count(), 1);
+    EXPECT_EQ(threads_of_a_call(1), std::set{gettid()});
+    const WorkerLimit two(2);
+    EXPECT_EQ(std::ssize(threads_of_a_call(worker_count())), std::min(2, core_count()));
+    parallel_for(2, 1, [](auto, auto) { EXPECT_EQ(worker_count(), 1); });
+  }
+  EXPECT_EQ(worker_count(), core_count());
+}
+
+TEST(Workers, KeepToTheCallersAffinity) {
+  threads_of_a_call(core_count());
+  std::jthread([] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(threads_of_a_call(1), std::set{gettid()});
+  });
+}
+
+TEST(Workers, RoundAsTheCallerDoes) {
+  threads_of_a_call(core_count());
+  std::atomic<int> others = 0;
+  std::fesetround(FE_UPWARD);
+  parallel_for(64, 1, [&](auto, auto) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    others += std::fegetround() != FE_UPWARD;
+  });
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(others, 0);
+}
+
+TEST(Workers, ServeNestedAndConcurrentCalls) {
+  std::atomic<std::int64_t> total = 0;
+  const auto call = [&] {
+    for (int repeat = 0; repeat < 200; ++repeat) {
+      parallel_for(6, 1, [&](std::int64_t begin, std::int64_t end) {
+        for (; begin < end; ++begin) parallel_for(10, 1, [&](std::int64_t a, std::int64_t b) { total += b - a; });
+      });
+    }
+  };
+  { const std::array<std::jthread, 3> callers{std::jthread(call), std::jthread(call), std::jthread(call)}; }
+  EXPECT_EQ(total, 3 * 200 * 6 * 10);
+}
+
+TEST(Workers, WorkOnBothSidesOfAFork) {
+  threads_of_a_call(core_count());
+  const pid_t child = fork();
+  const bool all_came = std::ssize(threads_of_a_call(core_count())) == core_count();
+  if (child == 0) _exit(all_came ? 0 : 1);
+  EXPECT_TRUE(all_came);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 }  // namespace
