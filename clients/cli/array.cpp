@@ -2,6 +2,7 @@
 #include "clients/cli/array.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <map>
@@ -44,13 +45,22 @@ NumberReader number_reader(ElementType type) {
   return found == readers.end() ? nullptr : found->second;
 }
 
-void store_in_range(double value, std::byte* bytes, whitecap_precision precision) {
-  store_number(value, bytes, precision);
-  if (std::isfinite(value) && std::isinf(load_number(bytes, precision))) {
-    std::ostringstream message;
-    message << "the value " << value << " is too large for " << clients::precision_name(precision);
-    throw std::range_error(message.str());
-  }
+double read_bfloat(const std::byte* bytes) { return load_number(bytes, WHITECAP_BF16); }
+
+/// The value as it is stored.
+double rounded(double value, whitecap_precision precision) {
+  std::array<std::byte, sizeof value> bytes{};
+  store_number(value, bytes.data(), precision);
+  return load_number(bytes.data(), precision);
+}
+
+void require_in_range(double largest, whitecap_precision precision) {
+  const double stored = rounded(largest, precision);
+  if (largest == 0 || (stored != 0 && std::isfinite(stored))) return;
+  std::ostringstream message;
+  message << "the input's largest value, " << largest << ", is too " << (stored == 0 ? "small" : "large") << " for "
+          << clients::precision_name(precision);
+  throw std::range_error(message.str());
 }
 
 }  // namespace
@@ -68,6 +78,21 @@ Shape Array::strides() const {
 
 bool is_numeric(ElementType type) { return number_reader(type) != nullptr; }
 
+const std::string& type_name(whitecap_type type) { return clients::name_of(type_names, type); }
+
+ElementType element_type(whitecap_type type) {
+  const whitecap_distribution any = whitecap_bits(type);
+  return {type_name(type)[0], whitecap_element_bytes(&any)};
+}
+
+std::vector<double> numbers_of(const std::vector<std::byte>& bytes, whitecap_type type) {
+  const ElementType element = element_type(type);
+  const NumberReader read = type == WHITECAP_TYPE_BF16 ? read_bfloat : number_reader(element);
+  std::vector<double> numbers(bytes.size() / element.bytes);
+  for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = read(&bytes[i * element.bytes]);
+  return numbers;
+}
+
 std::vector<std::byte> stored_as(const Array& array, whitecap_precision precision, bool complex, const Shape& shape) {
   const std::size_t part_bytes = clients::real_bytes(precision);
   const std::size_t element_bytes = complex ? 2 * part_bytes : part_bytes;
@@ -77,10 +102,13 @@ std::vector<std::byte> stored_as(const Array& array, whitecap_precision precisio
   const NumberReader read = number_reader(array.type);
   const Shape source_strides = array.strides();
   const Shape target_strides = clients::row_major_strides(shape);
+  double largest = 0;
   const auto copy = [&](const auto& self, std::size_t axis, const std::byte* source, std::byte* target) -> void {
     if (axis == shape.size()) {
       for (std::size_t part = 0; part < array.type.parts(); ++part) {
-        store_in_range(read(source + part * array.type.part_bytes()), target + part * part_bytes, precision);
+        const double value = read(source + part * array.type.part_bytes());
+        if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+        store_number(value, target + part * part_bytes, precision);
       }
       return;
     }
@@ -90,6 +118,7 @@ std::vector<std::byte> stored_as(const Array& array, whitecap_precision precisio
     }
   };
   copy(copy, 0, array.data.data(), result.data());
+  require_in_range(largest, precision);
   return result;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -37,8 +38,22 @@ struct Array {
 /// Whether `stored_as` reads this type.
 bool is_numeric(ElementType type);
 
+/// The generators' types, by the names that the command line gives them.
+inline const std::map<std::string, whitecap_type> type_names = {
+    {"f16", WHITECAP_TYPE_F16}, {"bf16", WHITECAP_TYPE_BF16}, {"f32", WHITECAP_TYPE_F32}, {"f64", WHITECAP_TYPE_F64},
+    {"u8", WHITECAP_TYPE_U8},   {"u16", WHITECAP_TYPE_U16},   {"u32", WHITECAP_TYPE_U32}, {"u64", WHITECAP_TYPE_U64},
+    {"i8", WHITECAP_TYPE_I8},   {"i16", WHITECAP_TYPE_I16},   {"i32", WHITECAP_TYPE_I32}, {"i64", WHITECAP_TYPE_I64}};
+
+const std::string& type_name(whitecap_type type);
+
+/// NumPy's type for any but bf16, which it lacks.
+ElementType element_type(whitecap_type type);
+
+std::vector<double> numbers_of(const std::vector<std::byte>& bytes, whitecap_type type);
+
 /// The values as a device stores them: row-major, and each axis cropped or padded with zeros to `shape`. Real values
-/// can become complex, but not the reverse. A finite value that the precision cannot hold throws std::range_error.
+/// can become complex, but not the reverse. A finite value that is too large for the precision throws std::range_error,
+/// as do values that would all round to zero.
 std::vector<std::byte> stored_as(const Array& array, whitecap_precision precision, bool complex,
                                  const clients::Shape& shape);
 

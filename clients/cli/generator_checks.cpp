@@ -1,60 +1,126 @@
 // Generators against known words, against the CPU, and against their distribution's moments.
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <iomanip>
 #include <sstream>
 
+#include "clients/cli/array.hpp"
 #include "clients/cli/self_test.hpp"
+#include "clients/cli/storage.hpp"
 
 namespace whitecap::cli {
 namespace {
 
-template <class Value>
-std::vector<Value> draw(const Context& context, const whitecap_generator_state& state,
-                        const whitecap_distribution& distribution, std::size_t count) {
-  const Buffer<Value> values(context, count);
-  Generator(context, state).fill(distribution, values);
+/// A prime, so that the last block of a fill is ragged.
+constexpr std::size_t sample_size = 100003;
+
+std::vector<std::byte> draw(const Context& context, const whitecap_generator_state& state,
+                            const whitecap_distribution& distribution, std::size_t count) {
+  const Buffer<std::byte> values(context, count * whitecap_element_bytes(&distribution));
+  Generator(context, state).fill(distribution, values.data(), static_cast<std::int64_t>(count));
   return values.download();
 }
 
 Check known_words(const std::string& name, const whitecap_generator_state& state,
                   const std::vector<std::uint32_t>& expected) {
   return {name, [=](const Context& context) {
-            const auto words = draw<std::uint32_t>(context, state, whitecap_bits(WHITECAP_TYPE_U32), expected.size());
+            const std::vector<std::byte> bytes =
+                draw(context, state, whitecap_bits(WHITECAP_TYPE_U32), expected.size());
+            std::vector<std::uint32_t> words;
             std::ostringstream detail;
-            for (const std::uint32_t word : words)
-              detail << std::hex << std::setfill('0') << std::setw(8) << word << ' ';
+            for (std::size_t i = 0; i < bytes.size(); i += 4) {
+              words.push_back(load<std::uint32_t>(&bytes[i]));
+              detail << std::hex << std::setfill('0') << std::setw(8) << words.back() << ' ';
+            }
             return Outcome{words == expected, detail.str()};
           }};
 }
 
-template <class Real>
-Check normals(const std::string& name, whitecap_engine engine) {
-  return {
-      name, [=](const Context& context) {
-        constexpr std::size_t count = 100003;
-        const whitecap_generator_state state = {.engine = engine, .seed = 7, .stream = 3, .offset = 5};
-        const auto normal = whitecap_normal(sizeof(Real) == 8 ? WHITECAP_TYPE_F64 : WHITECAP_TYPE_F32, 0, 1);
-        const std::vector<Real> values = draw<Real>(context, state, normal, count);
-        if (values != draw<Real>(Context("cpu"), state, normal, count)) return Outcome{false, "differs from the CPU"};
+/// A distribution, and the moments of each number that it gives.
+struct Law {
+  std::string name;
+  whitecap_distribution distribution;
+  double mean;
+  double variance;
+  whitecap_engine engine = WHITECAP_PHILOX;
+};
 
-        double mean = 0;
-        double variance = 0;
-        for (const double value : values) {
-          mean += value / count;
-          variance += value * value / count;
-        }
-        std::ostringstream detail;
-        detail << std::fixed << std::setprecision(3) << "mean " << mean << ", variance " << variance;
-        const double five_sigma = 5 / std::sqrt(count);
-        return Outcome{std::abs(mean) < five_sigma && std::abs(variance - 1) < std::sqrt(2) * five_sigma, detail.str()};
-      }};
+std::vector<std::byte> sample(const Context& context, const Law& law) {
+  const whitecap_generator_state state = {.engine = law.engine, .seed = 7, .stream = 3, .offset = 5};
+  if (law.distribution.kind != WHITECAP_POISSON_EACH) return draw(context, state, law.distribution, sample_size);
+  std::vector<float> means(sample_size);
+  for (std::size_t i = 0; i < sample_size; ++i) means[i] = i % 2 == 0 ? 2 : 50;
+  const Buffer<float> on_device(context, means);
+  return draw(context, state, whitecap_poisson_each(law.distribution.type, on_device.data(), WHITECAP_TYPE_F32),
+              sample_size);
+}
+
+/// The device must give the CPU's bits, and those must have the law's moments, to five standard errors.
+Outcome run(const Law& law, const Context& context) {
+  const std::vector<std::byte> bytes = sample(context, law);
+  const std::vector<double> values = numbers_of(bytes, law.distribution.type);
+  if (const std::vector<std::byte> expected = sample(Context("cpu"), law); bytes != expected) {
+    const std::size_t size = bytes.size() / values.size();
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < bytes.size(); i += size)
+      wrong += std::memcmp(&bytes[i], &expected[i], size) != 0 ? 1 : 0;
+    return {false, std::to_string(wrong) + " of " + std::to_string(values.size()) + " values differ from the CPU's"};
+  }
+
+  const auto count = static_cast<double>(values.size());
+  double mean = 0;
+  double variance = 0;
+  double fourth_moment = 0;
+  for (const double value : values) {
+    const double square = (value - law.mean) * (value - law.mean);
+    mean += value / count;
+    variance += square / count;
+    fourth_moment += square * square / count;
+  }
+  std::ostringstream detail;
+  detail << std::setprecision(4) << "mean " << mean << ", variance " << variance;
+  return {std::abs(mean - law.mean) < 5 * std::sqrt(law.variance / count) &&
+              std::abs(variance - law.variance) < 5 * std::sqrt(fourth_moment / count),
+          detail.str()};
+}
+
+/// Every distribution, with parameters that reach each of its algorithms.
+std::vector<Law> laws() {
+  std::vector<Law> all = {
+      {"bits", whitecap_bits(WHITECAP_TYPE_U8), 127.5, (0x1p16 - 1) / 12},
+      {"bits", whitecap_bits(WHITECAP_TYPE_U64), 0x1p63, 0x1p128 / 12},
+      {"integers", whitecap_integers(WHITECAP_TYPE_I32, -2, 3), 0.5, 35.0 / 12},
+      {"integers", whitecap_integers(WHITECAP_TYPE_U32, 1, 3LL << 30), 0x3p29, 0x9p60 / 12},
+      {"integers", whitecap_integers(WHITECAP_TYPE_I64, 1, 3LL << 61), 0x3p60, 0x9p122 / 12},
+      {"bernoulli", whitecap_bernoulli(WHITECAP_TYPE_U8, 0.25), 0.25, 0.1875},
+      {"poisson 3", whitecap_poisson(WHITECAP_TYPE_I32, 3), 3, 3},
+      {"poisson 5000", whitecap_poisson(WHITECAP_TYPE_I64, 5000), 5000, 5000},
+      {"poisson-each", whitecap_poisson_each(WHITECAP_TYPE_I32, nullptr, WHITECAP_TYPE_F32), 26, 26 + 24 * 24},
+      {"normal", whitecap_normal(WHITECAP_TYPE_F16, 0, 1), 0, 1},
+      {"normal", whitecap_normal(WHITECAP_TYPE_BF16, 0, 1), 0, 1},
+      {"normal", whitecap_normal(WHITECAP_TYPE_F32, 0, 1), 0, 1, WHITECAP_XORWOW},
+      {"normal", whitecap_normal(WHITECAP_TYPE_F64, 0, 1), 0, 1, WHITECAP_MRG32K3A},
+  };
+  for (const whitecap_type type : {WHITECAP_TYPE_F32, WHITECAP_TYPE_F64}) {
+    all.insert(all.end(), {
+                              {"uniform", whitecap_uniform(type, 2, 8, WHITECAP_CLOSED_OPEN), 5, 3},
+                              {"normal", whitecap_normal(type, -3, 2), -3, 4},
+                              {"complex-normal", whitecap_complex_normal(type, 2), 0, 2},
+                              {"log-normal", whitecap_log_normal(type, 0, 0.5), std::exp(0.125),
+                               std::expm1(0.25) * std::exp(0.25)},
+                              {"exponential", whitecap_exponential(type, 2), 2, 4},
+                              {"gamma 0.5", whitecap_gamma(type, 0.5, 2), 1, 2},
+                              {"gamma 3", whitecap_gamma(type, 3, 2), 6, 12},
+                          });
+  }
+  return all;
 }
 
 }  // namespace
 
 std::vector<Check> generator_checks() {
-  return {
+  std::vector<Check> checks = {
       known_words("philox as Random123", {}, {0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}),
       known_words("xorwow", {WHITECAP_XORWOW}, {0x35bcb7d0, 0xb4f5e83c, 0xdd0d7c08, 0x3275b3cd}),
       known_words("mrg32k3a", {WHITECAP_MRG32K3A}, {0x6e5d92af, 0x66bd706d, 0xae48c474, 0x5b55ef59}),
@@ -64,11 +130,12 @@ std::vector<Check> generator_checks() {
                   {0x253d5e15, 0xd1f7605a, 0x8ce6f6f8, 0x4b79ff67}),
       known_words("mrg32k3a as cuRAND", {WHITECAP_MRG32K3A, WHITECAP_ORDERING_CURAND, 1234},
                   {0xc96891f0, 0x26f0d612, 0xef269080, 0xfc8fa50e}),
-      normals<float>("philox normal f32", WHITECAP_PHILOX),
-      normals<double>("philox normal f64", WHITECAP_PHILOX),
-      normals<float>("xorwow normal f32", WHITECAP_XORWOW),
-      normals<double>("mrg32k3a normal f64", WHITECAP_MRG32K3A),
   };
+  for (const Law& law : laws()) {
+    checks.push_back({clients::engine_name(law.engine) + " " + law.name + " " + type_name(law.distribution.type),
+                      [law](const Context& context) { return run(law, context); }});
+  }
+  return checks;
 }
 
 }  // namespace whitecap::cli

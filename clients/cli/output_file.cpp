@@ -31,6 +31,12 @@ void remove_on_signal(const char* path) {
   std::signal(SIGXFSZ, SIG_IGN);  // The write fails instead.
 }
 
+/// Where a chain of symbolic links ends, whether or not a file is there.
+std::filesystem::path followed(std::filesystem::path path) {
+  while (std::filesystem::is_symlink(path)) path = path.parent_path() / std::filesystem::read_symlink(path);
+  return path;
+}
+
 }  // namespace
 
 OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
@@ -41,9 +47,9 @@ OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard 
     descriptor_ = dup(STDOUT_FILENO);
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path.c_str(), O_WRONLY);
-  } else if (!exists || access(path.c_str(), W_OK) == 0) {
+  } else if (exists ? access(path.c_str(), W_OK) == 0 : errno == ENOENT) {
     // A replaced file keeps its permissions, and a link to it stays a link.
-    destination_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    destination_ = followed(std::filesystem::absolute(path));
     temporary_ = destination_.parent_path() / ("whitecap-" + std::to_string(std::random_device{}()) + ".partial");
     remove_on_signal(temporary_.c_str());
     descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? 0600 : 0666);

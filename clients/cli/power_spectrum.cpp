@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <sstream>
 
 #include "clients/cli/storage.hpp"
 #include "clients/common/transform.hpp"
@@ -15,11 +16,29 @@ constexpr double turn = 2 * std::numbers::pi;
 
 double fundamental(const Field& field) { return turn / std::ranges::max(field.box); }
 
-/// Of the grid's last corner.
-double highest_wavenumber(const Field& field) {
+/// The |k| of the grid's last corner, which is past the last mode where a length is odd.
+double corner(const Field& field) {
   double highest = 0;
   for (std::size_t axis = 0; axis < field.shape.size(); ++axis) {
     highest = std::hypot(highest, turn / 2 * static_cast<double>(field.shape[axis]) / field.box[axis]);
+  }
+  return highest;
+}
+
+/// The |k| of the first mode that exists. An axis of length 1 has none.
+double lowest_mode(const Field& field) {
+  double side = 0;
+  for (std::size_t axis = 0; axis < field.shape.size(); ++axis) {
+    if (field.shape[axis] > 1) side = std::max(side, field.box[axis]);
+  }
+  return turn / side;
+}
+
+double highest_mode(const Field& field) {
+  double highest = 0;
+  for (std::size_t axis = 0; axis < field.shape.size(); ++axis) {
+    const std::int64_t last = field.shape[axis] / 2;
+    highest = std::hypot(highest, turn * static_cast<double>(last) / field.box[axis]);
   }
   return highest;
 }
@@ -36,7 +55,7 @@ double power_at(const Field& field, double k) {
 
 void set_power_law(Field& field, double amplitude, double slope) {
   constexpr double rows_an_octave = 128;
-  const double octaves = std::clamp(std::log2(highest_wavenumber(field) / fundamental(field)), 0.0, 64.0);
+  const double octaves = std::clamp(std::log2(corner(field) / fundamental(field)), 0.0, 64.0);
   for (int row = 0; row < rows_an_octave * octaves + 2; ++row) {
     field.wavenumbers.push_back(fundamental(field) * std::exp2(row / rows_an_octave));
     field.power.push_back(amplitude * std::pow(field.wavenumbers.back(), slope));
@@ -79,6 +98,20 @@ std::vector<Shell> measure_spectrum(const Context& context, const Field& field, 
     for (double* sum : {&shell.wavenumber, &shell.asked, &shell.measured}) *sum /= static_cast<double>(shell.modes);
   }
   return shells;
+}
+
+void require_power(const Field& field, const std::vector<Shell>& shells) {
+  const auto is_zero = [](double power) { return power == 0; };
+  if (shells.empty() || !std::ranges::all_of(shells, is_zero, &Shell::asked)) return;
+  const double first = field.wavenumbers.front();
+  const double last = field.wavenumbers.back();
+  const double lowest = lowest_mode(field);
+  const double highest = highest_mode(field);
+  if (std::ranges::all_of(field.power, is_zero) && first <= highest && last >= lowest) return;
+  std::ostringstream message;
+  message << "the table gives no power to any mode: its k runs from " << first << " to " << last
+          << ", and the grid's from " << lowest << " to " << highest << ". The grid's k is 2 pi m / box: see --box";
+  throw std::range_error(message.str());
 }
 
 }  // namespace whitecap::cli

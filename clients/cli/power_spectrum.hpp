@@ -22,4 +22,7 @@ struct Shell {
 /// Transforms a field's values forward, and sorts the modes into three shells an octave. Empty shells are left out.
 std::vector<Shell> measure_spectrum(const Context& context, const Field& field, const void* values);
 
+/// Throws std::range_error, with both ranges of k, if the field is zero because its table misses every mode.
+void require_power(const Field& field, const std::vector<Shell>& shells);
+
 }  // namespace whitecap::cli

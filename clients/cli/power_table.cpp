@@ -1,99 +1,194 @@
-// Tables as programs and spreadsheets write them.
+// Finds the columns of k and P in a table. Where a file can be read in two ways, it asks.
 #include "clients/cli/power_table.hpp"
 
 #include <algorithm>
-#include <charconv>
+#include <cctype>
 #include <cmath>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
-#include <optional>
-#include <sstream>
+#include <set>
+
+#include "clients/cli/text_table.hpp"
 
 namespace whitecap::cli {
 namespace {
 
-using Words = std::vector<std::string>;
+using Line = TextTable::Line;
 
-std::vector<std::string> read_lines(const std::string& path) {
-  std::ifstream file(path);
-  if (!file || std::filesystem::is_directory(path)) throw std::runtime_error("cannot read " + path);
-  std::vector<std::string> lines(1);
-  for (char letter = 0, last = 0; file.get(letter); last = letter) {
-    if (letter == '\0') throw std::runtime_error(path + " is not text in ASCII or UTF-8");
-    if (letter != '\r' && letter != '\n') lines.back() += letter;
-    if (letter == '\r' || (letter == '\n' && last != '\r')) lines.emplace_back();
+constexpr const char* ask = ". Name the columns of k and P, as in --columns 1,2";
+
+/// Counted from 0.
+struct Columns {
+  std::size_t k = 0;
+  std::size_t power = 1;
+};
+
+bool is_letter(unsigned char letter) { return std::isalpha(letter) != 0; }
+
+/// In lower case, without units in brackets, and with blanks for the marks that begin a comment.
+std::string plain(const std::string& heading) {
+  std::string text;
+  int depth = 0;
+  for (const unsigned char letter : heading) {
+    if (letter == '(' || letter == '[') ++depth;
+    if (depth == 0) text += letter == '#' || letter == '%' ? ' ' : static_cast<char>(std::tolower(letter));
+    if (depth > 0 && (letter == ')' || letter == ']')) --depth;
   }
-  if (lines[0].starts_with("\xef\xbb\xbf")) lines[0].erase(0, 3);
-  return lines;
+  return text;
 }
 
-/// A spreadsheet's failed formula starts as a comment does.
-std::string without_comment(const std::string& line) {
-  const std::size_t mark = line.find('#');
-  for (const char* failure : {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}) {
-    if (line.find(failure) == mark) return line;
+/// What a column's name stands for: 'k', 'P', 'l' for a logarithm, or '?'. Its first word decides, as in "2:P_lin".
+char role_of(const std::string& name) {
+  static const std::set<std::string> wavenumbers = {"k",    "kh",   "kmean",      "keff",        "kavg",      "kcen",
+                                                    "kbin", "wave", "wavenumber", "wavenumbers", "wavevector"};
+  static const std::set<std::string> powers = {"p", "pk", "power", "psd", "plin", "pnl", "pklin", "pknl"};
+  static const std::set<std::string> logarithms = {"log", "ln", "logk", "lnk", "logp", "lnp"};
+  const auto begin = std::ranges::find_if(name, is_letter);
+  const std::string word(begin, std::find_if_not(begin, name.end(), is_letter));
+  for (const char* other : {"err", "sig", "std", "shot", "noise", "min", "max"}) {
+    if (name.find(other) != std::string::npos) return '?';
   }
-  return line.substr(0, mark);
+  return wavenumbers.contains(word) ? 'k' : powers.contains(word) ? 'P' : logarithms.contains(word) ? 'l' : '?';
 }
 
-/// Where semicolons part the columns, a comma is the decimal mark.
-Words words_of(std::string line) {
-  std::ranges::replace(line, ',', line.find(';') == std::string::npos ? ' ' : '.');
-  std::ranges::replace(line, ';', ' ');
-  std::erase(line, '"');
-  std::istringstream words(line);
-  return {std::istream_iterator<std::string>(words), {}};
+struct Heading {
+  std::string roles;       ///< One for each name.
+  bool separated = false;  ///< By more than blanks.
+};
+
+Heading heading_of(const std::string& line) {
+  std::string text = plain(line);
+  if (const std::size_t label = text.find("columns:"); label != std::string::npos) text.erase(0, label + 8);
+  Heading heading;
+  Cells names;
+  for (const char separator : {';', '|', ','}) {
+    if (names.size() < 2) names = split(text, separator);
+  }
+  if (names.size() < 2) {
+    names = split(text, '\t');
+    std::erase(names, "");
+  }
+  heading.separated = names.size() > 1;
+  if (!heading.separated) {
+    names = split(text, ' ');
+    // What is left of a unit such as (Mpc/h)^3, and the words of a title such as "P against k".
+    std::erase_if(names, [](const std::string& name) { return std::ranges::none_of(name, is_letter); });
+    for (const char* word : {"vs", "vs.", "versus", "against", "of", "at"}) {
+      if (std::ranges::count(names, word) > 0) return {};
+    }
+  }
+  for (const std::string& name : names) heading.roles += role_of(name);
+  return heading;
 }
 
-std::optional<double> number_in(const std::string& word) {
-  double number = 0;
-  const char* const last = word.data() + word.size();
-  const auto [end, error] = std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), last, number);
-  return error == std::errc{} && end == last ? std::optional(number) : std::nullopt;
+std::vector<double> numbers_in(const TextTable& table, std::size_t column) {
+  std::vector<double> numbers;
+  for (const Line& row : table.rows) {
+    numbers.push_back(column < row.cells.size() ? number_in(row.cells[column]).value_or(NAN) : NAN);
+  }
+  return numbers;
 }
 
-bool names_power_first(const Words& heading) {
-  return heading.size() == 2 && heading[0].find_first_of("pP") == 0 && heading[1].find_first_of("kK") == 0;
+bool ascends(const std::vector<double>& numbers) {
+  return std::ranges::adjacent_find(numbers, [](double a, double b) { return !(a < b); }) == numbers.end();
 }
 
-double value_of(const std::string& word) {
-  const double value = number_in(word).value_or(-1);
-  if (!std::isfinite(value) || value < 0) throw std::invalid_argument("'" + word + "' is not a number from 0 up");
+bool counts_rows(const std::vector<double>& numbers) {
+  return numbers[0] <= 1 && numbers[0] == std::floor(numbers[0]) &&
+         std::ranges::adjacent_find(numbers, [](double a, double b) { return b != a + 1; }) == numbers.end();
+}
+
+Columns find_columns(const TextTable& table) {
+  // A spreadsheet may leave columns empty on either side.
+  std::size_t first = SIZE_MAX;
+  std::size_t end = 0;
+  for (const Line& row : table.rows) {
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+      if (row.cells[column].empty()) continue;
+      first = std::min(first, column);
+      end = std::max(end, column + 1);
+    }
+  }
+  const std::size_t width = end - first;
+  const bool second_could_be_k = ascends(numbers_in(table, first + 1));
+
+  for (auto line = table.preamble.rbegin(); line != table.preamble.rend(); ++line) {
+    auto [roles, separated] = heading_of(line->text);
+    if (separated && roles.size() >= end) roles = roles.substr(first, width);
+    const std::size_t k = roles.find('k');
+    const std::size_t power = roles.find('P');
+    const bool has_k = k != std::string::npos;
+    const bool has_power = power != std::string::npos;
+    const bool fits = roles.size() == width;
+    if (fits && roles.starts_with("ll")) table.refuse(*line, "the table must hold k and P, not their logarithms");
+    if (fits && has_k && has_power && k == roles.rfind('k')) return {first + k, first + power};
+    if (has_k && k == 0 && (fits ? width == 2 : power == 1)) break;
+
+    const bool other_order = has_k ? power < k || (fits && k == 1) : separated && fits && power == 0;
+    if ((other_order && second_could_be_k) || (fits && has_k && width > 2)) {
+      table.refuse(*line, "'" + line->text + "' does not tell which columns to read" + ask);
+    }
+  }
+  if (width > 2 && second_could_be_k && counts_rows(numbers_in(table, first))) {
+    table.refuse(table.rows[0], std::string("the first column may be k or the row's number") + ask);
+  }
+  return {first, first + 1};
+}
+
+/// "25,000" is 25 only in a table that has decimal commas throughout.
+void require_one_decimal_mark(const TextTable& table, Columns columns) {
+  const Line* doubtful = nullptr;
+  std::string value;
+  bool points = false;
+  bool decimal_commas = false;
+  for (const Line& row : table.rows) {
+    for (const std::string& cell : {row.cells[columns.k], row.cells[columns.power]}) {
+      const std::size_t mark = cell.find_first_of(".,");
+      if (mark == std::string::npos) continue;
+      const bool comma = cell[mark] == ',';
+      const bool may_group = mark <= 3 && cell[0] != '0' && cell.size() == mark + 4 &&
+                             cell.find_first_not_of("0123456789", mark + 1) == std::string::npos;
+      points = points || !comma;
+      decimal_commas = decimal_commas || (comma && (!may_group || row.text.find(';') != std::string::npos));
+      if (may_group && (doubtful == nullptr || comma)) {
+        doubtful = &row;
+        value = cell;
+      }
+    }
+  }
+  if (doubtful == nullptr) return;
+  if (value.find(',') == std::string::npos ? decimal_commas : points || !decimal_commas) {
+    table.refuse(*doubtful, "'" + value + "' may have a decimal mark or a thousands separator. " +
+                                "Write every number with a decimal point and no separators");
+  }
+}
+
+double value_of(const TextTable& table, const Line& row, std::size_t column) {
+  if (column >= row.cells.size()) {
+    table.refuse(row, "'" + row.text + "' has no column " + std::to_string(column + 1));
+  }
+  const double value = number_in(row.cells[column]).value_or(-1);
+  if (!std::isfinite(value) || value < 0) table.refuse(row, "'" + row.cells[column] + "' is not a number from 0 up");
   return value;
-}
-
-void add_row(Field& field, const Words& words, bool power_first) {
-  if (words.size() != 2) {
-    throw std::invalid_argument("expected 2 values, k and P, but found " + std::to_string(words.size()) +
-                                ". A comma parts values, unless semicolons do");
-  }
-  const std::string& k = words[power_first ? 1 : 0];
-  if (!field.wavenumbers.empty() && value_of(k) <= field.wavenumbers.back())
-    throw std::invalid_argument("k must ascend, but " + k + " is not above the row before");
-  field.wavenumbers.push_back(value_of(k));
-  field.power.push_back(value_of(words[power_first ? 0 : 1]));
 }
 
 }  // namespace
 
-void read_power_table(Field& field, const std::string& path) {
-  const std::vector<std::string> lines = read_lines(path);
-  bool power_first = false;
-  for (std::size_t line = 0; line < lines.size(); ++line) {
-    const Words words = words_of(without_comment(lines[line]));
-    const bool numbers =
-        std::ranges::any_of(words, [](const std::string& word) { return number_in(word).has_value(); });
-    if (words.empty() || (field.wavenumbers.empty() && !numbers)) {
-      power_first = power_first || names_power_first(words);
-      continue;
-    }
-    try {
-      add_row(field, words, power_first);
-    } catch (const std::invalid_argument& error) {
-      throw std::runtime_error(path + ", line " + std::to_string(line + 1) + ": " + error.what());
-    }
+void read_power_table(Field& field, const std::string& path, const std::vector<std::size_t>& columns) {
+  const TextTable table = read_text_table(path);
+  if (table.rows.size() < 2) {
+    throw std::runtime_error(path + " needs at least 2 rows of numbers, but has " + std::to_string(table.rows.size()));
   }
+  const Columns chosen = columns.empty() ? find_columns(table) : Columns{columns.at(0) - 1, columns.at(1) - 1};
+  if (chosen.k == chosen.power) throw std::invalid_argument("--columns names one column for both k and P");
+  for (const Line& row : table.rows) {
+    field.wavenumbers.push_back(value_of(table, row, chosen.k));
+    field.power.push_back(value_of(table, row, chosen.power));
+  }
+  require_one_decimal_mark(table, chosen);
+  const auto fall = std::ranges::adjacent_find(field.wavenumbers, std::greater_equal{});
+  if (fall == field.wavenumbers.end()) return;
+  const Line& row = table.rows[fall - field.wavenumbers.begin() + 1];
+  table.refuse(row, "k must ascend, but " + row.cells[chosen.k] + " in column " + std::to_string(chosen.k + 1) +
+                        " is not above the row before");
 }
 
 }  // namespace whitecap::cli

@@ -1,4 +1,4 @@
-// The checks of `whitecap check`: transforms against long double, and generators against known answers.
+// The checks of `whitecap check`: transforms and fused plans against long double, and generators against known answers.
 #pragma once
 
 #include <functional>
@@ -12,6 +12,7 @@ namespace whitecap::cli {
 struct Outcome {
   bool passed = false;
   std::string detail;
+  bool skipped = false;  ///< It needs something optional that this machine lacks.
 };
 
 struct Check {
@@ -20,6 +21,7 @@ struct Check {
 };
 
 std::vector<Check> transform_checks();
+std::vector<Check> fusion_checks();
 std::vector<Check> generator_checks();
 
 }  // namespace whitecap::cli

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "clients/common/transform.hpp"
+
 namespace whitecap::cli {
 namespace {
 
@@ -65,6 +67,26 @@ std::vector<std::byte> widened_to_f32(const std::vector<std::byte>& numbers, whi
     store_number(load_number(&numbers[i], precision), &wide[2 * i], WHITECAP_F32);
   }
   return wide;
+}
+
+bool all_finite(std::span<const std::byte> numbers, whitecap_precision precision) {
+  for (std::size_t i = 0, size = clients::real_bytes(precision); i < numbers.size(); i += size) {
+    if (!std::isfinite(load_number(&numbers[i], precision))) return false;
+  }
+  return true;
+}
+
+double largest_magnitude(std::span<const std::byte> numbers, whitecap_precision precision) {
+  double largest = 0;
+  for (std::size_t i = 0, size = clients::real_bytes(precision); i < numbers.size(); i += size) {
+    const double value = load_number(&numbers[i], precision);
+    if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
+  }
+  return largest;
+}
+
+double least_normal(whitecap_precision precision) {
+  return precision == WHITECAP_F64 ? 0x1p-1022 : precision == WHITECAP_F16 ? 0x1p-14 : 0x1p-126;
 }
 
 double epsilon(whitecap_precision precision) {

@@ -8,11 +8,6 @@
 namespace whitecap::clients {
 namespace {
 
-template <class Value>
-const std::string& name_of(const std::map<std::string, Value>& names, Value value) {
-  return std::ranges::find_if(names, [&](const auto& entry) { return entry.second == value; })->first;
-}
-
 Shape halved(Shape shape) {
   shape.back() = shape.back() / 2 + 1;
   return shape;

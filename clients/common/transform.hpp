@@ -1,6 +1,7 @@
 // Dense transforms as the command line and the benchmark spell them: "r2c f32 128x128", and a batch.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
@@ -32,6 +33,11 @@ inline const std::map<std::string, whitecap_precision> precision_names = {
     {"f32", WHITECAP_F32}, {"f64", WHITECAP_F64}, {"f16", WHITECAP_F16}, {"bf16", WHITECAP_BF16}};
 inline const std::map<std::string, whitecap_engine> engine_names = {
     {"philox", WHITECAP_PHILOX}, {"xorwow", WHITECAP_XORWOW}, {"mrg32k3a", WHITECAP_MRG32K3A}};
+
+template <class Value>
+const std::string& name_of(const std::map<std::string, Value>& names, Value value) {
+  return std::ranges::find_if(names, [&](const auto& entry) { return entry.second == value; })->first;
+}
 
 const std::string& engine_name(whitecap_engine engine);
 const std::string& precision_name(whitecap_precision precision);

@@ -93,3 +93,29 @@ def test_an_empty_batch_gives_an_empty_array(program):
 def test_a_senseless_request_is_named(program, array, options, message):
     np.save("in.npy", array)
     assert message in program.error("fft", "in.npy", "out.npy", *options.split())
+
+
+@pytest.mark.parametrize(
+    ("array", "options", "message"),
+    [
+        (np.full(1024, 100.0), "--precision f16", "values up to 100 is too large for f16"),
+        (np.full(1024, 1e37), "--precision bf16 --real", "too large for bf16"),
+        (np.full(1024, 1e37, np.float32), "", "too large for f32"),
+        (np.full(1024, 1e307), "--real --inverse --norm forward", "too large for f64"),
+        (np.array([[np.nan, 4e4], [1, 4e4]]), "--precision f16 --axes 0", "too large for f16"),
+        (np.full(8, 1e-9), "--precision f16", "1e-09, is too small for f16"),
+        (np.eye(1, 4096) / 2**14, "--precision f16 --inverse", "too small for f16"),
+    ],
+)
+def test_a_result_out_of_range_does_not_replace_the_input(program, array, options, message):
+    np.save("in.npy", array)
+    assert message in program.error("fft", "in.npy", "in.npy", *options.split())
+    np.testing.assert_array_equal(np.load("in.npy"), array)
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+def test_a_nan_spoils_only_its_own_transform(program, axis):
+    array = np.ones((4, 6))
+    array[1, 2] = np.nan
+    result = transform(program, array, f"--real --axes {axis}")
+    np.testing.assert_array_equal(np.isnan(result), np.isnan(np.fft.rfft(array, axis=axis)))

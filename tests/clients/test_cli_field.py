@@ -50,6 +50,22 @@ def test_a_seed_keeps_its_large_scales_across_resolutions_and_precisions(program
         b"sep=;\nk;P\n20,0;1\n40;2,5\n",
         b"Linear spectrum\n\nk,P,\nh/Mpc,(Mpc/h)^3,\n20,1,\n40,2.5,\n,,\n",
         b"P(k),k\n1,20\n2.5,40\n",
+        b"# P k\n1 20\n2.5 40\n",
+        b"# columns: P [(Mpc/h)^3]  k [h/Mpc]\n1 20\n2.5 40\n",
+        b"#    1:P (Mpc/h)^3    2:k (h/Mpc)\n1 20\n2.5 40\n",
+        b"P (Mpc^3),k (1/Mpc)\n1,20\n2.5,40\n",
+        b"power,wavenumber\n1,20\n2.5,40\n",
+        b"Power spectrum\tWave number\n1\t20\n2,5\t40\n",
+        b"Planck 2018\n20 1\n40 2.5\n",
+        b"Planck kSZ\n20 1\n40 2.5\n",
+        b"Power spectrum\n# P(k) vs k\n20 1\n40 2.5\n",
+        b"Planck 2018\nPlanck18 at z = 0.5\nk P\n2.0D+01 1\n40 2.5\n",
+        b"20 1 6 17950\n40 2.5 18 900\n",
+        b"20,1,6,first bin\n40,2.5,,\n",
+        b"# modes k P_err P\n6 20 0.1 1\n18 40 0.2 2.5\n",
+        b",k,P\n0,20,1\n1,40,2.5\n",
+        b",,\n,P,k\n,1,20\n,2.5,40\n",
+        b'"20","1"\n"40","2,5"\n',
     ],
 )
 def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program, saved):
@@ -60,6 +76,20 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program, saved
     assert Path("clean.npy").read_bytes() == Path("saved.npy").read_bytes()
     k, power = power_of(np.load("clean.npy"), [1, 1])
     assert np.array_equal(power > 1e-9, (k >= 20) & (k <= 40))
+
+
+def test_columns_overrule_the_heading(program):
+    Path("clean").write_text("20 1\n40 2.5\n")
+    Path("wide").write_text("k P x\n1 7 20\n2.5 8 40\n")
+    program("field", "clean.npy", "--shape", "32x32", "--power", "clean")
+    program("field", "--columns", "3,1", "wide.npy", "--shape", "32x32", "--power", "wide")
+    assert Path("clean.npy").read_bytes() == Path("wide.npy").read_bytes()
+
+
+def test_a_table_of_zeros_gives_zeros(program):
+    Path("table").write_text("1 0\n100 0\n")
+    program("field", "f.npy", "--shape", "8x8", "--power", "table")
+    assert not np.load("f.npy").any()
 
 
 def test_standard_output_holds_only_the_array(program):
@@ -94,7 +124,24 @@ def test_any_field_has_a_picture(program, options):
         ("--power absent", b"", "cannot read absent"),
         ("--power table --slope 1", b"", "excludes"),
         ("--power table", b"", "at least 2 rows"),
-        ("--power table", b"1 2\n0,5\t1,5\n", "table, line 2: expected 2 values, k and P, but found 4"),
+        ("--power table", b"10,2\n20,25,000\n", "table, line 2: '20,25,000' has 3 values, but line 1 has 2"),
+        ("--power table", b"10.5\t25,000\n20\t3\n", "table, line 1: '25,000' may have a decimal mark or a thousands"),
+        ("--power table", b"10,5;25.000\n20;3\n", "table, line 1: '25.000' may have a decimal mark or a thousands"),
+        ("--power table", b"10,,6,4\n20,,7,5\n", "table, line 1: '' is not a number"),
+        ("--power table", b"1O 2\n20 3\n30 4\n", "table, line 1: '1O 2' is not a row of numbers"),
+        ("--power table", b"k,P\nn/a,2\n20,3\n30,4\n", "table, line 2: 'n/a,2' is not a row of numbers"),
+        ("--power table", b"10\n20\n", "table, line 1: '10' has no column 2"),
+        ("--power table", b"amplitude k\n1 20\n2 40\n", "line 1: 'amplitude k' does not tell which columns"),
+        ("--power table", b"P,q\n1,20\n2,40\n", "--columns"),
+        ("--power table", b"# k modes asked measured\n10 4 1 1\n20 8 1 1\n", "--columns"),
+        ("--power table", b"0 20 1\n1 40 2\n", "the first column may be k or the row's number"),
+        ("--power table", b"log10(k) log10(P)\n1 2\n2 1\n", "not their logarithms"),
+        ("--power table --columns 1,3", b"10 2\n20 1\n", "has no column 3"),
+        ("--power table --columns 2,2", b"10 2\n20 1\n", "one column for both"),
+        ("--shape 8 --power table", b"0.01 9\n0.7 2\n", "from 0.01 to 0.7, and the grid's from 6.28319 to 25.1327"),
+        ("--shape 8 --power table", b"100 9\n200 2\n", "from 100 to 200, and the grid's from 6.28319 to 25.1327"),
+        ("--shape 8 --power table", b"7 9\n8 2\n", "gives no power to any mode"),
+        ("--shape 8 --power table", b"0.1 9\n0.2 0\n99 0\n", "gives no power to any mode"),
         ("--power table", b"k,P\r\n#N/A,2\r\n3,4\r\n5,6", "table, line 2: '#N/A' is not a number"),
         ("--power table", b"1 2\n3 nan\n", "table, line 2: 'nan' is not a number"),
         ("--power table", b"2 1\n1 1\n", "table, line 2: k must ascend"),

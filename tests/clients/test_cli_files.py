@@ -138,6 +138,23 @@ def test_replacing_a_file_keeps_its_link_and_permissions(program):
     np.testing.assert_allclose(np.load("data.npy"), np.fft.fftn(SAMPLE), atol=1e-10)
 
 
+def test_a_dangling_link_is_written_through(program):
+    np.save("in.npy", SAMPLE)
+    os.mkdir("folder")
+    os.symlink("folder/second.npy", "first.npy")
+    os.symlink("data.npy", "folder/second.npy")
+    program("fft", "in.npy", "first.npy")
+    assert Path("first.npy").is_symlink() and Path("folder/second.npy").is_symlink()
+    np.testing.assert_allclose(np.load("folder/data.npy"), np.fft.fftn(SAMPLE), atol=1e-10)
+
+
+@pytest.mark.parametrize(("target", "cause"), [("link.npy", "symbolic links"), ("absent/data.npy", "No such file")])
+def test_a_link_that_cannot_be_written_through_is_kept(program, target, cause):
+    os.symlink(target, "link.npy")
+    assert cause in program.error("rand", "bits", "link.npy", "--shape", 4)
+    assert os.readlink("link.npy") == target and os.listdir() == ["link.npy"]
+
+
 def test_a_dash_is_a_pipe(program):
     result = program.run("fft", "-", "-", input=saved(SAMPLE))
     np.testing.assert_allclose(np.load(io.BytesIO(result.stdout)), np.fft.fftn(SAMPLE), atol=1e-10)

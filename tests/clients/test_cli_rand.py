@@ -77,7 +77,10 @@ def test_endless_words_continue_one_stream_and_end_quietly(program):
         ("normal out.npy --shape 4 --lambda 1", "--lambda"),
         ("normal out.npy --shape 4 --engine mt", "philox"),
         ("complex-normal out.npy --shape 4 --type f16", "--type"),
-        ("cauchy out.npy --shape 4", "normal"),
+        ("log-normal out.npy --shape 999 --mean 100", "f32"),
+        ("normal out.npy --shape 999 --sigma 6e4 --type f16", "f16"),
+        ("exponential out.npy --shape 999 --scale 1e308 --type f64", "f64"),
+        ("lottery out.npy --shape 4", "normal"),
     ],
 )
 def test_a_bad_option_is_named_and_nothing_is_written(program, options, message):

@@ -1,6 +1,7 @@
 """`whitecap info`, `plan` and `check`."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -65,7 +66,13 @@ def test_a_senseless_plan_is_named(program, options, message):
 def test_the_self_test_passes_and_covers_every_kind(program):
     text = program("check")
     assert re.fullmatch(r"\d+ passed, 0 failed", last_line(text))
-    assert all(word in text for word in ["c2c", "r2c", "c2r", "dct1", "dst4", "bf16", "2 passes", "mrg32k3a"])
+    assert all(word in text for word in ["c2c", "r2c", "c2r", "dct1", "dst4", "bf16", "mrg32k3a"])
+    assert all(word in text for word in ["hooks", "convolution", "random field"])
+
+    header = (Path(__file__).parents[2] / "include/whitecap/random.h").read_text()
+    kinds = re.search(r"enum whitecap_distribution_kind .*?}", header, re.S)[0]
+    names = {name.lower().replace("_", "-") for name in re.findall(r"WHITECAP_(\w+) = ", kinds)}
+    assert len(names) >= 10 and names <= set(text.split())
 
 
 def test_the_self_test_fails_on_a_wrong_library(program, wrong_direction):

@@ -21,25 +21,32 @@ void run(const std::string& device) {
   const Context context(device);
   std::cout << "Whitecap " << whitecap_version() << " on " << context.device() << ", " << context.device_name() << '\n';
   std::vector<Check> checks = transform_checks();
+  std::ranges::move(fusion_checks(), std::back_inserter(checks));
   std::ranges::move(generator_checks(), std::back_inserter(checks));
 
   std::size_t passed = 0;
+  std::size_t skipped = 0;
   for (std::size_t i = 0; i < checks.size(); ++i) {
-    std::cout << std::right << std::setw(3) << i + 1 << '/' << checks.size() << "  " << std::left << std::setw(30)
+    std::cout << std::right << std::setw(3) << i + 1 << '/' << checks.size() << "  " << std::left << std::setw(34)
               << checks[i].name << std::flush;
     const Outcome outcome = outcome_of(checks[i], context);
-    std::cout << (outcome.passed ? "ok      " : "FAILED  ") << outcome.detail << '\n';
+    std::cout << (outcome.passed ? "ok      " : outcome.skipped ? "skipped " : "FAILED  ") << outcome.detail << '\n';
     if (outcome.passed) ++passed;
+    if (outcome.skipped) ++skipped;
   }
-  std::cout << passed << " passed, " << checks.size() - passed << " failed" << std::endl;
-  if (passed < checks.size()) throw std::runtime_error("the self-test failed");
+  const std::size_t failed = checks.size() - passed - skipped;
+  std::cout << passed << " passed, " << failed << " failed";
+  if (skipped > 0) std::cout << ", " << skipped << " skipped";
+  std::cout << std::endl;
+  if (failed > 0) throw std::runtime_error("the self-test failed");
 }
 
 }  // namespace
 
 void add_check_command(CLI::App& app) {
   const auto device = std::make_shared<std::string>();
-  CLI::App& command = *app.add_subcommand("check", "Test the accuracy of transforms and generators on this machine");
+  CLI::App& command =
+      *app.add_subcommand("check", "Test the accuracy of transforms, fused plans and generators on this machine");
   clients::add_device_option(command, *device);
   command.callback([device] { run(*device); });
 }

@@ -7,6 +7,7 @@
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/execute.hpp"
 #include "clients/cli/npy.hpp"
+#include "clients/cli/result_range.hpp"
 #include "clients/cli/storage.hpp"
 
 namespace whitecap::cli {
@@ -115,8 +116,11 @@ void run(const Options& options) {
   array = {};
   if (output_bytes > 0) {
     const Context context(options.device);
-    data = execute_on_host(context, Plan(context, layout.problem), data, output_bytes,
-                           {.inverse = options.inverse, .scale = scale_of(options, layout.problem)});
+    const double scale = scale_of(options, layout.problem);
+    std::vector<std::byte> result = execute_on_host(context, Plan(context, layout.problem), data, output_bytes,
+                                                    {.inverse = options.inverse, .scale = scale});
+    require_result_in_range(layout.problem, data, result, scale);
+    data = std::move(result);
   }
   // NumPy has no bf16 and no complex f16.
   if (clients::real_bytes(precision) == 2) data = widened_to_f32(data, precision);

@@ -21,6 +21,7 @@ struct Options {
   std::string shape = "512x512";
   std::string box = "1";
   std::string table;
+  std::vector<std::size_t> columns;
   std::string device;
   double slope = -3;
   double amplitude = 1;
@@ -60,7 +61,7 @@ void run(const Options& options) {
   Field field{.precision = options.precision, .shape = clients::parse_shape(options.shape)};
   field.box = parse_box(options.box, field.shape);
   options.table.empty() ? set_power_law(field, options.amplitude, options.slope)
-                        : read_power_table(field, options.table);
+                        : read_power_table(field, options.table, options.columns);
 
   const Context context(options.device);
   const Plan plan = plan_field(context, field);
@@ -72,6 +73,7 @@ void run(const Options& options) {
   if (!std::ranges::all_of(shells, [](const Shell& shell) { return std::isfinite(shell.measured); })) {
     throw std::range_error("the field's values are too large for " + clients::precision_name(field.precision));
   }
+  if (!options.table.empty()) require_power(field, shells);
 
   const std::vector<std::byte> values = on_device.download();
   if (strcasecmp(std::filesystem::path(options.output).extension().c_str(), ".png") == 0) {
@@ -94,6 +96,13 @@ void add_field_command(CLI::App& app) {
   command.add_option("--shape", options->shape, "1 to 3 row-major lengths");
   command.add_option("--box", options->box, "The longest side's period, or each side's as in 2x1.5");
   CLI::Option* table = command.add_option("--power", options->table, "A text file with k and P(k) on each line");
+  command.add_option("--columns", options->columns, "The table's columns of k and P, counted from 1, as in 1,3")
+      ->delimiter(',')
+      ->expected(2)
+      ->allow_extra_args(false)
+      ->default_str("")
+      ->transform(clients::decimal<std::size_t>(1))
+      ->needs(table);
   command.add_option("--slope", options->slope, "Of the power law P(k) = amplitude * k^slope")->excludes(table);
   command.add_option("--amplitude", options->amplitude, "Of the power law")->excludes(table);
   command.add_option("--seed", options->seed)->transform(clients::decimal<std::uint64_t>());

@@ -6,6 +6,7 @@
 
 #include "clients/cli/commands/commands.hpp"
 #include "clients/cli/npy.hpp"
+#include "clients/cli/storage.hpp"
 #include "whitecap/whitecap.hpp"
 
 namespace whitecap::cli {
@@ -15,10 +16,6 @@ using Names = std::vector<std::string>;
 
 const Names real_types = {"f32", "f64", "f16"};
 const Names integer_types = {"u8", "u16", "u32", "u64", "i8", "i16", "i32", "i64"};
-const std::map<std::string, whitecap_type> type_names = {
-    {"f16", WHITECAP_TYPE_F16}, {"f32", WHITECAP_TYPE_F32}, {"f64", WHITECAP_TYPE_F64}, {"u8", WHITECAP_TYPE_U8},
-    {"u16", WHITECAP_TYPE_U16}, {"u32", WHITECAP_TYPE_U32}, {"u64", WHITECAP_TYPE_U64}, {"i8", WHITECAP_TYPE_I8},
-    {"i16", WHITECAP_TYPE_I16}, {"i32", WHITECAP_TYPE_I32}, {"i64", WHITECAP_TYPE_I64}};
 
 struct Options {
   std::string output;
@@ -39,7 +36,11 @@ void write_values(OutputFile& file, const Options& options, std::size_t element_
   const Buffer<std::byte> values(context, std::min(count, chunk) * element_bytes);
   for (; count > 0; count -= chunk) {
     generator.fill(distribution, values.data(), std::min(count, chunk));
-    file.write(values.download().data(), std::min(count, chunk) * element_bytes);
+    const std::vector<std::byte> bytes = values.download();
+    if (options.type[0] == 'f' && !all_finite(bytes, clients::precision_names.at(options.type))) {
+      throw std::range_error("these parameters give values that are too large for " + options.type);
+    }
+    file.write(bytes.data(), std::min(count, chunk) * element_bytes);
   }
 }
 
@@ -57,7 +58,7 @@ void write_endlessly(const Options& options, std::size_t element_bytes) {
 }
 
 void run(const Options& options) {
-  ElementType type{options.type[0], std::stoul(options.type.substr(1)) / 8};
+  ElementType type = element_type(type_names.at(options.type));
   if (options.distribution.kind == WHITECAP_COMPLEX_NORMAL) type = {'c', 2 * type.bytes};
   if (options.shape.empty()) return write_endlessly(options, type.bytes);
 

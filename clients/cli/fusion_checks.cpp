@@ -1,0 +1,97 @@
+// Plans that do more than a transform, against the same steps taken one by one in long double.
+#include <cmath>
+
+#include "clients/cli/comparison.hpp"
+#include "clients/cli/execute.hpp"
+#include "clients/cli/storage.hpp"
+
+namespace whitecap::cli {
+namespace {
+
+using clients::Transform;
+
+/// The full linear convolution of real signals. Its three transforms each add their error.
+Outcome convolution(const Context& context, whitecap_precision precision, std::int64_t length, std::int64_t taps) {
+  const std::size_t size = clients::real_bytes(precision);
+  const Plan plan = plan_convolution(context, {WHITECAP_FULL, precision, {{length, taps, 1, 1, 1, 0}}});
+  const Buffer<std::byte> input(context, noise(length * size, precision));
+  const Buffer<std::byte> filter(context, noise(taps * size, precision));
+  const Buffer<std::byte> output(context, (length + taps - 1) * size);
+  plan.execute({.input = input.data(), .output = output.data(), .filter = filter.data()});
+
+  const Signal x = to_signal(input.download(), precision, false);
+  const Signal h = to_signal(filter.download(), precision, false);
+  Signal expected(x.size() + h.size() - 1);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    for (std::size_t j = 0; j < h.size(); ++j) expected[i + j] += x[i].real() * h[j].real();
+  }
+  const Transform each{WHITECAP_R2C, precision, {next_fast_length(length + taps)}};
+  return compare(to_signal(output.download(), precision, false), expected, 3 * error_bound(each),
+                 clients::pass_count(plan.describe()));
+}
+
+/// Rows of 300 values are weighed by a load hook and padded, and a store hook takes the power of their first 100 bins.
+Outcome hooks(const Context& context) {
+  constexpr std::int64_t stored = 300;
+  constexpr std::int64_t kept = 100;
+  const Transform transform{WHITECAP_R2C, WHITECAP_F32, {512}, 5};
+  const Plan plan = plan_fused(context, {transform.kind, transform.precision, {{512, 1, 1}}, {{5, stored, kept}}},
+                               {.input_lengths = {stored},
+                                .output_lengths = {kept},
+                                .load_hook = "re *= index[0] % 4;",
+                                .store_hook = "re = re * re + im * im;",
+                                .real_output = true});
+  const std::vector<std::byte> input = noise(transform.batch * stored * sizeof(float), WHITECAP_F32);
+  const auto output = execute_on_host(context, plan, input, transform.batch * kept * sizeof(float), {});
+
+  Signal weighed = to_signal(input, WHITECAP_F32, false);
+  for (std::size_t i = 0; i < weighed.size(); ++i) weighed[i] *= static_cast<long double>(i % stored % 4);
+  Signal expected = with_row_length(expected_output(transform, with_row_length(weighed, stored, 512)), 257, kept);
+  for (auto& bin : expected) bin = std::norm(bin);
+  return compare(to_signal(output, WHITECAP_F32, false), expected, 2 * error_bound(transform),
+                 clients::pass_count(plan.describe()));
+}
+
+/// On the CPU hooks need a C++ compiler, which nothing else does.
+Outcome hooks_if_possible(const Context& context) {
+  try {
+    return hooks(context);
+  } catch (const Error& error) {
+    if (error.status() != WHITECAP_UNAVAILABLE || context.device() != "cpu") throw;
+    return {false, error.what(), true};
+  }
+}
+
+/// A field is the inverse transform of the modes that the CPU draws.
+Outcome random_field(const Context& context, whitecap_precision precision) {
+  const Transform transform{WHITECAP_C2R, precision, {48, 60}};
+  const Field field{precision, transform.shape, {1, 2}, {1, 50, 300}, {5, 2, 0.5}};
+  const Plan plan = plan_field(context, field);
+  const Buffer<std::byte> values(context, transform.output_bytes());
+  plan.execute({.output = values.data(), .seed = 11});
+
+  std::vector<std::byte> modes(transform.input_bytes());
+  plan_field_modes(Context("cpu"), field, {0, 0}, {{48, 0, 31}, {31, 0, 1}})
+      .execute({.output = modes.data(), .seed = 11});
+  return compare(to_signal(values.download(), precision, false),
+                 expected_output(transform, to_signal(modes, precision, true)),
+                 error_bound(transform) + epsilon(precision), clients::pass_count(plan.describe()));
+}
+
+}  // namespace
+
+std::vector<Check> fusion_checks() {
+  std::vector<Check> checks = {{"hooks and padding f32", hooks_if_possible}};
+  for (const whitecap_precision precision : {WHITECAP_F32, WHITECAP_F64}) {
+    const std::string& name = clients::precision_name(precision);
+    checks.insert(checks.end(),
+                  {{"convolution " + name + " 700 by 301",
+                    [=](const Context& context) { return convolution(context, precision, 700, 301); }},
+                   {"convolution " + name + " 50000 by 33",
+                    [=](const Context& context) { return convolution(context, precision, 50000, 33); }},
+                   {"random field " + name, [=](const Context& context) { return random_field(context, precision); }}});
+  }
+  return checks;
+}
+
+}  // namespace whitecap::cli
