@@ -5,6 +5,7 @@
 
 #include "library/api/handles.hpp"
 #include "library/device/devices.hpp"
+#include "library/fft/planner.hpp"
 #include "library/runtime/context.hpp"
 #include "library/runtime/workspace.hpp"
 
@@ -67,7 +68,10 @@ const char* describe(const whitecap_context* handle, std::string DeviceDescripti
 
 std::shared_ptr<Context> context_of(const whitecap_context* handle) { return Contexts::get(handle, "the context"); }
 
-whitecap_context* export_context(std::shared_ptr<Context> context) { return Contexts::add(std::move(context)); }
+whitecap_context* export_context(std::shared_ptr<Context> context) {
+  planner_of(*context);  // Its wisdom file is the one that the environment names now.
+  return Contexts::add(std::move(context));
+}
 
 }  // namespace whitecap::library
 

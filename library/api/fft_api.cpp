@@ -1,8 +1,8 @@
 // The C entry points for plans and their execution.
 #include <array>
 
+#include "library/api/plans.hpp"
 #include "library/api/problems.hpp"
-#include "library/fft/fft_plan.hpp"
 #include "library/tune/tuner.hpp"
 
 using namespace whitecap::library;
@@ -63,14 +63,14 @@ whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, whitecap_placem
 whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, whitecap_placement placement, size_t* bytes) {
   return guard([&] {
     size_t& result = required(bytes, "the pointer for the size");
-    result = plan_of(plan)->schedule(is_in_place(placement)).workspace_bytes;
+    result = plan_of(plan)->workspace_bytes(is_in_place(placement));
   });
 }
 
 whitecap_status whitecap_plan_describe(const whitecap_plan* plan, whitecap_placement placement, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");
-    result = export_text(whitecap::plan::describe(plan_of(plan)->schedule(is_in_place(placement))));
+    result = export_text(plan_of(plan)->describe(is_in_place(placement)));
   });
 }
 

@@ -1,6 +1,6 @@
 // The C entry points for plans with hooks or padding, for convolutions and for random fields.
 #include "library/api/fused_problems.hpp"
-#include "library/fft/fft_plan.hpp"
+#include "library/api/plans.hpp"
 #include "rng/field.hpp"
 #include "whitecap/fusion.h"
 
@@ -25,9 +25,9 @@ whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_pr
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
     const plan::Problem valid = problem_of(problem, required(fusion, "the fusion"));
     auto result = std::make_shared<FftPlan>(
-        owner, valid, valid, user_hooks({fusion->load_hook, fusion->store_hook}, valid.precision, owner->is_cpu()));
+        owner, valid, valid, user_hooks({fusion->load_hook, fusion->store_hook}, valid.precision, backend_of(*owner)));
     // A GPU's compiler sees a hook only inside its kernel.
-    if (!owner->is_cpu() && (valid.load_hook || valid.store_hook)) result->prepare(false);
+    if (valid.load_hook || valid.store_hook) result->prepare(false);
     return result;
   });
 }

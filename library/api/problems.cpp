@@ -106,14 +106,4 @@ plan::Problem problem_of(const RowMajor& layout, bool in_place) {
   return problem;
 }
 
-std::string name_of(const plan::Problem& problem) {
-  const auto shape = [](const std::vector<Axis>& axes) {
-    std::string text;
-    for (const Axis& axis : axes) text += (text.empty() ? "" : "x") + std::to_string(axis.length);
-    return text;
-  };
-  return plan::name_of(problem.kind, problem.precision) + " " + shape(problem.axes) +
-         (problem.batch.empty() ? "" : " batch " + shape(problem.batch));
-}
-
 }  // namespace whitecap::library

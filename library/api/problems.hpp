@@ -5,18 +5,12 @@
 #include <stdexcept>
 #include <string>
 
+#include "library/support/checked.hpp"
 #include "library/support/errors.hpp"
 #include "plan/problem/problem.hpp"
 #include "whitecap/fft.h"
 
 namespace whitecap::library {
-
-/// A caller's enumerator, which may be any int.
-inline int checked(int number, int last, const char* name) {
-  if (number < 0 || number > last)
-    throw std::invalid_argument("there is no " + (name + (" " + std::to_string(number))));
-  return number;
-}
 
 inline bool is_in_place(whitecap_placement placement) {
   return checked(placement, WHITECAP_IN_PLACE, "placement") == WHITECAP_IN_PLACE;
@@ -62,8 +56,5 @@ struct RowMajor {
 
 /// In place, the rows of a dense real side are padded to hold the complex ones.
 plan::Problem problem_of(const RowMajor& layout, bool in_place);
-
-/// As in "c2c f32 128x128 batch 16".
-std::string name_of(const plan::Problem& problem);
 
 }  // namespace whitecap::library

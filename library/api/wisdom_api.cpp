@@ -1,7 +1,7 @@
 // The C entry points for tuning and wisdom.
 #include "library/api/problems.hpp"
+#include "library/fft/planner.hpp"
 #include "library/fft/wisdom_file.hpp"
-#include "library/fft/wisdom_store.hpp"
 #include "library/tune/tuner.hpp"
 #include "whitecap/wisdom.h"
 
@@ -21,29 +21,31 @@ whitecap_status whitecap_tune(whitecap_context* context, const whitecap_problem*
 whitecap_status whitecap_wisdom_file(const whitecap_context* context, char** path) {
   return guard([&] {
     char*& result = required(path, "the pointer for the path");
-    result = export_text(context_of(context)->wisdom().file().string());
+    result = export_text(planner_of(*context_of(context)).wisdom().file().string());
   });
 }
 
 whitecap_status whitecap_wisdom_export(const whitecap_context* context, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");
-    result = export_text(whitecap::plan::print_wisdom(context_of(context)->wisdom().all()));
+    result = export_text(whitecap::plan::print_wisdom(planner_of(*context_of(context)).wisdom().all()));
   });
 }
 
 whitecap_status whitecap_wisdom_import(whitecap_context* context, const char* text) {
-  return guard([&] { context_of(context)->wisdom().add(whitecap::plan::parse_wisdom(&required(text, "the text"))); });
+  return guard([&] {
+    planner_of(*context_of(context)).wisdom().add(whitecap::plan::parse_wisdom(&required(text, "the text")));
+  });
 }
 
 whitecap_status whitecap_wisdom_load(whitecap_context* context, const char* path) {
-  return guard([&] { context_of(context)->wisdom().add(read_wisdom_file(&required(path, "the path"))); });
+  return guard([&] { planner_of(*context_of(context)).wisdom().add(read_wisdom_file(&required(path, "the path"))); });
 }
 
 whitecap_status whitecap_wisdom_save(whitecap_context* context, const char* path) {
   return guard([&] {
     const std::shared_ptr<Context> owner = context_of(context);
-    WisdomStore& wisdom = owner->wisdom();
+    WisdomStore& wisdom = planner_of(*owner).wisdom();
     if (path == nullptr && wisdom.file().empty())
       throw Error(WHITECAP_UNAVAILABLE, "there is no wisdom file: name one in WHITECAP_WISDOM");
     std::error_code missing;

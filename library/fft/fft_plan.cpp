@@ -1,8 +1,7 @@
 // A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
 #include "library/fft/fft_plan.hpp"
 
-#include "library/api/problems.hpp"
-#include "library/fft/wisdom_store.hpp"
+#include "library/support/checked.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -19,19 +18,24 @@ bool aligned(const void* real, const void* imaginary, bool planar, kernels::Scal
 
 FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks)
     : context_(std::move(context)),
+      planner_(planner_of(*context_)),
       workspace_limit_(context_->workspace().limit()),
       layouts_{Layout(std::move(out_of_place)), Layout(std::move(in_place))},
       hooks_(std::move(hooks)) {
   for (const bool placed : {false, true})
-    tuned_[placed] = context_->wisdom().passes(layouts_[placed].problem, usual_request(placed));
+    tuned_[placed] = planner_.wisdom().passes(layouts_[placed].problem, usual_request(placed));
 }
 
 plan::Request FftPlan::usual_request(bool in_place) const {
   return {.in_place = in_place, .workspace_limit = workspace_limit_};
 }
 
-plan::Schedule FftPlan::schedule_for(const plan::Request& request) const {
-  return *context_->schedule(layouts_[request.in_place].problem, request, tuned_[request.in_place]);
+std::int64_t FftPlan::workspace_bytes(bool in_place) const {
+  return planner_.workspace_bytes(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
+}
+
+std::string FftPlan::describe(bool in_place) const {
+  return planner_.describe(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
 }
 
 void FftPlan::prepare(bool in_place) const {
@@ -39,16 +43,14 @@ void FftPlan::prepare(bool in_place) const {
   variant(usual_request(in_place));
 }
 
-const std::shared_ptr<const Variant>& FftPlan::variant(const plan::Request& request) const {
+const std::shared_ptr<const Transform>& FftPlan::variant(const plan::Request& request) const {
   Slot& slot =
       slots_[8 * request.aligned_filter + 4 * request.in_place + 2 * request.aligned_input + request.aligned_output];
   if (slot.ready) return slot.variant;
   const std::lock_guard lock(slot.mutex);
   if (!slot.ready) {
     const plan::Problem& problem = layouts_[request.in_place].problem;
-    slot.variant = context_->variants().get({problem, request, tuned_[request.in_place], hooks_.sources}, [&] {
-      return std::make_shared<Variant>(*context_, schedule_for(request), name_of(problem), hooks_.sources);
-    });
+    slot.variant = planner_.transform(problem, request, tuned_[request.in_place], hooks_.sources);
     slot.ready = true;
   }
   return slot.variant;
@@ -72,9 +74,9 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   request.aligned_filter = !layout.filtered || aligned(execution.filter, nullptr, false, problem.precision);
   request.aligned_output =
       aligned(execution.output, execution.output_imaginary, problem.planar_output, problem.precision);
-  const std::shared_ptr<const Variant>& prepared = variant(request);
+  const std::shared_ptr<const Transform>& prepared = variant(request);
 
-  const std::int64_t workspace_bytes = prepared->schedule().workspace_bytes;
+  const std::int64_t workspace_bytes = prepared->workspace_bytes();
   if (execution.workspace != nullptr && workspace_bytes > 0)
     check_workspace(submission, layout, execution, workspace_bytes);
   submission.keep(prepared);

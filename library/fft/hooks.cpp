@@ -3,8 +3,6 @@
 
 #include <string>
 
-#include "library/compile/system_compiler.hpp"
-
 namespace whitecap::library {
 namespace {
 
@@ -37,33 +35,15 @@ std::string definition(int hook, const char* statements) {
          scope + "  {\n#line 1 \"" + name + "\"\n" + statements + "\n  }\n}\n";
 }
 
-std::string native_entry(const std::string& name) {
-  return "extern \"C\" void native_" + name +
-         "(real* element, const wide* index, const void* data, const void* constants) { " + name +
-         "(element[0], element[1], index, data, constants); }\n";
-}
-
 }  // namespace
 
-Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar precision, bool for_cpu) {
-  Hooks hooks;
-  std::string text;
+Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar precision, Backend& backend) {
+  kernels::HookSources sources;
   for (int hook = 0; hook < std::ssize(hook_names); ++hook) {
-    if (statements[hook] == nullptr) continue;
-    hooks.sources[hook] = definition(hook, statements[hook]);
-    text += hooks.sources[hook] + native_entry(hook_names[hook]);
+    if (statements[hook] != nullptr) sources[hook] = definition(hook, statements[hook]);
   }
-  if (!for_cpu || text.empty()) return hooks;
-
-  const std::string real = precision == kernels::Scalar::f64 ? "double" : "float";
-  const std::shared_ptr<const NativeCode> code = compile_native(
-      "#include <math.h>\n#define __device__\n#define __forceinline__ static inline\ntypedef __INT64_TYPE__ "
-      "wide;\ntypedef " +
-      real + " real;\n" + text);
-  const auto entry = [&](const std::string& name) {
-    return reinterpret_cast<kernels::NativeHook>(code->symbol("native_" + name));
-  };
-  return {.native = {entry(hook_names[0]), entry(hook_names[1])}, .code = code};
+  const NativeHooks native = backend.link(sources, precision);
+  return {.sources = sources, .native = native.functions, .code = native.code};
 }
 
 }  // namespace whitecap::library

@@ -5,8 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "kernels/backends/printer.hpp"
-#include "library/device/driver.hpp"
+#include "library/backends/backend.hpp"
 
 namespace whitecap::library {
 
@@ -20,6 +19,6 @@ struct Hooks {
 
 /// A caller's statements for the load hook and the store hook, either of which may be null. For the CPU they are
 /// compiled now, which throws WHITECAP_COMPILE_ERROR with the compiler's log.
-Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar precision, bool for_cpu);
+Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar precision, Backend& backend);
 
 }  // namespace whitecap::library

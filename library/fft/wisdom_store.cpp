@@ -1,8 +1,8 @@
 // One context's wisdom: its file's, read when first wanted, and what it has tuned or imported since.
 #include "library/fft/wisdom_store.hpp"
 
-#include "library/api/problems.hpp"
 #include "library/device/devices.hpp"
+#include "library/fft/names.hpp"
 #include "library/fft/wisdom_file.hpp"
 #include "library/support/log.hpp"
 #include "plan/search/alternatives.hpp"

@@ -1,15 +1,13 @@
 // A device with everything that its plans and generators share.
 #include "library/runtime/context.hpp"
 
-#include "library/fft/variant.hpp"
-#include "library/fft/wisdom_store.hpp"
 #include "library/runtime/workspace.hpp"
 #include "library/support/log.hpp"
 
 namespace whitecap::library {
 namespace {
 
-// Of each of the caches of schedules, variants and constants.
+// Of the cache of constants.
 constexpr std::size_t max_entries = 256;
 constexpr std::size_t max_bytes = 64 << 20;
 
@@ -20,22 +18,16 @@ Context::Context(std::shared_ptr<Driver> driver, kernels::Target target)
       target_(std::move(target)),
       kernels_(driver_),
       constants_(max_entries, max_bytes),
-      schedules_(std::make_unique<Memo<VariantKey, plan::Schedule>>(max_entries, max_bytes)),
-      variants_(std::make_unique<Memo<VariantKey, Variant>>(max_entries, max_bytes)),
       workspace_(std::make_unique<WorkspacePool>(driver_)),
-      wisdom_(std::make_unique<WisdomStore>(driver_->description().name, target_)),
       graphs_(*driver_) {
   log("open %s: %s, target %s", driver_->description().id.c_str(), driver_->description().name.c_str(),
       target_.name.c_str());
 }
 
-Context::~Context() { GraphKeeper::collect(); }
-
-std::shared_ptr<const plan::Schedule> Context::schedule(const plan::Problem& problem, const plan::Request& request,
-                                                        const plan::PassNames& tuned) {
-  return schedules_->get({problem, request, tuned}, [&] {
-    return std::make_shared<plan::Schedule>(wise_schedule(problem, target_, request, tuned));
-  });
+Context::~Context() {
+  // A part may use those that were made before it.
+  while (!parts_.empty()) parts_.pop_back();
+  GraphKeeper::collect();
 }
 
 std::shared_ptr<const LoadedKernel> Context::kernel(const KernelSource& source) {
@@ -67,8 +59,12 @@ void Context::trim() {
   log("trim %s", driver_->description().id.c_str());
   GraphKeeper::collect();
   workspace_->trim();
-  schedules_->clear();
-  variants_->clear();
+  std::vector<ContextPart*> parts;
+  {
+    const std::lock_guard lock(parts_mutex_);
+    for (const auto& [type, part] : parts_) parts.push_back(part.get());
+  }
+  for (ContextPart* part : parts) part->trim();
   constants_.clear();
   kernels_.clear();
 }

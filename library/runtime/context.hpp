@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <string>
+#include <typeindex>
+#include <utility>
 #include <vector>
 
 #include "library/device/driver.hpp"
@@ -14,18 +17,21 @@
 #include "library/support/memo.hpp"
 #include "whitecap/context.h"
 
-namespace whitecap::plan {
-struct Problem;
-struct Request;
-struct Schedule;
-}  // namespace whitecap::plan
-
 namespace whitecap::library {
 
-class Variant;
-struct VariantKey;
-class WisdomStore;
 class WorkspacePool;
+
+/// What a higher layer keeps for each context, such as its caches.
+class ContextPart {
+ public:
+  ContextPart() = default;
+  virtual ~ContextPart() = default;
+  ContextPart(const ContextPart&) = delete;
+  ContextPart& operator=(const ContextPart&) = delete;
+
+  /// Drops what it only caches.
+  virtual void trim() {}
+};
 
 class Context {
  public:
@@ -40,12 +46,17 @@ class Context {
   [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
   [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
   [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
-  [[nodiscard]] WisdomStore& wisdom() const { return *wisdom_; }
-  [[nodiscard]] Memo<VariantKey, Variant>& variants() const { return *variants_; }
 
-  /// The schedule with the passes that wisdom has named, else the cost model's.
-  std::shared_ptr<const plan::Schedule> schedule(const plan::Problem& problem, const plan::Request& request,
-                                                 const std::vector<std::string>& tuned);
+  /// This context's one object of a type, which `make` returns as a unique_ptr when it is first wanted.
+  template <typename Part, typename Make>
+  Part& part(const Make& make) {
+    const std::lock_guard lock(parts_mutex_);
+    for (const auto& [type, existing] : parts_) {
+      if (type == typeid(Part)) return static_cast<Part&>(*existing);
+    }
+    std::unique_ptr<Part> made = make();
+    return static_cast<Part&>(*parts_.emplace_back(typeid(Part), std::move(made)).second);
+  }
 
   /// A GPU kernel by its text, or by a short name that identifies the text.
   std::shared_ptr<const LoadedKernel> kernel(const KernelSource& source);
@@ -78,11 +89,10 @@ class Context {
   kernels::Target target_;
   KernelCache kernels_;
   Memo<std::string, DeviceMemory> constants_;
-  std::unique_ptr<Memo<VariantKey, plan::Schedule>> schedules_;
-  std::unique_ptr<Memo<VariantKey, Variant>> variants_;
   std::unique_ptr<WorkspacePool> workspace_;
-  std::unique_ptr<WisdomStore> wisdom_;
   GraphKeeper graphs_;
+  std::recursive_mutex parts_mutex_;  ///< Making one part may ask for another.
+  std::vector<std::pair<std::type_index, std::unique_ptr<ContextPart>>> parts_;
 };
 
 /// The context behind a caller's handle. Throws std::invalid_argument for a null or destroyed one.

@@ -16,7 +16,7 @@ class Memo {
  public:
   Memo(std::size_t max_count, std::size_t max_bytes) : max_count_(max_count), max_bytes_(max_bytes) {}
 
-  /// `make` runs outside the cache's lock. If it throws, the next caller tries again.
+  /// `make` runs outside the cache's lock. If it throws or returns null, the next caller tries again.
   template <typename Make>
   std::shared_ptr<const Value> get(const Key& key, const Make& make) {
     const std::shared_ptr<Entry> entry = touch(key);
@@ -26,7 +26,7 @@ class Memo {
       Entries dropped;  // Destroying a value may wait for the device, so that happens after the lock.
       const std::lock_guard lock(mutex_);
       if (const auto found = index_.find(key); found != index_.end() && *found->second == entry) {
-        if constexpr (requires { entry->value->bytes(); }) entry->bytes = entry->value->bytes();
+        if constexpr (requires { entry->value->bytes(); }) entry->bytes = entry->value ? entry->value->bytes() : 0;
         bytes_ += entry->bytes;
       }
       shrink(dropped);

@@ -195,7 +195,7 @@ double Trial::seconds(const Variant& variant, int repeats) {
   Submission submission(context_, stream_.get());
   const Silence silence;
   const auto start = std::chrono::steady_clock::now();
-  for (int run = 0; run < repeats; ++run) variant.run(submission, operands);
+  for (int run = 0; run < repeats; ++run) variant.run(submission, operands, {});
   context_.driver().synchronize(stream_.get());
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
@@ -203,7 +203,7 @@ double Trial::seconds(const Variant& variant, int repeats) {
 Digest Trial::digest(const Variant& variant) {
   Submission submission(context_, stream_.get());
   fill_with_noise();
-  variant.run(submission, operands_for(variant));
+  variant.run(submission, operands_for(variant), {});
   Digester digester(context_.driver(), stream_.get(), problem_);
   for (const Array& plane : output_) {
     if (plane.memory) digester.add_plane(plane.origin);

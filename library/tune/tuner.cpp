@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "kernels/support/workers.hpp"
-#include "library/api/problems.hpp"
-#include "library/fft/wisdom_store.hpp"
+#include "library/fft/names.hpp"
+#include "library/fft/planner.hpp"
 #include "library/support/log.hpp"
 #include "plan/search/alternatives.hpp"
 
@@ -178,9 +178,9 @@ plan::Request request_of(const Context& context, bool in_place) {
 }
 
 bool is_covered(Context& context, const plan::Problem& problem, const plan::Request& request) {
-  const std::optional<plan::PassNames> passes = context.wisdom().find(problem, request);
+  const std::optional<plan::PassNames> passes = planner_of(context).wisdom().find(problem, request);
   if (!passes || passes->empty()) return passes.has_value();
-  return plan::pass_names(*context.schedule(problem, request, *passes)) == *passes;
+  return plan::pass_names(*planner_of(context).schedule(problem, request, *passes)) == *passes;
 }
 
 }  // namespace
@@ -193,8 +193,9 @@ Tuning measure(Context& context, const plan::Problem& problem, const plan::Reque
 Tuning tune(Context& context, const plan::Problem& problem, bool in_place, const Progress& progress) {
   if (!plan::is_tunable(problem)) return {};
   const plan::Request request = request_of(context, in_place);
-  context.schedule(problem, request, {});  // Refuses an impossible placement or limit before anything is allocated.
-  WisdomStore& wisdom = context.wisdom();
+  planner_of(context).schedule(problem, request,
+                               {});  // Refuses an impossible placement or limit before anything is allocated.
+  WisdomStore& wisdom = planner_of(context).wisdom();
   const std::lock_guard lock(wisdom.tuning);
   Trial trial(context, problem, in_place);
   Tuning tuning = measure(context, problem, request, trial, progress);
@@ -207,7 +208,7 @@ Tuning tune(Context& context, const plan::Problem& problem, bool in_place, const
 }
 
 void tune_if_new(Context& context, const plan::Problem& problem) {
-  const std::lock_guard lock(context.wisdom().tuning);
+  const std::lock_guard lock(planner_of(context).wisdom().tuning);
   for (const bool in_place : {false, true}) {
     const auto give_up = [&](const std::exception& error) {
       log("tune %s %s: %s", name_of(problem).c_str(), in_place ? "in place" : "out of place", error.what());

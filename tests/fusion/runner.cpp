@@ -71,7 +71,10 @@ Parts parts_of(const Fused& fused, bool for_cpu) {
   const whitecap_problem problem = fused.problem.view();
   const whitecap_fusion fusion = fused.fusion.view(problem.rank);
   const plan::Problem valid = library::problem_of(&problem, fusion);
-  return {valid, library::user_hooks({fusion.load_hook, fusion.store_hook}, valid.precision, for_cpu)};
+  static library::Context cpu(library::open_cpu(), *kernels::find_target("cpu"));
+  const std::unique_ptr<library::Backend> backend =
+      (for_cpu ? library::make_cpu_backend : library::make_gpu_backend)(cpu);
+  return {valid, library::user_hooks({fusion.load_hook, fusion.store_hook}, valid.precision, *backend)};
 }
 
 Parts parts_of(const Convolution& convolution, bool /*for_cpu*/) { return {library::problem_of(convolution.view())}; }

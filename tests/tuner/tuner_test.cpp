@@ -1,10 +1,11 @@
 // The tuner's check and verdict, and what plans make of wisdom.
 #include "library/tune/tuner.hpp"
+#include "library/fft/planner.hpp"
 
 #include <numeric>
 #include <random>
 
-#include "library/fft/wisdom_store.hpp"
+#include "library/fft/planner.hpp"
 #include "plan/search/alternatives.hpp"
 #include "tests/library/support.hpp"
 
@@ -61,7 +62,7 @@ class Tuner : public testing::Test {
                             [&](int /*step*/, int /*steps*/, const std::string& finding) { findings += finding; });
   }
 
-  void teach(const PassNames& passes) const { opened->wisdom().add(problem, request, {passes}); }
+  void teach(const PassNames& passes) const { library::planner_of(*opened).wisdom().add(problem, request, {passes}); }
 
   [[nodiscard]] std::string described(const PassNames& passes) const {
     return plan::describe(plan::recall(problem, opened->target(), request, passes).value());
@@ -162,8 +163,8 @@ TEST_F(Tuner, MisalignedPointersNeedNoMoreWorkspaceThanATunedPlanStates) {
   for (const plan::Alternative& packing : plan::alternatives(problem, opened->target(), request, 1)) {
     const PassNames passes = plan::pass_names(packing.schedule);
     const plan::Request misaligned{.in_place = true, .aligned_input = false, .aligned_output = false};
-    EXPECT_LE(opened->schedule(problem, misaligned, passes)->workspace_bytes,
-              opened->schedule(problem, request, passes)->workspace_bytes);
+    EXPECT_LE(library::planner_of(*opened).schedule(problem, misaligned, passes)->workspace_bytes,
+              library::planner_of(*opened).schedule(problem, request, passes)->workspace_bytes);
   }
 }
 

@@ -1,0 +1,77 @@
+// The seam between what Whitecap computes and the kind of device that computes it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "kernels/backends/printer.hpp"
+#include "library/runtime/submission.hpp"
+#include "plan/search/schedule.hpp"
+
+namespace whitecap::library {
+
+/// A program made ready for one device, with its tables. Any number of threads may run one at once. It does not own
+/// its context, so a graph may keep it.
+class Executable {
+ public:
+  virtual ~Executable() = default;
+
+  /// The memory that it holds, on the host and on the device.
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+
+  /// Queues that many clusters of blocks, numbered from `arguments.first_cluster`. It sets the tables' pointer itself.
+  /// `label` names the launch in the log and in profilers.
+  virtual void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters,
+                   const char* label) const = 0;
+};
+
+/// A whole problem made ready for one device. Like an Executable, it may be shared, and does not own its context.
+class Transform {
+ public:
+  virtual ~Transform() = default;
+
+  /// The memory that it holds, on the host and on the device.
+  [[nodiscard]] virtual std::size_t bytes() const = 0;
+  [[nodiscard]] virtual std::int64_t workspace_bytes() const = 0;
+
+  /// As plan::describe: the last line reads like "2 passes, 0 bytes of workspace" and ends with a newline.
+  [[nodiscard]] virtual std::string describe() const = 0;
+
+  /// Queues one execution, whose operands have been checked. The caller has the submission keep this object.
+  virtual void run(Submission& submission, const plan::Operands& operands,
+                   const kernels::HookArguments& hooks) const = 0;
+};
+
+/// Hooks as functions of this process.
+struct NativeHooks {
+  std::array<kernels::NativeHook, 2> functions{};
+  std::shared_ptr<const void> code;  ///< Keeps them loaded.
+};
+
+/// One for each context.
+class Backend : public ContextPart {
+ public:
+  /// `hooks` defines those that the program calls.
+  virtual std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& hooks) = 0;
+
+  /// For a back end with a planner of its own. Null leaves the problem to plan::make_schedule, whose passes then come
+  /// to the other `prepare` as programs.
+  virtual std::shared_ptr<const Transform> prepare(const plan::Problem& /*problem*/, const plan::Request& /*request*/) {
+    return nullptr;
+  }
+
+  /// What must be in HookArguments::native for these hooks. Nothing, where hooks are compiled into their kernels.
+  /// Throws WHITECAP_COMPILE_ERROR with the compiler's log.
+  virtual NativeHooks link(const kernels::HookSources& /*hooks*/, kernels::Scalar /*precision*/) { return {}; }
+};
+
+/// It lives as long as the context.
+Backend& backend_of(Context& context);
+
+std::unique_ptr<Backend> make_cpu_backend(Context& context);
+std::unique_ptr<Backend> make_gpu_backend(Context& context);
+
+}  // namespace whitecap::library

@@ -1,0 +1,77 @@
+// The CPU's back end: it interprets programs, and compiles hooks with the system's compiler.
+#include "kernels/backends/interpreter.hpp"
+#include "library/backends/backend.hpp"
+#include "library/compile/system_compiler.hpp"
+#include "library/support/log.hpp"
+
+namespace whitecap::library {
+namespace {
+
+class InterpretedProgram final : public Executable {
+ public:
+  InterpretedProgram(Context& context, const kernels::Kernel& kernel)
+      : interpreter_(kernel.program),
+        tables_(kernel.tables.empty() ? nullptr : context.upload(kernel.tables)),
+        threads_(kernel.program.threads),
+        cluster_(kernel.program.cluster),
+        bytes_(kernel.tables.size() + kernel.program.code.size() * sizeof(kernels::Instruction)) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return bytes_; }
+
+  void run(Submission& /*submission*/, kernels::Arguments& arguments, std::int64_t clusters,
+           const char* label) const override {
+    log("launch %s: %lld blocks of %d threads, interpreted", label, static_cast<long long>(clusters) * cluster_,
+        threads_);
+    arguments.pointers[kernels::tables_pointer] = tables_ ? tables_->data() : nullptr;
+    interpreter_.run(arguments, clusters);
+  }
+
+ private:
+  kernels::Interpreter interpreter_;
+  std::shared_ptr<const DeviceMemory> tables_;
+  int threads_;
+  int cluster_;
+  std::size_t bytes_;
+};
+
+std::string native_entry(const std::string& name) {
+  return "extern \"C\" void native_" + name +
+         "(real* element, const wide* index, const void* data, const void* constants) { " + name +
+         "(element[0], element[1], index, data, constants); }\n";
+}
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(Context& context) : context_(context) {}
+
+  std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& /*hooks*/) override {
+    return std::make_shared<InterpretedProgram>(context_, kernel);
+  }
+
+  NativeHooks link(const kernels::HookSources& hooks, kernels::Scalar precision) override {
+    std::string text;
+    for (std::size_t hook = 0; hook < hooks.size(); ++hook) {
+      if (!hooks[hook].empty()) text += hooks[hook] + native_entry(kernels::hook_names[hook]);
+    }
+    if (text.empty()) return {};
+
+    const std::string real = precision == kernels::Scalar::f64 ? "double" : "float";
+    const std::shared_ptr<const NativeCode> code = compile_native(
+        "#include <math.h>\n#define __device__\n#define __forceinline__ static inline\ntypedef __INT64_TYPE__ "
+        "wide;\ntypedef " +
+        real + " real;\n" + text);
+    const auto entry = [&](const std::string& name) {
+      return reinterpret_cast<kernels::NativeHook>(code->symbol("native_" + name));
+    };
+    return {{entry(kernels::hook_names[0]), entry(kernels::hook_names[1])}, code};
+  }
+
+ private:
+  Context& context_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(Context& context) { return std::make_unique<CpuBackend>(context); }
+
+}  // namespace whitecap::library
