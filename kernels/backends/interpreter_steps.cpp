@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "kernels/ir/functions.hpp"
 #include "kernels/support/half.hpp"
 
 namespace whitecap::kernels {
@@ -58,16 +59,15 @@ T* row(const Step& step, const Chunk& chunk, std::size_t index) {
 
 // Arithmetic.
 
-template <class Function, class Result, class... Operand>
-void map(Function function, Result* __restrict result, const Operand* __restrict... operands) {
+template <class Each, class Result, class... Operand>
+void map(Each function, Result* __restrict result, const Operand* __restrict... operands) {
   for (int i = 0; i < lanes; ++i) result[i] = static_cast<Result>(function(operands[i]...));
 }
 
-template <auto Function, class Result, class... Operand>
+template <auto Each, class Result, class... Operand>
 void each(const Step& step, const Chunk& chunk) {
   [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-    map([](Operand... x) { return Function(x...); }, row<Result>(step, chunk, 0),
-        row<Operand>(step, chunk, Index + 1)...);
+    map([](Operand... x) { return Each(x...); }, row<Result>(step, chunk, 0), row<Operand>(step, chunk, Index + 1)...);
   }
   (std::index_sequence_for<Operand...>{});
 }
@@ -127,6 +127,26 @@ Real fused(Real a, Real b, Real c) {
   return std::fma((Signs & negate_product) != 0 ? -a : a, b, (Signs & negate_addend) != 0 ? -c : c);
 }
 
+template <class Real, Function Applied, std::size_t... Operand>
+void apply(const Step& step, const Chunk& chunk, std::index_sequence<Operand...> /*operands*/) {
+  map(
+      [](auto... x) {
+        const std::array<Real, 3> all{x...};
+        return evaluate(Applied, all[0], all[1], all[2]);
+      },
+      row<Real>(step, chunk, 0), row<const Real>(step, chunk, Operand + 1)...);
+}
+
+template <class Real, Function Applied>
+void function(const Step& step, const Chunk& chunk) {
+  apply<Real, Applied>(step, chunk, std::make_index_sequence<arity(Applied)>{});
+}
+
+template <class Real, std::size_t... Number>
+Loop function_loop(std::int64_t number, InstructionSet set, std::index_sequence<Number...> /*all*/) {
+  return std::array{compiled_for<function<Real, static_cast<Function>(Number)>>...}.at(number)(set);
+}
+
 template <class Real>
 Loop compute_in(const Instruction& instruction, InstructionSet set) {
   switch (instruction.op) {
@@ -168,6 +188,10 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
                         compiled_for<each<fused<Real, 2>, Real, Real, Real, Real>>,
                         compiled_for<each<fused<Real, 3>, Real, Real, Real, Real>>}
           .at(instruction.immediate)(set);
+    case Op::function:
+      return function_loop<Real>(instruction.immediate, set, std::make_index_sequence<function_count>{});
+    case Op::convert:
+      return compiled_for<each<std::identity{}, Real, Signed>>(set);
     default:
       throw std::logic_error("the interpreter has no loop for this operation");
   }
@@ -339,15 +363,53 @@ Loop move_of(int width, InstructionSet set) {
 
 template <Op Direction>
 Loop move_of(Scalar scalar, int width, InstructionSet set) {
+  if (size_of(scalar) == 1) return move_of<std::uint8_t, Direction>(width, set);
   if (size_of(scalar) == 2) return move_of<std::uint16_t, Direction>(width, set);
   if (size_of(scalar) == 4) return move_of<std::uint32_t, Direction>(width, set);
   return move_of<std::uint64_t, Direction>(width, set);
 }
 
-template <class Sample>
-Loop widen_sample(Scalar precision, InstructionSet set) {
-  if (precision == Scalar::f64) return compiled_for<each<std::identity{}, double, Sample>>(set);
-  return compiled_for<each<std::identity{}, float, Sample>>(set);
+template <class Real>
+Loop widen_to(Scalar scalar, InstructionSet set) {
+  switch (scalar) {
+    case Scalar::f32:
+      return compiled_for<each<std::identity{}, Real, float>>(set);
+    case Scalar::f64:
+      return compiled_for<each<std::identity{}, Real, double>>(set);
+    case Scalar::f16:
+      return compiled_for<each<from_f16, Real, std::uint16_t>>(set);
+    case Scalar::bf16:
+      return compiled_for<each<from_bf16, Real, std::uint16_t>>(set);
+    case Scalar::index:
+      return compiled_for<each<std::identity{}, Signed, std::int32_t>>(set);
+    case Scalar::i8:
+      return compiled_for<each<std::identity{}, Real, std::int8_t>>(set);
+    case Scalar::i16:
+      return compiled_for<each<std::identity{}, Real, std::int16_t>>(set);
+    case Scalar::i32:
+      return compiled_for<each<std::identity{}, Real, std::int32_t>>(set);
+    case Scalar::i64:
+      return compiled_for<each<std::identity{}, Real, std::int64_t>>(set);
+    case Scalar::u8:
+      break;
+  }
+  return compiled_for<each<std::identity{}, Real, std::uint8_t>>(set);
+}
+
+/// Padding lanes hold any number, which a plain conversion may not be given.
+template <class Real>
+std::uint8_t to_byte(Real x) {
+  return x >= 0 && x <= 255 ? static_cast<std::uint8_t>(x) : 0;
+}
+
+template <class Real>
+Loop narrow_from(Scalar scalar, InstructionSet set) {
+  if (scalar == Scalar::f16) return compiled_for<each<to_f16, std::uint16_t, Real>>(set);
+  if (scalar == Scalar::bf16) return compiled_for<each<to_bf16, std::uint16_t, Real>>(set);
+  if (scalar == Scalar::index) return compiled_for<each<std::identity{}, std::int32_t, Signed>>(set);
+  if (scalar == Scalar::u8) return compiled_for<each<to_byte<Real>, std::uint8_t, Real>>(set);
+  if (scalar == Scalar::f64) return compiled_for<each<std::identity{}, double, Real>>(set);
+  return compiled_for<each<std::identity{}, float, Real>>(set);
 }
 
 }  // namespace
@@ -371,27 +433,18 @@ Loop Loops::route(Scalar scalar, bool guarded) const {
   return (guarded ? compiled_for<find_route<many, true>> : compiled_for<find_route<many, false>>)(instructions);
 }
 
-Loop Loops::load(Scalar scalar, int width) const {
-  if (scalar == Scalar::i8) return move_of<std::uint8_t, Op::load>(width, instructions);
-  return move_of<Op::load>(scalar, width, instructions);
-}
+Loop Loops::load(Scalar scalar, int width) const { return move_of<Op::load>(scalar, width, instructions); }
 
 Loop Loops::store(Scalar scalar, int width) const { return move_of<Op::store>(scalar, width, instructions); }
 
 Loop Loops::widen(Scalar scalar) const {
-  if (scalar == Scalar::i8) return widen_sample<std::int8_t>(precision, instructions);
-  if (scalar == Scalar::i16) return widen_sample<std::int16_t>(precision, instructions);
-  if (scalar == Scalar::f16) return compiled_for<each<from_f16, float, std::uint16_t>>(instructions);
-  if (scalar == Scalar::bf16) return compiled_for<each<from_bf16, float, std::uint16_t>>(instructions);
-  if (scalar == Scalar::i32) return compiled_for<each<std::identity{}, Signed, std::int32_t>>(instructions);
-  return nullptr;
+  if (scalar == precision) return nullptr;
+  return (precision == Scalar::f64 ? widen_to<double> : widen_to<float>)(scalar, instructions);
 }
 
 Loop Loops::narrow(Scalar scalar) const {
-  if (scalar == Scalar::f16) return compiled_for<each<to_f16, std::uint16_t, float>>(instructions);
-  if (scalar == Scalar::bf16) return compiled_for<each<to_bf16, std::uint16_t, float>>(instructions);
-  if (scalar == Scalar::i32) return compiled_for<each<std::identity{}, std::int32_t, Signed>>(instructions);
-  return nullptr;
+  if (scalar == precision) return nullptr;
+  return (precision == Scalar::f64 ? narrow_from<double> : narrow_from<float>)(scalar, instructions);
 }
 
 }  // namespace interpreter

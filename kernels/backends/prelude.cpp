@@ -4,14 +4,13 @@
 #include <string_view>
 
 #include "kernels/backends/ptx.hpp"
+#include "kernels/ir/functions.hpp"
 
 namespace whitecap::kernels {
 namespace {
 
 constexpr std::string_view common_prelude = R"(typedef long long wide;
 template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
-struct Arguments {
-  void* pointers[6]; wide first_cluster; wide integers[2]; double reals[3]; float single_reals[3];
 )";
 
 constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
@@ -49,10 +48,30 @@ __device__ __forceinline__ Run<real, 4> call_pair(const void* data, const void* 
 }
 )";
 
+/// Arguments, as far as the program reads it: a launch copies only what the kernel declares.
+std::string arguments_type(bool hooked) {
+  const auto list = [](const char* declaration, const auto& array) {
+    return std::string(" ") + declaration + "[" + std::to_string(array.size()) + "];";
+  };
+  const Arguments a;
+  std::string text = "struct Arguments {\n " + list("void* pointers", a.pointers) + " wide first_cluster;" +
+                     list("wide integers", a.integers) + list("double reals", a.reals) +
+                     list("float single_reals", a.single_reals);
+  if (hooked) text += list("const void* hook_data", a.hooks.data) + list("wide hook_constants", a.hooks.constants);
+  return text + "\n};\n";
+}
+
+bool applies(const Program& program, Function function) {
+  return std::ranges::any_of(program.code, [&](const Instruction& i) {
+    return i.op == Op::function && static_cast<Function>(i.immediate) == function;
+  });
+}
+
 }  // namespace
 
 std::string type_name(Scalar scalar) {
-  constexpr std::array names{"float", "double", "f16", "bf16", "int", "signed char", "short"};
+  constexpr std::array names{"float",       "double", "f16", "bf16", "int",
+                             "signed char", "short",  "int", "wide", "unsigned char"};
   return names[static_cast<std::size_t>(scalar)];
 }
 
@@ -72,13 +91,16 @@ std::string prelude(const Program& program, Dialect dialect) {
                        [&](const Buffer& b) { return b.scalar == scalar; });
   };
   std::string text(common_prelude);
-  // A launch copies only what the kernel declares.
-  const bool hooked = std::ranges::count(program.code, Op::call, &Instruction::op) > 0;
-  text += hooked ? "  const void* hook_data[2]; wide hook_constants[16];\n};\n" : "};\n";
-  if (uses(Scalar::bf16)) text += bf16_prelude;
-  if (uses(Scalar::f16)) text += dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
+  text += arguments_type(std::ranges::count(program.code, Op::call, &Instruction::op) > 0);
+  if (uses(Scalar::bf16) || applies(program, Function::round_to_bf16)) text += bf16_prelude;
+  if (uses(Scalar::f16) || applies(program, Function::round_to_f16))
+    text += dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
   if (program.cluster > 1) text += ptx::cluster_prelude;
   text += "typedef " + type_name(program.precision) + " real;\n";
+  for (int f = 0; f < function_count; ++f) {
+    const auto function = static_cast<Function>(f);
+    if (applies(program, function)) text += definition_of(function, program.precision, dialect);
+  }
   if (calls(program, load_hook) || calls(program, store_hook)) text += hook_prelude;
   if (std::ranges::any_of(program.code, [](const Instruction& i) { return i.op == Op::call && i.width == 4; }))
     text += pair_prelude;

@@ -11,6 +11,7 @@
 
 #include "kernels/backends/ptx.hpp"
 #include "kernels/ir/builder.hpp"
+#include "kernels/ir/functions.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -92,7 +93,7 @@ class Printer {
         loads.push_back(v);
         has_read_shared_ = has_read_shared_ || buffer(instruction).space == Space::shared;
       } else if (instruction.type == Type::real || instruction.op == Op::call ||
-                 (load && buffer(instruction).scalar != Scalar::i32)) {
+                 (load && buffer(instruction).scalar != Scalar::index)) {
         arithmetic.push_back(v);
       } else {
         if (load) declare_pointer(instruction);
@@ -199,10 +200,14 @@ class Printer {
   [[nodiscard]] std::string literal(double number) const {
     const bool single = program_.precision == Scalar::f32;
     const double size = std::abs(single ? static_cast<float>(number) : number);
+    if (!std::isfinite(size))
+      return std::isnan(size) ? "(real)__builtin_nan(\"\")"
+             : number < 0     ? "(-(real)__builtin_huge_val())"
+                              : "(real)__builtin_huge_val()";
     std::array<char, 32> digits{};
     char* const end = std::to_chars(digits.begin(), digits.end(), size, std::chars_format::hex).ptr;
     const std::string text = "0x" + std::string(digits.begin(), end) + (single ? "f" : "");
-    return number < 0 ? "(-" + text + ")" : text;
+    return std::signbit(number) ? "(-" + text + ")" : text;
   }
 
   [[nodiscard]] static std::string pointer(const Instruction& access) {
@@ -227,7 +232,7 @@ class Printer {
   std::string access(Value value) {
     const Instruction& instruction = code(value);
     const Scalar scalar = buffer(instruction).scalar;
-    if (is_cuda() && scalar == Scalar::i32)
+    if (is_cuda() && scalar == Scalar::index)
       return ptx::load_index(name(value) + ".at[0]", place_of(instruction), instruction.immediate);
     const std::string place =
         run_type(instruction) + "*)(" + pointer(instruction) + " + " + std::to_string(instruction.immediate) + ")";
@@ -235,7 +240,10 @@ class Printer {
     std::string list;
     for (int i = 0; i < instruction.width; ++i) {
       const std::string text = name(instruction.operands[i]);
-      list.append(i == 0 ? "" : ", ").append(is_16_bit(scalar) ? "to_" + type_name(scalar) + "(" + text + ")" : text);
+      const std::string conversion = is_16_bit(scalar)              ? "to_" + type_name(scalar)
+                                     : scalar != program_.precision ? "(" + type_name(scalar) + ")"
+                                                                    : "";
+      list.append(i == 0 ? "" : ", ").append(conversion.empty() ? text : conversion + "(" + text + ")");
     }
     return "*(" + place + " = {{" + list + "}}";
   }
@@ -327,13 +335,20 @@ class Printer {
         return std::string(program_.precision == Scalar::f32 ? "fmaf(" : "fma(") +
                ((instruction.immediate & negate_product) != 0 ? "-" : "") + infix(", ") +
                ((instruction.immediate & negate_addend) != 0 ? ", -" : ", ") + operand(2) + ")";
-
+      case Op::function: {
+        const auto function = static_cast<Function>(instruction.immediate);
+        std::string text = std::string("apply_") + name_of(function) + "(" + operand(0);
+        for (int i = 1; i < arity(function); ++i) text += ", " + operand(i);
+        return text + ")";
+      }
+      case Op::convert:
+        return "(real)" + operand(0);
       case Op::part: {
         const std::string part = operand(0) + ".at[" + immediate + "]";
         const Instruction& whole = code(instruction.operands[0]);
-        if (whole.op == Op::call) return part;
-        if (is_sample(buffer(whole).scalar)) return "(real)" + part;
-        return is_16_bit(buffer(whole).scalar) ? "widen(" + part + ")" : part;
+        if (whole.op == Op::call || instruction.type == Type::integer || buffer(whole).scalar == program_.precision)
+          return part;
+        return "(real)" + (is_16_bit(buffer(whole).scalar) ? "widen(" + part + ")" : part);
       }
       default:
         break;

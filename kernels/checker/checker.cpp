@@ -14,6 +14,7 @@
 #include "kernels/checker/races.hpp"
 #include "kernels/checker/types.hpp"
 #include "kernels/ir/builder.hpp"
+#include "kernels/ir/functions.hpp"
 #include "kernels/support/half.hpp"
 
 namespace whitecap::kernels {
@@ -140,7 +141,7 @@ class Machine {
       call(instruction);
     } else if (instruction.op == Op::load || instruction.op == Op::store) {
       locate(instruction);
-      const bool integers = program_.buffers[instruction.buffer].scalar == Scalar::i32;
+      const bool integers = program_.buffers[instruction.buffer].scalar == Scalar::index;
       integers ? transfer<std::int64_t>(instruction) : transfer<Real>(instruction);
     } else if (instruction.type == Type::real) {
       compute_real(instruction);
@@ -231,6 +232,9 @@ class Machine {
 
   void compute_real(const Instruction& instruction) {
     if (instruction.op == Op::part) return part<Real>(instruction);
+    if (instruction.op == Op::convert) {
+      return set<Real>([integers = row<std::int64_t>(instruction.operands[0])](int i) { return integers[i]; });
+    }
     const Real* a = row<Real>(instruction.operands[0]);
     const Real* b = row<Real>(instruction.operands[1]);
     const Real* c = row<Real>(instruction.operands[2]);
@@ -252,6 +256,11 @@ class Machine {
         return set<Real>([=](int i) { return a[i] - b[i]; });
       case Op::product:
         return set<Real>([=](int i) { return a[i] * b[i]; });
+      case Op::function:
+        return set<Real>([=](int i) {
+          return evaluate<Real>(static_cast<Function>(immediate), a[i], b != nullptr ? b[i] : 0,
+                                c != nullptr ? c[i] : 0);
+        });
       default:
         return set<Real>([=](int i) {
           return std::fma((immediate & negate_product) != 0 ? -a[i] : a[i], b[i],
@@ -340,17 +349,22 @@ class Machine {
   static void write(Scalar, std::byte* place, std::int64_t value) { write_as(place, static_cast<std::int32_t>(value)); }
 
   static void read(Scalar scalar, const std::byte* place, Real& value) {
-    if (size_of(scalar) > 2) {
-      value = read_as<Real>(place);
-    } else if (is_sample(scalar)) {
-      value = scalar == Scalar::i8 ? read_as<std::int8_t>(place) : read_as<std::int16_t>(place);
-    } else {
+    const auto as = [&]<class T>(T) { value = static_cast<Real>(read_as<T>(place)); };
+    if (scalar == Scalar::f16 || scalar == Scalar::bf16)
       value = (scalar == Scalar::f16 ? from_f16 : from_bf16)(read_as<std::uint16_t>(place));
-    }
+    if (scalar == Scalar::f32) as(float{});
+    if (scalar == Scalar::f64) as(double{});
+    if (scalar == Scalar::i8) as(std::int8_t{});
+    if (scalar == Scalar::i16) as(std::int16_t{});
+    if (scalar == Scalar::i32) as(std::int32_t{});
+    if (scalar == Scalar::i64) as(std::int64_t{});
+    if (scalar == Scalar::u8) as(std::uint8_t{});
   }
 
   static void write(Scalar scalar, std::byte* place, Real value) {
-    if (size_of(scalar) > 2) return write_as(place, value);
+    if (scalar == Scalar::f64) return write_as(place, static_cast<double>(value));
+    if (scalar == Scalar::f32) return write_as(place, static_cast<float>(value));
+    if (scalar == Scalar::u8) return write_as(place, static_cast<std::uint8_t>(value));
     write_as(place, (scalar == Scalar::f16 ? to_f16 : to_bf16)(static_cast<float>(value)));
   }
 

@@ -6,6 +6,7 @@
 
 #include "kernels/checker/checker.hpp"
 #include "kernels/ir/builder.hpp"
+#include "kernels/ir/functions.hpp"
 
 namespace whitecap::kernels::checker {
 namespace {
@@ -20,7 +21,7 @@ struct Signature {
 bool is_access(const Instruction& instruction) { return instruction.op == Op::load || instruction.op == Op::store; }
 
 Type type_in(const Program& program, const Instruction& access) {
-  return program.buffers[access.buffer].scalar == Scalar::i32 ? Type::integer : Type::real;
+  return program.buffers[access.buffer].scalar == Scalar::index ? Type::integer : Type::real;
 }
 
 Signature signature(const Program& program, const Instruction& instruction) {
@@ -63,6 +64,15 @@ Signature signature(const Program& program, const Instruction& instruction) {
       return {"product", real, {real, real}};
     case Op::fma:
       return {"fma", real, {real, real, real}, below((negate_product | negate_addend) + 1)};
+    case Op::function: {
+      Signature applied{"function", real, {}, below(function_count)};
+      std::fill_n(applied.operands.begin(), arity(static_cast<Function>(instruction.immediate)), real);
+      return applied;
+    }
+    case Op::convert: {
+      const Value operand = instruction.operands[0];
+      return {"convert", real, {operand != no_value && program.code[operand].type == flag ? flag : integer}};
+    }
     case Op::load:
       return {"load", instruction.type};
     case Op::call: {
@@ -133,11 +143,7 @@ const char* type_fault(const Program& program, const Instruction& instruction) {
     return "its address or owner has the wrong type";
   }
   if (stores && buffer.space == Space::constant) return "it stores to a constant buffer";
-  if (stores && is_sample(buffer.scalar)) return "it stores samples";
-  if (buffer.scalar != Scalar::i32 && !is_sample(buffer.scalar) &&
-      working_precision(buffer.scalar) != program.precision) {
-    return "its buffer does not have the program's precision";
-  }
+  if (stores && is_sample(buffer.scalar) && buffer.scalar != Scalar::u8) return "it stores samples";
   if (static_cast<std::size_t>(buffer.pointer) >= Arguments{}.pointers.size()) return "its buffer names no pointer";
   return nullptr;
 }

@@ -22,7 +22,7 @@ void write(std::byte*& place, long double number) {
 }  // namespace
 
 Array Tables::table(const Key& key, Scalar scalar, std::int64_t count, const std::function<Entries()>& prepare) {
-  const bool complex = scalar != Scalar::i32;
+  const bool complex = scalar != Scalar::index;
   const auto [entry, fresh] = starts_.try_emplace(key, round_up(std::ssize(bytes_), cache_line));
   if (fresh) {
     const int entry_bytes = size_of(scalar) * (complex ? 2 : 1);
@@ -96,7 +96,7 @@ Index Tables::power(std::int64_t p, bool inverse, const Index& exponent) {
   const auto prepare = [&]() -> Entries {
     return [&, all = generator_powers(p)](std::int64_t q) { return Exact(all[inverse ? (p - 1 - q) % (p - 1) : q]); };
   };
-  return table({powers, p, inverse ? 1 : 0}, Scalar::i32, p - 1, prepare).load_index(exponent, 1, p - 1);
+  return table({powers, p, inverse ? 1 : 0}, Scalar::index, p - 1, prepare).load_index(exponent, 1, p - 1);
 }
 
 }  // namespace whitecap::kernels

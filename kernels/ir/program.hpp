@@ -10,17 +10,17 @@
 
 namespace whitecap::kernels {
 
-/// How a number is stored in memory.
-enum class Scalar : std::uint8_t { f32, f64, f16, bf16, i32, i8, i16 };
+/// How a number is stored in memory. An `index` is a table's entry of 32 bits, which is loaded as an integer. All
+/// others become reals of the program's precision.
+enum class Scalar : std::uint8_t { f32, f64, f16, bf16, index, i8, i16, i32, i64, u8 };
 
 constexpr int size_of(Scalar scalar) {
-  if (scalar == Scalar::f64) return 8;
-  if (scalar == Scalar::i8) return 1;
-  return scalar == Scalar::f32 || scalar == Scalar::i32 ? 4 : 2;
+  constexpr std::array sizes{4, 8, 2, 2, 4, 1, 2, 4, 8, 1};
+  return sizes[static_cast<std::size_t>(scalar)];
 }
 
-/// Samples are integers that can only be loaded, and become reals of either precision.
-constexpr bool is_sample(Scalar scalar) { return scalar == Scalar::i8 || scalar == Scalar::i16; }
+/// Samples are integers of the caller's. Only u8 can be stored, from a real that it holds exactly.
+constexpr bool is_sample(Scalar scalar) { return scalar > Scalar::index; }
 
 /// The precision in which stored numbers are computed with.
 constexpr Scalar working_precision(Scalar stored) { return stored == Scalar::f64 ? Scalar::f64 : Scalar::f32; }
@@ -51,10 +51,12 @@ enum class Op : std::uint8_t {
   difference,        ///< a − b
   product,           ///< a · b
   fma,               ///< ±a · b ± c, rounded once; `immediate` holds the two sign bits below
+  function,          ///< Function number `immediate` (functions.hpp) of a, b and c
+  convert,           ///< the integer or flag a as a real
   load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
   call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2.
                      ///< With a `width` of 4, also of the next element along the last index, which must be even.
-  part,              ///< scalar number `immediate` of the load or call a; an integer from an i32 buffer, else a real
+  part,              ///< scalar number `immediate` of the load or call a; an integer from an index buffer, else a real
   store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
   retire,            ///< threads in which the flag a is false may end here, since none of them stores again
   prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
@@ -140,11 +142,11 @@ struct HookArguments {
 
 /// The one parameter of every generated kernel, passed by value.
 struct Arguments {
-  std::array<void*, 6> pointers{};
+  std::array<void*, 32> pointers{};
   std::int64_t first_cluster = 0;  ///< Lets a launch be cut to the device's grid limit.
   std::array<std::int64_t, 2> integers{};
-  std::array<double, 3> reals{};
-  std::array<float, 3> single_reals{};  ///< `reals` rounded, which f32 programs read.
+  std::array<double, 12> reals{};
+  std::array<float, 12> single_reals{};  ///< `reals` rounded, which f32 programs read.
   HookArguments hooks;
 };
 

@@ -39,7 +39,7 @@ struct Assembler {
                .buffers = {{Space::global, stored, 1},
                            {Space::global, stored, 2},
                            {Space::shared, working},
-                           {Space::constant, Scalar::i32, 0}}};
+                           {Space::constant, Scalar::index, 0}}};
     thread = emit(Op::thread, Type::integer);
     rank = emit(Op::rank, Type::integer);
     cluster = emit(Op::cluster, Type::integer);
