@@ -78,6 +78,7 @@ typedef struct whitecap_execution {
   const void* load_data;  /**< The load hook's `data`. */
   const void* store_data; /**< The store hook's `data`. */
   uint64_t seed;          /**< A random field's. */
+  int threads;            /**< The most CPU threads that it takes; 0 leaves that to the context. */
 } whitecap_execution;
 
 /** An immutable transform. Any number of threads and streams may share one. */

@@ -53,11 +53,12 @@ struct Execution {
   const void* load_data = nullptr;
   const void* store_data = nullptr;
   std::uint64_t seed = 0;
+  int threads = 0;
 
   /// The same for the C API.
   [[nodiscard]] whitecap_execution view() const {
     return {input,     output,          input_imaginary, output_imaginary, direction,  scale, stream,
-            workspace, workspace_bytes, filter,          load_data,        store_data, seed};
+            workspace, workspace_bytes, filter,          load_data,        store_data, seed,  threads};
   }
 };
 
