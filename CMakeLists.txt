@@ -36,6 +36,13 @@ add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 
+# A preloaded library must neither need the program's libstdc++, which may be too old, nor force the system's on it.
+include(CheckLinkerFlag)
+check_linker_flag(CXX -static-libstdc++ WHITECAP_HAS_STATIC_LIBSTDCXX)
+if(WHITECAP_HAS_STATIC_LIBSTDCXX AND NOT CMAKE_CXX_FLAGS MATCHES -fsanitize)
+  set(WHITECAP_OWN_RUNTIME -static-libstdc++ LINKER:--gc-sections)
+endif()
+
 add_subdirectory(kernels)
 add_subdirectory(plan)
 add_subdirectory(rng)

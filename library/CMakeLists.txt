@@ -11,6 +11,7 @@ target_compile_features(whitecap INTERFACE cxx_std_17)
 target_link_libraries(whitecap PRIVATE whitecap_library)
 # Graphs call back into the library when they end, so dlclose must leave it mapped.
 target_link_options(whitecap PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,nodelete)
+target_link_options(whitecap PRIVATE ${WHITECAP_OWN_RUNTIME})
 set_target_properties(whitecap PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
 # A wheel cannot hold the links of a versioned library.

@@ -24,7 +24,16 @@ def gpu(device):
 
 @pytest.fixture(scope="session")
 def dropin():
-    return {path.name[3:].split(".")[0]: Api(path) for path in DROPIN.glob("lib*")}
+    files = {"cufft": 12, "hipfft": 0, "curand": 10, "hiprand": 1}
+    apis = {name: Api(DROPIN / f"lib{name}.so.{major}") for name, major in files.items()}
+    return apis | {"cufft11": Api(DROPIN / "libcufft.so.11")}
+
+
+@pytest.fixture
+def alone(monkeypatch):
+    """As on a machine with none of the vendors' libraries."""
+    for name in ("CUFFT", "HIPFFT", "CURAND", "HIPRAND"):
+        monkeypatch.setenv(f"WHITECAP_{name}_LIBRARY", "none")
 
 
 @pytest.fixture(scope="session")

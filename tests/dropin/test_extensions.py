@@ -29,7 +29,7 @@ def test_the_minimal_policy_needs_no_work_area(dropin, device):
     assert device.download(device.input, x)[0, 0, :2].tolist() == [x.size, 0]
 
 
-def test_a_plan_that_cannot_do_without_a_work_area_keeps_it(dropin, device, capfd):
+def test_a_plan_that_cannot_do_without_a_work_area_keeps_it(dropin, device, capfd, alone):
     api = dropin["cufft"]
     plan = api.made_by("Create")
     assert api.SetAutoAllocation(plan, 0) == 0

@@ -114,7 +114,7 @@ def session(api, device, layout, seed, misuses):
 
 
 @pytest.mark.parametrize("name", ["cufft", "hipfft"])
-def test_random_layouts_give_numpys_results(dropin, device, name):
+def test_random_layouts_give_numpys_results(dropin, device, name, alone):
     if device.name != "cpu":
         pytest.skip("compiles many kernels in one process")
     for seed in range(60):
@@ -122,9 +122,10 @@ def test_random_layouts_give_numpys_results(dropin, device, name):
 
 
 @pytest.mark.parametrize("seed", range(240))
-def test_cufft_agrees(dropin, real_cufft, gpu, seed):
+def test_cufft_agrees(dropin, real_cufft, gpu, seed, monkeypatch):
     layout = Layout(seed)
-    for run in range(2):
+    for run, behind in enumerate(["none", ""]):
+        monkeypatch.setenv("WHITECAP_CUFFT_LIBRARY", behind)
         ours, theirs = (session(api, gpu, layout, f"{seed} {run}", misuses=4) for api in (dropin["cufft"], real_cufft))
         differences = [(*mine, other[1]) for mine, other in zip(ours, theirs, strict=True) if mine != other]
         assert not differences, str(differences)

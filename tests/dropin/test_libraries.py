@@ -5,25 +5,26 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from foreign import longs
 
-ROOT = Path(__file__).parents[2]
-NOT_SUPPORTED = {"cufft": 16, "hipfft": 16, "curand": 103, "hiprand": 1000}
+NOT_SUPPORTED = {"cufft": 16, "cufft11": 16, "hipfft": 16, "curand": 103, "hiprand": 1000}
 
 
 def exports(path):
     """With their versions."""
     lines = subprocess.check_output(["nm", "--dynamic", "--defined-only", path], text=True).splitlines()
-    return {line.split()[-1] for line in lines}
+    return {line.split()[-1] for line in lines if " A " not in line}
 
 
-@pytest.mark.parametrize("name", ["cufft", "curand"])
-def test_exports_equal_nvidias(dropin, name):
-    assert exports(dropin[name].path) == exports(os.environ[name.upper()])
+@pytest.mark.parametrize("name", ["cufft", "cufft11", "curand"])
+def test_exports_are_nvidias(dropin, name):
+    ours, theirs = exports(dropin[name].path), exports(os.environ[name.upper()])
+    assert theirs <= ours
+    of_other_releases = r"cufft(Device\w+|Description\w+|EnterCS|LeaveCS|MakePlanGuru64|XtSetDistribution)@@"
+    assert all(re.match(of_other_releases, symbol) for symbol in ours - theirs)
 
 
 def test_exports_include_hiprands(dropin):
@@ -39,28 +40,31 @@ def test_the_soname_is_the_files_name(dropin, name):
 
 
 @pytest.mark.parametrize("name", NOT_SUPPORTED)
-def test_the_manual_lists_exactly_the_calls_that_say_they_are_unsupported(dropin, name, capfd):
+def test_the_preload_brings_no_cxx_library_into_the_program(dropin, name):
+    assert "libstdc++" not in subprocess.check_output(["ldd", dropin[name].path], text=True)
+
+
+@pytest.mark.parametrize("name", NOT_SUPPORTED)
+def test_every_call_survives_null_arguments_and_says_what_it_lacks(dropin, name, capfd, alone):
     api = dropin[name]
-    calls = {symbol.split("@")[0].removeprefix(name) for symbol in exports(api.path) if symbol.startswith(name)}
-    refused = set()
-    for call in calls:
-        status = getattr(api, call)(*[0] * 14)
-        if f"{name}{call} returns {status}: the drop-in library does not support" in capfd.readouterr().err:
-            assert status == NOT_SUPPORTED[name]
-            refused.add(call)
-    manual = (ROOT / "docs/dropin.md").read_text()
-    listed = set(re.findall(r"`(\w+)`", manual.split("## Unsupported")[1].split("\n## ")[0].split("\n|", 1)[1]))
-    assert refused and refused == listed & calls
+    calls = {symbol.split("@")[0] for symbol in exports(api.path) if symbol.startswith(api.prefix)}
+    lacking = set()
+    for call in calls - {api.prefix + "GetVersion", api.prefix + "GetProperty"}:
+        status = getattr(api, call.removeprefix(api.prefix))(*[0] * 14)
+        if f"{call} returns {status}: Whitecap does not support" in capfd.readouterr().err:
+            lacking.add(status)
+    assert lacking == {NOT_SUPPORTED[name]}
 
 
-@pytest.mark.parametrize(("name", "engine"), [("curand", 141), ("curand", 201), ("hiprand", 404), ("hiprand", 504)])
-def test_an_engine_that_is_missing_is_refused_aloud(dropin, name, engine, capfd):
+@pytest.mark.parametrize(("name", "engine"), [("curand", 141), ("curand", 202), ("hiprand", 404), ("hiprand", 504)])
+def test_an_engine_that_is_missing_is_refused_aloud(dropin, name, engine, capfd, alone):
     assert dropin[name].CreateGeneratorHost(longs(0), engine) == NOT_SUPPORTED[name]
     assert "does not support" in capfd.readouterr().err
 
 
-def test_an_unmodified_program_runs_on_whitecap(whitecap_run):
-    result = whitecap_run(os.environ["VENDOR_PROGRAM"], WHITECAP_DEVICE="cpu", WHITECAP_LOG="1")
+@pytest.mark.parametrize("program", ["VENDOR_PROGRAM", "CUDA_12_PROGRAM"])
+def test_an_unmodified_program_runs_on_whitecap(whitecap_run, program):
+    result = whitecap_run(os.environ[program], WHITECAP_DEVICE="cpu", WHITECAP_LOG="1")
     assert result.returncode == 0, result.stderr
     words = [0x253D5E15, 0xD1F7605A, 0x8CE6F6F8, 0x4B79FF67]  # cuRAND's, for the seed 1234.
     assert [complex(number) for number in result.stdout.split()] == [*words, *np.fft.fft(words)]
@@ -70,10 +74,10 @@ def test_an_unmodified_program_runs_on_whitecap(whitecap_run):
 
 def test_a_program_that_opens_a_library_by_name_gets_whitecaps(whitecap_run):
     script = "import ctypes; ctypes.CDLL('libcufft.so.12').cufftXtSetGPUs()"
-    assert "whitecap: cufftXtSetGPUs" in whitecap_run(sys.executable, "-c", script).stderr
+    assert "whitecap: cufftXtSetGPUs" in whitecap_run(sys.executable, "-c", script, WHITECAP_LOG="1").stderr
 
 
-def test_a_device_that_cannot_be_opened_is_named(whitecap_run):
+def test_a_device_that_cannot_be_opened_is_named(whitecap_run, alone):
     result = whitecap_run(os.environ["VENDOR_PROGRAM"], WHITECAP_DEVICE="abacus")
     assert result.returncode == 2
     assert "cufftPlan1d" in result.stderr and "abacus" in result.stderr
@@ -96,7 +100,11 @@ def test_the_callers_preloads_stay_first(whitecap_run):
 
 
 def test_a_missing_program_is_an_error(whitecap_run):
-    for words, cause in (([], "PROGRAM is required"), (["no-such-program"], "cannot run no-such-program")):
+    for words, cause in (
+        ([], "PROGRAM is required"),
+        (["--reprot", "true"], "no option --reprot"),
+        (["no-such-program"], "cannot run no-such-program"),
+    ):
         result = whitecap_run(*words)
         assert result.returncode > 0 and cause in result.stderr
 

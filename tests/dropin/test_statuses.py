@@ -1,5 +1,8 @@
 """Each kind of wrong call gets its vendor's status. On a GPU, cuFFT itself is held to the same tables."""
 
+import os
+import sys
+
 import pytest
 from foreign import C2C, C2R, C_32F, C_64F, R2C, R_32F, longs
 from layouts import planning_call, verbs_of
@@ -12,7 +15,7 @@ VALID = {"rank": 2, "n": [4, 8], "type": C2C, "batch": 2, "execution": C_32F} | 
 
 
 @pytest.fixture(params=["cufft", "hipfft", "real_cufft"])
-def api(request, dropin):
+def api(request, dropin, alone):
     return dropin.get(request.param) or request.getfixturevalue(request.param)
 
 
@@ -88,20 +91,30 @@ def test_a_missing_work_area(api, device):
 
 
 @pytest.mark.parametrize("change", [{"n": [4, 0]}, {"odist": 1}, {"iembed": [4, 0]}, {"istride": 1 << 62}])
-def test_senseless_layouts_that_cufft_lets_through_are_refused(dropin, change):
+def test_senseless_layouts_that_cufft_lets_through_are_refused_without_it(dropin, change, alone):
     api = dropin["cufft"]
     assert planning_call(api, "MakePlan", "Many64", api.made_by("Create"), VALID | change, longs(0)) in (4, 8)
 
 
-def test_versions(dropin):
-    def version(api):
-        numbers = [longs(0) for _ in range(4)]
-        assert api.GetVersion(numbers[0]) == 0
-        for part in range(3) if api.prefix != "hiprand" else []:
-            assert api.GetProperty(part, numbers[part + 1]) == 0
-        return [number[0] for number in numbers]
+VERSIONS = """
+import ctypes, sys
+for path in sys.argv[1:]:
+    api, name = ctypes.CDLL(path), path.rpartition("lib")[2].split(".")[0]
+    value = ctypes.c_int()
+    print(api[name + "GetVersion"](ctypes.byref(value)) or value.value)
+    for part in range(3) if name != "hiprand" else []:
+        print(api[name + "GetProperty"](part, ctypes.byref(value)) or value.value)
+"""
 
-    assert version(dropin["cufft"]) == [12000, 12, 0, 0]
-    assert version(dropin["curand"]) == [10400, 10, 4, 0]
-    assert version(dropin["hipfft"]) == [10031, 1, 0, 31]
-    assert version(dropin["hiprand"])[0] == 300200
+
+def test_versions_without_the_vendors_libraries(whitecap_run, alone):
+    names = ["libcufft.so.12", "libcufft.so.11", "libcurand.so.10", "libhipfft.so.0", "libhiprand.so.1"]
+    printed = " ".join(whitecap_run(sys.executable, "-c", VERSIONS, *names).stdout.split())
+    assert printed == "12000 12 0 0 11401 11 4 1 10400 10 4 0 10031 1 0 31 300200"
+
+
+def test_a_program_sees_the_version_of_the_library_that_stands_behind(whitecap_run):
+    older = os.environ["CUFFT11"]
+    result = whitecap_run(sys.executable, "-c", VERSIONS, "libcufft.so.12", older, WHITECAP_CUFFT_LIBRARY=older)
+    numbers = result.stdout.split()
+    assert numbers[:4] == numbers[4:] and numbers[1] == "11"

@@ -1,12 +1,15 @@
-/* An ordinary cuRAND and cuFFT program, linked against NVIDIA's libraries. It prints four words, then their DFT. */
+/* An ordinary cuRAND and cuFFT program, linked against NVIDIA's libraries. It prints four words, then their DFT.
+   An argument gives the generator's type. */
 #include <cufft.h>
 #include <curand.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-int main(void) {
+int main(int argc, char** argv) {
+  const curandRngType_t type = argc > 1 ? atoi(argv[1]) : CURAND_RNG_PSEUDO_DEFAULT;
   curandGenerator_t generator;
   unsigned words[4];
-  if (curandCreateGeneratorHost(&generator, CURAND_RNG_PSEUDO_DEFAULT) != CURAND_STATUS_SUCCESS) return 1;
+  if (curandCreateGeneratorHost(&generator, type) != CURAND_STATUS_SUCCESS) return 1;
   if (curandSetPseudoRandomGeneratorSeed(generator, 1234) != CURAND_STATUS_SUCCESS) return 1;
   if (curandGenerate(generator, words, 4) != CURAND_STATUS_SUCCESS) return 1;
   if (curandDestroyGenerator(generator) != CURAND_STATUS_SUCCESS) return 1;

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 
-#include "clients/dropin/handles.hpp"
+#include "clients/dropin/common/device.hpp"
+#include "clients/dropin/common/tally.hpp"
+#include "clients/dropin/random/history.hpp"
 #include "whitecap/random.hpp"
 
 namespace whitecap::dropin::rng {
@@ -23,39 +25,53 @@ enum Status {
 
 int status_of(whitecap_status status);
 
-/// As the vendors' own, a generator serves one thread at a time.
 class Generator {
  public:
+  static constexpr int stale_status = not_initialized;
+  static constexpr const char* destroy_call = "DestroyGenerator";
+
   /// `type` is a curandRngType_t or a hiprandRngType_t.
   Generator(int type, bool on_host);
 
   void set_stream(whitecap_stream stream) { stream_ = stream; }
   void set_seed(std::uint64_t seed);
   void set_offset(std::uint64_t offset);
-  void set_ordering(int ordering);
+  void set_ordering(int ordering, bool has_vendor);
   void generate_seeds();
   void generate(const whitecap_distribution& distribution, void* output, std::size_t count);
+
+  /// See Handles.
+  [[nodiscard]] std::string label() const;
+  [[nodiscard]] std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& refusal) const;
 
  private:
   /// Goes on with other settings, from where the vendor's generator would.
   void restart(whitecap_generator_state settings);
 
+  int type_;
   whitecap_generator_state start_;
+  /// Since `start_`.
+  History history_;
   /// The offset that the vendor's generator held at `start_`. See restart().
   std::uint64_t vendor_offset_ = 0;
   int ordering_;
   bool on_host_;
   whitecap_stream stream_ = nullptr;
+  std::shared_ptr<const Context> context_;
   whitecap::Generator source_;
+  Tally draws_;
 };
-
-using Generators = Handles<Generator, not_initialized>;
 
 /// An opaque pointer in both vendors' headers.
 using Handle = std::intptr_t;
+using Generators = Handles<Generator, Handle>;
 
-/// The whole of a Generate call.
-int generate(const char* entry, Handle handle, const whitecap_distribution& distribution, void* output,
-             std::size_t count);
+/// The whole of a Generate call, whose last arguments are `parameters`.
+template <typename... Parameters>
+int generate(const Call& call, Handle handle, const whitecap_distribution& distribution, void* output,
+             std::size_t count, Parameters... parameters) {
+  const auto serve = [&] { Generators::get(handle).generate(distribution, output, count); };
+  return Generators::use(call, handle, serve, output, count, parameters...);
+}
 
 }  // namespace whitecap::dropin::rng

@@ -1,5 +1,5 @@
 // The arguments that describe a transform to cuFFT or hipFFT, checked as the vendor checks them.
-#include "clients/dropin/fft_layout.hpp"
+#include "clients/dropin/fft/layout.hpp"
 
 #include <algorithm>
 #include <array>
@@ -80,6 +80,19 @@ Type type_of(int type) {
   return {kind, type == single ? WHITECAP_F32 : WHITECAP_F64};
 }
 
+std::string name_of(const Layout& layout) {
+  std::string name = std::array{"c2c ", "r2c ", "c2r "}[layout.type.kind];
+  name += std::array{"f32", "f64", "f16", "bf16"}[layout.type.precision];
+  for (const whitecap_axis& axis : layout.axes)
+    name += (&axis == layout.axes.data() ? " " : "x") + std::to_string(axis.length);
+  return layout.batch.length == 1 ? name : name + " batch " + std::to_string(layout.batch.length);
+}
+
+int data_type_of(whitecap_precision precision, bool complex) {
+  const auto matches = [&](const DataType& type) { return type.precision == precision && type.complex == complex; };
+  return std::find_if(data_types.begin(), data_types.end(), matches)->number;
+}
+
 Layout with_data_types(Layout layout, int input, int output, int execution) {
   const auto [from, to, work] = std::array{data_type(input), data_type(output), data_type(execution)};
   require(from.precision == to.precision && from.precision == work.precision, either(invalid_type, invalid_value),
@@ -108,6 +121,8 @@ Layout advanced_layout(int rank, const Int* n, const Int* inembed, Int istride, 
   Layout layout = dense_layout({n, n + rank}, type, batch);
   if (dense) return layout;
   layout.dense = false;
+  layout.input_embed.assign(inembed, inembed + rank);
+  layout.output_embed.assign(onembed, onembed + rank);
   lay_out(layout, &whitecap_axis::input_stride, inembed, istride, idist);
   lay_out(layout, &whitecap_axis::output_stride, onembed, ostride, odist);
   return layout;

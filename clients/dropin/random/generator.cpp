@@ -1,5 +1,7 @@
 // A generator of cuRAND's and hipRAND's host API: Whitecap's in that vendor's ordering, with its rules for reseeding.
-#include "clients/dropin/generator.hpp"
+#include "clients/dropin/random/generator.hpp"
+
+#include <array>
 
 namespace whitecap::dropin::rng {
 namespace {
@@ -17,12 +19,17 @@ whitecap_engine engine_of(int type) {
     if (is(200 + k, 500 + k)) lack("quasi-random generators");
   }
   if (type == 0 && is_nvidia()) lack("the test generator");
-  throw Refusal(type_error, "there is no generator type " + std::to_string(type));
+  throw Refusal(Refusal::shared, type_error, "there is no generator type " + std::to_string(type));
 }
 
 whitecap_ordering ordering_of(int ordering) {
   if (!is_nvidia()) return WHITECAP_ORDERING_ROCRAND;
   return ordering == legacy ? WHITECAP_ORDERING_CURAND_LEGACY : WHITECAP_ORDERING_CURAND;
+}
+
+std::shared_ptr<const Context> host_context() {
+  static const auto* const context = new std::shared_ptr(std::make_shared<const Context>("cpu"));
+  return *context;
 }
 
 }  // namespace
@@ -44,10 +51,13 @@ int status_of(whitecap_status status) {
 }
 
 Generator::Generator(int type, bool on_host)
-    : start_{.engine = engine_of(type), .ordering = ordering_of(standard)},
+    : type_(type),
+      start_{.engine = engine_of(type), .ordering = ordering_of(standard)},
       ordering_(standard),
       on_host_(on_host),
-      source_(shared_context(on_host ? "cpu" : current_device()), start_) {}
+      context_(on_host ? host_context() : current_context()),
+      source_(*context_, start_),
+      draws_(Record::served, library.name + (": " + label())) {}
 
 // hipRAND goes back to the offset that was last set. cuRAND adds what it has drawn to that offset, but for Philox it
 // adds groups of four values to a count of values, and at an offset of 0 it keeps its place inside the group.
@@ -61,6 +71,7 @@ void Generator::restart(whitecap_generator_state settings) {
   }
   source_.set_state(settings);
   start_ = settings;
+  history_ = {};
   vendor_offset_ = offset;
 }
 
@@ -72,15 +83,20 @@ void Generator::set_seed(std::uint64_t seed) {
 }
 
 void Generator::set_offset(std::uint64_t offset) {
-  start_.offset = vendor_offset_ = offset;
-  source_.set_state(start_);
+  whitecap_generator_state settings = start_;
+  settings.offset = offset;
+  source_.set_state(settings);
+  start_ = settings;
+  history_ = {};
+  vendor_offset_ = offset;
 }
 
-void Generator::set_ordering(int ordering) {
+void Generator::set_ordering(int ordering, bool has_vendor) {
   if (ordering == seeded && start_.engine == WHITECAP_XORWOW) lack("the seeded ordering");
-  // The dynamic ordering promises no particular values, so the default one will do.
-  require(ordering == best || ordering == standard || ordering == legacy || (ordering == dynamic && !on_host_),
-          out_of_range, "this generator has no such ordering");
+  // It promises no particular values, so the default ordering will do where the vendor's library is absent.
+  if (ordering == dynamic && !on_host_ && has_vendor) lack("the dynamic ordering");
+  insist(ordering == best || ordering == standard || ordering == legacy || (ordering == dynamic && !on_host_),
+         out_of_range, "this generator has no such ordering");
   if (is_nvidia() && ordering == ordering_) return;
   whitecap_generator_state settings = start_;
   settings.ordering = ordering_of(ordering);
@@ -95,16 +111,35 @@ void Generator::generate_seeds() {
 void Generator::generate(const whitecap_distribution& distribution, void* output, std::size_t count) {
   if (count == 0) return;
   const bool in_pairs = distribution.kind == WHITECAP_NORMAL || distribution.kind == WHITECAP_LOG_NORMAL;
-  require(!in_pairs || count % 2 == 0 || !is_nvidia() || start_.engine == WHITECAP_PHILOX, length_not_multiple,
-          "this generator makes normal values in pairs");
-  require(distribution.kind != WHITECAP_POISSON || distribution.a > 0, out_of_range, "lambda must be positive");
-  require(count <= INT64_MAX, out_of_range, "the count is too large");
+  insist(!in_pairs || count % 2 == 0 || !is_nvidia() || start_.engine == WHITECAP_PHILOX, length_not_multiple,
+         "this generator makes normal values in pairs");
+  insist(distribution.kind != WHITECAP_POISSON || distribution.a > 0, out_of_range, "lambda must be positive");
+  insist(count <= INT64_MAX && output != nullptr, out_of_range, "the output is null, or the count is too large");
   source_.fill(distribution, output, static_cast<std::int64_t>(count), stream_);
+  history_.add(distribution, count);
+  draws_.count();
 }
 
-int generate(const char* entry, Handle handle, const whitecap_distribution& distribution, void* output,
-             std::size_t count) {
-  return answer(entry, [&] { Generators::get(handle)->generate(distribution, output, count); });
+std::string Generator::label() const {
+  return std::array{"Philox", "XORWOW", "MRG32k3a"}[start_.engine] + std::string(on_host_ ? " on the host" : "");
+}
+
+std::unique_ptr<Twin> Generator::twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) const {
+  Handle handle = 0;
+  vendor.require(on_host_ ? "CreateGeneratorHost" : "CreateGenerator", &handle, type_);
+  auto twin = std::make_unique<Twin>(vendor, handle, destroy_call);
+  if (ordering_ != standard) twin->require("SetGeneratorOrdering", ordering_);
+  twin->require("SetPseudoRandomGeneratorSeed", start_.seed);
+  twin->require("SetGeneratorOffset", start_.offset + history_.skipped());
+  // The program's stream may be capturing.
+  const Stream aside(*context_);
+  if (!on_host_) {
+    twin->require("SetStream", aside.get());
+    twin->require("GenerateSeeds");
+  }
+  history_.repeat(*twin, *context_, aside);
+  if (!on_host_) twin->require("SetStream", stream_);
+  return twin;
 }
 
 }  // namespace whitecap::dropin::rng

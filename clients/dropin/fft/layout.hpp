@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "clients/dropin/calls.hpp"
+#include "clients/dropin/common/calls.hpp"
 #include "whitecap/fft.h"
 
 namespace whitecap::dropin::fft {
@@ -40,7 +40,16 @@ struct Layout {
   whitecap_axis batch;
   /// The vendors' basic layout, whose strides depend on the placement and are not stated here.
   bool dense;
+  /// As the program gave them, and empty for a dense layout.
+  std::vector<long long> input_embed;
+  std::vector<long long> output_embed;
 };
+
+/// Such as "c2c f32 64x64 batch 5".
+std::string name_of(const Layout& layout);
+
+/// The cudaDataType or hipDataType of a real or a complex number.
+int data_type_of(whitecap_precision precision, bool complex);
 
 void check_rank(int rank);
 

@@ -1,0 +1,161 @@
+// A cuFFT or hipFFT plan: Whitecap's immutable one, with the stream and the work area that the vendors keep in theirs.
+#include "clients/dropin/fft/plan.hpp"
+
+#include <algorithm>
+
+namespace whitecap::dropin::fft {
+namespace {
+
+/// The vendors free a plan's work area with the plan. A pool that holds more than this does likewise.
+constexpr std::size_t most_idle_bytes = std::size_t{256} << 20;
+
+std::shared_ptr<whitecap_plan> transform_of(const Layout& layout, const Context& context) {
+  const auto& [type, axes, batch, dense, input_embed, output_embed] = layout;
+  const int rank = static_cast<int>(axes.size());
+  if (!dense) {
+    const whitecap_problem problem{type.kind, type.precision, rank, axes.data(), 1, &batch};
+    return handle_of(whitecap_plan_destroy, whitecap_plan_create, context.get(), &problem);
+  }
+  std::vector<std::int64_t> lengths;
+  for (const whitecap_axis& axis : axes) lengths.push_back(axis.length);
+  return handle_of(whitecap_plan_destroy, whitecap_plan_many, context.get(), rank, lengths.data(), nullptr, 1, 0,
+                   nullptr, 1, 0, type.kind, type.precision, batch.length);
+}
+
+/// Some layouts have no form in place. Executing one that way says so.
+std::size_t workspace_of(const whitecap_plan* transform) {
+  std::size_t out_of_place = 0;
+  std::size_t in_place = 0;
+  check(whitecap_plan_workspace(transform, WHITECAP_OUT_OF_PLACE, &out_of_place));
+  const whitecap_status status = whitecap_plan_workspace(transform, WHITECAP_IN_PLACE, &in_place);
+  if (status != WHITECAP_INVALID_ARGUMENT) check(status);
+  return std::max(out_of_place, in_place);
+}
+
+bool aligned(const void* pointer, std::size_t bytes) { return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0; }
+
+std::size_t complex_bytes(whitecap_precision precision) {
+  return precision == WHITECAP_F64 ? 16 : precision == WHITECAP_F32 ? 8 : 4;
+}
+
+/// The one planning call that can state every layout.
+void make_twin(const Twin& twin, Layout layout) {
+  std::vector<long long> lengths;
+  for (const whitecap_axis& axis : layout.axes) lengths.push_back(axis.length);
+  const auto [kind, precision] = layout.type;
+  const whitecap_axis& last = layout.axes.back();
+  const auto stated = [&](std::int64_t value) -> long long { return layout.dense ? 1 : value; };
+  std::size_t work_size = 0;
+  twin.require("XtMakePlanMany", static_cast<int>(lengths.size()), lengths.data(),
+               layout.dense ? nullptr : layout.input_embed.data(), stated(last.input_stride),
+               stated(layout.batch.input_stride), data_type_of(precision, kind != WHITECAP_R2C),
+               layout.dense ? nullptr : layout.output_embed.data(), stated(last.output_stride),
+               stated(layout.batch.output_stride), data_type_of(precision, kind != WHITECAP_C2R), layout.batch.length,
+               &work_size, data_type_of(precision, true));
+}
+
+}  // namespace
+
+std::unique_ptr<Twin> new_twin(const VendorLibrary& vendor) {
+  std::intptr_t handle = 0;
+  vendor.require("Create", &handle);
+  return std::make_unique<Twin>(vendor, handle, Plan::destroy_call);
+}
+
+Plan::~Plan() {
+  transform_.reset();
+  std::size_t held = 0;
+  if (borrowed_) whitecap_context_workspace_held(context_->get(), &held);
+  if (held > most_idle_bytes) whitecap_context_trim(context_->get());
+}
+
+void Plan::require_made() const { require(transform_ != nullptr, invalid_plan, "no MakePlan call has made this plan"); }
+
+void Plan::make(const Arguments& arguments, std::size_t* work_size) {
+  require(transform_ == nullptr || !is_nvidia(), invalid_plan, "this plan has been made already");
+  Layout layout = arguments.layout();
+  std::shared_ptr<const Context> context = current_context();
+  std::shared_ptr<whitecap_plan> transform = transform_of(layout, *context);
+  work_size_ = work_size == nullptr ? std::nullopt : std::optional(*work_size = workspace_of(transform.get()));
+  layout_ = std::move(layout);
+  transform_ = std::move(transform);
+  context_ = std::move(context);
+  runs_.reset();
+}
+
+void Plan::forgo_workspace() {
+  require_made();
+  std::shared_ptr<const Context> context = current_context(true);
+  std::shared_ptr<whitecap_plan> frugal = transform_of(layout_, *context);
+  try {
+    work_size_ = workspace_of(frugal.get());
+  } catch (const Error& error) {
+    if (error.status() == WHITECAP_LIMIT_EXCEEDED) lack(std::string("this plan without a work area: ") + error.what());
+    throw;
+  }
+  transform_ = std::move(frugal);
+  context_ = std::move(context);
+}
+
+std::size_t Plan::work_size() {
+  require_made();
+  if (!work_size_) work_size_ = workspace_of(transform_.get());
+  return *work_size_;
+}
+
+// As in cuFFT, it is too late once the plan is made.
+void Plan::set_auto_allocation(bool wanted) {
+  if (transform_ == nullptr) auto_allocation_ = wanted;
+}
+
+void Plan::execute(const void* input, void* output, int direction) {
+  const auto [kind, precision] = layout_.type;
+  const int bad_argument = either(invalid_value, exec_failed);
+  if (is_nvidia() || kind == WHITECAP_C2C) {
+    require(direction == forward || direction == inverse, bad_argument, "the direction is neither -1 nor 1");
+    require(kind != (direction == forward ? WHITECAP_C2R : WHITECAP_R2C), bad_argument,
+            "this real transform goes the other way");
+  }
+  const bool whole_elements = aligned(input, complex_bytes(precision)) && aligned(output, complex_bytes(precision));
+  require(whole_elements || !is_nvidia(), invalid_value, "the input or the output is not aligned as a complex number");
+  require_made();
+  insist(input != nullptr && output != nullptr, bad_argument, "the input or the output is null");
+  require(settings_.workspace != nullptr || auto_allocation_ || !is_nvidia() || work_size() == 0, no_workspace,
+          "auto-allocation is off, and no work area has been set");
+
+  whitecap_execution execution = settings_;
+  execution.input = input;
+  execution.output = output;
+  execution.direction = direction == inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD;
+  // The work size holds for aligned data in an aligned area. Any other execution borrows from the pool.
+  if (!whole_elements || !aligned(execution.workspace, 16)) execution.workspace = nullptr;
+  if (execution.workspace != nullptr) execution.workspace_bytes = work_size();
+  borrowed_ |= execution.workspace == nullptr;
+  if (const whitecap_status status = whitecap_execute_with(transform_.get(), &execution)) {
+    const Error error(status, whitecap_last_error());
+    // If the kernels load, then a launch failed, and earlier passes may have overwritten the input.
+    const bool spoiled = status == WHITECAP_DEVICE_ERROR && input == output &&
+                         whitecap_plan_prepare(transform_.get(), WHITECAP_IN_PLACE) == WHITECAP_SUCCESS;
+    insist(!spoiled, exec_failed, error.what());
+    throw Error(error);
+  }
+  if (!runs_) runs_ = reporting() ? Tally(Record::served, library.name + (": " + label())) : Tally();
+  runs_->count();
+}
+
+std::string Plan::label() const { return transform_ == nullptr ? "" : name_of(layout_); }
+
+std::unique_ptr<Twin> Plan::twin(const VendorLibrary& vendor, const Refusal& refusal) const {
+  std::unique_ptr<Twin> twin = new_twin(vendor);
+  twin->owns_work_area = transform_ != nullptr || size_told_;
+  // Whether a plan can run with no work area at all is for the vendor to say.
+  const bool allocates = twin->owns_work_area ? refusal.status != no_workspace : auto_allocation_;
+  if (!allocates) twin->require("SetAutoAllocation", 0);
+  if (settings_.scale != 1) twin->require("ExtPlanScaleFactor", settings_.scale);
+  if (transform_ != nullptr) make_twin(*twin, layout_);
+  if (settings_.workspace != nullptr && !twin->owns_work_area) twin->require("SetWorkArea", settings_.workspace);
+  if (settings_.stream != nullptr) twin->require("SetStream", settings_.stream);
+  return twin;
+}
+
+}  // namespace whitecap::dropin::fft

@@ -1,0 +1,120 @@
+// The entry points that cuRAND and hipRAND have in common, compiled once in each spelling.
+#include "clients/dropin/random/generator.hpp"
+
+using namespace whitecap::dropin;
+using namespace whitecap::dropin::rng;
+using std::size_t;
+
+// Host generators and tables need no GPU.
+void whitecap::dropin::check_usable(const VendorLibrary& /*vendor*/) {}
+
+namespace {
+
+int create(const Call& call, Handle* handle, int type, bool on_host) {
+  return Generators::create(
+      call, handle, not_initialized, [&] { return std::make_unique<Generator>(type, on_host); }, type);
+}
+
+/// A call that only quasi-random generators take.
+template <typename... Given>
+int refuse_type(const Call& call, Handle handle, const char* cause, Given... given) {
+  const auto serve = [&] {
+    Generators::get(handle);
+    throw Refusal(Refusal::certain, type_error, cause);
+  };
+  return Generators::use(call, handle, serve, given...);
+}
+
+}  // namespace
+
+ENTRY(CreateGenerator)(Handle* handle, int type) { return create(CALL, handle, type, false); }
+
+ENTRY(CreateGeneratorHost)(Handle* handle, int type) { return create(CALL, handle, type, true); }
+
+ENTRY(DestroyGenerator)(Handle handle) { return Generators::destroy(CALL, handle); }
+
+ENTRY(SetStream)(Handle handle, whitecap_stream stream) {
+  return Generators::use(
+      CALL, handle, [&] { Generators::get(handle).set_stream(stream); }, stream);
+}
+
+ENTRY(SetPseudoRandomGeneratorSeed)(Handle handle, unsigned long long seed) {
+  return Generators::use(
+      CALL, handle, [&] { Generators::get(handle).set_seed(seed); }, seed);
+}
+
+ENTRY(SetGeneratorOffset)(Handle handle, unsigned long long offset) {
+  return Generators::use(
+      CALL, handle, [&] { Generators::get(handle).set_offset(offset); }, offset);
+}
+
+ENTRY(SetGeneratorOrdering)(Handle handle, int ordering) {
+  const Call call = CALL;
+  const auto serve = [&] { Generators::get(handle).set_ordering(ordering, any_vendor(call) != nullptr); };
+  return Generators::use(call, handle, serve, ordering);
+}
+
+ENTRY(GenerateSeeds)(Handle handle) {
+  return Generators::use(CALL, handle, [&] { Generators::get(handle).generate_seeds(); });
+}
+
+ENTRY(Generate)(Handle handle, unsigned* output, size_t count) {
+  return generate(CALL, handle, whitecap_bits(WHITECAP_TYPE_U32), output, count);
+}
+
+ENTRY(GenerateUniform)(Handle handle, float* output, size_t count) {
+  return generate(CALL, handle, whitecap_uniform(WHITECAP_TYPE_F32, 0, 1, WHITECAP_OPEN_CLOSED), output, count);
+}
+
+ENTRY(GenerateUniformDouble)(Handle handle, double* output, size_t count) {
+  return generate(CALL, handle, whitecap_uniform(WHITECAP_TYPE_F64, 0, 1, WHITECAP_OPEN_CLOSED), output, count);
+}
+
+ENTRY(GenerateNormal)(Handle handle, float* output, size_t count, float mean, float sigma) {
+  return generate(CALL, handle, whitecap_normal(WHITECAP_TYPE_F32, mean, sigma), output, count, mean, sigma);
+}
+
+ENTRY(GenerateNormalDouble)(Handle handle, double* output, size_t count, double mean, double sigma) {
+  return generate(CALL, handle, whitecap_normal(WHITECAP_TYPE_F64, mean, sigma), output, count, mean, sigma);
+}
+
+ENTRY(GenerateLogNormal)(Handle handle, float* output, size_t count, float mean, float sigma) {
+  return generate(CALL, handle, whitecap_log_normal(WHITECAP_TYPE_F32, mean, sigma), output, count, mean, sigma);
+}
+
+ENTRY(GenerateLogNormalDouble)(Handle handle, double* output, size_t count, double mean, double sigma) {
+  return generate(CALL, handle, whitecap_log_normal(WHITECAP_TYPE_F64, mean, sigma), output, count, mean, sigma);
+}
+
+ENTRY(GeneratePoisson)(Handle handle, unsigned* output, size_t count, double lambda) {
+  return generate(CALL, handle, whitecap_poisson(WHITECAP_TYPE_U32, lambda), output, count, lambda);
+}
+
+ENTRY(GenerateLongLong)(Handle handle, unsigned long long* output, size_t count) {
+  return refuse_type(CALL, handle, "this generator makes 32-bit words", output, count);
+}
+
+ENTRY(SetQuasiRandomGeneratorDimensions)(Handle handle, unsigned dimensions) {
+  return refuse_type(CALL, handle, "this generator is not quasi-random", dimensions);
+}
+
+ENTRY(GetVersion)(int* version) {
+  const auto serve = [&] {
+    require(version != nullptr, out_of_range, "the pointer for the version is null");
+    const auto [major, minor, patch] = library.version;
+    *version = major * either(1000, 100000) + minor * 100 + patch;
+  };
+  return answer_version(CALL, serve, version);
+}
+
+constexpr const char* device_tables = "tables for the vendor's device API";
+
+ENTRY(CreatePoissonDistribution)(double lambda, void** distribution) {
+  return pass(CALL, device_tables, lambda, distribution);
+}
+
+VENDORS_CALL(DestroyDistribution, device_tables)
+VENDORS_CALL(GetDirectionVectors32, device_tables)
+VENDORS_CALL(GetDirectionVectors64, device_tables)
+VENDORS_CALL(GetScrambleConstants32, device_tables)
+VENDORS_CALL(GetScrambleConstants64, device_tables)
