@@ -20,9 +20,8 @@ def report(name: str, jobs: Iterable[Callable[[], object]]) -> None:
         cupy.cuda.runtime.deviceSynchronize()
         times.append(1e6 * (time.perf_counter() - start))
     first, *rest = times
-    print(
-        f"{name:<52} first {first:8.0f} us, then median {statistics.median(rest):7.0f}, mean {statistics.mean(rest):7.0f}"
-    )
+    median, mean = statistics.median(rest), statistics.mean(rest)
+    print(f"{name:<52} first {first:8.0f} us, then median {median:7.0f}, mean {mean:7.0f}")
 
 
 def transform_once(length: int, kind: int, batch: int) -> None:
