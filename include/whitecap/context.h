@@ -56,7 +56,8 @@ WHITECAP_API whitecap_status whitecap_info(char** text);
 /** Frees text that the library returned. */
 WHITECAP_API void whitecap_text_free(char* text);
 
-/** Opens "cpu", "cuda:N" or "hip:N". NULL takes WHITECAP_DEVICE, else a GPU if there is one, else the CPU. */
+/** Opens "cpu", "cuda:N" or "hip:N". NULL takes WHITECAP_DEVICE, else a GPU if there is one, else the CPU.
+ * "cuda:current" works in the thread's current CUDA context, for programs that make their own. */
 WHITECAP_API whitecap_status whitecap_context_create(const char* device, whitecap_context** context);
 
 /** Releases the handle. Plans and generators made from it stay usable. NULL is ignored. */
@@ -71,7 +72,10 @@ WHITECAP_API const char* whitecap_context_device_name(const whitecap_context* co
 /** Caps the workspace of plans made from now on. Batches are cut to fit. */
 WHITECAP_API whitecap_status whitecap_context_set_workspace_limit(whitecap_context* context, size_t bytes);
 
-/** Gives idle workspace back to the device, and the tables and kernels that no plan or graph uses. */
+/** The most host threads that one call takes. The default is WHITECAP_THREADS, else 0, which is every core. */
+WHITECAP_API whitecap_status whitecap_context_set_threads(whitecap_context* context, int threads);
+
+/** Gives back idle workspace, the tables and kernels that no plan or graph uses, and the host's free heap. */
 WHITECAP_API whitecap_status whitecap_context_trim(whitecap_context* context);
 
 /** The workspace that the context holds now, idle or in use. */
@@ -84,9 +88,11 @@ typedef struct whitecap_allocator {
   /** Called once that work is queued, which may be before it has run. */
   void (*release)(void* user, void* pointer, size_t bytes, whitecap_stream stream);
   void* user;
+  /** Not 0 if it also serves a stream that is capturing a graph, as cudaMallocAsync and PyTorch's allocator do. */
+  int during_capture;
 } whitecap_allocator;
 
-/** Takes each execution's workspace from an allocator, except during a graph capture. NULL restores the pool. */
+/** Takes each execution's workspace from an allocator. NULL restores the pool. */
 WHITECAP_API whitecap_status whitecap_context_set_allocator(whitecap_context* context,
                                                             const whitecap_allocator* allocator);
 

@@ -70,6 +70,7 @@ class Context {
   void set_allocator(const whitecap_allocator* allocator) const {
     check(whitecap_context_set_allocator(get(), allocator));
   }
+  void set_threads(int threads) const { check(whitecap_context_set_threads(get(), threads)); }
   void trim() const { check(whitecap_context_trim(get())); }
 
   [[nodiscard]] std::size_t workspace_held() const {

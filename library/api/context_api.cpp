@@ -1,35 +1,113 @@
 // The C entry points for contexts, device memory and streams.
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "library/api/handles.hpp"
+#include "library/compile/system_compiler.hpp"
 #include "library/device/devices.hpp"
 #include "library/fft/planner.hpp"
 #include "library/runtime/context.hpp"
 #include "library/runtime/workspace.hpp"
+#include "library/support/text.hpp"
 
 namespace whitecap::library {
 namespace {
 
-using Contexts = Handles<whitecap_context, Context>;
+std::shared_ptr<Context> open_context(std::string_view device) {
+  const std::shared_ptr<Driver> driver = open_device(device);
+  const std::string_view threads = environment("WHITECAP_THREADS");
+  if (!threads.empty() && whole_number(threads) < 0) {
+    throw std::invalid_argument("WHITECAP_THREADS is \"" + std::string(threads) + "\", not a whole number");
+  }
+  driver->set_host_threads(std::max(0, whole_number(threads)));
+  return std::make_shared<Context>(driver, planning_target(driver->description().target));
+}
+
+/// What a caller's handle stands for. Resetting a device ends its Context, so the handle then opens another.
+class ContextSlot {
+ public:
+  /// `device` is the name by which to open it again.
+  ContextSlot(std::shared_ptr<Context> context, std::string device)
+      : description_(context->driver().description()), device_(std::move(device)), context_(std::move(context)) {
+    planner_of(*context_);  // Its wisdom file is the one that the environment names now.
+  }
+
+  [[nodiscard]] const DeviceDescription& description() const { return description_; }
+
+  std::shared_ptr<Context> usable() {
+    const std::lock_guard lock(mutex_);
+    if (context_->driver().was_reset()) context_ = successor();
+    return context_;
+  }
+
+  /// Does not wake a device that has been reset.
+  std::shared_ptr<Context> latest() {
+    const std::lock_guard lock(mutex_);
+    return context_;
+  }
+
+ private:
+  [[nodiscard]] std::shared_ptr<Context> successor() const {
+    auto next = std::make_shared<Context>(open_device(device_), context_->target());
+    if (next->driver().description().id != description_.id) {
+      throw Error(WHITECAP_DEVICE_ERROR, "the program has destroyed the CUDA context that this one was opened in");
+    }
+    next->driver().set_host_threads(context_->driver().host_threads());
+    next->workspace().set_limit(context_->workspace().limit());
+    next->workspace().set_allocator(context_->workspace().allocator());
+    planner_of(*next).wisdom().add(planner_of(*context_).wisdom().all());
+    return next;
+  }
+
+  DeviceDescription description_;
+  std::string device_;
+  std::mutex mutex_;
+  std::shared_ptr<Context> context_;
+};
+
+using Contexts = Handles<whitecap_context, ContextSlot>;
+
+std::shared_ptr<ContextSlot> slot_of(const whitecap_context* handle) { return Contexts::get(handle, "the context"); }
 
 /// The memory or streams that callers hold, by device, so that releasing one twice is an error and not a crash.
 class Ledger {
  public:
-  void add(const Context& context, void* item) {
+  void add(Driver& driver, void* item) {
+    std::shared_ptr<Driver> maker = driver.shared_from_this();  // The one that it replaces ends after the lock.
     const std::lock_guard lock(mutex_);
-    items_[context.driver().description().id].insert(item);
+    Entry& entry = items_[{driver.description().id, item}];
+    entry.maker.swap(maker);
+    ++entry.holders;
   }
 
-  void remove(const Context& context, void* item, const char* complaint) {
-    const std::lock_guard lock(mutex_);
-    if (items_[context.driver().description().id].erase(item) == 0) throw std::invalid_argument(complaint);
+  /// Ends the item through the driver that made it, unless a reset has ended it.
+  void release(const whitecap_context* context, void* item, void (Driver::*end)(void*), const char* complaint) {
+    const std::shared_ptr<Driver> maker = remove({slot_of(context)->description().id, item}, complaint);
+    if (!maker || maker->was_reset()) return;
+    const DeviceScope scope(*maker);
+    (*maker.*end)(item);
   }
 
  private:
+  using Key = std::pair<std::string, void*>;
+
+  /// After a reset, a new item may have the address of an old one that a caller still holds. There is no telling which
+  /// of them is being released, so only the last release counts.
+  struct Entry {
+    std::shared_ptr<Driver> maker;
+    int holders = 0;
+  };
+
+  std::shared_ptr<Driver> remove(const Key& key, const char* complaint) {
+    const std::lock_guard lock(mutex_);
+    const auto found = items_.find(key);
+    if (found == items_.end()) throw std::invalid_argument(complaint);
+    if (--found->second.holders > 0) return nullptr;
+    return std::move(items_.extract(found).mapped().maker);
+  }
+
   std::mutex mutex_;
-  std::map<std::string, std::set<void*>> items_;
+  std::map<Key, Entry> items_;
 };
 
 // Never destroyed, because callers' static destructors release memory and streams.
@@ -60,17 +138,17 @@ whitecap_status on_device(const whitecap_context* handle, const Body& body) {
 
 const char* describe(const whitecap_context* handle, std::string DeviceDescription::*part) {
   const char* text = "";
-  guard([&] { text = (context_of(handle)->driver().description().*part).c_str(); });
+  guard([&] { text = (slot_of(handle)->description().*part).c_str(); });
   return text;
 }
 
 }  // namespace
 
-std::shared_ptr<Context> context_of(const whitecap_context* handle) { return Contexts::get(handle, "the context"); }
+std::shared_ptr<Context> context_of(const whitecap_context* handle) { return slot_of(handle)->usable(); }
 
 whitecap_context* export_context(std::shared_ptr<Context> context) {
-  planner_of(*context);  // Its wisdom file is the one that the environment names now.
-  return Contexts::add(std::move(context));
+  std::string device = context->driver().description().id;
+  return Contexts::add(std::make_shared<ContextSlot>(std::move(context), std::move(device)));
 }
 
 }  // namespace whitecap::library
@@ -80,8 +158,10 @@ using namespace whitecap::library;
 whitecap_status whitecap_context_create(const char* device, whitecap_context** context) {
   return guard([&] {
     whitecap_context*& result = required(context, "the pointer for the context");
-    const std::shared_ptr<Driver> driver = open_device(device == nullptr ? "" : device);
-    result = export_context(std::make_shared<Context>(driver, planning_target(driver->description().target)));
+    const std::string name = device == nullptr ? "" : device;
+    const std::shared_ptr<Context> opened = open_context(name);
+    result =
+        name == "cuda:current" ? Contexts::add(std::make_shared<ContextSlot>(opened, name)) : export_context(opened);
   });
 }
 
@@ -101,8 +181,19 @@ whitecap_status whitecap_context_set_workspace_limit(whitecap_context* context, 
   return guard([&] { context_of(context)->workspace().set_limit(bytes); });
 }
 
+whitecap_status whitecap_context_set_threads(whitecap_context* context, int threads) {
+  return guard([&] {
+    if (threads < 0) throw std::invalid_argument("the number of threads is " + std::to_string(threads) + ", below 0");
+    slot_of(context)->latest()->driver().set_host_threads(threads);
+  });
+}
+
 whitecap_status whitecap_context_trim(whitecap_context* context) {
-  return guard([&] { context_of(context)->trim(); });
+  return guard([&] {
+    slot_of(context)->latest()->trim();
+    forget_native_code();
+    release_free_heap();
+  });
 }
 
 whitecap_status whitecap_context_workspace_held(const whitecap_context* context, size_t* bytes) {
@@ -122,15 +213,15 @@ whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** 
   return on_device(context, [&](Context& opened) {
     void*& result = required(pointer, "the pointer for the memory");
     result = bytes == 0 ? nullptr : opened.trimming_if_full([&] { return opened.driver().allocate(bytes); });
-    if (result != nullptr) allocations().add(opened, result);
+    if (result != nullptr) allocations().add(opened.driver(), result);
   });
 }
 
 whitecap_status whitecap_free(whitecap_context* context, void* pointer) {
   if (pointer == nullptr) return WHITECAP_SUCCESS;
-  return on_device(context, [&](Context& opened) {
-    allocations().remove(opened, pointer, "the memory has been freed, or is not from whitecap_malloc on this device");
-    opened.driver().release(pointer);
+  return guard([&] {
+    allocations().release(context, pointer, &Driver::release,
+                          "the memory has been freed, or is not from whitecap_malloc on this device");
   });
 }
 
@@ -138,15 +229,15 @@ whitecap_status whitecap_malloc_host(whitecap_context* context, size_t bytes, vo
   return on_device(context, [&](Context& opened) {
     void*& result = required(pointer, "the pointer for the memory");
     result = bytes == 0 ? nullptr : opened.driver().allocate_host(bytes);
-    if (result != nullptr) host_allocations().add(opened, result);
+    if (result != nullptr) host_allocations().add(opened.driver(), result);
   });
 }
 
 whitecap_status whitecap_free_host(whitecap_context* context, void* pointer) {
   if (pointer == nullptr) return WHITECAP_SUCCESS;
-  return on_device(context, [&](Context& opened) {
-    host_allocations().remove(opened, pointer, "the memory has been freed, or is not from whitecap_malloc_host");
-    opened.driver().release_host(pointer);
+  return guard([&] {
+    host_allocations().release(context, pointer, &Driver::release_host,
+                               "the memory has been freed, or is not from whitecap_malloc_host");
   });
 }
 
@@ -167,16 +258,15 @@ whitecap_status whitecap_stream_create(whitecap_context* context, whitecap_strea
   return on_device(context, [&](Context& opened) {
     whitecap_stream& result = required(stream, "the pointer for the stream");
     result = opened.driver().create_stream();
-    if (result != nullptr) streams().add(opened, result);
+    if (result != nullptr) streams().add(opened.driver(), result);
   });
 }
 
 whitecap_status whitecap_stream_destroy(whitecap_context* context, whitecap_stream stream) {
   if (stream == nullptr) return WHITECAP_SUCCESS;
-  return on_device(context, [&](Context& opened) {
-    streams().remove(opened, stream,
-                     "the stream has been destroyed, or is not from whitecap_stream_create on this device");
-    opened.driver().destroy_stream(stream);
+  return guard([&] {
+    streams().release(context, stream, &Driver::destroy_stream,
+                      "the stream has been destroyed, or is not from whitecap_stream_create on this device");
   });
 }
 

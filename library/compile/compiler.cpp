@@ -10,6 +10,7 @@ namespace whitecap::library {
 namespace {
 
 [[noreturn]] void fail(const CompilerApi& api, int result, const std::string& detail) {
+  require_vendor(Vendor::compiler);
   throw Error(result == vendor::compiler_out_of_memory ? WHITECAP_OUT_OF_MEMORY : WHITECAP_COMPILE_ERROR,
               std::string("cannot compile a kernel (") + (api.cuda ? "NVRTC" : "hiprtc") + " error " +
                   std::to_string(result) + "): " + detail);
@@ -32,7 +33,7 @@ Compilation::Compilation(const CompilerApi& api, const std::string& text, const 
   }
 }
 
-std::string Compilation::read(int (*size)(void*, std::size_t*), int (*bytes)(void*, char*)) const {
+std::string Compilation::read(SizeFunction size, BytesFunction bytes) const {
   std::size_t count = 0;
   int result = size(program_.handle, &count);
   std::string product(count, '\0');
@@ -47,9 +48,14 @@ const Compiler& load_compiler(kernels::Dialect dialect) {
   static const Compiler* nvrtc = nullptr;
   static const Compiler* hiprtc = nullptr;
   const bool cuda = dialect == kernels::Dialect::cuda;
+  const VendorCall call(Vendor::compiler);
+  require_vendor(Vendor::compiler);
   const std::lock_guard lock(mutex);
   const Compiler*& compiler = cuda ? nvrtc : hiprtc;
-  if (compiler == nullptr) compiler = (cuda ? load_nvrtc() : load_hiprtc()).release();
+  if (compiler == nullptr) {
+    compiler = (cuda ? load_nvrtc() : load_hiprtc()).release();
+    watch_vendor(Vendor::compiler);
+  }
   return *compiler;
 }
 

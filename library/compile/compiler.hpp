@@ -40,6 +40,8 @@ class Compiler {
   /// Tells one build of the compiler from another.
   [[nodiscard]] virtual std::string version() const = 0;
   [[nodiscard]] virtual std::vector<std::string> options(const std::string& architecture) const = 0;
+  /// Whether it has the instructions with which a cluster's blocks exchange data.
+  [[nodiscard]] virtual bool has_clusters() const { return false; }
   /// Throws WHITECAP_COMPILE_ERROR with the compiler's log.
   [[nodiscard]] virtual Compiled compile(const std::string& text, const std::string& architecture) const = 0;
 };

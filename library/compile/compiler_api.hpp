@@ -10,6 +10,7 @@
 namespace whitecap::library {
 
 struct CompilerApi {
+  static constexpr Vendor kind = Vendor::compiler;
   SharedLibrary library;
   bool cuda;
   WHITECAP_COMPILER_FUNCTIONS(WHITECAP_BIND_EITHER)
@@ -17,13 +18,16 @@ struct CompilerApi {
 
 class Compilation {
  public:
+  using SizeFunction = decltype(CompilerApi::binary_size);
+  using BytesFunction = decltype(CompilerApi::binary);
+
   /// Throws WHITECAP_COMPILE_ERROR with the log. A log alone is no failure: chipStar always writes one.
   Compilation(const CompilerApi& api, const std::string& text, const std::vector<std::string>& options);
   Compilation(const Compilation&) = delete;
   Compilation& operator=(const Compilation&) = delete;
 
   /// The log, the binary or another product, by the two functions that give its size and its bytes.
-  std::string read(int (*size)(void*, std::size_t*), int (*bytes)(void*, char*)) const;
+  [[nodiscard]] std::string read(SizeFunction size, BytesFunction bytes) const;
 
  private:
   struct Program {

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cinttypes>
 #include <cstdio>
 #include <stdexcept>
 #include <vector>
@@ -30,9 +31,27 @@ constexpr std::int64_t largest_file = 256 << 20;
 /// reads a sixteenth of the cache.
 constexpr std::string_view subfolders = "0123456789abcdef";
 
+/// Austin Appleby's MurmurHash64A. It and its seed are part of the file format.
+std::uint64_t murmur_hash(std::string_view bytes) {
+  constexpr std::uint64_t seed = 0xc70f6907;
+  constexpr std::uint64_t multiplier = 0xc6a4a7935bd1e995;
+  const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
+  const auto little_endian = [](std::string_view piece) {
+    std::uint64_t word = 0;
+    for (std::size_t at = 0; at < piece.size(); ++at)
+      word |= std::uint64_t{static_cast<unsigned char>(piece[at])} << (8 * at);
+    return word;
+  };
+  std::uint64_t state = seed ^ (bytes.size() * multiplier);
+  for (; bytes.size() >= 8; bytes.remove_prefix(8))
+    state = (state ^ (fold(little_endian(bytes.substr(0, 8)) * multiplier) * multiplier)) * multiplier;
+  if (!bytes.empty()) state = (state ^ little_endian(bytes)) * multiplier;
+  return fold(fold(state) * multiplier);
+}
+
 std::string hash(std::string_view bytes) {
   std::array<char, hash_digits + 1> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016zx", std::hash<std::string_view>{}(bytes));
+  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, murmur_hash(bytes));
   return digits.data();
 }
 
@@ -142,17 +161,7 @@ std::error_code DiskCache::write(std::string_view key, std::string_view value) c
   if (const std::error_code error = create_private(path.parent_path())) return error;
   shrink(path.parent_path(), share - std::ssize(bytes));
 
-  // No fsync: a file that a crash has damaged fails its checksum.
-  std::string unfinished = path.string() + "-XXXXXX";
-  File file = adopt(mkostemp(unfinished.data(), O_CLOEXEC), "wb");
-  if (!file) return last_error();
-  if (std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size() && std::fclose(file.release()) == 0 &&
-      std::rename(unfinished.c_str(), path.c_str()) == 0) {
-    return {};
-  }
-  const std::error_code error = last_error();
-  unlink(unfinished.c_str());
-  return error;
+  return replace_file(path, bytes);  // No fsync: a file that a crash has damaged fails its checksum.
 }
 
 std::error_code DiskCache::clear() const {

@@ -54,6 +54,9 @@ class Nvrtc final : public Compiler {
     return list;
   }
 
+  // 12.0 lacks st.async.
+  [[nodiscard]] bool has_clusters() const override { return std::pair(major_, minor_) >= std::pair(12, 1); }
+
   [[nodiscard]] Compiled compile(const std::string& text, const std::string& architecture) const override {
     const Compilation done(api_, text, options(architecture));
     if (nearest(architecture) != architecture) return {done.read(nvrtcGetPTXSize, nvrtcGetPTX), {}};
@@ -77,6 +80,7 @@ class Nvrtc final : public Compiler {
     return later[-1] == wanted ? architecture : "compute_" + std::to_string(later[-1]);
   }
 
+  static constexpr Vendor kind = Vendor::compiler;
   const SharedLibrary library = SharedLibrary::require("WHITECAP_NVRTC_LIBRARY", usable_names(), cuda_folders(),
                                                        "install NVRTC (the CUDA toolkit, or conda-forge's cuda-nvrtc)");
   WHITECAP_NVRTC_FUNCTIONS(WHITECAP_BIND)

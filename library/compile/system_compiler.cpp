@@ -64,6 +64,11 @@ void run(std::vector<std::string> command, const fs::path& messages) {
   }
 }
 
+Memo<std::string, NativeCode>& recent_code() {
+  static auto* const memo = new Memo<std::string, NativeCode>(64, 16 << 20);  // Outlives callers' statics.
+  return *memo;
+}
+
 }  // namespace
 
 NativeCode::NativeCode(const std::string& text) {
@@ -89,15 +94,16 @@ NativeCode::NativeCode(const std::string& text) {
                                           "): set TMPDIR to a folder that may hold programs");
   }
   library_.reset(handle, dlclose);
+  bytes_ = text.size() + fs::file_size(binary);
   log("compile hooks with %s: %ld ms", compiler.c_str(), watch.microseconds() / 1000);
 }
 
 void* NativeCode::symbol(const std::string& name) const { return dlsym(library_.get(), name.c_str()); }
 
 std::shared_ptr<const NativeCode> compile_native(const std::string& text) {
-  constexpr std::size_t max_texts = 64;
-  static auto* const compiled = new Memo<std::string, NativeCode>(max_texts, SIZE_MAX);  // Outlives callers' statics.
-  return compiled->get(text, [&] { return std::make_shared<NativeCode>(text); });
+  return recent_code().get(text, [&] { return std::make_shared<NativeCode>(text); });
 }
+
+void forget_native_code() { recent_code().clear(); }
 
 }  // namespace whitecap::library

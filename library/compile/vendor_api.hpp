@@ -4,6 +4,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+
+#include "library/support/vendor_calls.hpp"
 
 namespace whitecap::library::vendor {
 
@@ -60,6 +63,7 @@ namespace whitecap::library::vendor {
 #define WHITECAP_CUDA_FUNCTIONS(X) \
   X(cuGetErrorString,         int, (int, const char**)) \
   X(cuDevicePrimaryCtxRetain, int, (void**, int)) \
+  X(cuCtxGetId,               int, (void*, unsigned long long*)) \
   X(cuCtxGetCurrent,          int, (void**)) \
   X(cuCtxPushCurrent_v2,      int, (void*)) \
   X(cuCtxPopCurrent_v2,       int, (void**)) \
@@ -73,6 +77,8 @@ namespace whitecap::library::vendor {
   X(hipGetLastError,         int, ()) \
   X(hipSetDevice,            int, (int)) \
   X(hipMemcpyAsync,          int, (void*, const void*, std::size_t, int, void*)) \
+  X(hipEventSynchronize,     int, (void*)) \
+  X(hipPointerGetAttribute,  int, (void*, int, void*)) \
   X(hipPointerGetAttributes, int, (void*, const void*))
 
 #define WHITECAP_NVRTC_FUNCTIONS(X) \
@@ -82,21 +88,33 @@ namespace whitecap::library::vendor {
   X(nvrtcGetPTXSize,           int, (void*, std::size_t*)) \
   X(nvrtcGetPTX,               int, (void*, char*))
 
+/// The code object manager's handles are structs of one 64-bit number, which are passed as that number is.
 #define WHITECAP_COMGR_FUNCTIONS(X) \
-  X(amd_comgr_get_isa_count, int, (std::size_t*)) \
-  X(amd_comgr_get_isa_name,  int, (std::size_t, const char**))
+  X(amd_comgr_get_isa_count,       int, (std::size_t*)) \
+  X(amd_comgr_get_isa_name,        int, (std::size_t, const char**)) \
+  X(amd_comgr_create_data,         int, (int, std::uint64_t*)) \
+  X(amd_comgr_set_data,            int, (std::uint64_t, std::size_t, const char*)) \
+  X(amd_comgr_release_data,        int, (std::uint64_t)) \
+  X(amd_comgr_get_data_metadata,   int, (std::uint64_t, std::uint64_t*)) \
+  X(amd_comgr_metadata_lookup,     int, (std::uint64_t, const char*, std::uint64_t*)) \
+  X(amd_comgr_index_list_metadata, int, (std::uint64_t, std::size_t, std::uint64_t*)) \
+  X(amd_comgr_get_metadata_string, int, (std::uint64_t, std::size_t*, char*)) \
+  X(amd_comgr_destroy_metadata,    int, (std::uint64_t))
 // clang-format on
 
-/// These make a list into the members of a struct that has a `library` and, for the first, a flag `cuda`.
+/// These make a list into the members of a struct that has a `library`, the constant `kind` of Vendor that this is and,
+/// for the first, a flag `cuda`.
 #define WHITECAP_BIND_EITHER(name, cuda_name, hip_name, parameters) \
-  int(*name) parameters = library.function<int parameters>(cuda ? #cuda_name : #hip_name);
-#define WHITECAP_BIND(name, result, parameters) result(*name) parameters = library.function<result parameters>(#name);
+  VendorFunction<kind, int parameters> name{library.function<int parameters>(cuda ? #cuda_name : #hip_name)};
+#define WHITECAP_BIND(name, result, parameters) \
+  VendorFunction<kind, result parameters> name{library.function<result parameters>(#name)};
 
 // The same in both runtimes.
 constexpr int error_out_of_memory = 2;
 constexpr int error_no_device = 100;
 constexpr int error_invalid_device = 101;
 constexpr int error_not_ready = 600;
+constexpr int error_during_capture = 900;
 constexpr int compiler_out_of_memory = 1;
 constexpr unsigned stream_non_blocking = 1;
 constexpr unsigned event_without_timing = 2;
@@ -120,26 +138,28 @@ struct Attributes {
 
 namespace cuda {
 constexpr int error_stub_library = 34;
+constexpr int error_invalid_context = 201;
+constexpr int error_context_destroyed = 709;
 constexpr Attributes attributes{10, 1, 97, 16, 39, 38, 88, 100};
 constexpr int major = 75;
 constexpr int minor = 76;
 constexpr int multiprocessor_shared_bytes = 81;
 constexpr int multiprocessor_registers = 82;
 constexpr int f64_slowdown = 87;
+constexpr int cluster_launch = 120;
 constexpr int clock_khz = 13;
 constexpr int memory_clock_khz = 36;
 constexpr int memory_bus_bits = 37;
 constexpr int function_shared_bytes = 8;
-constexpr int function_large_clusters = 14;
 /// A pointer's memory type, whether it is managed, its device, and the start and size of its allocation.
 constexpr std::array<int, 5> pointer_attributes{2, 8, 9, 11, 12};
 constexpr int memory_device = 2;
+constexpr int launch_cluster = 4;
 constexpr int launch_early = 6;
 
 struct LaunchAttribute {
   int id;
-  alignas(8) int value;
-  std::array<int, 15> other_values{};
+  alignas(8) std::array<int, 16> value;
 };
 
 struct LaunchConfiguration {
@@ -155,6 +175,8 @@ struct LaunchConfiguration {
 namespace hip {
 constexpr Attributes attributes{87, 56, 74, 63, 57, 19, 65, 66};
 constexpr int copy_any = 4;
+constexpr int pointer_buffer_id = 7;
+constexpr int comgr_executable = 8;
 
 struct PointerAttributes {
   int type;

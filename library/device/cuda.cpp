@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "library/device/gpu_driver.hpp"
+#include "library/device/target_text.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -35,28 +36,28 @@ class Cuda final : public GpuRuntime {
   }
 
   [[nodiscard]] std::shared_ptr<Driver> open(int device) const override;
+  [[nodiscard]] std::shared_ptr<Driver> open_current() const override;
 
  private:
   [[nodiscard]] kernels::Target target_of(int device) const override {
     const auto read = [&](int number) { return attribute_of(device, number); };
     const std::string name = "sm_" + std::to_string(read(numbers::major) * 10 + read(numbers::minor));
-    const std::optional<kernels::Target> known = kernels::find_target(name);
-    kernels::Target target = known.value_or(kernels::Target{.name = name, .dialect = kernels::Dialect::cuda});
-    if (!known) {
-      read_limits(device, target);
-      target.multiprocessor_shared_bytes = read(numbers::multiprocessor_shared_bytes);
-      target.multiprocessor_registers = read(numbers::multiprocessor_registers);
-      target.f64_slowdown = read(numbers::f64_slowdown);
-      target.early_launch = read(numbers::major) >= 9;
-    }
+    kernels::Target target = typical_target(name);
+    target.max_threads = read(attributes().block_threads);
+    target.shared_bytes = read(attributes().block_shared_bytes);
+    target.max_cluster = read(numbers::cluster_launch) != 0 && read(numbers::major) >= 9 ? portable_cluster : 1;
+    target.multiprocessor_threads = read(attributes().multiprocessor_threads);
+    target.multiprocessor_shared_bytes = read(numbers::multiprocessor_shared_bytes);
+    target.multiprocessor_registers = read(numbers::multiprocessor_registers);
+    if (!kernels::find_target(name)) target.f64_slowdown = read(numbers::f64_slowdown);
     target.multiprocessors = read(attributes().multiprocessors);
-    target.cache_bytes = std::max(1, read(attributes().cache_bytes) >> 20) * (std::int64_t{1} << 20);
+    target.cache_bytes = read(attributes().cache_bytes);
 
     // Memory moves two words a clock, and a plain copy reaches seven eighths of that.
     const double bytes_a_millisecond = 2.0 * read(numbers::memory_clock_khz) * read(numbers::memory_bus_bits) / 8;
     const double cycles_a_millisecond = static_cast<double>(read(numbers::clock_khz)) * target.multiprocessors;
     if (bytes_a_millisecond > 0 && cycles_a_millisecond > 0) {
-      target.bytes_per_cycle = std::max(1.0, std::round(0.875 * bytes_a_millisecond / cycles_a_millisecond));
+      target.bytes_per_cycle = std::round(0.875 * bytes_a_millisecond / cycles_a_millisecond);
     }
     return target;
   }
@@ -64,18 +65,10 @@ class Cuda final : public GpuRuntime {
 
 class CudaDriver final : public GpuDriver {
  public:
-  CudaDriver(const Cuda& api, int device) : GpuDriver(api, device), api_(api) {
-    // Never released, as by the CUDA runtime: callers' memory and streams may outlive every Whitecap context.
-    api_.check(api_.cuDevicePrimaryCtxRetain(&primary_, device), "open the device");
+  CudaDriver(const Cuda& api, int device, void* context) : GpuDriver(api, device), api_(api), context_(context) {
+    api_.check(api_.cuCtxGetId(context_, &context_id_), "identify the device's context");
   }
   ~CudaDriver() override { close(); }
-
-  int enter() override {
-    require_gpu_runtime();
-    if (api_.current_context() == primary_) return 0;
-    api_.check(api_.cuCtxPushCurrent_v2(primary_), "select the device");
-    return 1;
-  }
 
   void leave(int pushed) noexcept override {
     void* popped = nullptr;
@@ -87,20 +80,37 @@ class CudaDriver final : public GpuDriver {
   }
 
   void launch(Function function, const Launch& launch, Stream stream) override {
-    if (!launch.early) return GpuDriver::launch(function, launch, stream);
-    const numbers::LaunchAttribute early{.id = numbers::launch_early, .value = 1};
+    std::array<numbers::LaunchAttribute, 2> attributes{};
+    unsigned count = 0;
+    if (launch.early) attributes[count++] = {numbers::launch_early, {1}};
+    if (launch.cluster > 1) attributes[count++] = {numbers::launch_cluster, {launch.cluster, 1, 1}};
+    if (count == 0) return GpuDriver::launch(function, launch, stream);
     const numbers::LaunchConfiguration configuration{.grid = {static_cast<unsigned>(launch.blocks), 1, 1},
                                                      .block = {static_cast<unsigned>(launch.threads), 1, 1},
                                                      .shared_bytes = static_cast<unsigned>(launch.shared_bytes),
                                                      .stream = stream,
-                                                     .attributes = &early,
-                                                     .attribute_count = 1};
+                                                     .attributes = attributes.data(),
+                                                     .attribute_count = count};
     api_.check(api_.cuLaunchKernelEx(&configuration, function.entry, launch.arguments, nullptr), "launch a kernel");
   }
 
   [[nodiscard]] bool graphs_own_objects() const override { return true; }
 
  private:
+  // A reset keeps the primary context's handle, and changes its id.
+  bool is_intact() override {
+    unsigned long long id = context_id_;
+    const int result = api_.cuCtxGetId(context_, &id);
+    return result == 0 ? id == context_id_
+                       : result != numbers::error_invalid_context && result != numbers::error_context_destroyed;
+  }
+
+  int select() override {
+    if (api_.current_context() == context_) return 0;
+    api_.check(api_.cuCtxPushCurrent_v2(context_), "select the device");
+    return 1;
+  }
+
   Location locate(const std::byte* address) override {
     int type = 0;
     int managed = 0;
@@ -114,21 +124,33 @@ class CudaDriver final : public GpuDriver {
     return {true, type == numbers::memory_device && managed == 0 ? owner : -1, start + bytes};
   }
 
-  void configure(void* entry, int shared_bytes, int cluster) override {
+  void configure(void* entry, int shared_bytes) override {
     if (shared_bytes > 0) {
       api_.check(api_.cuFuncSetAttribute(entry, numbers::function_shared_bytes, shared_bytes),
                  "give a kernel its shared memory");
     }
-    if (cluster > portable_cluster) {
-      api_.check(api_.cuFuncSetAttribute(entry, numbers::function_large_clusters, 1), "allow a kernel's clusters");
-    }
   }
 
   const Cuda& api_;
-  void* primary_ = nullptr;
+  void* context_;
+  unsigned long long context_id_ = 0;
 };
 
-std::shared_ptr<Driver> Cuda::open(int device) const { return std::make_shared<CudaDriver>(*this, device); }
+std::shared_ptr<Driver> Cuda::open(int device) const {
+  require_device(device);
+  // Never released, as by the CUDA runtime: callers' memory and streams may outlive every Whitecap context.
+  void* primary = nullptr;
+  check(cuDevicePrimaryCtxRetain(&primary, device), "open the device");
+  return std::make_shared<CudaDriver>(*this, device, primary);
+}
+
+std::shared_ptr<Driver> Cuda::open_current() const {
+  void* const context = current_context();
+  // After a reset the primary context stays current, but is unusable until it is retained again.
+  unsigned long long id = 0;
+  if (context == nullptr || cuCtxGetId(context, &id) != 0) return open(current());
+  return std::make_shared<CudaDriver>(*this, current(), context);
+}
 
 }  // namespace
 

@@ -2,12 +2,11 @@
 #include "library/device/devices.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <mutex>
-#include <utility>
 
 #include "library/compile/compiler.hpp"
 #include "library/support/log.hpp"
+#include "library/support/text.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -27,22 +26,24 @@ SharedLibrary runtime_library(Dialect dialect) {
   }
 }
 
-/// The text before the first separator and the text after it.
-std::pair<std::string_view, std::string_view> split(std::string_view text, char separator) {
-  const std::size_t at = text.find(separator);
-  return {text.substr(0, at), at == std::string_view::npos ? "" : text.substr(at + 1)};
+/// A missing compiler limits nothing: plans can be explained without one.
+kernels::Target within_compiler(kernels::Target target) {
+  try {
+    if (target.max_cluster > 1 && !load_compiler(target.dialect).has_clusters()) target.max_cluster = 1;
+  } catch (const Error& error) {
+    if (error.status() != WHITECAP_UNAVAILABLE) throw;
+  }
+  return target;
 }
 
-/// Negative unless the whole text is a number.
-int whole_number(std::string_view text) {
-  int number = -1;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : -1;
+const GpuRuntime& usable_runtime(Dialect dialect) {
+  const GpuRuntime& runtime = gpu_runtime(dialect);
+  load_compiler(dialect);  // So that a missing one is reported now, and no plan waits for it.
+  return runtime;
 }
 
 std::shared_ptr<Driver> open_gpu(Dialect dialect, std::optional<int> index) {
-  const GpuRuntime& runtime = gpu_runtime(dialect);
-  load_compiler(dialect);  // So that a missing one is reported now, and no plan waits for it.
+  const GpuRuntime& runtime = usable_runtime(dialect);
   return runtime.open(index ? *index : runtime.current());
 }
 
@@ -63,7 +64,8 @@ const GpuRuntime& gpu_runtime(Dialect dialect) {
   static std::mutex mutex;
   static const GpuRuntime* cuda = nullptr;
   static const GpuRuntime* hip = nullptr;
-  require_gpu_runtime();
+  require_vendor(Vendor::runtime);
+  const VendorCall loading(Vendor::compiler);  // The kind for which exit() waits before any handler has run.
   const std::lock_guard lock(mutex);
   const GpuRuntime*& runtime = dialect == Dialect::cuda ? cuda : hip;
   if (runtime == nullptr)
@@ -76,6 +78,7 @@ std::shared_ptr<Driver> open_device(std::string_view name) {
   if (name.empty()) name = environment("WHITECAP_DEVICE");
   if (name.empty()) return open_best();
   if (name == "cpu") return open_cpu();
+  if (name == "cuda:current") return usable_runtime(Dialect::cuda).open_current();
 
   const auto [vendor, digits] = split(name, ':');
   const std::optional<int> index = vendor == name ? std::nullopt : std::optional(whole_number(digits));
@@ -85,34 +88,12 @@ std::shared_ptr<Driver> open_device(std::string_view name) {
   return open_gpu(vendor == "cuda" ? Dialect::cuda : Dialect::hip, index);
 }
 
-kernels::Target parse_target(std::string_view text) {
-  const auto [name, sizes] = split(text, ',');
-  std::optional<kernels::Target> target = kernels::find_target(name);
-  if (!target) {
-    std::string known;
-    for (const std::string& other : kernels::target_names()) known += (known.empty() ? "" : ", ") + other;
-    throw std::invalid_argument("there is no target \"" + std::string(name) + "\"; the targets are " + known);
-  }
-  constexpr int largest = 1 << 16;
-  for (std::string_view rest = sizes; !rest.empty(); rest = split(rest, ',').second) {
-    const std::string_view setting = split(rest, ',').first;
-    const auto [key, digits] = split(setting, '=');
-    const int value = whole_number(digits);
-    if (value < 1 || value > largest || (key != "multiprocessors" && key != "cache" && key != "bandwidth")) {
-      throw std::invalid_argument("the target's \"" + std::string(setting) +
-                                  "\" is not multiprocessors=N, cache=N or bandwidth=N with N from 1 to 65536");
-    }
-    if (key == "multiprocessors") target->multiprocessors = value;
-    if (key == "cache") target->cache_bytes = std::int64_t{value} << 20;
-    if (key == "bandwidth") target->bytes_per_cycle = value;
-  }
-  return *target;
-}
+kernels::Target parse_target(std::string_view text) { return within_compiler(target_from_text(text)); }
 
 kernels::Target planning_target(const kernels::Target& device) {
   const std::string_view wanted = environment("WHITECAP_TARGET");
-  if (wanted.empty()) return device;
-  kernels::Target target = parse_target(wanted);
+  if (wanted.empty()) return within_compiler(device);
+  kernels::Target target = target_from_text(wanted);
   target.name = device.name;
   target.dialect = device.dialect;
   target.max_threads = std::min(target.max_threads, device.max_threads);
@@ -120,17 +101,11 @@ kernels::Target planning_target(const kernels::Target& device) {
   target.max_cluster = std::min(target.max_cluster, device.max_cluster);
   target.early_launch = target.early_launch && device.early_launch;
   target.max_grid_threads = std::min(target.max_grid_threads, device.max_grid_threads);
-  return target;
+  return within_compiler(target);
 }
 
 kernels::Target target_named(const char* text) {
   return text == nullptr ? planning_target(open_device("")->description().target) : parse_target(text);
-}
-
-std::string target_text(const kernels::Target& target) {
-  return target.name + ",multiprocessors=" + std::to_string(target.multiprocessors) +
-         ",cache=" + std::to_string(target.cache_bytes >> 20) +
-         ",bandwidth=" + std::to_string(static_cast<int>(target.bytes_per_cycle));
 }
 
 }  // namespace whitecap::library

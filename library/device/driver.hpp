@@ -1,6 +1,7 @@
 // One device behind a narrow HIP-shaped interface. The defaults describe a device that finishes work as it is given.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -8,6 +9,7 @@
 #include <string_view>
 
 #include "kernels/ir/target.hpp"
+#include "kernels/support/workers.hpp"
 
 namespace whitecap::library {
 
@@ -33,10 +35,11 @@ struct Launch {
   int shared_bytes = 0;        ///< Dynamic.
   void** arguments = nullptr;  ///< A pointer to each of the kernel's parameters.
   bool early = false;          ///< The kernel itself waits for the stream's previous one.
+  int cluster = 0;             ///< Blocks, for a kernel whose text does not state them.
 };
 
-/// Every call but `enter` needs a DeviceScope. Failures are thrown as Error.
-class Driver {
+/// Every call from `allocate` on needs a DeviceScope. Failures are thrown as Error.
+class Driver : public std::enable_shared_from_this<Driver> {
  public:
   explicit Driver(DeviceDescription description) : description_(std::move(description)) {}
   virtual ~Driver() = default;
@@ -44,6 +47,13 @@ class Driver {
   Driver& operator=(const Driver&) = delete;
 
   [[nodiscard]] const DeviceDescription& description() const { return description_; }
+
+  /// The most host threads that one call takes. 0 is no limit.
+  [[nodiscard]] int host_threads() const { return host_threads_; }
+  void set_host_threads(int threads) { host_threads_ = threads; }
+
+  /// Whether the program has reset the device, which ends all that this driver has made. `enter` then throws.
+  virtual bool was_reset() { return false; }
 
   /// Makes this the thread's device, and returns what `leave` needs to undo that.
   virtual int enter() { return 0; }
@@ -61,8 +71,9 @@ class Driver {
   virtual void upload(void* destination, const void* source, std::size_t bytes) {
     copy(destination, source, bytes, nullptr);
   }
-  /// Throws std::invalid_argument unless kernels can reach the bytes [begin, end).
-  virtual void check_memory(const std::byte* /*begin*/, const std::byte* /*end*/, const char* /*name*/) {}
+  /// Throws std::invalid_argument unless kernels can reach the bytes [begin, end): now, or when a captured graph runs.
+  virtual void check_memory(const std::byte* /*begin*/, const std::byte* /*end*/, const char* /*name*/,
+                            bool /*captured*/) {}
 
   virtual Stream create_stream() { return nullptr; }
   virtual void destroy_stream(Stream /*stream*/) {}
@@ -88,22 +99,25 @@ class Driver {
 
  private:
   DeviceDescription description_;
+  std::atomic<int> host_threads_ = 0;
 };
 
-/// Makes a device the thread's own, and leaves the thread as it was.
+/// Makes a device the thread's own, with its limit on host threads, and leaves the thread as it was.
 class DeviceScope {
  public:
-  explicit DeviceScope(Driver& driver) : driver_(driver), previous_(driver.enter()) {}
+  explicit DeviceScope(Driver& driver) : driver_(driver), threads_(driver.host_threads()), previous_(driver.enter()) {}
   ~DeviceScope() { driver_.leave(previous_); }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
 
  private:
   Driver& driver_;
+  kernels::WorkerLimit threads_;
   int previous_;
 };
 
-/// Runs a destructor's driver calls. They fail after a fork, at exit or on a lost device, when nothing is left to free.
+/// Runs a destructor's driver calls. They fail after a fork or a reset, at exit or on a lost device, when nothing is
+/// left to free.
 template <typename Body>
 void clean_up(Driver& driver, const Body& body) noexcept {
   try {

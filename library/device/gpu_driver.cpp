@@ -4,20 +4,8 @@
 namespace whitecap::library {
 namespace {
 
-/// While any thread captures a graph in the default mode, allocating, loading or polling would spoil that capture.
-class RelaxedCapture {
- public:
-  explicit RelaxedCapture(const GpuRuntime& api) : api_(api) { api_.swap_capture_mode(&mode_); }
-  ~RelaxedCapture() { api_.swap_capture_mode(&mode_); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-
- private:
-  const GpuRuntime& api_;
-  int mode_ = vendor::capture_relaxed;
-};
-
 struct UserObjects {
+  static constexpr Vendor kind = Vendor::runtime;
   const SharedLibrary& library;
   bool cuda;
   WHITECAP_USER_OBJECT_FUNCTIONS(WHITECAP_BIND_EITHER)
@@ -34,6 +22,21 @@ GpuDriver::GpuDriver(const GpuRuntime& runtime, int device)
     return value != 0;
   };
   reaches_host_memory_ = has(api_.attributes().pageable_access) && has(api_.attributes().host_page_tables);
+}
+
+bool GpuDriver::was_reset() {
+  if (!reset_ && !is_intact()) reset_ = true;
+  return reset_;
+}
+
+int GpuDriver::enter() {
+  require_vendor(Vendor::runtime);
+  if (was_reset()) {
+    throw Error(WHITECAP_DEVICE_ERROR,
+                "the program has reset " + description().id +
+                    " or destroyed its context since this plan or generator was made: make it again");
+  }
+  return select();
 }
 
 void GpuDriver::close() noexcept {
@@ -76,10 +79,12 @@ void GpuDriver::upload(void* destination, const void* source, std::size_t bytes)
   synchronize(upload_stream_);
 }
 
-void GpuDriver::check_memory(const std::byte* begin, const std::byte* end, const char* name) {
+void GpuDriver::check_memory(const std::byte* begin, const std::byte* end, const char* name, bool captured) {
+  // What a graph allocates for itself is only a reserved address until the graph runs, and no runtime knows of it.
+  const auto belongs_to_graph = [&](const std::byte* address) { return captured && !host_can_read(address); };
   const Location first = locate(begin);
   if (!first.known) {
-    if (reaches_host_memory_) return;
+    if (reaches_host_memory_ || belongs_to_graph(begin)) return;
     throw std::invalid_argument(std::string(name) + " is not memory that " + description().id +
                                 " can reach: pass device, managed or pinned memory, not an ordinary host pointer");
   }
@@ -88,7 +93,7 @@ void GpuDriver::check_memory(const std::byte* begin, const std::byte* end, const
                                 description().id);
   }
   // An array may lie across allocations that were mapped side by side, so only an unknown end is wrong.
-  if (end > first.end && !locate(end - 1).known) {
+  if (end > first.end && !locate(end - 1).known && !belongs_to_graph(end - 1)) {
     throw std::invalid_argument(std::string(name) + " needs " + std::to_string(end - begin) +
                                 " bytes, which run past the end of its allocation");
   }
@@ -125,17 +130,15 @@ void GpuDriver::wait(Stream stream, Event event) { api_.check(api_.wait(stream, 
 bool GpuDriver::finished(Event event) {
   const RelaxedCapture relaxed(api_);
   const int result = api_.query(event);
-  if (result == vendor::error_not_ready) {
-    api_.forget_error();
-    return false;
-  }
+  // ROCm 7 does not keep this as the last error, and before it the next call overwrites it.
+  if (result == vendor::error_not_ready) return false;
   api_.check(result, "poll an event");
   return true;
 }
 
 bool GpuDriver::capturing(Stream stream) {
   int status = 0;
-  api_.check(api_.capturing(stream, &status), "use the stream");
+  if (api_.captures) api_.check(api_.capturing(stream, &status), "use the stream");
   return status != 0;
 }
 
@@ -165,13 +168,13 @@ void GpuDriver::attach_to_graph(Stream stream, void* object, void (*destroy)(voi
   }
 }
 
-Function GpuDriver::load(std::string_view binary, const char* entry, int shared_bytes, int cluster) {
+Function GpuDriver::load(std::string_view binary, const char* entry, int shared_bytes, int /*cluster*/) {
   const RelaxedCapture relaxed(api_);
   Function function;
   api_.check(api_.load_module(&function.module, binary.data()), "load a kernel");
   try {
     api_.check(api_.get_function(&function.entry, function.module, entry), "find a kernel in its module");
-    configure(function.entry, shared_bytes, cluster);
+    configure(function.entry, shared_bytes);
   } catch (...) {
     api_.unload_module(function.module);
     throw;

@@ -8,14 +8,34 @@
 
 namespace whitecap::library {
 
+/// While any thread captures a graph in the default mode, allocating, loading or polling would spoil that capture.
+class RelaxedCapture {
+ public:
+  explicit RelaxedCapture(const GpuRuntime& api) : api_(api) { swap(); }
+  ~RelaxedCapture() { swap(); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+
+ private:
+  void swap() {
+    if (api_.captures) api_.swap_capture_mode(&mode_);
+  }
+
+  const GpuRuntime& api_;
+  int mode_ = vendor::capture_relaxed;
+};
+
 class GpuDriver : public Driver {
  public:
+  bool was_reset() final;
+  int enter() final;
+
   void* allocate(std::size_t bytes) override;
   void release(void* pointer) override;
   void* allocate_host(std::size_t bytes) override;
   void release_host(void* pointer) override;
   void upload(void* destination, const void* source, std::size_t bytes) override;
-  void check_memory(const std::byte* begin, const std::byte* end, const char* name) override;
+  void check_memory(const std::byte* begin, const std::byte* end, const char* name, bool captured) override;
 
   Stream create_stream() override;
   void destroy_stream(Stream stream) override;
@@ -45,9 +65,13 @@ class GpuDriver : public Driver {
 
   GpuDriver(const GpuRuntime& runtime, int device);
 
+  /// False once the device has been reset.
+  virtual bool is_intact() = 0;
+  /// The vendor's part of `enter`.
+  virtual int select() = 0;
   virtual Location locate(const std::byte* address) = 0;
-  /// Grants a loaded kernel its shared memory and cluster size.
-  virtual void configure(void* /*entry*/, int /*shared_bytes*/, int /*cluster*/) {}
+  /// Grants a loaded kernel its shared memory.
+  virtual void configure(void* /*entry*/, int /*shared_bytes*/) {}
   /// For a subclass's destructor, where `enter` still works.
   void close() noexcept;
 
@@ -63,6 +87,7 @@ class GpuDriver : public Driver {
   const GpuRuntime& api_;
   int device_;
   bool reaches_host_memory_;
+  std::atomic<bool> reset_ = false;
   std::mutex upload_mutex_;
   Stream upload_stream_ = nullptr;
 };

@@ -3,9 +3,12 @@
 
 #include <array>
 
+#include "library/device/target_text.hpp"
+
 namespace whitecap::library {
 
 void GpuRuntime::fail(int result, const std::string& action) const {
+  require_vendor(kind);
   forget_error();
   throw Error(result == vendor::error_out_of_memory ? WHITECAP_OUT_OF_MEMORY : WHITECAP_DEVICE_ERROR,
               "cannot " + action + ": " + error_text(result) + (cuda ? " (CUDA error " : " (HIP error ") +
@@ -21,7 +24,7 @@ void GpuRuntime::start() const {
     throw NoGpu(library.path().string() + " finds no device");
   }
   check(result, "start the GPU's driver (WHITECAP_DEVICE=cpu does without it)");
-  watch_gpu_runtime();
+  watch_vendor(kind);
 }
 
 int GpuRuntime::count() const {
@@ -49,22 +52,19 @@ int GpuRuntime::attribute_of(int device, int number) const {
   return value;
 }
 
-DeviceDescription GpuRuntime::describe(int device) const {
-  const std::string id = (cuda ? "cuda:" : "hip:") + std::to_string(device);
-  if (device >= count()) {
-    throw Error(WHITECAP_UNAVAILABLE, "there is no device " + id + ": the driver finds " + std::to_string(count()));
-  }
-  std::array<char, 256> name{};
-  check(device_name(name.data(), name.size() - 1, device), "read a device's name");
-  return {id, name.data(), target_of(device)};
+std::string GpuRuntime::id_of(int device) const { return (cuda ? "cuda:" : "hip:") + std::to_string(device); }
+
+void GpuRuntime::require_device(int device) const {
+  if (device < count()) return;
+  throw Error(WHITECAP_UNAVAILABLE,
+              "there is no device " + id_of(device) + ": the driver finds " + std::to_string(count()));
 }
 
-void GpuRuntime::read_limits(int device, kernels::Target& target) const {
-  target.wave = attribute_of(device, attributes().wave);
-  target.max_threads = attribute_of(device, attributes().block_threads);
-  target.shared_bytes = attribute_of(device, attributes().block_shared_bytes);
-  target.multiprocessor_threads =
-      std::max(target.max_threads, attribute_of(device, attributes().multiprocessor_threads));
+DeviceDescription GpuRuntime::describe(int device) const {
+  require_device(device);
+  std::array<char, 256> name{};
+  check(device_name(name.data(), name.size() - 1, device), "read a device's name");
+  return {id_of(device), name.data(), within_ranges(target_of(device))};
 }
 
 }  // namespace whitecap::library

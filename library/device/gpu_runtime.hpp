@@ -20,11 +20,14 @@ class NoGpu : public Error {
 
 class GpuRuntime {
  public:
-  GpuRuntime(SharedLibrary loaded, bool is_cuda) : library(loaded), cuda(is_cuda) {}
+  GpuRuntime(SharedLibrary loaded, bool is_cuda, bool can_capture = true)
+      : library(loaded), cuda(is_cuda), captures(can_capture) {}
   virtual ~GpuRuntime() = default;
 
+  static constexpr Vendor kind = Vendor::runtime;
   const SharedLibrary library;
   const bool cuda;
+  const bool captures;  ///< Whether it has the calls that tell of graph captures.
   WHITECAP_RUNTIME_FUNCTIONS(WHITECAP_BIND_EITHER)
 
   /// Throws unless a call succeeded. `action` completes "cannot".
@@ -44,20 +47,22 @@ class GpuRuntime {
   [[nodiscard]] virtual int current() const;
   [[nodiscard]] virtual std::string version_text() const = 0;
   [[nodiscard]] virtual std::string error_text(int result) const = 0;
-  /// Keeps a failure that we have dealt with from reaching the host program's own error checks.
+  /// After a call of ours has failed, keeps that from reaching the host program's own error checks.
   virtual void forget_error() const {}
 
   /// Neither wakes the device nor needs its compiler.
   [[nodiscard]] DeviceDescription describe(int device) const;
   [[nodiscard]] virtual std::shared_ptr<Driver> open(int device) const = 0;
+  /// The thread's device, in the CUDA context that is current even if the program made that itself.
+  [[nodiscard]] virtual std::shared_ptr<Driver> open_current() const { return open(current()); }
 
  protected:
   /// Ends a subclass's constructor. Throws NoGpu if there is no device.
   void start() const;
-  /// A known target with this card's size, or else one built from the card's attributes.
+  [[nodiscard]] std::string id_of(int device) const;
+  void require_device(int device) const;
+  /// The typical card of its architecture, corrected by what this one reports.
   [[nodiscard]] virtual kernels::Target target_of(int device) const = 0;
-  /// Reads the limits that both runtimes report into a target that is not in the table.
-  void read_limits(int device, kernels::Target& target) const;
 };
 
 std::unique_ptr<GpuRuntime> load_cuda(SharedLibrary library);

@@ -1,18 +1,31 @@
 // Where HIP differs from the CUDA driver, and ROCm 5 from ROCm 6, ROCm 7 and chipStar.
 #include <algorithm>
+#include <map>
+#include <thread>
 #include <vector>
 
 #include "library/compile/compiler.hpp"
 #include "library/device/gpu_driver.hpp"
+#include "library/device/target_text.hpp"
 
 namespace whitecap::library {
 namespace {
 
 namespace numbers = vendor::hip;
 
+bool is_chipstar(const SharedLibrary& library) {
+  return library.optional<void()>("hipGetBackendNativeHandles") != nullptr;
+}
+
 class Hip final : public GpuRuntime {
  public:
-  explicit Hip(SharedLibrary loaded) : GpuRuntime(loaded, false) { start(); }
+  explicit Hip(SharedLibrary loaded) : GpuRuntime(loaded, false, !is_chipstar(loaded)) {
+    // Where chipStar finds no device, it ends the process.
+    if (is_chipstar(library) && try_in_child([&] { return init(0); }) != 0) {
+      throw NoGpu(library.path().string() + " finds no device: see its CHIP_DEVICE_TYPE and CHIP_PLATFORM");
+    }
+    start();
+  }
 
   WHITECAP_HIP_FUNCTIONS(WHITECAP_BIND)
   const numbers::Layout& layout =
@@ -21,6 +34,7 @@ class Hip final : public GpuRuntime {
   [[nodiscard]] int major_version() const { return version_number() / 10'000'000; }
 
   [[nodiscard]] std::string version_text() const override {
+    if (is_chipstar(library)) return "chipStar";
     return "HIP " + std::to_string(major_version()) + "." + std::to_string(version_number() / 100'000 % 100);
   }
 
@@ -40,36 +54,29 @@ class Hip final : public GpuRuntime {
 
   [[nodiscard]] kernels::Target target_of(int device) const override {
     const std::string name = architecture_of(device);
-    const std::optional<kernels::Target> known = kernels::find_target(name);
-    // HIP's register counts and memory clocks mean different things on different cards, so an unknown card borrows
-    // those of a modest known one.
-    const bool narrow = attribute_of(device, attributes().wave) < 64;
-    kernels::Target target = known.value_or(*kernels::find_target(narrow ? "gfx1030" : "gfx906"));
-    if (!known) {
-      target.name = name;
-      read_limits(device, target);
-      target.multiprocessor_shared_bytes = target.shared_bytes;
-      target.cache_bytes = 1 << 20;
+    const auto read = [&](int number) { return attribute_of(device, number); };
+    kernels::Target target = typical_target(name);
+    target.max_threads = read(attributes().block_threads);
+    target.multiprocessors = read(attributes().multiprocessors);
+    if (kernels::find_target(name)) {
+      target.shared_bytes = std::min(target.shared_bytes, read(attributes().block_shared_bytes));
+      // HIP reports the second level, and the table knows of a third.
+      target.cache_bytes = std::max<std::int64_t>(target.cache_bytes, read(attributes().cache_bytes));
+      return target;
     }
-    target.multiprocessors = attribute_of(device, attributes().multiprocessors);
-    // HIP reports the second level, and the table knows of a third.
-    const std::int64_t second_level_mib = attribute_of(device, attributes().cache_bytes) >> 20;
-    target.cache_bytes = std::max(target.cache_bytes, second_level_mib << 20);
+    target.wave = read(attributes().wave);
+    target.shared_bytes = read(attributes().block_shared_bytes);
+    target.multiprocessor_threads = read(attributes().multiprocessor_threads);
+    target.multiprocessor_shared_bytes = 0;  // A block's, once it is within range.
+    target.cache_bytes = read(attributes().cache_bytes);
     return target;
   }
 };
 
-class HipDriver final : public GpuDriver {
+/// What ROCm and chipStar share.
+class HipDriver : public GpuDriver {
  public:
   HipDriver(const Hip& api, int device) : GpuDriver(api, device), api_(api) {}
-  ~HipDriver() override { close(); }
-
-  int enter() override {
-    require_gpu_runtime();
-    const int previous = api_.current();
-    if (previous != device()) api_.check(api_.hipSetDevice(device()), "select the device");
-    return previous;
-  }
 
   void leave(int previous) noexcept override {
     if (previous != device()) api_.hipSetDevice(previous);
@@ -79,11 +86,16 @@ class HipDriver final : public GpuDriver {
     api_.check(api_.hipMemcpyAsync(destination, source, bytes, numbers::copy_any, stream), "copy memory");
   }
 
-  // Programs destroy a graph once it is instantiated, and only from ROCm 7 do we trust the instance to hold its
-  // objects.
-  [[nodiscard]] bool graphs_own_objects() const override { return api_.major_version() >= 7; }
+ protected:
+  const Hip& api_;
 
  private:
+  int select() override {
+    const int previous = api_.current();
+    if (previous != device()) api_.check(api_.hipSetDevice(device()), "select the device");
+    return previous;
+  }
+
   Location locate(const std::byte* address) override {
     numbers::PointerAttributes found{};
     // For ordinary host memory ROCm 5 fails, and later versions answer with a type below all others.
@@ -94,11 +106,130 @@ class HipDriver final : public GpuDriver {
     const bool owned = found.type == api_.layout.memory_device && found.managed == 0;
     return {found.type >= api_.layout.memory_host, owned ? found.device : -1};
   }
-
-  const Hip& api_;
 };
 
-std::shared_ptr<Driver> Hip::open(int device) const { return std::make_shared<HipDriver>(*this, device); }
+class RocmDriver final : public HipDriver {
+ public:
+  RocmDriver(const Hip& api, int device) : HipDriver(api, device) {
+    const DeviceScope scope(*this);
+    witness_ = allocate(1);
+    witness_id_ = witness_id();
+  }
+  ~RocmDriver() override {
+    close();
+    clean_up(*this, [&] { release(witness_); });
+  }
+
+  void synchronize(Stream stream) override {
+    // Before ROCm 6.1 no mode allows this during another stream's capture, but polling an event is allowed.
+    const RelaxedCapture relaxed(api_);
+    const int result = api_.synchronize(stream);
+    if (result != vendor::error_during_capture || capturing(stream))
+      return api_.check(result, "finish a stream's work");
+    api_.forget_error();
+    const Owned event = own_event();
+    GpuDriver::record(event.get(), stream);
+    while (!GpuDriver::finished(event.get())) std::this_thread::yield();
+    api_.forget_error();
+  }
+
+  Event create_event() override {
+    return new Relay{Owned(create_stream(), [this](Stream stream) { api_.destroy_stream(stream); }), own_event(),
+                     own_event()};
+  }
+
+  void destroy_event(Event event) override {
+    const RelaxedCapture relaxed(api_);
+    delete &relay_of(event);
+  }
+
+  void record(Event event, Stream stream) override {
+    const Relay& relay = relay_of(event);
+    GpuDriver::record(relay.arrival.get(), stream);
+    GpuDriver::wait(relay.stream.get(), relay.arrival.get());
+    GpuDriver::record(relay.event.get(), relay.stream.get());
+  }
+
+  void wait(Stream stream, Event event) override { GpuDriver::wait(stream, relay_of(event).event.get()); }
+  bool finished(Event event) override { return GpuDriver::finished(relay_of(event).event.get()); }
+
+  // Programs destroy a graph once it is instantiated, and only from ROCm 7 do we trust the instance to hold its
+  // objects.
+  [[nodiscard]] bool graphs_own_objects() const override { return api_.major_version() >= 7; }
+
+ private:
+  using Owned = std::unique_ptr<void, std::function<void(void*)>>;
+
+  /// A HIP event remembers the stream that recorded it, and cannot be used while that stream captures or once it is
+  /// destroyed. So a caller's stream hands on to a private one, which records the event that is used later.
+  struct Relay {
+    Owned stream;
+    Owned arrival;
+    Owned event;
+  };
+
+  static Relay& relay_of(Event event) { return *static_cast<Relay*>(event); }
+
+  Owned own_event() {
+    return {GpuDriver::create_event(), [this](Event event) { api_.destroy_event(event); }};
+  }
+
+  /// A reset frees every allocation, and ids are never reused. Nothing where the runtime gives no ids.
+  [[nodiscard]] std::optional<std::uint64_t> witness_id() const {
+    std::uint64_t id = 0;
+    const int result = api_.hipPointerGetAttribute(&id, numbers::pointer_buffer_id, witness_);
+    if (result == vendor_shut_down) return witness_id_;
+    if (result == 0) return id;
+    api_.forget_error();
+    return std::nullopt;
+  }
+
+  bool is_intact() override { return !witness_id_ || witness_id() == witness_id_; }
+
+  void* witness_ = nullptr;
+  std::optional<std::uint64_t> witness_id_;
+};
+
+/// chipStar can neither reset a device nor, in 1.2.1, make a stream wait for an event: the host waits instead.
+class ChipStarDriver final : public HipDriver {
+ public:
+  using HipDriver::HipDriver;
+  ~ChipStarDriver() override { close(); }
+
+  void record(Event event, Stream stream) override {
+    HipDriver::record(event, stream);
+    const std::lock_guard lock(mutex_);
+    origins_[event] = {stream, std::this_thread::get_id()};
+  }
+
+  void wait(Stream stream, Event event) override {
+    {
+      // Destroying a stream finishes its work, so one handle in one thread always means one order.
+      const std::lock_guard lock(mutex_);
+      if (origins_[event] == Origin{stream, std::this_thread::get_id()}) return;
+    }
+    api_.check(api_.hipEventSynchronize(event), "wait for an event");
+  }
+
+  void destroy_event(Event event) override {
+    const std::lock_guard lock(mutex_);
+    origins_.erase(event);
+    HipDriver::destroy_event(event);
+  }
+
+ private:
+  using Origin = std::pair<Stream, std::thread::id>;
+
+  bool is_intact() override { return true; }
+
+  std::mutex mutex_;
+  std::map<Event, Origin> origins_;
+};
+
+std::shared_ptr<Driver> Hip::open(int device) const {
+  if (is_chipstar(library)) return std::make_shared<ChipStarDriver>(*this, device);
+  return std::make_shared<RocmDriver>(*this, device);
+}
 
 }  // namespace
 

@@ -25,6 +25,17 @@ std::array<Array, 5> arrays_of(const Layout& layout, const whitecap_execution& e
            {"the filter", execution.filter, layout.filter, layout.filtered}}};
 }
 
+std::array<Array, 2> hook_data_of(const Layout& layout, const whitecap_execution& execution) {
+  return {{{"the load hook's data",
+            execution.load_data,
+            {0, 1},
+            layout.problem.load_hook && execution.load_data != nullptr},
+           {"the store hook's data",
+            execution.store_data,
+            {0, 1},
+            layout.problem.store_hook && execution.store_data != nullptr}}};
+}
+
 bool overlap(const Array& a, const Array& b) {
   return a.used && b.used && a.address() + a.span.begin < b.address() + b.span.end &&
          b.address() + b.span.begin < a.address() + a.span.end;
@@ -70,11 +81,13 @@ void check_arrays(const Submission& submission, const Layout& layout, const whit
     const kernels::Scalar scalar = &array <= &imaginary_input ? layout.input_scalar : layout.problem.precision;
     submission.check_pointer(array.pointer, array.span.begin, array.span.end, kernels::size_of(scalar), array.name);
   }
-  const auto check_data = [&](bool hooked, const void* data, const char* name) {
-    if (hooked && data != nullptr) submission.check_pointer(data, 0, 1, 1, name);
-  };
-  check_data(layout.problem.load_hook, execution.load_data, "the load hook's data");
-  check_data(layout.problem.store_hook, execution.store_data, "the store hook's data");
+  // Only a hook knows how far its data reach, so the first byte stands for them.
+  for (const Array& data : hook_data_of(layout, execution)) {
+    if (!data.used) continue;
+    submission.check_pointer(data.pointer, 0, 1, 1, data.name);
+    for (const Array& written : {output, imaginary_output})
+      require_apart(data, written, ": a hook would read values that are being written");
+  }
   if (layout.filtered) {
     for (const Array& read : {input, filter}) require_apart(output, read, ": a convolution runs out of place");
   }
@@ -100,6 +113,7 @@ void check_workspace(const Submission& submission, const Layout& layout, const w
   const Array workspace{"the workspace", execution.workspace, {0, bytes}};
   submission.check_pointer(workspace.pointer, 0, bytes, 16, workspace.name);
   for (const Array& array : arrays_of(layout, execution)) require_apart(workspace, array);
+  for (const Array& data : hook_data_of(layout, execution)) require_apart(workspace, data);
 }
 
 }  // namespace whitecap::library

@@ -49,19 +49,11 @@ File open_locked(const fs::path& path) {
 
 /// The new file has the old one's permissions and, where we may give them, its group and owner.
 void replace(const fs::path& path, const struct stat& old, const std::string& text) {
-  std::string unfinished = path.string() + "-XXXXXX";
-  const File file = adopt(mkostemp(unfinished.data(), O_CLOEXEC), "wb");
-  require(file != nullptr);
-  const int descriptor = fileno(file.get());
-  std::ignore = fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
-  if (fchmod(descriptor, old.st_mode & ACCESSPERMS) == 0 &&
-      std::fwrite(text.data(), 1, text.size(), file.get()) == text.size() && std::fflush(file.get()) == 0 &&
-      fsync(descriptor) == 0 && std::rename(unfinished.c_str(), path.c_str()) == 0) {
-    return;
-  }
-  const std::error_code error = last_error();
-  unlink(unfinished.c_str());
-  throw std::system_error(error);
+  const std::error_code error = replace_file(path, text, [&](int descriptor) {
+    std::ignore = fchown(descriptor, old.st_uid, old.st_gid) == 0 || fchown(descriptor, -1, old.st_gid) == 0;
+    return fchmod(descriptor, old.st_mode & ACCESSPERMS) == 0 && fsync(descriptor) == 0;
+  });
+  if (error) throw std::system_error(error);
 }
 
 /// Runs `body`, and says in its failure what was being done to which file.

@@ -1,6 +1,7 @@
 // Keeps alive what captured graphs use, since a graph may outlive the plans and generators that filled it.
 #include "library/runtime/graphs.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -32,14 +33,18 @@ void GraphKeeper::keep(Stream stream, std::shared_ptr<const void> object) {
 }
 
 void* GraphKeeper::workspace(Stream stream, std::size_t bytes,
-                             const std::function<std::shared_ptr<DeviceMemory>()>& allocate) {
+                             const std::function<std::shared_ptr<DeviceMemory>(std::size_t)>& allocate) {
   const Capture capture{driver_.capture_id(stream), stream, std::this_thread::get_id()};
   {
     const std::lock_guard lock(mutex_);
     std::erase_if(blocks_, [](const auto& entry) { return entry.second.expired(); });
-    if (const auto block = blocks_[capture].lock(); block && block->bytes() >= bytes) return block->data();
+    if (const auto block = blocks_[capture].lock()) {
+      if (block->bytes() >= bytes) return block->data();
+      // The graph keeps the blocks that it outgrows. Growing by half each time bounds them by twice the last.
+      bytes = std::max(bytes, block->bytes() + block->bytes() / 2);
+    }
   }
-  const std::shared_ptr<DeviceMemory> block = allocate();
+  const std::shared_ptr<DeviceMemory> block = allocate(bytes);
   keep(stream, block);
   const std::lock_guard lock(mutex_);
   blocks_[capture] = block;

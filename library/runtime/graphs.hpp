@@ -23,7 +23,8 @@ class GraphKeeper {
   void keep(Stream stream, std::shared_ptr<const void> object);
 
   /// Workspace that belongs to that graph. Work captured in a row on one stream runs in a row, so it shares a block.
-  void* workspace(Stream stream, std::size_t bytes, const std::function<std::shared_ptr<DeviceMemory>()>& allocate);
+  void* workspace(Stream stream, std::size_t bytes,
+                  const std::function<std::shared_ptr<DeviceMemory>(std::size_t)>& allocate);
 
   /// Releases what ended graphs have left. They cannot: their callbacks must not call the driver.
   static void collect();

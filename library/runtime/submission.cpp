@@ -26,13 +26,17 @@ void Submission::check_pointer(const void* pointer, std::int64_t begin, std::int
     throw std::invalid_argument(std::string(name) + " has elements outside the address space");
   }
   const auto* const bytes = static_cast<const std::byte*>(pointer);
-  if (begin < end) context_.driver().check_memory(bytes + begin, bytes + end, name);
+  if (begin < end) context_.driver().check_memory(bytes + begin, bytes + end, name, capturing_);
 }
 
 void* Submission::workspace(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  // A graph runs at times that no event of the pool can know of.
-  if (capturing_) return context_.graphs().workspace(stream_, bytes, [&] { return context_.allocate(bytes); });
+  if (capturing_) {
+    loan_ = context_.workspace().borrow_for_graph(bytes, stream_);
+    if (loan_.data != nullptr) return loan_.data;
+    // A graph runs at times that no event of the pool can know of.
+    return context_.graphs().workspace(stream_, bytes, [&](std::size_t size) { return context_.allocate(size); });
+  }
   loan_ = context_.trimming_if_full([&] { return context_.workspace().borrow(bytes, stream_); });
   return loan_.data;
 }

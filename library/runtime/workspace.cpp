@@ -12,6 +12,19 @@ namespace {
 /// Past this many blocks, streams take turns. More would seldom run at once.
 constexpr std::size_t max_blocks = 8;
 
+/// The most that a GPU's pool holds beside its largest block, and that the CPU's holds idle. Work that needs more fills
+/// a card by itself, so streams lose little by taking turns.
+constexpr std::size_t spare_bytes = 256 << 20;
+
+WorkspacePool::Loan borrow_from(const whitecap_allocator& allocator, std::size_t bytes, Stream stream) {
+  void* const data = allocator.allocate(allocator.user, bytes, stream);
+  if (data == nullptr) {
+    throw Error(WHITECAP_OUT_OF_MEMORY,
+                "the caller's allocator has no " + std::to_string(bytes) + " bytes of workspace");
+  }
+  return {data, bytes, nullptr, allocator};
+}
+
 }  // namespace
 
 struct WorkspacePool::Block {
@@ -38,12 +51,7 @@ WorkspacePool::Loan WorkspacePool::borrow(std::size_t bytes, Stream stream) {
   std::unique_lock lock(mutex_);
   if (const whitecap_allocator allocator = allocator_; allocator.allocate != nullptr) {
     lock.unlock();
-    void* const data = allocator.allocate(allocator.user, bytes, stream);
-    if (data == nullptr) {
-      throw Error(WHITECAP_OUT_OF_MEMORY,
-                  "the caller's allocator has no " + std::to_string(bytes) + " bytes of workspace");
-    }
-    return {data, bytes, nullptr, allocator};
+    return borrow_from(allocator, bytes, stream);
   }
   Block* block = nullptr;
   while ((block = take(bytes, stream)) == nullptr) repaid_.wait(lock);
@@ -51,6 +59,11 @@ WorkspacePool::Loan WorkspacePool::borrow(std::size_t bytes, Stream stream) {
   if (block->stream) driver_->wait(stream, block->event);
   block->lent = true;
   return {block->memory.data(), bytes, block};
+}
+
+WorkspacePool::Loan WorkspacePool::borrow_for_graph(std::size_t bytes, Stream stream) {
+  const whitecap_allocator source = allocator();
+  return source.during_capture != 0 ? borrow_from(source, bytes, stream) : Loan{};
 }
 
 void WorkspacePool::repay(const Loan& loan, Stream stream) noexcept {
@@ -63,7 +76,18 @@ void WorkspacePool::repay(const Loan& loan, Stream stream) noexcept {
   } catch (...) {  // With no event to guard it, the block is safe only once it is freed, which waits.
     blocks_.remove_if([&](const Block& block) { return &block == loan.block; });
   }
+  if (!is_queued() && total_bytes() > spare_bytes) shed_idle_blocks();
   repaid_.notify_all();
+}
+
+void WorkspacePool::shed_idle_blocks() {
+  std::size_t kept = 0;
+  blocks_.remove_if([&](const Block& block) {
+    if (block.lent) return false;
+    const bool fits = kept + block.memory.bytes() <= spare_bytes;
+    if (fits) kept += block.memory.bytes();
+    return !fits;
+  });
 }
 
 WorkspacePool::Block* WorkspacePool::take(std::size_t bytes, Stream stream) {
@@ -100,10 +124,16 @@ WorkspacePool::Block* WorkspacePool::grow(std::size_t bytes, Stream stream) {
   return &block;
 }
 
+bool WorkspacePool::is_queued() const { return driver_->description().target.dialect != kernels::Dialect::interpreter; }
+
 bool WorkspacePool::has_room(std::size_t bytes) const {
+  const std::size_t total = total_bytes() + bytes;
+  if (total > static_cast<std::size_t>(limit_)) return false;
   // On the CPU a block is lent for a whole transform, and one a thread keeps every core at work.
-  const bool queued = driver_->description().target.dialect != kernels::Dialect::interpreter;
-  return (!queued || blocks_.size() < max_blocks) && total_bytes() + bytes <= static_cast<std::size_t>(limit_);
+  if (!is_queued()) return true;
+  std::size_t largest = bytes;
+  for (const Block& block : blocks_) largest = std::max(largest, block.memory.bytes());
+  return blocks_.size() < max_blocks && total - largest <= spare_bytes;
 }
 
 std::size_t WorkspacePool::total_bytes() const {
@@ -132,6 +162,11 @@ void WorkspacePool::set_allocator(const whitecap_allocator& allocator) {
   trim();
   const std::lock_guard lock(mutex_);
   allocator_ = allocator;
+}
+
+whitecap_allocator WorkspacePool::allocator() {
+  const std::lock_guard lock(mutex_);
+  return allocator_;
 }
 
 std::size_t WorkspacePool::bytes_held() {

@@ -30,6 +30,8 @@ class WorkspacePool {
 
   /// The stream must not be capturing, and the thread must hold no other loan.
   Loan borrow(std::size_t bytes, Stream stream);
+  /// For a stream that is capturing. Empty unless the caller's allocator serves captures.
+  Loan borrow_for_graph(std::size_t bytes, Stream stream);
   /// Call once the work is queued.
   void repay(const Loan& loan, Stream stream) noexcept;
 
@@ -42,6 +44,7 @@ class WorkspacePool {
   [[nodiscard]] std::int64_t limit() const { return limit_; }
   void set_limit(std::size_t bytes);
   void set_allocator(const whitecap_allocator& allocator);
+  [[nodiscard]] whitecap_allocator allocator();
   [[nodiscard]] std::size_t bytes_held();
 
  private:
@@ -49,7 +52,10 @@ class WorkspacePool {
   /// Null means: wait for a loan to be repaid.
   Block* take(std::size_t bytes, Stream stream);
   Block* grow(std::size_t bytes, Stream stream);
+  void shed_idle_blocks();
   [[nodiscard]] bool has_room(std::size_t bytes) const;
+  /// Whether work goes on after its loan is repaid.
+  [[nodiscard]] bool is_queued() const;
   [[nodiscard]] std::size_t total_bytes() const;
 
   std::shared_ptr<Driver> driver_;

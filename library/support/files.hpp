@@ -1,12 +1,12 @@
 // What the kernel cache and the wisdom file need of POSIX.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <string_view>
 
 namespace whitecap::library {
 
@@ -20,11 +20,11 @@ inline File adopt(int descriptor, const char* mode) {
 }
 
 /// As create_directories, but what it creates is private.
-inline std::error_code create_private(const std::filesystem::path& folder) {
-  if (mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST) return {};
-  if (errno != ENOENT || !folder.has_relative_path()) return last_error();
-  if (const std::error_code error = create_private(folder.parent_path())) return error;
-  return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST ? std::error_code() : last_error();
-}
+std::error_code create_private(const std::filesystem::path& folder);
+
+/// Writes a private file named `path`-XXXXXX and renames it, so that readers find the old bytes or the new. `finish`
+/// is given its descriptor before the renaming, and returns false if it fails. A failure leaves no file behind.
+std::error_code replace_file(const std::filesystem::path& path, std::string_view bytes,
+                             const std::function<bool(int)>& finish = {});
 
 }  // namespace whitecap::library

@@ -1,9 +1,17 @@
-// What the library must know about the process around it: its environment, and that it has forked or is exiting.
+// What the library must know about the process around it: its environment, its forks and its memory.
 #include "library/support/process.hpp"
 
+#include <fcntl.h>
+#include <malloc.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <csignal>
 #include <cstdlib>
 
 #include "library/support/errors.hpp"
@@ -13,8 +21,6 @@ namespace {
 
 std::atomic<int> active_calls{0};
 std::atomic<bool> forked_during_call{false};
-std::atomic<bool> forked_with_gpu{false};
-std::atomic<bool> exiting{false};
 
 [[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] {
   if (active_calls > 0) forked_during_call = true;
@@ -37,19 +43,43 @@ ActiveCall::ActiveCall() {
 
 ActiveCall::~ActiveCall() { --active_calls; }
 
-void watch_gpu_runtime() {
-  pthread_atfork(nullptr, nullptr, [] { forked_with_gpu = true; });
-  // Exit handlers run in reverse, so this one precedes those that the runtime has just registered.
-  std::atexit([] { exiting = true; });
+bool host_can_read(const void* address) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{const_cast<void*>(address), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1;
 }
 
-void require_gpu_runtime() {
-  if (forked_with_gpu) {
-    throw Error(WHITECAP_UNAVAILABLE,
-                "this process was forked after its parent opened a GPU, and cannot use one; start workers with spawn "
-                "or exec");
+std::optional<int> try_in_child(const std::function<int()>& trial) {
+  // The answer comes by a pipe, because a program that ignores SIGCHLD gets no exit status.
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return 0;
+  const pid_t child = fork();
+  if (child == 0) {
+    std::atexit([] { _exit(1); });  // Before any of the program's own handlers.
+    const int nowhere = open("/dev/null", O_WRONLY);
+    for (const int output : {STDOUT_FILENO, STDERR_FILENO}) {
+      if (output != ends[1]) dup2(nowhere, output);
+    }
+    const int result = [&]() noexcept { return trial(); }();
+    _exit(write(ends[1], &result, sizeof result) < 0 ? 1 : 0);
   }
-  if (exiting) throw Error(WHITECAP_UNAVAILABLE, "the process is exiting, and the GPU's runtime may have shut down");
+  close(ends[1]);
+  int result = 0;
+  bool ended = false;
+  if (child > 0) {
+    pollfd answer{ends[0], POLLIN};
+    if (TEMP_FAILURE_RETRY(poll(&answer, 1, 30'000)) > 0) {
+      ended = TEMP_FAILURE_RETRY(read(ends[0], &result, sizeof result)) == 0;
+    } else {
+      kill(child, SIGKILL);
+    }
+    TEMP_FAILURE_RETRY(waitpid(child, nullptr, 0));
+  }
+  close(ends[0]);
+  return ended ? std::nullopt : std::optional(result);
 }
+
+void release_free_heap() { malloc_trim(0); }
 
 }  // namespace whitecap::library

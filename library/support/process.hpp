@@ -1,6 +1,8 @@
-// What the library must know about the process around it: its environment, and that it has forked or is exiting.
+// What the library must know about the process around it: its environment, its forks and its memory.
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string_view>
 
 namespace whitecap::library {
@@ -17,10 +19,14 @@ class ActiveCall {
   ActiveCall& operator=(const ActiveCall&) = delete;
 };
 
-/// Call once a GPU runtime is initialised. It is out of bounds in forked children, and from its own exit handlers on.
-void watch_gpu_runtime();
+/// Whether an address is in memory that the host can read. False also where the system will not tell.
+bool host_can_read(const void* address);
 
-/// Throws where the GPU runtimes are out of bounds.
-void require_gpu_runtime();
+/// What `trial` returns in a forked copy of this process, whose output is discarded: nothing if it ends that process
+/// instead, and 0 if it cannot be tried or does not finish in half a minute.
+std::optional<int> try_in_child(const std::function<int()>& trial);
+
+/// Hands the heap's free pages back to the system.
+void release_free_heap();
 
 }  // namespace whitecap::library

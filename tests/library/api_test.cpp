@@ -109,6 +109,43 @@ TEST_F(Api, OverlapsAreRefused) {
   EXPECT_EQ(run(0, Job::length), WHITECAP_SUCCESS);
 }
 
+TEST_F(Api, AHooksDataMayNotLieInTheOutput) {
+  const Plan hooked =
+      plan_fused(context, {.axes = {{2, 1, 1}}},
+                 {.load_hook = "re += *(const float*)data;", .store_hook = "im += *(const float*)data;"});
+  const Buffer<float> memory(context, {1, 0, 2, 0, 7, 7, 7, 7, 10});
+  const auto run = [&](int load_data, int store_data) {
+    const whitecap_execution execution{.input = memory.data(),
+                                       .output = memory.data() + 4,
+                                       .scale = 1,
+                                       .load_data = memory.data() + load_data,
+                                       .store_data = memory.data() + store_data};
+    return whitecap_execute_with(hooked.get(), &execution);
+  };
+  EXPECT_REFUSED(run(8, 4), invalid, "the store hook's data overlaps the output");
+  EXPECT_REFUSED(run(7, 8), invalid, "the load hook's data overlaps the output");
+  EXPECT_THAT(memory.download(), testing::ElementsAre(1, 0, 2, 0, 7, 7, 7, 7, 10));
+  check(run(0, 8));
+  EXPECT_THAT(memory.download(), testing::ElementsAre(1, 0, 2, 0, 5, 10, -1, 10, 10));
+}
+
+TEST_F(Api, AContextLimitsTheThreadsOfItsCalls) {
+  const auto workers = [](const Context& limited) {
+    const library::DeviceScope scope(library::context_of(limited.get())->driver());
+    return kernels::worker_count();
+  };
+  EXPECT_REFUSED(whitecap_context_set_threads(context.get(), -2), invalid, "-2");
+  context.set_threads(1);
+  EXPECT_EQ(workers(context), 1);
+  context.set_threads(0);
+  EXPECT_EQ(workers(context), kernels::core_count());
+  const Setting one("WHITECAP_THREADS", "1");
+  EXPECT_EQ(workers(Context()), 1);
+  const Setting wrong("WHITECAP_THREADS", "many");
+  whitecap_context* other = nullptr;
+  EXPECT_REFUSED(whitecap_context_create(nullptr, &other), invalid, "WHITECAP_THREADS is \"many\"");
+}
+
 TEST_F(Api, PlanesMayInterleaveButNotCollide) {
   const Plan planar(context, Problem{.axes = {{2, 2, 2}}, .flags = WHITECAP_PLANAR_INPUT | WHITECAP_PLANAR_OUTPUT});
   const Buffer<float> input(context, {1, 2, 3, 5});

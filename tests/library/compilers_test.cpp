@@ -1,6 +1,6 @@
 // The real compilers, with no card. Every target must take every form of kernel without spills or scratch.
 //
-// A compiler that is missing or too old skips its tests, unless REQUIRE_COMPILERS is set.
+// A compiler that is missing or too old skips its tests, unless WHITECAP_REQUIRE_ALL is set.
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "library/random/random_kernels.hpp"
@@ -48,7 +48,7 @@ class RealCompiler : public testing::TestWithParam<const char*> {
     try {
       static_cast<void>(compile(R"(extern "C" __global__ void nothing() {})"));
     } catch (const library::Error& error) {
-      if (error.status() != WHITECAP_UNAVAILABLE || !library::environment("REQUIRE_COMPILERS").empty()) throw;
+      if (error.status() != WHITECAP_UNAVAILABLE || !library::environment("WHITECAP_REQUIRE_ALL").empty()) throw;
       GTEST_SKIP() << error.what();
     }
   }
@@ -116,6 +116,24 @@ TEST_P(Sample, AnArchitectureFromTheFutureGetsPtxOrAnError) {
     EXPECT_THROW(static_cast<void>(compiler.compile(text, "gfx9999")), library::Error);
   }
 }
+
+TEST_P(Sample, ExitWaitsForAnotherThreadsCompilation) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto exit_amid_it = [&] {
+    std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(300)); });
+    std::thread([target = target] {
+      while (true)
+        static_cast<void>(library::load_compiler(target.dialect)
+                              .compile(R"(extern "C" __global__ void k(float* x) { *x = sinf(*x); })", target.name));
+    }).detach();
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    std::exit(0);
+  };
+  EXPECT_EXIT(exit_amid_it(), testing::ExitedWithCode(0), "");
+}
+
+// NVRTC 12.0 cannot compile clusters. scripts/check-kernels runs this with it too.
+TEST_P(Sample, WhatSuitsClustersCompiles) { expect_lean("c2c f32 axes=256,256 batch=100"); }
 
 TEST_P(EveryForm, OfTransformCompilesLean) {
   for (const char* line : transforms) expect_lean(line);

@@ -67,6 +67,14 @@ TEST_F(Disk, AFileOfVersion1StillOpens) {
   EXPECT_EQ(cache.read("compiler\ntarget options\nsource\n"), "binary\n");
 }
 
+#ifdef __GLIBCXX__
+// Version 1's first writer used libstdc++'s hash.
+TEST_F(Disk, KeysOfEveryLengthHaveTheNamesOfVersion1) {
+  for (std::string key; key.size() < 40; key += static_cast<char>(251 - 7 * key.size()))
+    EXPECT_EQ(std::stoull(cache.file_of(key).stem(), nullptr, 16), std::hash<std::string>{}(key)) << key.size();
+}
+#endif
+
 TEST_F(Disk, AnotherKeysFileIsAMiss) {
   overwrite(library::encode_cache_file("keyv", "alue"));
   EXPECT_EQ(cache.read("key"), std::nullopt);

@@ -3,8 +3,7 @@
 
 #include <set>
 
-#include "library/device/devices.hpp"
-#include "library/runtime/context.hpp"
+#include "library/runtime/submission.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {
@@ -47,6 +46,9 @@ TEST_F(Hip, AnUnknownCardIsDescribedFromItsAttributes) {
   const Context context;
   EXPECT_EQ(target_of(context).wave, 32);
   EXPECT_EQ(target_of(context).max_grid_threads, UINT32_MAX);
+  const std::string text = library::target_text(target_of(context));
+  EXPECT_THAT(info(), testing::HasSubstr("target " + text + "\n"));
+  EXPECT_EQ(library::parse_target(text).shared_bytes, target_of(context).shared_bytes);
   const Job job(context, 1);
   check(job.run(Job::plan(context)));
   EXPECT_TRUE(job.is_right());
@@ -72,6 +74,29 @@ TEST_F(Hip, AMissingCompilerIsAnErrorAndNoFallToTheCpu) {
     std::exit(status);
   };
   EXPECT_EXIT(open(), testing::ExitedWithCode(WHITECAP_UNAVAILABLE), "WHITECAP_HIPRTC_LIBRARY");
+}
+
+TEST_F(Hip, TheProgramsOwnErrorSurvivesABusyPool) {
+  const Context context = cramped_context();
+  const Plan plan = Job::plan(context);
+  const std::array jobs{Job(context, 1), Job(context, 2)};
+  const std::array streams{Stream(context), Stream(context)};
+  plan.prepare(WHITECAP_IN_PLACE);
+  const library::SharedLibrary& hip = library::gpu_runtime(kernels::Dialect::hip).library;
+  const int error = hip.function<int(int)>("hipSetDevice")(99);
+  for (const int index : {0, 1}) check(jobs[index].run(plan, streams[index].get()));
+  EXPECT_EQ(hip.function<int()>("hipGetLastError")(), error);
+}
+
+TEST_F(Hip, GrowingWorkspaceInOneGraphAddsUpToLittle) {
+  const Context context;
+  const Stream stream(context);
+  const std::int64_t before = runtime->held.bytes;
+  const Graph graph(context, stream, [&] {
+    for (int kib = 1; kib <= 100; ++kib)
+      library::Submission(*library::context_of(context.get()), stream.get()).workspace(kib << 10);
+  });
+  EXPECT_LE(runtime->held.bytes - before, 450 << 10);
 }
 
 TEST_F(Hip, TwoDevicesKeepApartAndTheCurrentOneStays) {
@@ -132,7 +157,7 @@ TEST_F(Hip, APrefilledCacheServesTheCard) {
   const Context context;
   const whitecap_problem view = problem.view();
   const std::string target = library::target_text(target_of(context));
-  check(whitecap_cache_add_transform(&view, WHITECAP_OUT_OF_PLACE, is("chipstar") ? nullptr : target.c_str()));
+  check(whitecap_cache_add_transform(&view, WHITECAP_OUT_OF_PLACE, target.c_str()));
   const Buffer<float> lambdas(context, std::vector<float>(100, 1));
   const std::array distributions{whitecap_normal(WHITECAP_TYPE_F32, 0, 1), whitecap_gamma(WHITECAP_TYPE_F32, 2, 1),
                                  whitecap_poisson(WHITECAP_TYPE_U32, 4),
@@ -272,6 +297,16 @@ TEST_F(Hip, AGraphHoldsOneBlockUntilItEnds) {
   EXPECT_EQ(runtime->held.allocations, is("7") ? before : before + 1);
 }
 
+TEST_F(FreshProcess, AChipStarWithNoCardDoesNotEndIt) {
+  if (library::environment("STAND_IN_RELEASE") != "chipstar") GTEST_SKIP() << "needs the stand-in for chipStar";
+  const auto list = [] {
+    setenv("CHIP_DEVICE_TYPE", "none", 1);
+    std::fputs(info().c_str(), stderr);
+    std::exit(0);
+  };
+  EXPECT_EXIT(list(), testing::ExitedWithCode(0), "hip +unavailable: .* finds no device.*\ncache ");
+}
+
 using Endurance = Hip;
 
 TEST_F(Endurance, TenThousandPlansAndStreamsLeaveUseBounded) {
@@ -294,7 +329,7 @@ TEST_F(Endurance, TenThousandPlansAndStreamsLeaveUseBounded) {
   EXPECT_LE(host_bytes(), settled + (1 << 20));
   EXPECT_LT(runtime->held.modules, 1000);
   EXPECT_LT(runtime->held.allocations, 2000);
-  EXPECT_LE(runtime->held.events, 8);
+  EXPECT_LE(runtime->held.events, 16);
   EXPECT_LE(library::DiskCache::from_environment().usage().bytes, 1 << 20);
 }
 

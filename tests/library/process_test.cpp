@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <clocale>
+#include <fstream>
+#include <latch>
 #include <locale>
 #include <semaphore>
 #include <thread>
@@ -28,11 +30,6 @@ void operator delete(void* pointer, std::size_t /*bytes*/) noexcept { std::free(
 
 namespace whitecap::test {
 namespace {
-
-/// For statements that need a process in which the library has not yet run.
-class FreshProcess : public testing::Test {
-  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
-};
 
 TEST(Fork, AChildKeepsTheCpuAndIsRefusedTheGpu) {
   const Context context = cramped_context();
@@ -91,6 +88,53 @@ TEST_F(FreshProcess, StaticDestructorsMayReleaseEverything) {
   EXPECT_EXIT(exit_with_static_objects(), testing::ExitedWithCode(0), "");
 }
 
+/// Exits while other threads go on calling the library. A failure would throw in them, and so abort.
+[[noreturn]] void exit_amid_calls() {
+  // Registered first and so run last, to give those threads time to meet whatever has been destroyed.
+  std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); });
+  const Context context = cramped_context();
+  const auto& job = *new Job(context, 1);
+  check(job.run(Job::plan(context)));
+  static std::latch started(3);
+  const auto repeat = [](auto call) {
+    std::thread([call] {
+      call();
+      started.count_down();
+      while (true) call();
+    }).detach();
+  };
+  repeat([context, &job] {
+    check(job.run(Job::plan(context)));
+    context.synchronize();
+  });
+  repeat([] { explain(Problem{.axes = {{8, 1, 1}}}.view(), "gfx90a"); });
+  repeat([context] { Buffer<char>(context, 100); });
+  started.wait();
+  std::exit(0);
+}
+
+TEST_F(FreshProcess, ExitsCleanlyWhileOtherThreadsAreInCalls) {
+  EXPECT_EXIT(exit_amid_calls(), testing::ExitedWithCode(0), "");
+}
+
+[[noreturn]] void exit_amid_a_launch() {
+  const Context context;
+  static std::binary_semaphore inside{0};
+  stand_in_runtime()->before_launch = [] {
+    inside.release();
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));
+    std::fputs("the launch went on", stderr);
+  };
+  std::thread([context] { check((new Job(context, 1))->run(Job::plan(context))); }).detach();
+  inside.acquire();
+  std::exit(0);
+}
+
+TEST_F(FreshProcess, ExitWaitsForACallInsideTheRuntime) {
+  if (stand_in_runtime() == nullptr) GTEST_SKIP() << "needs the stand-in HIP runtime";
+  EXPECT_EXIT(exit_amid_a_launch(), testing::ExitedWithCode(0), "the launch went on");
+}
+
 [[noreturn]] void exit_after_a_job(const char* log) {
   {
     const Setting logging("WHITECAP_LOG", log);
@@ -126,7 +170,10 @@ TEST(Locale, DecimalCommasChangeNothing) {
   const Problem problem{.axes = {{1000, 1, 1}}, .batch_axes = {{12345, 1000, 1000}}};
   const auto source = [&] { return explain(problem.view(), "gfx90a", WHITECAP_OUT_OF_PLACE, WHITECAP_EXPLAIN_SOURCE); };
   const std::string expected = source();
-  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) GTEST_SKIP() << "there is no German locale";
+  if (std::setlocale(LC_ALL, "de_DE.UTF-8") == nullptr) {
+    ASSERT_EQ(library::environment("WHITECAP_REQUIRE_ALL"), "") << "there is no German locale";
+    GTEST_SKIP() << "there is no German locale";
+  }
   struct German : std::numpunct<char> {
     char do_decimal_point() const override { return ','; }
     char do_thousands_sep() const override { return '.'; }
@@ -146,6 +193,25 @@ TEST(Locale, DecimalCommasChangeNothing) {
 }
 
 #ifndef WHITECAP_SANITIZED
+TEST(HostMemory, TrimmingGivesCachedPlansBackToTheSystem) {
+  const auto resident_mib = [] {
+    std::int64_t pages = 0;
+    std::ifstream("/proc/self/statm") >> pages >> pages;
+    return pages * getpagesize() >> 20;
+  };
+  const Context context("cpu");
+  context.trim();
+  const std::int64_t before = resident_mib();
+  std::vector<std::vector<char>> survivors;  // They keep the heap from shrinking at its end.
+  for (std::int64_t n = 40'001; resident_mib() < before + 40 && n < 41'000; n += 2) {
+    Plan(context, {n}, WHITECAP_C2C, WHITECAP_F64).prepare();
+    survivors.emplace_back(20'000);
+  }
+  ASSERT_GE(resident_mib(), before + 40);
+  context.trim();
+  EXPECT_LT(resident_mib(), before + 12);
+}
+
 TEST(HostMemory, RunningOutAnywhereIsAnErrorAndTheNextCallWorks) {
   const Context context("cpu");
   const Buffer<std::complex<float>> array(context, 2);

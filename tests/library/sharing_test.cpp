@@ -1,7 +1,10 @@
 // One context shared by threads, streams and graphs, and the workspace that they share through it.
+#include <sys/mman.h>
+
 #include <atomic>
 #include <list>
 
+#include "library/runtime/submission.hpp"
 #include "library/support/memo.hpp"
 #include "tests/library/support.hpp"
 
@@ -188,6 +191,80 @@ TEST_F(Workspace, TheCallersAllocatorIsRepaid) {
   EXPECT_TRUE(job.is_right());
   EXPECT_EQ(shelf, own.data());
   EXPECT_EQ(context.workspace_held(), 0);
+}
+
+TEST_F(Workspace, LargeBlocksDoNotPileUp) {
+  constexpr std::size_t large = 300 << 20;
+  const auto opened = library::context_of(context.get());
+  const std::array streams{Stream(context), Stream(context), Stream(context)};
+  for (const Stream& stream : streams) library::Submission(*opened, stream.get()).workspace(large);
+  EXPECT_EQ(context.workspace_held(), is_gpu(context) ? large : 0);
+}
+
+TEST_F(Graphs, ShareAnAllocatorThatServesCaptures) {
+  const Buffer<char> own(context, block_bytes);
+  struct Shelf {
+    void* memory;
+    int loans = 0;
+    int repaid = 0;
+  } shelf{own.data()};
+  whitecap_allocator allocator{
+      [](void* user, std::size_t, whitecap_stream) {
+        ++static_cast<Shelf*>(user)->loans;
+        return static_cast<Shelf*>(user)->memory;
+      },
+      [](void* user, void*, std::size_t, whitecap_stream) { ++static_cast<Shelf*>(user)->repaid; }, &shelf};
+  for (const int during_capture : {0, 1}) {
+    allocator.during_capture = during_capture;
+    context.set_allocator(&allocator);
+    job.reset();
+    Graph(context, stream, [&] { check(job.run(plan, stream.get())); }).launch(stream);
+    EXPECT_TRUE(job.is_right(stream.get()));
+    EXPECT_EQ(std::pair(shelf.loans, shelf.repaid), std::pair(during_capture, during_capture));
+  }
+}
+
+TEST_F(Graphs, TakeMemoryThatTheyAllocateThemselves) {
+  if (!context.device().starts_with("cuda")) GTEST_SKIP() << "needs an NVIDIA GPU";
+  const std::size_t bytes = 2 * Job::length * sizeof(std::complex<float>);
+  const Graph graph(context, stream, [&] {
+    void* own = nullptr;
+    call_runtime(context, "cuMemAllocAsync", "", &own, bytes, stream.get());
+    check(whitecap_execute(plan.get(), job.data(), own, WHITECAP_FORWARD, stream.get()));
+    call_runtime(context, "cuMemcpyAsync", "", static_cast<void*>(job.data()), own, bytes, stream.get());
+    call_runtime(context, "cuMemFreeAsync", "", own, stream.get());
+  });
+  graph.launch(stream);
+  EXPECT_TRUE(job.is_right(stream.get()));
+}
+
+TEST_F(Graphs, TakeAReservedAddressButNoHostPointer) {
+  void* const reserved = mmap(nullptr, 1 << 20, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  Values host(2 * Job::length);
+  const auto run = [&](void* output) {
+    return whitecap_execute(plan.get(), job.data(), output, WHITECAP_FORWARD, stream.get());
+  };
+  EXPECT_REFUSED(run(reserved), WHITECAP_INVALID_ARGUMENT, "is not memory that");
+  const Graph never_launched(context, stream, [&] {
+    EXPECT_EQ(run(reserved), WHITECAP_SUCCESS) << whitecap_last_error();
+    EXPECT_REFUSED(run(host.data()), WHITECAP_INVALID_ARGUMENT, "host pointer");
+  });
+  munmap(reserved, 1 << 20);
+}
+
+TEST_F(Graphs, AStreamThatWarmedUpMayCaptureWhileAnotherRuns) {
+  const Job other(context, 2);
+  const Stream other_stream(context);
+  context.set_workspace_limit(block_bytes);
+  check(job.run(plan, stream.get()));
+  const Graph graph(context, stream, [&] {
+    check(job.run(plan, stream.get()));
+    EXPECT_EQ(other.run(plan, other_stream.get()), WHITECAP_SUCCESS) << whitecap_last_error();
+  });
+  EXPECT_TRUE(other.is_right(other_stream.get()));
+  job.reset(stream.get());
+  graph.launch(stream);
+  EXPECT_TRUE(job.is_right(stream.get()));
 }
 
 TEST_F(Graphs, PlanAndCompileDuringTheCapture) {

@@ -8,8 +8,6 @@
 #include <random>
 #include <thread>
 
-#include "library/device/devices.hpp"
-#include "library/runtime/context.hpp"
 #include "tests/support/reference.hpp"
 
 namespace whitecap::test {
@@ -21,16 +19,6 @@ Values noise(std::int64_t count, int seed) {
   Values values(count);
   for (auto& value : values) value = {uniform(engine), uniform(engine)};
   return values;
-}
-
-/// Calls a function of the context's runtime that the library itself has no use for.
-template <typename... Arguments>
-void call_runtime(const Context& context, const char* cuda_name, const char* hip_name, Arguments... arguments) {
-  const auto opened = library::context_of(context.get());
-  const library::GpuRuntime& runtime = library::gpu_runtime(opened->target().dialect);
-  const library::DeviceScope scope(opened->driver());
-  const char* const name = runtime.cuda ? cuda_name : hip_name;
-  runtime.check(runtime.library.function<int(Arguments...)>(name)(arguments...), name);
 }
 
 void assign(const char* name, const std::optional<std::string>& value) {

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "library/device/devices.hpp"
+#include "library/runtime/context.hpp"
 #include "tests/library/stand_in/control.hpp"
 #include "whitecap/whitecap.hpp"
 
@@ -29,6 +31,16 @@ using Values = std::vector<std::complex<float>>;
 Context cramped_context(const std::string& device = "");
 
 bool is_gpu(const Context& context);
+
+/// Calls a function of the context's runtime that the library itself has no use for.
+template <typename... Arguments>
+void call_runtime(const Context& context, const char* cuda_name, const char* hip_name, Arguments... arguments) {
+  const auto opened = library::context_of(context.get());
+  const library::GpuRuntime& runtime = library::gpu_runtime(opened->target().dialect);
+  const library::DeviceScope scope(opened->driver());
+  const char* const name = runtime.cuda ? cuda_name : hip_name;
+  runtime.check(runtime.library.function<int(Arguments...)>(name)(arguments...), name);
+}
 
 /// Null unless the tests run on the stand-in HIP runtime.
 stand_in::State* stand_in_runtime();
@@ -62,6 +74,11 @@ class Graph {
  private:
   Context context_;
   std::shared_ptr<void> instance_;
+};
+
+/// For statements that need a process in which the library has not yet run.
+class FreshProcess : public testing::Test {
+  void SetUp() override { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 };
 
 /// Runs `work(index)` on that many threads, which start together.

@@ -9,7 +9,7 @@ namespace {
 using namespace whitecap::library::vendor;
 
 /// Whether two types are passed alike: of one size, both pointing to something alike or neither. Our void* stands
-/// for any pointer, and for CUDA's device addresses, which are integers.
+/// for any pointer, and for CUDA's device addresses, which are integers. Our integer may stand for a struct of one.
 template <typename Ours, typename Theirs>
 constexpr bool alike() {
   using Pointee = std::remove_cv_t<std::remove_pointer_t<Ours>>;
@@ -22,7 +22,8 @@ constexpr bool alike() {
   } else if constexpr (std::is_pointer_v<Ours> && std::is_pointer_v<Theirs>) {
     return alike<Pointee, std::remove_cv_t<std::remove_pointer_t<Theirs>>>();
   } else {
-    return std::is_integral_v<Ours> && (std::is_integral_v<Theirs> || std::is_enum_v<Theirs>);
+    return std::is_integral_v<Ours> &&
+           (std::is_integral_v<Theirs> || std::is_enum_v<Theirs> || std::is_class_v<Theirs>);
   }
 }
 
@@ -62,7 +63,10 @@ static_assert(error_no_device == hipErrorNoDevice && error_invalid_device == hip
 static_assert(compiler_out_of_memory == HIPRTC_ERROR_OUT_OF_MEMORY);
 static_assert(stream_non_blocking == hipStreamNonBlocking && event_without_timing == hipEventDisableTiming);
 static_assert(capture_relaxed == hipStreamCaptureModeRelaxed && hipStreamCaptureStatusNone == 0);
-static_assert(hip::copy_any == hipMemcpyDefault);
+static_assert(error_during_capture == hipErrorStreamCaptureUnsupported &&
+              whitecap::library::vendor_shut_down == hipErrorDeinitialized);
+static_assert(hip::copy_any == hipMemcpyDefault && hip::pointer_buffer_id == HIP_POINTER_ATTRIBUTE_BUFFER_ID);
+static_assert(hip::comgr_executable == AMD_COMGR_DATA_KIND_EXECUTABLE);
 static_assert(hip::attributes == Attributes{hipDeviceAttributeWarpSize, hipDeviceAttributeMaxThreadsPerBlock,
                                             hipDeviceAttributeMaxSharedMemoryPerBlock,
                                             hipDeviceAttributeMultiprocessorCount,
@@ -119,8 +123,12 @@ static_assert(cuda::clock_khz == CU_DEVICE_ATTRIBUTE_CLOCK_RATE);
 static_assert(cuda::memory_clock_khz == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE);
 static_assert(cuda::memory_bus_bits == CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH);
 static_assert(cuda::function_shared_bytes == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
-static_assert(cuda::function_large_clusters == CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED);
+static_assert(cuda::cluster_launch == CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH);
+static_assert(cuda::error_invalid_context == CUDA_ERROR_INVALID_CONTEXT &&
+              cuda::error_context_destroyed == CUDA_ERROR_CONTEXT_IS_DESTROYED);
+static_assert(whitecap::library::vendor_shut_down == CUDA_ERROR_DEINITIALIZED);
 static_assert(cuda::memory_device == CU_MEMORYTYPE_DEVICE);
+static_assert(cuda::launch_cluster == CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION);
 static_assert(cuda::launch_early == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION);
 static_assert(sizeof(cuda::LaunchAttribute) == sizeof(CUlaunchAttribute) &&
               offsetof(cuda::LaunchAttribute, value) == offsetof(CUlaunchAttribute, value));

@@ -1,4 +1,4 @@
-# The stand-in HIP runtime and compiler, built against the real headers: once as ROCm 5, once as its successors.
+# The stand-in HIP runtime and compiler, built against the real headers: as ROCm 5, as its successors, and as chipStar.
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET default)
 # The library calls a runtime through types that are only passed alike.
@@ -13,11 +13,11 @@ target_link_libraries(stand_in_objects PUBLIC ${CMAKE_DL_LIBS})
 # Sanitizers cannot follow its fibers, and a tail call would end a frame that they jump back to.
 set_source_files_properties(grid.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all;-fno-optimize-sibling-calls")
 
-foreach(release 5 6)
-  add_library(stand_in_rocm${release} MODULE)
-  target_link_libraries(stand_in_rocm${release} PRIVATE stand_in_objects)
+foreach(release rocm5 rocm6 chipstar)
+  add_library(stand_in_${release} MODULE)
+  target_link_libraries(stand_in_${release} PRIVATE stand_in_objects)
+  target_link_options(stand_in_${release} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${release}.map)
 endforeach()
-target_link_options(stand_in_rocm5 PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/rocm5.map)
 
 # Once one of these is loaded, the library finds it by its soname.
 function(add_stand_in_profiler name soname)

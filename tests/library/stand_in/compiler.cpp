@@ -193,11 +193,23 @@ hiprtcResult hiprtcGetCode(hiprtcProgram program, char* code) {
 }
 
 extern "C" int amd_comgr_get_isa_count(std::size_t* count) {
-  *count = release() == "chipstar" ? 0 : architectures.size();
+  *count = architectures.size();
   return 0;
 }
 
 extern "C" int amd_comgr_get_isa_name(std::size_t index, const char** name) {
   *name = architectures.at(index);
   return 0;
+}
+
+// Its code objects have no metadata, so the first step of reading any fails and the others are never reached.
+extern "C" {
+int amd_comgr_create_data() { return 1; }
+int amd_comgr_set_data() { return 1; }
+int amd_comgr_release_data() { return 1; }
+int amd_comgr_get_data_metadata() { return 1; }
+int amd_comgr_metadata_lookup() { return 1; }
+int amd_comgr_index_list_metadata() { return 1; }
+int amd_comgr_get_metadata_string() { return 1; }
+int amd_comgr_destroy_metadata() { return 1; }
 }

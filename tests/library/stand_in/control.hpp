@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <string>
 
@@ -26,6 +27,8 @@ struct State {
   std::int64_t fail_in = -1;                      ///< So many more calls succeed, and the next one fails.
   std::string fail_only;                          ///< If set, `fail_in` counts only this function's calls.
   bool hollow = false;                            ///< Compile nothing, and let launches do nothing.
+
+  std::function<void()> before_launch;  ///< Runs inside each launch, outside the runtime's lock.
 
   Holdings held;
   std::int64_t compilations = 0;

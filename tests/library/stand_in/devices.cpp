@@ -2,6 +2,7 @@
 #include <hip/hip_runtime_api.h>
 #include <sys/mman.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -20,6 +21,7 @@ constexpr std::size_t page = 64 << 10;
 struct Allocation {
   std::size_t bytes;
   int device;
+  std::uint32_t id;
 };
 
 std::map<char*, Allocation, std::greater<>>& allocations() {
@@ -28,7 +30,9 @@ std::map<char*, Allocation, std::greater<>>& allocations() {
 }
 
 thread_local int current_device = 0;
-bool shut_down = false;
+thread_local hipError_t last_error = hipSuccess;
+std::uint32_t last_id = 0;
+std::atomic<bool> shut_down = false;
 
 std::string_view setting(const char* name, const char* usual) {
   const char* value = std::getenv(name);
@@ -50,8 +54,8 @@ std::recursive_mutex& mutex() {
 }
 
 State& state() {
-  static State instance;
-  return instance;
+  static auto* const instance = new State;
+  return *instance;
 }
 
 std::set<void*>& objects() {
@@ -72,6 +76,8 @@ bool strikes(const char* function) {
   return true;
 }
 
+hipError_t failure(hipError_t error) { return last_error = error; }
+
 std::string_view release() { return setting("STAND_IN_RELEASE", "5"); }
 
 }  // namespace whitecap::stand_in
@@ -81,12 +87,13 @@ using namespace whitecap::stand_in;
 State* stand_in_state() { return &state(); }
 
 hipError_t hipInit(unsigned /*flags*/) {
+  if (release() == "chipstar" && setting("CHIP_DEVICE_TYPE", "gpu") != "gpu") std::exit(1);
   std::atexit([] { shut_down = true; });
   return hipSuccess;
 }
 
 hipError_t hipRuntimeGetVersion(int* version) {
-  *version = (release() == "chipstar" ? 6 : release()[0] - '0') * 10'000'000 + 200'000;
+  *version = release() == "chipstar" ? 10'100'000 : (release()[0] - '0') * 10'000'000 + 200'000;
   return hipSuccess;
 }
 
@@ -94,7 +101,10 @@ const char* hipGetErrorString(hipError_t error) {
   return error == hipErrorOutOfMemory ? "out of memory" : "stand-in failure";
 }
 
-hipError_t hipGetLastError() { return hipSuccess; }
+hipError_t hipGetLastError() { return std::exchange(last_error, hipSuccess); }
+
+// Only the library for chipStar exports this one.
+extern "C" int hipGetBackendNativeHandles() { return hipErrorNotSupported; }
 
 hipError_t hipGetDeviceCount(int* count) {
   *count = devices;
@@ -108,7 +118,7 @@ hipError_t hipGetDevice(int* device) {
 }
 
 hipError_t hipSetDevice(int device) {
-  if (device < 0 || device >= devices) return hipErrorInvalidDevice;
+  if (device < 0 || device >= devices) return failure(hipErrorInvalidDevice);
   current_device = device;
   return hipSuccess;
 }
@@ -125,8 +135,9 @@ hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int
       {hipDeviceAttributeMaxSharedMemoryPerBlock, release() == "chipstar" ? 32 << 10 : 64 << 10},
       {hipDeviceAttributeMultiprocessorCount, 7},
       {hipDeviceAttributeMaxThreadsPerMultiProcessor, 2048},
-      {hipDeviceAttributeL2CacheSize, 16 << 20}};
-  if (!values.contains(attribute)) return hipErrorInvalidValue;
+      {hipDeviceAttributeL2CacheSize, 16 << 20},
+      {hipDeviceAttributePageableMemoryAccess, 0}};
+  if (!values.contains(attribute)) return failure(hipErrorInvalidValue);
   *value = values.at(attribute);
   return hipSuccess;
 }
@@ -148,14 +159,15 @@ extern "C" hipError_t hipGetDevicePropertiesR0600(char* properties, int /*device
 hipError_t hipMalloc(void** pointer, std::size_t bytes) {
   const Lock lock(mutex());
   if (spoils_capture()) return hipErrorStreamCaptureUnsupported;
-  if (strikes(__func__) || std::cmp_greater(bytes, state().capacity - state().held.bytes)) return hipErrorOutOfMemory;
+  if (strikes(__func__) || std::cmp_greater(bytes, state().capacity - state().held.bytes))
+    return failure(hipErrorOutOfMemory);
   const std::size_t mapped = round_up(bytes, page);
   auto* const pages =
       static_cast<char*>(mmap(nullptr, mapped + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
   if (pages == MAP_FAILED || mprotect(pages, mapped, PROT_READ | PROT_WRITE) != 0) return hipErrorOutOfMemory;
   char* const start = pages + mapped - round_up(bytes, 256);  // An overrun meets the last page.
   if (!state().hollow) std::memset(start, 0xff, bytes);
-  allocations()[start] = {bytes, current_device};
+  allocations()[start] = {bytes, current_device, ++last_id};
   state().held.bytes += static_cast<std::int64_t>(bytes);
   ++state().held.allocations;
   *pointer = start;
@@ -179,6 +191,23 @@ hipError_t hipFree(void* pointer) {
   return hipSuccess;
 }
 
+hipError_t hipDeviceReset() {
+  const Lock lock(mutex());
+  destroy_streams();
+  while (!allocations().empty()) static_cast<void>(hipFree(allocations().begin()->first));
+  state().held = {};
+  return hipSuccess;
+}
+
+hipError_t hipPointerGetAttribute(void* value, hipPointer_attribute attribute, void* pointer) {
+  const Lock lock(mutex());
+  if (release() == "chipstar" || attribute != HIP_POINTER_ATTRIBUTE_BUFFER_ID) crash("that attribute is not modelled");
+  const auto entry = allocations().find(static_cast<char*>(pointer));
+  if (entry == allocations().end()) return failure(hipErrorInvalidValue);
+  *static_cast<std::uint32_t*>(value) = entry->second.id;
+  return hipSuccess;
+}
+
 // The host can reach all of the stand-in's memory.
 hipError_t hipHostMalloc(void** pointer, std::size_t bytes, unsigned /*flags*/) { return hipMalloc(pointer, bytes); }
 hipError_t hipHostFree(void* pointer) { return hipFree(pointer); }
@@ -188,7 +217,7 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void
   auto* const address = static_cast<char*>(const_cast<void*>(pointer));
   const auto entry = allocations().lower_bound(address);
   const bool known = entry != allocations().end() && address < entry->first + entry->second.bytes;
-  if (!known && release() == "5") return hipErrorInvalidValue;
+  if (!known && (release() == "5" || release() == "chipstar")) return failure(hipErrorInvalidValue);
   *attributes = {};
   if (!known) return hipSuccess;
   const int type = release() == "5" ? hipMemoryTypeDevice : 2;

@@ -83,6 +83,7 @@ hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t handle, con
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
                                  unsigned threads, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
                                  hipStream_t stream, void** parameters, void** extra) {
+  if (state().before_launch) state().before_launch();
   const Lock lock(mutex());
   const Module& module = module_of(function);
   int device = 0;

@@ -2,7 +2,10 @@
 //
 // It is as unforgiving as a real one may be. Work waits in its stream until the host waits, and then the streams take
 // turns, one operation each. Freed memory is unmapped. Whatever would crash or corrupt on a card ends the process.
+// Its releases differ as the sources of ROCm 5.6 to 6.2 and chipStar 1.2.1 do, and as ROCm 7's changelog says.
 #pragma once
+
+#include <hip/hip_runtime_api.h>
 
 #include <deque>
 #include <functional>
@@ -31,6 +34,12 @@ bool strikes(const char* function);
 
 /// STAND_IN_RELEASE: "5", "6", "7" or "chipstar".
 std::string_view release();
+
+/// Keeps a failure as the thread's last error, and returns it. As on ROCm 7, no success overwrites it.
+hipError_t failure(hipError_t error);
+
+/// Ends the streams that callers have made, with their work.
+void destroy_streams();
 
 /// Runs all queued work.
 void drain();

@@ -35,6 +35,14 @@ struct Stream {
   std::shared_ptr<Queue> queue;
 };
 
+/// An event remembers the stream that recorded it.
+struct Event {
+  Mark mark = std::make_shared<bool>(true);
+  void* stream = nullptr;
+  std::weak_ptr<Queue> queue;
+  int polls = 0;
+};
+
 struct Streams {
   std::list<Stream> handles;
   std::list<std::shared_ptr<Queue>> queues{std::make_shared<Queue>()};  ///< The default stream's is first.
@@ -81,7 +89,19 @@ Queue& uncaptured(hipStream_t stream) {
   return queue_of(stream);
 }
 
+/// Null if the event's stream has been destroyed.
+Queue* origin_of(const Event& event) {
+  if (event.stream == nullptr) return &queue_of(nullptr);
+  const std::shared_ptr<Queue>& queue = as<Stream>(event.stream).queue;
+  return queue && queue == event.queue.lock() ? queue.get() : nullptr;
+}
+
 }  // namespace
+
+void destroy_streams() {
+  for (Stream& stream : streams().handles) stream.queue.reset();
+  drain();
+}
 
 void drain() {
   ++state().waits;
@@ -123,6 +143,7 @@ hipError_t hipStreamCreateWithFlags(hipStream_t* stream, unsigned /*flags*/) {
 hipError_t hipStreamDestroy(hipStream_t stream) {
   const Lock lock(mutex());
   queue_of(stream);
+  if (release() == "chipstar") drain();
   as<Stream>(stream).queue.reset();
   --state().held.streams;
   return hipSuccess;
@@ -130,7 +151,11 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   const Lock lock(mutex());
-  if (queue_of(stream).capture || spoils_capture()) return hipErrorStreamCaptureUnsupported;
+  // Before ROCm 6.1 any capture forbids this, whatever the thread's mode, and stays unspoilt.
+  const bool any_capture = std::ranges::any_of(streams().queues, [](const auto& queue) { return !!queue->capture; });
+  if (release() == "5" ? any_capture : queue_of(stream).capture || spoils_capture()) {
+    return failure(hipErrorStreamCaptureUnsupported);
+  }
   drain();
   return hipSuccess;
 }
@@ -138,7 +163,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream) {
 hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
   const Lock lock(mutex());
   if (strikes(__func__)) return hipErrorOutOfMemory;
-  *event = reinterpret_cast<hipEvent_t>(new Mark(std::make_shared<bool>(true)));
+  *event = reinterpret_cast<hipEvent_t>(new Event);
   objects().insert(*event);
   ++state().held.events;
   return hipSuccess;
@@ -147,7 +172,7 @@ hipError_t hipEventCreateWithFlags(hipEvent_t* event, unsigned /*flags*/) {
 hipError_t hipEventDestroy(hipEvent_t event) {
   const Lock lock(mutex());
   if (objects().erase(event) == 0) crash("an event was destroyed twice");
-  delete &as<Mark>(event);
+  delete &as<Event>(event);
   --state().held.events;
   return hipSuccess;
 }
@@ -155,7 +180,8 @@ hipError_t hipEventDestroy(hipEvent_t event) {
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   const Lock lock(mutex());
   if (strikes(__func__)) return hipErrorUnknown;
-  const Mark mark = as<Mark>(event) = std::make_shared<bool>(false);
+  const Mark mark = std::make_shared<bool>(false);
+  as<Event>(event) = {mark, stream, stream == nullptr ? nullptr : as<Stream>(stream).queue};
   uncaptured(stream).operations.push_back({[mark] { *mark = true; }});
   return hipSuccess;
 }
@@ -163,17 +189,37 @@ hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
 hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t event, unsigned /*flags*/) {
   const Lock lock(mutex());
   if (strikes(__func__)) return hipErrorUnknown;
-  uncaptured(stream).operations.push_back({nullptr, as<Mark>(event)});
+  if (release() == "chipstar") crash("chipStar 1.2.1 starts a capture in hipStreamWaitEvent, and then crashes");
+  const Queue* const origin = origin_of(as<Event>(event));
+  if (origin == nullptr) return hipSuccess;  // ROCm takes the event to have been reached.
+  if (origin->capture) return failure(hipErrorStreamCaptureIsolation);
+  uncaptured(stream).operations.push_back({nullptr, as<Event>(event).mark});
   return hipSuccess;
 }
 
-hipError_t hipEventQuery(hipEvent_t event) {
+hipError_t hipEventQuery(hipEvent_t handle) {
   const Lock lock(mutex());
-  if (spoils_capture()) return hipErrorStreamCaptureUnsupported;
-  return *as<Mark>(event) ? hipSuccess : hipErrorNotReady;
+  auto& event = as<Event>(handle);
+  if (release() == "6" || release() == "7") {
+    Queue* const origin = origin_of(event);
+    if (origin == nullptr) crash("polling an event read its stream, which had been destroyed");
+    if (origin->capture) origin->capture->spoilt = true;
+    if (origin->capture) return failure(hipErrorCapturedEvent);
+    if (spoils_capture()) return failure(hipErrorStreamCaptureUnsupported);
+  }
+  constexpr int patience = 1000;  // A host that only polls sees the work end too.
+  if (++event.polls == patience) run_queues();
+  return *event.mark ? hipSuccess : hipErrorNotReady;
+}
+
+hipError_t hipEventSynchronize(hipEvent_t /*event*/) {
+  const Lock lock(mutex());
+  drain();
+  return hipSuccess;
 }
 
 hipError_t hipThreadExchangeStreamCaptureMode(hipStreamCaptureMode* mode) {
+  if (release() == "chipstar") crash("chipStar prints an error for hipThreadExchangeStreamCaptureMode");
   std::swap(*mode, capture_mode);
   return hipSuccess;
 }
@@ -187,6 +233,7 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode /*mode
 
 hipError_t hipStreamIsCapturing(hipStream_t stream, hipStreamCaptureStatus* status) {
   const Lock lock(mutex());
+  if (release() == "chipstar") return failure(stream == nullptr ? hipErrorInvalidValue : hipErrorNotSupported);
   *status = queue_of(stream).capture ? hipStreamCaptureStatusActive : hipStreamCaptureStatusNone;
   return hipSuccess;
 }
