@@ -270,7 +270,8 @@ TEST(Field, InRaggedBoxesIsThatOfOneDevice) { expect_same_field<double>({14, 10}
 
 int main(int argc, char** argv) {
   using namespace whitecap::test;
-  MPI_Init(&argc, &argv);
+  int provided = 0;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   if (me() > 0) GTEST_FLAG_SET(brief, true);
   testing::InitGoogleTest(&argc, argv);
   const int result = RUN_ALL_TESTS();

@@ -30,7 +30,8 @@ static double exact(whitecap_mpi_box box, int64_t element) {
 }
 
 int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
+  int provided = 0; /* Whitecap starts threads, which never call MPI. */
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   whitecap_context* context = NULL;
   CHECK(whitecap_context_create(NULL, &context));
 
