@@ -37,6 +37,8 @@ struct Target {
     const int reserved = std::min(multiprocessor_shared_bytes - shared_bytes, 1024);
     return std::min(shared_bytes, multiprocessor_shared_bytes / resident - reserved);
   }
+
+  bool operator==(const Target&) const = default;
 };
 
 /// The known target of that name: "cpu", "sm_90", "gfx942" and so on.

@@ -1,5 +1,6 @@
 """Promises about the project as a whole: its layers and its exports."""
 
+import graphlib
 import os
 import re
 import subprocess
@@ -17,6 +18,12 @@ MAY_INCLUDE = {
     "library": {"library", "plan", "kernels", "rng", "whitecap"},
     "clients": {"clients", "whitecap"},
 }
+# Lowest first: a subfolder includes only from those before it.
+LAYERS = {
+    "kernels": ["support", "ir", "fft", "backends", "checker", "cpu"],
+    "plan": ["problem", "algorithms", "cost", "search"],
+    "library": ["support", "compile", "device", "runtime", "backends", "fft", "tune", "pipeline", "random", "api"],
+}
 
 
 @pytest.mark.parametrize("folder", MAY_INCLUDE)
@@ -27,6 +34,20 @@ def test_includes_run_one_way(folder):
     for path in sources:
         included = set(re.findall(r'^#include ["<](?:\.\./)*(\w+)/', path.read_text(), re.M))
         assert not included & forbidden, path
+
+
+@pytest.mark.parametrize("folder", ["kernels", "library"])
+def test_includes_run_one_way_between_subfolders(folder):
+    order = LAYERS[folder]
+    below = {}
+    for path in (ROOT / folder).glob("*/*.[ch]pp"):
+        own = path.parent.name
+        included = set(re.findall(rf'^#include "{folder}/(\w+)/', path.read_text(), re.M)) - {own}
+        below.setdefault(own, set()).update(included)
+        if own in order:
+            assert not included & set(order[order.index(own) :]), path
+    assert any(below.values())
+    graphlib.TopologicalSorter(below).prepare()  # A subfolder that is not listed must still make no cycle.
 
 
 def test_the_library_exports_exactly_its_c_api():

@@ -96,7 +96,7 @@ TEST_F(FreshProcess, StaticDestructorsMayReleaseEverything) {
   const auto& job = *new Job(context, 1);
   check(job.run(Job::plan(context)));
   static std::latch started(3);
-  const auto repeat = [](auto call) {
+  const auto repeat = [](const auto& call) {
     std::thread([call] {
       call();
       started.count_down();
