@@ -49,6 +49,48 @@ end
     @test extrema(rand(W.RNG(1), typemax(UInt64)-1:typemax(UInt64), 50)) == (typemax(UInt64) - 1, typemax(UInt64))
 end
 
+@testset "single values of mixed kinds keep to the stream of $engine" for engine in (:philox, :xorwow)
+    singles, arrays = W.RNG(2; engine), W.RNG(2; engine)
+    choices = Xoshiro(1)
+    kinds = [(rand, Float64), (rand, Float32), (randn, Float64), (randn, ComplexF64), (rand, 1:6), (rand, 1:1000)]
+    @test all(1:60) do step
+        draw, what = rand(choices, kinds)
+        count = rand(choices, (1, 3, 5000))
+        step % 10 == 0 && foreach(rng -> Random.seed!(rng, step, 7), (singles, arrays))
+        step % 7 == 0 && (singles.stream = arrays.stream = step)
+        [draw(singles, what) for _ in 1:count] == draw(arrays, what, count) && singles.offset == arrays.offset
+    end
+
+    last = W.RNG(2; offset = typemax(UInt64) - 14)
+    @test [rand(last) for _ in 1:7] == rand(W.RNG(2; offset = typemax(UInt64) - 14), 7)
+    @test_throws W.WhitecapError rand(last)
+end
+
+@testset "single values allocate nothing" begin
+    total(rng) = sum(_ -> rand(rng), 1:10_000)
+    rng = W.RNG(1)
+    total(rng)
+    @test @allocated(total(rng)) < 2000 # An unoptimised refill keeps a few references on the heap.
+end
+
+"An array whose package fills it from any generator, as StaticArrays.jl does."
+struct Foreign{T} <: AbstractVector{T}
+    values::Vector{T}
+end
+Base.size(x::Foreign) = size(x.values)
+Base.getindex(x::Foreign, i::Int) = x.values[i]
+Base.setindex!(x::Foreign, value, i::Int) = x.values[i] = value
+for (fill!, draw) in ((:rand!, rand), (:randn!, randn), (:randexp!, randexp))
+    @eval Random.$fill!(rng::AbstractRNG, x::Foreign{T}) where {T} = map!(_ -> $draw(rng, T), x, x)
+end
+
+@testset "other packages' arrays get the same values" begin
+    for fill! in (rand!, randn!, randexp!, (rng, x) -> randn!(rng, x; stddev = 2), (rng, x) -> rand!(rng, x, Float32))
+        @test fill!(W.RNG(1), Foreign(zeros(Float32, 5))) == fill!(W.RNG(1), zeros(Float32, 5))
+    end
+    @test rand!(W.RNG(1), Foreign(zeros(Int8, 9)), -128:127) == rand(W.RNG(1), typemin(Int8):typemax(Int8), 9)
+end
+
 @testset "Random builds the rest on it" begin
     rng = W.RNG(1)
     @test sort(shuffle(rng, 1:50)) == 1:50
@@ -85,6 +127,17 @@ end
     shared = W.RNG(9)
     drawn = fetch.([Threads.@spawn rand(shared, UInt64, 100) for _ in 1:20])
     @test sort(reduce(vcat, drawn)) == sort(rand(W.RNG(9), UInt64, 2000))
+
+    shared = W.RNG(9)
+    mixed() = [[rand(shared, UInt64) for _ in 1:20_000]; rand(shared, UInt64, 100)]
+    drawn = fetch.([Threads.@spawn mixed() for _ in 1:8])
+    @test sort(reduce(vcat, drawn)) == sort(rand(W.RNG(9), UInt64, 160_800))
+end
+
+@testset "a generator that release 0.1 serialised goes on" begin
+    rng, same = deserialize(joinpath(ROOT, "tests", "formats", "generator-1.jls"))
+    @test rng === same && rng == W.RNG(5; engine = :xorwow, stream = 2, offset = 6)
+    @test rand(rng) == rand(W.RNG(5; engine = :xorwow, stream = 2), 4)[4]
 end
 
 @testset "bad arguments consume nothing" begin

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the Julia tests on a build, without Pkg or a registry: run.sh BUILD [FOLDER OF AbstractFFTs.jl]
+# Runs the Julia tests on a build, without Pkg or a registry: run.sh BUILD [FOLDER OF AbstractFFTs.jl [TEST FILE...]]
 set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
@@ -17,4 +17,6 @@ export WHITECAP_LIBRARY=$build/library/libwhitecap.so WHITECAP_CACHE_DIR=$build/
 export WHITECAP_DEVICE=${WHITECAP_DEVICE:-cpu} WHITECAP_SIZES=$build/tests/julia/julia_sizes
 export WHITECAP_HIP_LIBRARY=$build/tests/library/stand_in/libstand_in_rocm6.so STAND_IN_RELEASE=7 CXX=${CXX:-c++}
 export WHITECAP_HIPRTC_LIBRARY=$WHITECAP_HIP_LIBRARY
-julia --startup-file=no --depwarn=error --optimize=0 --threads=2 "$here/runtests.jl"
+export UNUSED_LIBRARY=$packages/libunused.so
+cp "$WHITECAP_HIP_LIBRARY" "$UNUSED_LIBRARY"
+julia --startup-file=no --depwarn=error --optimize=0 --threads=2 "$here/runtests.jl" "${@:3}"

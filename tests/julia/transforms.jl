@@ -80,6 +80,7 @@ end
         @test ldiv!(similar(x), p, y) ≈ x
         @test (3 * p) * x ≈ 3y
         @test mul!(similar(y), 3 * p, x) ≈ 3y
+        @test size(p') == size(y)
         @test has_adjoint(p, x)
         @test has_adjoint(inv(p), y)
     end
@@ -127,10 +128,10 @@ end
 @testset "tasks share a plan while others are collected" begin
     whole = randn(NOISE, ComplexF64, 30, 60)
     p = W.plan_fft(whole[:, 1:2])
-    inputs = [view(whole, :, 1:step:1+step) for step in 1:2W.MAX_LAYOUTS]
+    inputs = [view(whole, :, 1:step:1+step) for step in 1:2W.MAX_PREPARED]
     tasks = [Threads.@spawn (W.plan_fft(copy(x)); GC.gc(false); p * x) for x in inputs]
     @test all(fetch.(tasks) .≈ [W.fft(copy(x)) for x in inputs])
-    @test length(p.layouts.handles) <= W.MAX_LAYOUTS
+    @test length(p.layouts.plans) <= W.MAX_PREPARED
 end
 
 @testset "a copied or serialised plan outlives its original" begin

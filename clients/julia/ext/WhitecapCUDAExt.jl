@@ -1,16 +1,8 @@
-"CUDA.jl's arrays, on the task's own device and stream."
+"The arrays of CUDA.jl 5. From version 6 on they belong to CUDACore.jl, which has an extension of its own."
 module WhitecapCUDAExt
 
-using CUDA: CUDA, CuArray
-using Whitecap: Whitecap, Address, Queue
+import CUDA as Package
 
-Whitecap.isdense(::CuArray)::Bool = true
-
-# Taking the pointer hands the array over to the task's stream.
-Whitecap.address(x::CuArray)::Address = Address(UInt(pointer(x)))
-
-Whitecap.queue(::CuArray)::Queue = Queue(Whitecap.context("cuda:$(CUDA.deviceid(CUDA.device()))"), CUDA.stream().handle)
-
-Whitecap.reclaim(::CuArray)::Nothing = (CUDA.reclaim(); nothing)
+parentmodule(Package.CuArray) === Package && include("cuda.jl")
 
 end

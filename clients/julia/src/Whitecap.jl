@@ -11,18 +11,22 @@ using Base.Broadcast: Broadcast, BroadcastStyle, Broadcasted
 using Libdl: Libdl
 using LinearAlgebra: LinearAlgebra, Adjoint, Transpose
 using Random: Random
+using Serialization: Serialization
 
 export DeviceArray, WhitecapArray
 
 include("library.jl")
 include("arrays.jl")
 include("device_array.jl")
+include("prepared.jl")
 include("plan.jl")
 include("adjoint.jl")
 include("fourier.jl")
 include("cosine.jl")
 include("wrapper.jl")
+include("forwarding.jl")
 include("generator.jl")
 include("distributions.jl")
+include("single_values.jl")
 
 end

@@ -47,4 +47,9 @@ struct WeighedAdjoint <: AbstractFFTs.AdjointStyle end
 
 AbstractFFTs.AdjointStyle(::Plan) = WeighedAdjoint()
 AbstractFFTs.adjoint_mul(p::Plan, x::AbstractArray, ::WeighedAdjoint)::AbstractArray = apply_adjoint(p, x, 1)
-Base.:*(p::Scaled{AdjointPlan{<:Any,<:Plan}}, x::AbstractArray)::AbstractArray = apply_adjoint(p.p.p, x, p.scale)
+apply(p::Adjoined, x::AbstractArray, scale::Real)::AbstractArray = apply_adjoint(p.p, x, scale)
+
+# AbstractFFTs 1.5 asks for this. Later versions take the size from the inverse.
+if isdefined(AbstractFFTs, :output_size)
+    AbstractFFTs.output_size(p::Plan, ::WeighedAdjoint)::Dims = output_size(p)
+end

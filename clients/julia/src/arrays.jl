@@ -13,7 +13,16 @@ owner(x::AbstractArray)::AbstractArray = parent(x) === x ? x : owner(parent(x))
 isdense(::AbstractArray)::Bool = false
 isdense(::Array)::Bool = true
 
-queue(x::AbstractArray)::Queue = parent(x) === x ? Queue(context("cpu"), C_NULL) : queue(parent(x))
+queue(x::AbstractArray)::Queue = parent(x) === x ? Queue(cpu(), C_NULL) : queue(parent(x))
+
+"Runs `work` with the array's device as the task's, for packages that keep one."
+on_device(work::F, ::AbstractArray) where {F} = work()
+
+"Whether the array's package has a stream-ordered pool. Such a package also defines `release!`."
+haspool(::AbstractArray)::Bool = false
+
+"Returns an array's memory to its pool now, for use after the work that is queued."
+function release! end
 
 "Asks the package that owns an array to give its idle memory back to the device."
 reclaim(::AbstractArray)::Nothing = nothing
@@ -36,7 +45,7 @@ isstrided(x::SubArray)::Bool =
 
 iscontiguous(x::AbstractArray)::Bool = isstrided(x) && strides_of(x) == dense_strides(size(x))
 
-dense_strides(dims::Dims)::Dims = ntuple(dim -> prod(d -> dims[d], 1:dim-1; init = 1), length(dims))
+dense_strides(dims::Dims)::Dims = Base.front(cumprod((1, dims...)))
 
 "A strided array's strides, in elements."
 strides_of(x::AbstractArray)::Dims = dense_strides(size(x))
@@ -61,7 +70,7 @@ end
 
 "A new dense array beside `x`, and of its kind."
 function allocate(x::AbstractArray, ::Type{T}, dims::Dims)::AbstractArray{T} where {T}
-    return isdense(owner(x)) ? similar(owner(x), T, dims) : Array{T}(undef, dims)
+    return isdense(owner(x)) ? on_device(() -> similar(owner(x), T, dims), owner(x)) : Array{T}(undef, dims)
 end
 
 "`x` itself if it is strided and has elements of type `T`, else such a copy."
@@ -71,7 +80,7 @@ function strided(::Type{T}, x::AbstractArray)::AbstractArray{T} where {T}
     return convert!(allocate(x, T, size(x)), x)
 end
 
-convert!(y::AbstractArray, x::AbstractArray)::AbstractArray = y .= x
+convert!(y::AbstractArray, x::AbstractArray)::AbstractArray = on_device(() -> y .= x, owner(y))
 
 "Has `write!` fill `y`, through a dense array if `y` is not strided."
 function writing(write!::F, y::AbstractArray)::AbstractArray where {F}
@@ -80,7 +89,7 @@ function writing(write!::F, y::AbstractArray)::AbstractArray where {F}
     else
         dense = allocate(y, eltype(y), size(y))
         write!(dense)
-        copyto!(y, dense)
+        on_device(() -> copyto!(y, dense), owner(y))
     end
     return y
 end
@@ -88,7 +97,11 @@ end
 "The queue that two arrays share."
 function common_queue(x::AbstractArray, y::AbstractArray)::Queue
     shared = queue(x)
-    shared == queue(y) && return shared
+    shared == queue(y) || refuse_pair(x, y)
+    return shared
+end
+
+@noinline function refuse_pair(x::AbstractArray, y::AbstractArray)::Nothing
     throw(ArgumentError("a $(nameof(typeof(owner(x)))) on $(device(x)) and a $(nameof(typeof(owner(y)))) on " *
                         "$(device(y)) are not on one device and stream"))
 end

@@ -7,37 +7,66 @@ distribution(law::Law, x::AbstractArray; parameters...)::Distribution =
 
 const Drawable = Union{FloatOrComplex,Integers,Bool}
 
-function Random.rand!(rng::RNG, x::AbstractArray{T}, ::Type{T})::AbstractArray{T} where {T<:Drawable}
-    T === Bool && return rand_bernoulli!(rng, x)
-    T <: Integer && return draw!(rng, x, distribution(BITS, x))
-    return draw!(rng, x, distribution(UNIFORM, x; a = 0, b = 1), T <: Complex ? 2 : 1)
+"A law with the parameters that Random's functions imply. Only `INTEGERS` reads the bounds."
+function standard(law::Law, T::Type, low::Int64 = 0, high::Int64 = 0)::Distribution
+    a = law == BERNOULLI ? 0.5 : law in (COMPLEX_NORMAL, EXPONENTIAL) ? 1.0 : 0.0
+    return Distribution(; kind = Cint(law), type = type_code(T), a, b = 1, low, high)
 end
 
-function Random.rand!(rng::RNG, x::AbstractArray{T},
-                      range::AbstractUnitRange{<:Integer})::AbstractArray{T} where {T<:Integers}
+function bounds_of(::Type{T}, range::AbstractUnitRange)::NTuple{2,Int64} where {T}
     isempty(range) && throw(ArgumentError("the range $range is empty"))
-    return draw!(rng, x, distribution(INTEGERS, x; low = T(first(range)) % Int64, high = T(last(range)) % Int64))
+    return T(first(range)) % Int64, T(last(range)) % Int64
+end
+
+# Packages define `rand!(::AbstractRNG, ::TheirArray)`, and a method for an RNG and any array would be ambiguous with
+# each of those. So these take Random's samplers, which its own `rand!` passes on.
+function uniform!(rng::RNG, x::AbstractArray{T})::AbstractArray{T} where {T}
+    law = T === Bool ? BERNOULLI : T <: Integer ? BITS : UNIFORM
+    return draw!(rng, x, standard(law, T), T <: Complex ? 2 : 1)
+end
+
+Random.rand!(rng::RNG, x::AbstractArray{T}, ::Random.SamplerType{T}) where {T<:Drawable} = uniform!(rng, x)
+Random.rand!(rng::RNG, x::BitArray, ::Random.SamplerType{Bool})::BitArray = uniform!(rng, x)
+Random.rand!(rng::RNG, x::AbstractArray{T}, ::Random.SamplerTrivial{Random.CloseOpen01{T}}) where {T<:Float} =
+    uniform!(rng, x)
+
+function Random.rand!(rng::RNG, x::AbstractArray{T},
+                      range::Random.SamplerRangeNDL{<:Any,S})::AbstractArray{T} where {T<:Integers,S}
+    return draw!(rng, x, standard(INTEGERS, T, bounds_of(T, range.a:range.a+(range.s-1)%S)...))
 end
 
 normal!(rng::RNG, x::AbstractArray{<:Real}; mean::Real = 0, stddev::Real = 1)::AbstractArray =
     draw!(rng, x, distribution(NORMAL, x; a = mean, b = stddev))
 normal!(rng::RNG, x::AbstractArray{<:Complex}; stddev::Real = 1)::AbstractArray =
     draw!(rng, x, distribution(COMPLEX_NORMAL, x; a = stddev))
+exponential!(rng::RNG, x::AbstractArray; scale::Real = 1)::AbstractArray =
+    draw!(rng, x, distribution(EXPONENTIAL, x; a = scale))
+
+# `randn!` and `randexp!` have no samplers, so they name their arrays. Any other gets the same values one at a time.
+const Own{T} = Union{Array{T},DeviceArray{T},WhitecapArray{T}}
+const ViewOf{T,P} = Union{SubArray{T,<:Any,<:P},Base.ReshapedArray{T,<:Any,<:P},Transpose{T,<:P},Adjoint{T,<:P},
+                          Base.ReinterpretArray{T,<:Any,<:Any,<:P},PermutedDimsArray{T,<:Any,<:Any,<:Any,<:P}}
+const Known{T} = Union{Own{T},ViewOf{T,Union{Own,ViewOf{<:Any,Own}}}}
 
 """
     randn!(rng::RNG, x; mean = 0, stddev = 1)
 
 Normal values. Complex ones take no `mean`, and the mean of their `abs2` is `stddev^2`.
 """
-Random.randn!(rng::RNG, x::AbstractArray{<:FloatOrComplex}; options...)::AbstractArray = normal!(rng, x; options...)
+Random.randn!(rng::RNG, x::Known{T}) where {T<:FloatOrComplex} = normal!(rng, x)
 
 """
     randexp!(rng::RNG, x; scale = 1)
 
 Exponential values whose mean is `scale`.
 """
-Random.randexp!(rng::RNG, x::AbstractArray{<:Float}; scale::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(EXPONENTIAL, x; a = scale))
+Random.randexp!(rng::RNG, x::Known{T}) where {T<:Float} = exponential!(rng, x)
+
+# A call with keywords can be for any array, since no other package's method competes for it.
+Core.kwcall(options::NamedTuple, ::typeof(Random.randn!), rng::RNG, x::AbstractArray{<:FloatOrComplex}) =
+    normal!(rng, x; options...)
+Core.kwcall(options::NamedTuple, ::typeof(Random.randexp!), rng::RNG, x::AbstractArray{<:Float}) =
+    exponential!(rng, x; options...)
 
 """
     rand_logn!(rng, x; mean = 0, stddev = 1)
@@ -79,22 +108,3 @@ function rand_poisson!(rng::RNG, x::AbstractArray{<:Integers};
     each = distribution(POISSON_EACH, x; lambda_type = type_code(T), lambdas = address(means))
     return GC.@preserve means draw!(rng, x, each)
 end
-
-# One value is an array of one, so that it takes the same words. Random builds its other types from these.
-one_value(fill!::Function, rng::RNG, T::Type, rest...) = fill!(rng, Array{T}(undef), rest...)[]
-
-Random.rng_native_52(::RNG)::Type = UInt64
-Random.rand(rng::RNG, ::Random.SamplerType{T}) where {T<:Union{Integers,Bool}} = one_value(Random.rand!, rng, T)
-Random.rand(rng::RNG, ::Random.SamplerType{T}) where {T<:Union{Int128,UInt128}} =
-    (rand(rng, UInt64) % T) << 64 | rand(rng, UInt64)
-Random.rand(rng::RNG, range::UnitRange{T}) where {T<:Integers} = one_value(Random.rand!, rng, T, range)
-for T in (Float16, Float32, Float64)
-    @eval begin
-        Random.rand(rng::RNG, ::Random.SamplerTrivial{Random.CloseOpen01{$T}})::$T = one_value(Random.rand!, rng, $T)
-        Random.randn(rng::RNG, ::Type{$T})::$T = one_value(Random.randn!, rng, $T)
-        Random.randn(rng::RNG, ::Type{Complex{$T}})::Complex{$T} = one_value(Random.randn!, rng, Complex{$T})
-        Random.randexp(rng::RNG, ::Type{$T})::$T = one_value(Random.randexp!, rng, $T)
-    end
-end
-Random.randn(rng::RNG)::Float64 = randn(rng, Float64)
-Random.randexp(rng::RNG)::Float64 = Random.randexp(rng, Float64)

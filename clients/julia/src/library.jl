@@ -40,6 +40,7 @@ Base.@kwdef struct Execution
     load_data::Address = C_NULL
     store_data::Address = C_NULL
     seed::UInt64 = 0
+    threads::Cint = 0
 end
 
 Base.@kwdef struct Distribution
@@ -157,6 +158,11 @@ function context(name::String)::Context
         kept
     end
 end
+
+const CPU = Ref(Context(C_NULL))
+
+"`context(\"cpu\")` without the look-up, which would take as long as a short transform."
+cpu()::Context = CPU[].pointer == C_NULL ? (CPU[] = context("cpu")) : CPU[]
 
 device(context::Context)::String = unsafe_string(@ccall libwhitecap.whitecap_context_device(context::Address)::Cstring)
 

@@ -8,15 +8,8 @@ The cosine and sine transforms `DCT1` to `DCT4` and `DST1` to `DST4`: FFTW's `RE
 """
 @enum Symmetry::Cint DCT1 DCT2 DCT3 DCT4 DST1 DST2 DST3 DST4
 
-"The library's plans for one transform, by context and strides. A complex transform shares them with its inverse."
-struct Layouts{N}
-    handles::Dict{Tuple{Context,Dims{N},Dims{N}},Handle}
-    lock::ReentrantLock
-
-    Layouts{N}() where {N} = new{N}(Dict(), ReentrantLock())
-end
-
-const MAX_LAYOUTS = 16
+"By context, strides and placement. A complex transform shares them with its inverse."
+const Layouts{N} = Cache{Tuple{Context,Dims{N},Dims{N},Bool}}
 
 "A plan that has `execute!` and `destination`, and so takes a scale into its last pass."
 abstract type AbstractPlan{T} <: AbstractFFTs.Plan{T} end
@@ -58,7 +51,7 @@ function Base.show(io::IO, p::Plan)::Nothing
           Base.dims2string(size(p)), " ", eltype(p), " along ", p.region)
 end
 
-function create_handle(p::Plan{T}, context::Context, input::Dims, output::Dims)::Handle where {T}
+function create(p::Plan{T}, context::Context, input::Dims, output::Dims, inplace::Bool)::Prepared where {T}
     # The parts of complex numbers are a batch of two for a cosine transform.
     parts = p.kind == R2R && T <: Complex ? 2 : 1
     axis(dim::Integer)::Axis = Axis(p.shape[dim], parts * input[dim], parts * output[dim])
@@ -71,21 +64,18 @@ function create_handle(p::Plan{T}, context::Context, input::Dims, output::Dims):
                           Base.pointer(batch), Base.pointer(symmetries), 0)
         @ccall libwhitecap.whitecap_plan_create(context::Address, problem::Ref{Problem}, result::Ref{Address})::Cint
     end
-    return Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), pointer)
+    handle = Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), pointer)
+    return Prepared(handle, result_of(Csize_t) do bytes
+        @ccall libwhitecap.whitecap_plan_workspace(handle::Address, inplace::Cint, bytes::Ref{Csize_t})::Cint
+    end)
 end
 
-function handle_for(p::Plan, context::Context, input::Dims, output::Dims)::Handle
-    handles = p.layouts.handles
-    return @lock p.layouts.lock get!(handles, (context, input, output)) do
-        length(handles) < MAX_LAYOUTS || empty!(handles)
-        create_handle(p, context, input, output)
-    end
-end
+prepared(p::Plan, layout...)::Prepared = cached(() -> create(p, layout...), p.layouts, layout)
 
 "The library's plan for `p * x`."
 function handle_for(p::Plan, x::AbstractArray)::Handle
     input = eltype(x) === eltype(p) && isstrided(x) ? strides_of(x) : dense_strides(size(x))
-    return handle_for(p, queue(x).context, input, p.inplace ? input : dense_strides(output_size(p)))
+    return prepared(p, queue(x).context, input, p.inplace ? input : dense_strides(output_size(p)), p.inplace).handle
 end
 
 "Compiles `p * x` now, so that its first use does not."
@@ -108,9 +98,10 @@ function describe(p::Plan, x::AbstractArray)::String
 end
 describe(p::ScaledPlan, x::AbstractArray)::String = describe(p.p, x)
 
-function require_size(name::String, x::AbstractArray, dims::Dims)::Nothing
-    size(x) == dims || throw(DimensionMismatch("the $name has size $(size(x)), but the plan's has $dims"))
-    return nothing
+require_size(name::String, x::AbstractArray, dims::Dims)::Nothing = size(x) == dims ? nothing : refuse_size(name, x, dims)
+
+@noinline function refuse_size(name::String, x::AbstractArray, dims::Dims)::Nothing
+    throw(DimensionMismatch("the $name has size $(size(x)), but the plan's has $dims"))
 end
 
 "Queues `y = scale * (p * x)`."
@@ -121,11 +112,14 @@ function execute!(y::AbstractArray, p::Plan{T,S}, x::AbstractArray, scale::Real)
     (; context, stream) = common_queue(x, y)
     input = strided(T, x)
     return writing(y) do output
-        handle = handle_for(p, context, strides_of(input), strides_of(output))
-        GC.@preserve input output retrying(() -> reclaim(owner(x))) do
-            execution = Execution(; input = address(input), output = address(output),
-                                  direction = p.backward, scale, stream)
-            check(@ccall libwhitecap.whitecap_execute_with(handle::Address, execution::Ref{Execution})::Cint)
+        GC.@preserve input output begin
+            from, to = address(input), address(output)
+            plan = prepared(p, context, strides_of(input), strides_of(output), from == to)
+            submit(plan, x) do workspace, workspace_bytes
+                execution = Execution(; input = from, output = to, direction = p.backward, scale, stream, workspace,
+                                      workspace_bytes)
+                @ccall libwhitecap.whitecap_execute_with(plan.handle::Address, execution::Ref{Execution})::Cint
+            end
         end
     end
 end
@@ -135,12 +129,15 @@ function destination(p::Plan{T,S}, x::AbstractArray)::AbstractArray where {T,S}
     return p.inplace ? x : allocate(x, S, output_size(p))
 end
 
-const Scaled{P} = ScaledPlan{<:Any,<:P,<:Real}
+apply(p::AbstractPlan, x::AbstractArray, scale::Number)::AbstractArray = execute!(destination(p, x), p, x, scale)
 
-Base.:*(p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(destination(p, x), p, x, 1)
-Base.:*(p::Scaled{AbstractPlan}, x::AbstractArray)::AbstractArray = execute!(destination(p.p, x), p.p, x, p.scale)
+const Adjoined = AdjointPlan{<:Any,<:Plan}
+const Scaled = ScaledPlan{<:Any,<:Union{AbstractPlan,Adjoined},<:Real}
+
+Base.:*(p::AbstractPlan, x::AbstractArray)::AbstractArray = apply(p, x, 1)
+Base.:*(p::Scaled, x::AbstractArray)::AbstractArray = apply(p.p, x, p.scale)
 LinearAlgebra.mul!(y::AbstractArray, p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(y, p, x, 1)
-LinearAlgebra.mul!(y::AbstractArray, p::Scaled{AbstractPlan}, x::AbstractArray)::AbstractArray =
+LinearAlgebra.mul!(y::AbstractArray, p::ScaledPlan{<:Any,<:AbstractPlan,<:Real}, x::AbstractArray)::AbstractArray =
     execute!(y, p.p, x, p.scale)
 
 inverse(symmetry::Symmetry)::Symmetry = (DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4)[Int(symmetry)+1]

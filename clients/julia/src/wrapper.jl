@@ -19,7 +19,6 @@ wrap(x::Any) = x
 wrap(x::AbstractArray)::WhitecapArray = WhitecapArray(x)
 unwrap(x::Any) = x
 unwrap(x::WhitecapArray)::AbstractArray = x.parent
-unwrap(x::Broadcasted) = Broadcast.broadcasted(x.f, map(unwrap, x.args)...)
 
 isstrided(x::WhitecapArray)::Bool = isstrided(parent(x))
 strides_of(x::WhitecapArray)::Dims = strides_of(parent(x))
@@ -29,7 +28,6 @@ function allocate(x::WhitecapArray, ::Type{T}, dims::Dims)::WhitecapArray{T} whe
     return wrap(allocate(parent(x), T, dims))
 end
 
-# Whole-array operations go to the parent, which may be on a GPU.
 Base.parent(x::WhitecapArray)::AbstractArray = x.parent
 Base.size(x::WhitecapArray)::Dims = size(parent(x))
 Base.dataids(x::WhitecapArray)::Tuple = Base.dataids(parent(x))
@@ -41,33 +39,19 @@ Base.@propagate_inbounds function Base.setindex!(x::WhitecapArray, value, indice
 end
 Base.view(x::WhitecapArray, indices...)::WhitecapArray = wrap(view(parent(x), map(unwrap, indices)...))
 Base.reshape(x::WhitecapArray, dims::Dims)::WhitecapArray = wrap(reshape(parent(x), dims))
-Base.similar(x::WhitecapArray, T::Type, dims::Dims)::WhitecapArray = allocate(x, T, dims)
-Base.copy(x::WhitecapArray)::WhitecapArray = wrap(copy(parent(x)))
-Base.copyto!(y::WhitecapArray, x::WhitecapArray)::WhitecapArray = (copyto!(parent(y), parent(x)); y)
-Base.copyto!(y::WhitecapArray, x::Array)::WhitecapArray = (copyto!(parent(y), x); y)
-Base.fill!(x::WhitecapArray, value)::WhitecapArray = (fill!(parent(x), value); x)
-Base.mapreduce(f, op, x::WhitecapArray; options...) = wrap(mapreduce(f, op, parent(x); options...))
+Base.similar(x::WhitecapArray, T::Type, dims::Dims)::WhitecapArray = wrap(similar(parent(x), T, dims))
 Base.Array(x::WhitecapArray) = Array(parent(x))
 Base.collect(x::WhitecapArray)::Array = Array(x)
 Base.convert(::Type{WhitecapArray}, x::AbstractArray)::WhitecapArray = wrap(x)
-LinearAlgebra.norm(x::WhitecapArray, p::Real = 2)::Real = LinearAlgebra.norm(parent(x), p)
+function Base.convert(::Type{WhitecapArray{T,N,A}}, x::AbstractArray)::WhitecapArray{T,N,A} where {T,N,A}
+    return wrap(convert(A, unwrap(x)))
+end
 
 Base.show(io::IO, x::WhitecapArray)::Nothing = print(io, "WhitecapArray(", parent(x), ")")
 function Base.show(io::IO, mime::MIME"text/plain", x::WhitecapArray)::Nothing
     print(io, "WhitecapArray of a ")
     show(io, mime, parent(x))
     return nothing
-end
-
-struct WrapperStyle <: BroadcastStyle end
-
-Broadcast.BroadcastStyle(::Type{<:WhitecapArray}) = WrapperStyle()
-Broadcast.BroadcastStyle(style::WrapperStyle, ::Broadcast.AbstractArrayStyle) = style
-Broadcast.BroadcastStyle(style::WrapperStyle, ::Broadcast.Style{Tuple}) = style
-Base.copy(x::Broadcasted{WrapperStyle}) = wrap(Broadcast.materialize(unwrap(x)))
-function Base.copyto!(y::AbstractArray, x::Broadcasted{WrapperStyle})::AbstractArray
-    Broadcast.materialize!(unwrap(y), Broadcast.broadcasted(identity, unwrap(x)))
-    return y
 end
 
 # AbstractFFTs converts other element types through these two, which would otherwise give a plain Array.

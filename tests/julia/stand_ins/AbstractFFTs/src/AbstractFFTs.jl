@@ -1,4 +1,4 @@
-"A stand-in for as much of the interface of AbstractFFTs.jl as Whitecap and its manual use."
+"A stand-in for as much of the interface of AbstractFFTs.jl 1.5 as Whitecap and its manual use."
 module AbstractFFTs
 
 using LinearAlgebra
@@ -40,9 +40,29 @@ Base.:\(plan::Plan, x::AbstractArray) = inv(plan) * x
 LinearAlgebra.ldiv!(y::AbstractArray, plan::Plan, x::AbstractArray) = mul!(y, inv(plan), x)
 
 Base.adjoint(plan::Plan) =
-    plan isa ScaledPlan ? plan.scale * plan.p' : AdjointPlan{eltype(inv(plan)),typeof(plan)}(plan)
+    plan isa ScaledPlan ? plan.scale * plan.p' : AdjointPlan{eltype(plan),typeof(plan)}(plan)
 Base.:*(plan::AdjointPlan, x::AbstractArray) = adjoint_mul(plan.p, x, AdjointStyle(plan.p))
 adjoint_mul(plan::Plan, x::AbstractArray, ::UnitaryAdjointStyle) = plan \ x
+
+# A style of adjoint that does not define `output_size` falls into the method for a dimension, which never ends.
+Base.size(plan::AdjointPlan) = output_size(plan.p)
+output_size(plan::Plan) = output_size(plan, AdjointStyle(plan))
+output_size(plan::Plan, dim) = output_size(plan)[dim]
+output_size(plan::Plan, ::UnitaryAdjointStyle) = size(plan)
+
+export fftfreq, fftshift, ifftshift
+shifts(x, dims, sign) = ntuple(dim -> dim in dims ? sign * (size(x, dim) ÷ 2) : 0, ndims(x))
+fftshift(x, dims = 1:ndims(x)) = circshift!(similar(x), x, shifts(x, dims, 1))
+ifftshift(x, dims = 1:ndims(x)) = circshift!(similar(x), x, shifts(x, dims, -1))
+
+struct Frequencies{T} <: AbstractVector{T}
+    n_nonnegative::Int
+    n::Int
+    multiplier::T
+end
+Base.size(k::Frequencies) = (k.n,)
+Base.getindex(k::Frequencies, i::Int) = k.multiplier * (i > k.n_nonnegative ? i - 1 - k.n : i - 1)
+fftfreq(n, rate = 1) = Frequencies(cld(n, 2), n, rate / n)
 
 for name in (:fft, :fft!, :bfft, :bfft!, :ifft, :ifft!, :rfft, :brfft, :irfft)
     planner = Symbol(:plan_, name)
@@ -51,9 +71,10 @@ for name in (:fft, :fft!, :bfft, :bfft!, :ifft, :ifft!, :rfft, :brfft, :irfft)
     @eval begin
         export $name, $planner
         $planner(x::AbstractArray, $(length...)) = $planner(x, $(length...), 1:ndims(x))
-        function $name(x::AbstractArray, rest...)
+        $name(x::AbstractArray, $(length...)) = $name(x, $(length...), 1:ndims(x))
+        function $name(x::AbstractArray, $(length...), region)
             y = $floats(x)
-            return $planner(y, rest...) * y
+            return $planner(y, $(length...), region) * y
         end
     end
 end

@@ -1,20 +1,12 @@
-"A mock of the names that Whitecap takes from CUDA.jl."
+"A mock of CUDA.jl 6, which gathers CUDACore.jl and the libraries' packages."
 module CUDA
 
-using GPUArraysCore: MockArray, reclaim, task_device, task_stream
+using AbstractFFTs: ScaledPlan
+using CUDACore
 
 export CuArray
-const CuArray = MockArray{:CUDA}
 
-# It does not convert to Ptr.
-struct CuPtr
-    bits::UInt
-end
-Base.UInt(pointer::CuPtr) = pointer.bits
-Base.pointer(x::CuArray) = CuPtr(UInt(x.pointer))
-
-device() = (handle = task_device(),)
-deviceid(device) = device.handle
-stream() = (handle = Ptr{CuPtr}(task_stream()),)
+# cuFFT.jl claims every scaled plan for its arrays.
+Base.:*(::ScaledPlan, ::CuArray) = error("the scale took a pass of its own")
 
 end

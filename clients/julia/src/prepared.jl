@@ -1,0 +1,48 @@
+# The library's plans: how they are kept, and where their workspace comes from.
+
+"A plan of the library's, and the bytes of workspace that it needs."
+struct Prepared
+    handle::Handle
+    workspace::Int
+end
+
+const MAX_PREPARED = 16
+
+"Plans by a key that begins with their context. A serialised context is null, so stale handles are never found."
+mutable struct Cache{K}
+    const plans::Dict{K,Prepared}
+    const lock::ReentrantLock
+    @atomic latest::Union{Nothing,Base.RefValue{Pair{K,Prepared}}} # Found without the lock.
+
+    Cache{K}() where {K} = new{K}(Dict(), ReentrantLock(), nothing)
+end
+
+@inline function cached(make::F, cache::Cache{K}, key::K)::Prepared where {F,K}
+    latest = @atomic :acquire cache.latest
+    return latest !== nothing && latest[].first == key ? latest[].second : look_up(make, cache, key)
+end
+
+@noinline function look_up(make::F, cache::Cache{K}, key::K)::Prepared where {F,K}
+    plan = @lock cache.lock get!(cache.plans, key) do
+        length(cache.plans) < MAX_PREPARED || empty!(cache.plans)
+        make()
+    end
+    @atomic :release cache.latest = Ref(Pair{K,Prepared}(key, plan))
+    return plan
+end
+
+"""
+Queues work on the device of `x`: `call(workspace, bytes)` returns the library's status. The workspace comes from the
+pool of the package that owns `x`, so that it follows that package's streams and limits. Null borrows the library's.
+"""
+@inline function submit(call::F, plan::Prepared, x::AbstractArray)::Nothing where {F}
+    retrying(() -> reclaim(owner(x))) do
+        plan.workspace > 0 && haspool(owner(x)) || return check(call(C_NULL, 0))
+        workspace = allocate(owner(x), UInt8, (plan.workspace,))
+        try
+            GC.@preserve workspace check(call(address(workspace), plan.workspace))
+        finally
+            release!(workspace)
+        end
+    end
+end
