@@ -9,6 +9,16 @@
 namespace whitecap::library {
 namespace {
 
+/// chipStar ignores -ffp-contract, and its barrier orders shared memory but not global memory. PoCL, which may be under
+/// it, gives a function that is not inlined its own copy of a __shared__ variable.
+std::string for_chipstar(const std::string& text) {
+  return "#pragma clang fp contract(off)\n"
+         "#define __syncthreads() (__threadfence(), __syncthreads())\n"
+         "#pragma clang attribute push(__attribute__((always_inline)), apply_to = function)\n"
+         "#line 1\n" +
+         text + "\n#pragma clang attribute pop\n";
+}
+
 class Hiprtc final : public Compiler {
  public:
   [[nodiscard]] std::string version() const override { return version_; }
@@ -19,9 +29,7 @@ class Hiprtc final : public Compiler {
   }
 
   [[nodiscard]] Compiled compile(const std::string& text, const std::string& architecture) const override {
-    // chipStar ignores -ffp-contract.
-    if (architecture == spirv_architecture)
-      return {binary_of("#pragma clang fp contract(off)\n#line 1\n" + text, architecture)};
+    if (architecture == spirv_architecture) return {binary_of(for_chipstar(text), architecture)};
     // hiprtc ends the process when it is given an architecture that it does not know.
     if (std::ranges::count(architectures_, architecture) == 0) {
       throw Error(WHITECAP_UNAVAILABLE, version_ + " cannot compile for " + architecture +

@@ -40,7 +40,8 @@ struct StandInIndex { unsigned x; };
 #define blockIdx (StandInIndex{stand_in_place.block})
 #define blockDim (StandInIndex{stand_in_place.threads})
 #define gridDim (StandInIndex{stand_in_place.blocks})
-#define __syncthreads() stand_in_place.barrier()
+inline void __syncthreads() { stand_in_place.barrier(); }
+inline void __threadfence() {}
 inline unsigned atomicAdd(unsigned* sum, unsigned term) { return (*sum += term) - term; }
 extern "C" { float fmaf(float, float, float); double fma(double, double, double), hypot(double, double), cos(double); }
 template <int... I> struct StandInList {};
