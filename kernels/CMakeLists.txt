@@ -10,3 +10,5 @@ set_source_files_properties(backends/interpreter_steps.cpp PROPERTIES COMPILE_OP
 file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp)
 add_library(whitecap_checker STATIC EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(whitecap_checker PUBLIC whitecap_kernels)
+
+add_subdirectory(cpu)

@@ -25,6 +25,9 @@ struct Bench {
   std::size_t max_bytes = 0;  ///< Of a case's data; 0 for no limit.
   bool use_vendor = true;
   bool describe = false;  ///< Print each plan's passes.
+  int threads = 0;        ///< The rest are for the mode `cpu`. 0 is every core.
+  std::vector<int> kibibytes;
+  std::string fftw_wisdom;
 
   bool selects(const std::string& name) const { return std::regex_search(name, filter); }
   /// Empty if it is unwanted or, with a warning, if it is not installed.
@@ -36,6 +39,9 @@ Plan prepared_plan(const Context& context, const clients::Transform& transform, 
 
 /// Executions, beside a copy's and the vendor's.
 Report add_fft_cases(Bench& bench);
+
+/// Executions on the CPU at several sizes, beside FFTW's measured plans.
+Report add_cpu_cases(Bench& bench);
 
 /// Planning: with nothing cached, from the disk cache, and again in one context.
 Report add_planning_cases(Bench& bench);

@@ -13,8 +13,11 @@ namespace whitecap::bench {
 namespace {
 
 using Mode = Report (*)(Bench&);
-const std::map<std::string, Mode> modes = {
-    {"fft", add_fft_cases}, {"fusion", add_fusion_cases}, {"planning", add_planning_cases}, {"rng", add_rng_cases}};
+const std::map<std::string, Mode> modes = {{"cpu", add_cpu_cases},
+                                           {"fft", add_fft_cases},
+                                           {"fusion", add_fusion_cases},
+                                           {"planning", add_planning_cases},
+                                           {"rng", add_rng_cases}};
 
 struct Options {
   Mode mode = add_fft_cases;
@@ -26,6 +29,9 @@ struct Options {
   std::uint64_t seed = 0;
   int mebibytes = -1;
   int samples = 7;
+  int threads = 0;
+  std::vector<int> kibibytes{64, 2 << 10, 64 << 10};
+  std::string fftw_wisdom;
   bool no_vendor = false;
   bool describe = false;
   bool list = false;
@@ -47,6 +53,13 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--samples", options.samples, "Timings of each case, of which the median counts")
       ->transform(decimal(1, Device::max_samples))
       ->capture_default_str();
+  app.add_option("--threads", options.threads, "In cpu: of both libraries; every core by default")
+      ->transform(decimal(1, 1024));
+  app.add_option("--kibibytes", options.kibibytes, "In cpu: the sizes to which batches are cut")
+      ->transform(decimal(1))
+      ->capture_default_str();
+  app.add_option("--fftw-wisdom", options.fftw_wisdom,
+                 "In cpu: keep FFTW's measured plans in files whose names begin so");
   app.add_flag("--no-vendor", options.no_vendor, "Skip the vendor's library, and with it the check of each result");
   app.add_flag("--describe", options.describe, "Print each plan's passes");
   app.add_flag("--list", options.list, "Print the selected transforms as a suite, and time nothing");
@@ -74,12 +87,15 @@ int run(const Options& options) {
   // NVIDIA's driver keeps its own cache of compiled code, which would warm a cold plan.
   if (options.mode == add_planning_cases) setenv("CUDA_CACHE_DISABLE", "1", 1);
 
-  Bench bench{.context = Context(options.device),
+  Bench bench{.context = Context(options.mode == add_cpu_cases ? "cpu" : options.device),
               .suite = chosen_suite(options),
               .filter = std::regex(options.filter),
               .use_vendor = !options.no_vendor,
-              .describe = options.describe};
-  const int default_mebibytes = bench.context.device() == "cpu" ? 16 : 0;
+              .describe = options.describe,
+              .threads = options.threads,
+              .kibibytes = options.kibibytes,
+              .fftw_wisdom = options.fftw_wisdom};
+  const int default_mebibytes = bench.context.device() == "cpu" && options.mode != add_cpu_cases ? 16 : 0;
   bench.max_bytes = static_cast<std::size_t>(options.mebibytes < 0 ? default_mebibytes : options.mebibytes) << 20;
   if (bench.max_bytes > 0) bench.suite = shrunk(bench.suite, bench.max_bytes);
   std::erase_if(bench.suite, [&](const Case& each) { return !bench.selects(each.name()); });

@@ -1,10 +1,13 @@
 // Plans and executions of cuFFT, hipFFT and FFTW.
 #include "clients/bench/vendor_fft.hpp"
 
+#include <sched.h>
+
+#include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "clients/bench/shared_library.hpp"
@@ -61,27 +64,35 @@ VendorFft load_like_cufft(const SharedLibrary& library, const std::string& prefi
           }};
 }
 
-/// Planned by estimate, as Whitecap's plans are, and on all cores.
-VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, const Transform& transform,
-                     whitecap_direction direction) {
+VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, const FftwOptions& choices,
+                     const Transform& transform, whitecap_direction direction) {
   static std::recursive_mutex planner;
   const std::lock_guard lock(planner);
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
   library.invoke<int>(prefix + "init_threads");
-  library.invoke<void>(prefix + "plan_with_nthreads", static_cast<int>(std::thread::hardware_concurrency()));
+  library.invoke<void>(prefix + "plan_with_nthreads", choices.threads > 0 ? choices.threads : CPU_COUNT(&cores));
+  const std::string wisdom = choices.wisdom + "." + clients::precision_name(transform.precision);
+  if (!choices.wisdom.empty()) library.invoke<int>(prefix + "import_wisdom_from_filename", wisdom.c_str());
 
   // The estimating planner looks only at its arrays' alignment, and at whether they are the same array.
-  alignas(64) static std::array<char, 128> arrays;
-  constexpr unsigned estimate = 1U << 6;
+  const std::size_t half =
+      choices.measure ? std::max(transform.input_bytes(), transform.output_bytes()) / 64 * 64 + 64 : 64;
+  const std::unique_ptr<char, decltype(&std::free)> arrays(static_cast<char*>(std::aligned_alloc(64, 2 * half)),
+                                                           std::free);
+  if (!arrays) throw std::bad_alloc();
+  const unsigned effort = choices.measure ? 0 : 1U << 6;
   const std::string kind = std::array{"dft", "dft_r2c", "dft_c2r"}.at(transform.kind);
   const Problem problem = clients::dense_problem(transform);
   const auto make = [&](auto... options) {
     // An fftw_iodim64 is laid out as a whitecap_axis.
     return library.invoke<void*>(prefix + "plan_guru64_" + kind, static_cast<int>(problem.axes.size()),
                                  problem.axes.data(), static_cast<int>(problem.batch_axes.size()),
-                                 problem.batch_axes.data(), &arrays[0], &arrays[64], options...);
+                                 problem.batch_axes.data(), arrays.get(), arrays.get() + half, options...);
   };
-  void* made = transform.kind == WHITECAP_C2C ? make(sign_of(direction), estimate) : make(estimate);
+  void* made = transform.kind == WHITECAP_C2C ? make(sign_of(direction), effort) : make(effort);
   if (made == nullptr) throw std::runtime_error("FFTW has no plan for this transform");
+  if (!choices.wisdom.empty()) library.invoke<int>(prefix + "export_wisdom_to_filename", wisdom.c_str());
   const std::shared_ptr<void> plan(made, [=](void* unused) {
     const std::lock_guard destroying(planner);
     library.invoke<void>(prefix + "destroy_plan", unused);
@@ -91,21 +102,21 @@ VendorPlan plan_fftw(const SharedLibrary& library, const std::string& prefix, co
   return {0, [](void*) {}, [=](void* input, void* output) { run(plan.get(), input, output); }};
 }
 
-VendorFft load_fftw() {
+}  // namespace
+
+VendorFft load_fftw(const FftwOptions& options) {
   const SharedLibrary f32{"libfftw3f_threads.so.3"};
   const SharedLibrary f64{"libfftw3_threads.so.3"};
   return {f64.function<const char*>("fftw_version"), [=](const Transform& transform, whitecap_direction direction) {
-            return transform.precision == WHITECAP_F64 ? plan_fftw(f64, "fftw_", transform, direction)
-                                                       : plan_fftw(f32, "fftwf_", transform, direction);
+            return transform.precision == WHITECAP_F64 ? plan_fftw(f64, "fftw_", options, transform, direction)
+                                                       : plan_fftw(f32, "fftwf_", options, transform, direction);
           }};
 }
-
-}  // namespace
 
 VendorFft load_vendor_fft(Platform platform) {
   if (platform == Platform::cuda) return load_like_cufft({"libcufft.so.12", "libcufft.so.11"}, "cufft", "cuFFT");
   if (platform == Platform::hip) return load_like_cufft({"libhipfft.so.0"}, "hipfft", "hipFFT");
-  return load_fftw();
+  return load_fftw({});
 }
 
 }  // namespace whitecap::bench

@@ -24,6 +24,14 @@ struct VendorFft {
   std::function<VendorPlan(const clients::Transform&, whitecap_direction)> plan;
 };
 
+struct FftwOptions {
+  bool measure = false;  ///< FFTW_MEASURE, or else FFTW_ESTIMATE.
+  int threads = 0;       ///< 0 is every core.
+  std::string wisdom;    ///< If set, measured plans are kept in this file with .f32 and .f64 added to its name.
+};
+
+VendorFft load_fftw(const FftwOptions& options);
+
 /// Throws std::runtime_error if the platform's library is not installed.
 VendorFft load_vendor_fft(Platform platform);
 

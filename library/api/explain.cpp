@@ -3,6 +3,7 @@
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
+#include "plan/cpu/transform.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -27,9 +28,9 @@ std::string explain(const plan::Problem& problem, bool in_place, const char* tar
     throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
   }
   if (flags != 0 && target.dialect == kernels::Dialect::interpreter) {
-    throw std::invalid_argument(
-        "the CPU interprets its kernels, so they have no source: name a GPU target such as sm_90");
+    throw std::invalid_argument("the CPU compiles no kernels, so it has no source: name a GPU target such as sm_90");
   }
+  if (target == kernels::find_target("cpu")) return plan::cpu::Transform(problem, {.in_place = in_place}).describe();
   const plan::Schedule schedule = schedule_on(target_name, problem, in_place);
   if (flags == 0) return plan::describe(schedule);
   std::string text;

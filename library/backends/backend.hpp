@@ -37,6 +37,9 @@ class Transform {
   [[nodiscard]] virtual std::size_t bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workspace_bytes() const = 0;
 
+  /// For one that was made without its tables, so that its workspace and description cost little.
+  virtual void fill_tables() const {}
+
   /// As plan::describe: the last line reads like "2 passes, 0 bytes of workspace" and ends with a newline.
   [[nodiscard]] virtual std::string describe() const = 0;
 
@@ -59,7 +62,8 @@ class Backend : public ContextPart {
 
   /// For a back end with a planner of its own. Null leaves the problem to plan::make_schedule, whose passes then come
   /// to the other `prepare` as programs.
-  virtual std::shared_ptr<const Transform> prepare(const plan::Problem& /*problem*/, const plan::Request& /*request*/) {
+  virtual std::shared_ptr<const Transform> prepare(const plan::Problem& /*problem*/, const plan::Request& /*request*/,
+                                                   const std::string& /*name*/) {
     return nullptr;
   }
 

@@ -1,8 +1,11 @@
-// The CPU's back end: it interprets programs, and compiles hooks with the system's compiler.
+// The CPU's back end: it runs transforms on vector codelets, interprets other programs, and compiles hooks with the
+// system's compiler.
 #include "kernels/backends/interpreter.hpp"
 #include "library/backends/backend.hpp"
 #include "library/compile/system_compiler.hpp"
 #include "library/support/log.hpp"
+#include "plan/cpu/scratch.hpp"
+#include "plan/cpu/transform.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -34,6 +37,35 @@ class InterpretedProgram final : public Executable {
   std::size_t bytes_;
 };
 
+class VectorTransform final : public Transform {
+ public:
+  VectorTransform(const plan::Problem& problem, const plan::Request& request, std::string name)
+      : transform_(problem, request), name_(std::move(name)) {}
+
+  void fill_tables() const override {
+    const Stopwatch watch;
+    transform_.prepare();
+    if (!logging()) return;
+    std::string text = describe();
+    text.pop_back();
+    log("plan %s, prepared in %ld us:\n%s", name_.c_str(), watch.microseconds(), text.c_str());
+  }
+
+  [[nodiscard]] std::size_t bytes() const override { return transform_.prepare(); }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return transform_.workspace_bytes(); }
+  [[nodiscard]] std::string describe() const override { return transform_.describe(); }
+
+  void run(Submission& /*submission*/, const plan::Operands& operands,
+           const kernels::HookArguments& /*hooks*/) const override {
+    if (logging()) log("launch %s on vector codelets", name_.c_str());
+    transform_.run(operands);
+  }
+
+ private:
+  plan::cpu::Transform transform_;
+  std::string name_;
+};
+
 std::string native_entry(const std::string& name) {
   return "extern \"C\" void native_" + name +
          "(real* element, const wide* index, const void* data, const void* constants) { " + name +
@@ -47,6 +79,15 @@ class CpuBackend final : public Backend {
   std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& /*hooks*/) override {
     return std::make_shared<InterpretedProgram>(context_, kernel);
   }
+
+  /// A context that plans for another target interprets that target's kernels.
+  std::shared_ptr<const Transform> prepare(const plan::Problem& problem, const plan::Request& request,
+                                           const std::string& name) override {
+    if (!plan::cpu::takes(problem) || context_.target() != context_.driver().description().target) return nullptr;
+    return std::make_shared<VectorTransform>(problem, request, name);
+  }
+
+  void trim() override { plan::cpu::Scratch::trim(); }
 
   NativeHooks link(const kernels::HookSources& hooks, kernels::Scalar precision) override {
     std::string text;

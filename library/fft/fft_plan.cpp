@@ -1,6 +1,7 @@
 // A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
 #include "library/fft/fft_plan.hpp"
 
+#include "kernels/support/workers.hpp"
 #include "library/support/checked.hpp"
 
 namespace whitecap::library {
@@ -61,12 +62,15 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   if (execution.scale == 0) {
     throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
   }
+  if (execution.threads < 0)
+    throw std::invalid_argument("threads is " + std::to_string(execution.threads) + ", which is negative");
   plan::Request request = usual_request(runs_in_place(layouts_[0].problem, execution));
   const Layout& layout = layouts_[request.in_place];
   const plan::Problem& problem = layout.problem;
   if (layout.empty) return;
 
   Submission submission(*context_, execution.stream);
+  const kernels::WorkerLimit limit(execution.threads);
   check_arrays(submission, layout, execution);
   request.aligned_input =
       aligned(execution.input, execution.input_imaginary, problem.planar_input, layout.input_scalar) ||

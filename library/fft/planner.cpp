@@ -28,7 +28,13 @@ std::shared_ptr<const plan::Schedule> Planner::schedule(const plan::Problem& pro
 }
 
 std::shared_ptr<const Transform> Planner::backends_own(const plan::Problem& problem, const plan::Request& request) {
-  return backends_own_.get({problem, request}, [&] { return backend_of(context_).prepare(problem, request); });
+  // It is the same for every alignment.
+  const plan::Request usual{.in_place = request.in_place, .workspace_limit = request.workspace_limit};
+  return backends_own_.get({problem, usual}, [&] {
+    std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, usual, name_of(problem));
+    if (own) own->fill_tables();
+    return own;
+  });
 }
 
 std::shared_ptr<const Transform> Planner::transform(const plan::Problem& problem, const plan::Request& request,
@@ -41,13 +47,13 @@ std::shared_ptr<const Transform> Planner::transform(const plan::Problem& problem
 
 std::int64_t Planner::workspace_bytes(const plan::Problem& problem, const plan::Request& request,
                                       const plan::PassNames& tuned) {
-  const std::shared_ptr<const Transform> own = backends_own(problem, request);
+  const std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, request, name_of(problem));
   return own ? own->workspace_bytes() : schedule(problem, request, tuned)->workspace_bytes;
 }
 
 std::string Planner::describe(const plan::Problem& problem, const plan::Request& request,
                               const plan::PassNames& tuned) {
-  const std::shared_ptr<const Transform> own = backends_own(problem, request);
+  const std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, request, name_of(problem));
   return own ? own->describe() : plan::describe(*schedule(problem, request, tuned));
 }
 

@@ -7,8 +7,6 @@
 #include "plan/search/search.hpp"
 
 namespace whitecap::plan {
-namespace {
-
 void check_placement(const Problem& problem, const Request& request) {
   if (request.in_place && is_convolution(problem.kind))
     throw std::invalid_argument("a convolution cannot run in place");
@@ -20,8 +18,6 @@ void check_placement(const Problem& problem, const Request& request) {
                                 std::to_string(halved.input_stride) + " and " + std::to_string(halved.output_stride));
   }
 }
-
-}  // namespace
 
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request) {
   check_placement(problem, request);

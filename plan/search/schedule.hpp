@@ -54,6 +54,9 @@ struct Schedule {
   std::int64_t workspace_bytes = 0;
 };
 
+/// Throws std::invalid_argument if the request is in place and the problem's layout cannot be.
+void check_placement(const Problem& problem, const Request& request);
+
 /// Plans a valid problem. Throws std::invalid_argument if its layout cannot run in place, and std::length_error if
 /// nothing fits the workspace limit.
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request);

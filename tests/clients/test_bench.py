@@ -85,6 +85,15 @@ def test_a_wrong_result_fails_its_case(program, wrong_direction):
     assert b"differs from the vendor's" in result.stdout and b"3 cases measured, 1 failed" in result.stdout
 
 
+def test_the_cpu_is_timed_at_each_size_beside_measured_plans(program):
+    Path("cases").write_text("one c2c f32 8 1000\nsingle c2r f64 4x6 1\n")
+    program("cpu", "--suite", "cases", "--kibibytes", 1, 2, "--threads", 1, "--fftw-wisdom", "w", "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert [row["group"] for row in results] == ["one/1K", "single/1K", "one/2K"]
+    assert all(float(row["difference"]) < 1e-6 and float(row["speedup"]) > 0 for row in results)
+    assert "fftwf_wisdom" in Path("w.f32").read_text()
+
+
 def test_planning_is_timed_three_ways(program):
     Path("cases").write_text(CASES)
     program("planning", "--suite", "cases", "--tsv", "out.tsv")

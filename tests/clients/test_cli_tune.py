@@ -12,6 +12,7 @@ PROBLEM = ("c2c", "f32", "60", "--batch", "3")
 def wisdom(tmp_path, monkeypatch):
     path = tmp_path / "my wisdom.txt"
     monkeypatch.setenv("WHITECAP_WISDOM", str(path))
+    monkeypatch.setenv("WHITECAP_TARGET", "sm_75")  # The CPU's own plans have nothing to tune.
     return path
 
 

@@ -148,7 +148,7 @@ TEST_F(FreshProcess, ExitWaitsForACallInsideTheRuntime) {
 TEST_F(FreshProcess, TheLogTracesPlansCompilesAndLaunches) {
   EXPECT_EXIT(exit_after_a_job("1"), testing::ExitedWithCode(0),
               "whitecap: open (cpu|.*whitecap: compile whitecap_pass).*whitecap: plan c2c f32 512 batch 2.*"
-              "whitecap: launch c2c f32 512 batch 2 pass 1/1");
+              "whitecap: launch c2c f32 512 batch 2 (pass 1/1|on vector codelets)");
 }
 
 TEST_F(FreshProcess, NothingIsPrintedWithoutTheLog) {

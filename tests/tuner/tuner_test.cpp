@@ -171,17 +171,17 @@ TEST_F(Tuner, MisalignedPointersNeedNoMoreWorkspaceThanATunedPlanStates) {
 TEST_F(Tuner, TheFlagTunesEachPossiblePlacementOnce) {
   const Problem strided{.kind = WHITECAP_R2C, .axes = {{12, 2, 1}}, .flags = WHITECAP_TUNE};  // Not in place.
   const Problem dense{.axes = {{4, 1, 1}}, .flags = WHITECAP_TUNE};
-  const Context device;
+  const Context device = cramped_context();
   const Plan ignored(device, strided);
   const Plan tuned(device, dense);
   const Buffer<std::complex<float>> data(device, Values{0, 1, 0, 0});
   tuned.execute(data.data(), data.data());
   EXPECT_EQ(data.download(), (Values{1, {0, -1}, -1, {0, 1}}));
-  EXPECT_EQ(plan::parse_wisdom(export_wisdom(Context())).entries.size(), 3U);
+  EXPECT_EQ(plan::parse_wisdom(export_wisdom(cramped_context())).entries.size(), 3U);
 
   const auto long_ago = std::filesystem::last_write_time(path) - std::chrono::hours(1);
   std::filesystem::last_write_time(path, long_ago);
-  const Plan again(Context(), dense);
+  const Plan again(cramped_context(), dense);
   EXPECT_EQ(std::filesystem::last_write_time(path), long_ago);
 }
 
@@ -198,7 +198,7 @@ TEST_F(Tuner, AFileThatCannotKeepTheResultFailsTheCallButNotTheFlag) {
 TEST_F(Tuner, ReportsEveryStepInOrder) {
   std::vector<int> left;
   const whitecap_tuning result =
-      tune(Context(), {.axes = {{60, 1, 1}}}, WHITECAP_OUT_OF_PLACE,
+      tune(cramped_context(), {.axes = {{60, 1, 1}}}, WHITECAP_OUT_OF_PLACE,
            [&](int step, int steps, const std::string& /*finding*/) { left.insert(left.begin(), steps - step); });
   std::vector<int> expected(std::max<std::size_t>(left.size(), 3));
   std::iota(expected.begin(), expected.end(), 0);

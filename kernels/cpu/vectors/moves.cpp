@@ -1,0 +1,257 @@
+// Moves lines between memory and the lanes of tiles.
+#if WHITECAP_VECTOR_BYTES > 16
+#include <immintrin.h>
+#endif
+
+#include "kernels/cpu/vectors/vector.hpp"
+#include "kernels/support/half.hpp"
+
+namespace whitecap::kernels::cpu {
+namespace {
+
+constexpr int cache_line = 64;
+
+// Three ways to reach a vector's worth of numbers. The last two touch only the first `count` of them, and read the
+// others as zeros.
+
+template <class T>
+struct Whole {
+  static constexpr int size = sizeof(T);
+  Whole(Storage /*storage*/, std::int64_t /*count*/) {}
+  Vector<T> read(const std::byte* from) const { return load<Vector<T>>(from); }
+  void write(std::byte* to, Vector<T> values) const { store(to, values); }
+};
+
+constexpr int clamped(std::int64_t count, int most) { return count < 0 ? 0 : count < most ? count : most; }
+
+template <class T>
+struct Partial {
+  static constexpr int size = sizeof(T);
+  Partial(Storage /*storage*/, std::int64_t count) : words(clamped(count, lanes<T>) * size / 4) {}
+  int words;
+
+#if WHITECAP_VECTOR_BYTES == 64
+  __mmask16 mask = (1U << words) - 1;
+  Vector<T> read(const std::byte* from) const { return Vector<T>(_mm512_maskz_loadu_ps(mask, from)); }
+  void write(std::byte* to, Vector<T> values) const { _mm512_mask_storeu_ps(to, mask, __m512(values)); }
+#elif WHITECAP_VECTOR_BYTES == 32
+  __m256i mask = __m256i(Types<float>::Indices{0, 1, 2, 3, 4, 5, 6, 7} < words);
+  Vector<T> read(const std::byte* from) const {
+    return Vector<T>(_mm256_maskload_ps(reinterpret_cast<const float*>(from), mask));
+  }
+  void write(std::byte* to, Vector<T> values) const {
+    _mm256_maskstore_ps(reinterpret_cast<float*>(to), mask, __m256(values));
+  }
+#else
+  Vector<T> read(const std::byte* from) const {
+    Vector<T> values{};
+#pragma GCC unroll 4
+    for (int lane = 0; lane < lanes<T>; ++lane) {
+      if (lane * size / 4 < words) values[lane] = load<T>(from + lane * size);
+    }
+    return values;
+  }
+  void write(std::byte* to, Vector<T> values) const {
+#pragma GCC unroll 4
+    for (int lane = 0; lane < lanes<T>; ++lane) {
+      if (lane * size / 4 < words) store<T>(to + lane * size, values[lane]);
+    }
+  }
+#endif
+};
+
+template <class T>
+struct Converted {
+  Converted(Storage format, std::int64_t count)
+      : storage(format), size(format == Storage::i8 ? 1 : 2), bytes(clamped(count, lanes<T>) * size) {}
+  Storage storage;
+  int size;
+  int bytes;
+
+  template <class Stored, class Convert>
+  static Vector<T> widened(const std::byte* from, Convert convert) {
+    T values[lanes<T>];
+    for (int lane = 0; lane < lanes<T>; ++lane) values[lane] = convert(load<Stored>(from + lane * sizeof(Stored)));
+    return load<Vector<T>>(values);
+  }
+
+  [[gnu::noinline, gnu::flatten]] Vector<T> read(const std::byte* from) const {
+    std::byte padded[2 * lanes<T>]{};
+    if (bytes < size * lanes<T>) from = static_cast<std::byte*>(__builtin_memcpy(padded, from, bytes));
+    if (storage == Storage::i8) return widened<std::int8_t>(from, [](int sample) { return sample; });
+    if (storage == Storage::i16) return widened<std::int16_t>(from, [](int sample) { return sample; });
+    if (storage == Storage::bf16) return widened<std::uint16_t>(from, from_bf16);
+#if WHITECAP_VECTOR_BYTES == 64
+    if constexpr (sizeof(T) == 4) return _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from));
+#elif WHITECAP_VECTOR_BYTES == 32
+    if constexpr (sizeof(T) == 4) return _mm256_cvtph_ps(load<__m128i>(from));
+#endif
+    return widened<std::uint16_t>(from, from_f16);
+  }
+
+  /// Only f32 is stored in 16 bits.
+  [[gnu::noinline, gnu::flatten]] void write(std::byte* to, Vector<T> values) const {
+    if constexpr (sizeof(T) == 4) {
+      T wide[lanes<T>];
+      std::uint16_t narrow[lanes<T>];
+      store(wide, values);
+      if (storage == Storage::bf16) {
+        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = to_bf16(wide[lane]);
+      } else {
+#if WHITECAP_VECTOR_BYTES == 64
+        store(narrow, _mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
+#elif WHITECAP_VECTOR_BYTES == 32
+        store(narrow, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
+#else
+        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = to_f16(wide[lane]);
+#endif
+      }
+      if (bytes == sizeof narrow) {
+        __builtin_memcpy(to, narrow, sizeof narrow);
+      } else {
+        __builtin_memcpy(to, narrow, bytes);
+      }
+    }
+  }
+};
+
+/// Transposes squares of 16 bytes a side within the vectors, and then the squares themselves. On x86 and NEON each
+/// shuffle is one instruction.
+template <class T>
+[[gnu::always_inline]] inline void transpose(Vector<T> (&block)[lanes<T>]) {
+  constexpr int side = 16 / sizeof(T);
+  constexpr int n = lanes<T>;
+#pragma GCC unroll 4
+  for (int round = 1; round < n; round *= 2) {
+    Vector<T> next[n];
+#pragma GCC unroll 8
+    for (int pair = 0; pair < n / 2; ++pair) {
+      if (round < side) {
+        const int first = pair / (side / 2) * side + pair % (side / 2);
+        next[2 * pair] = shuffle<T, zip<0, side>>(block[first], block[first + side / 2]);
+        next[2 * pair + 1] = shuffle<T, zip<1, side>>(block[first], block[first + side / 2]);
+      } else {
+        const int first = pair / side * 2 * side + pair % side;
+        next[pair] = shuffle<T, unzip<0, side>>(block[first], block[first + side]);
+        next[pair + n / 2] = shuffle<T, unzip<1, side>>(block[first], block[first + side]);
+      }
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < n; ++i) block[i] = next[i];
+  }
+}
+
+/// The numbers [begin, end) of each line, a square block at a time.
+template <class T, bool Stores, class Access, bool AllLines>
+void along(const Move& move, const Batch& batch, std::int64_t begin, std::int64_t end) {
+  const auto [memory, offsets, given, tile, flip, scale] = batch;
+  const std::int64_t lines = AllLines ? lanes<T> : given;
+  const Slot* const slots = move.slots;
+  const T factor = scale;
+  for (std::int64_t i = begin; i < end; i += lanes<T>) {
+    const Access access(move.storage, end - i);
+    std::byte* const column = memory + i * access.size;
+    Vector<T> block[lanes<T>];
+#pragma GCC unroll 16
+    for (int l = 0; l < lanes<T>; ++l) {
+      if constexpr (Stores) {
+        block[l] = load<Vector<T>>(tile + (slots[i + l] ^ flip)) * factor;
+      } else {
+        block[l] = access.read(column + offsets[l < lines ? l : 0]);
+      }
+    }
+    transpose<T>(block);
+#pragma GCC unroll 16
+    for (int l = 0; l < lanes<T>; ++l) {
+      if constexpr (Stores) {
+        if (l < lines) access.write(column + offsets[l], block[l]);
+      } else {
+        store(tile + (slots[i + l] ^ flip), block[l]);
+      }
+    }
+  }
+}
+
+template <class T, bool Stores>
+void move_along(const Move& move, const Batch& batch) {
+  if (move.storage != Storage::native) return along<T, Stores, Converted<T>, false>(move, batch, 0, move.count);
+  const std::int64_t whole = batch.lines == lanes<T> ? move.count / lanes<T> * lanes<T> : 0;
+  if (whole > 0) along<T, Stores, Whole<T>, true>(move, batch, 0, whole);
+  if (whole < move.count) along<T, Stores, Partial<T>, false>(move, batch, whole, move.count);
+}
+
+/// The lines [begin, end), which are whole tiles or else one tile's first lanes.
+template <class T, bool Stores, int Width, class Access>
+void across(const Move& move, const Batch& batch, std::int64_t begin, std::int64_t end) {
+  const Access low(move.storage, (end - begin) * Width);
+  const Access high(move.storage, (end - begin) * Width - lanes<T>);
+  const Slot flip = batch.flip;
+  const T factor = batch.scale;
+  const auto one = [&](std::byte * memory, std::byte * tile, Slot slot) __attribute__((always_inline)) {
+    std::byte* const upper = memory + lanes<T> * low.size;
+    std::byte* const re = tile + slot;
+    std::byte* const im = tile + (slot ^ vector_bytes);
+    if constexpr (Width == 1 && Stores) {
+      low.write(memory, load<Vector<T>>(re) * factor);
+    } else if constexpr (Width == 1) {
+      store(re, low.read(memory));
+    } else if constexpr (Stores) {
+      const Pair<Vector<T>> z{load<Vector<T>>(re) * factor, load<Vector<T>>(im) * factor};
+      low.write(memory, interleave<T, 0>(z));
+      high.write(upper, interleave<T, 1>(z));
+    } else {
+      const Pair<Vector<T>> z = separate<T>(low.read(memory), high.read(upper));
+      store(re, z.re);
+      store(im, z.im);
+    }
+  };
+
+  const auto [storage, count, slots, stride, tile_bytes, ahead] = move;
+  std::byte* memory = batch.memory + begin * Width * low.size;
+  std::byte* const tiles = batch.tiles + begin / lanes<T> * tile_bytes;
+  if (end - begin <= lanes<T> && ahead == 0) {
+    for (std::int64_t i = 0; i < count; ++i, memory += stride) one(memory, tiles, slots[i] ^ flip);
+    return;
+  }
+  const std::int64_t bytes = (end - begin) * Width * low.size;
+  for (std::int64_t i = 0; i < count; ++i, memory += stride) {
+    if (ahead > 0 && i + ahead < count) {
+      const std::byte* const later = memory + ahead * stride;
+      for (std::int64_t offset = 0; offset < bytes; offset += cache_line) __builtin_prefetch(later + offset, 0, 2);
+      __builtin_prefetch(later + bytes - 1, 0, 2);
+    }
+    std::byte* tile = tiles;
+    const Slot slot = slots[i] ^ flip;
+    for (std::int64_t offset = 0; offset < bytes; offset += lanes<T> * Width * low.size, tile += tile_bytes)
+      one(memory + offset, tile, slot);
+  }
+}
+
+template <class T, bool Stores, int Width>
+void move_across(const Move& move, const Batch& batch) {
+  const std::int64_t whole = batch.lines / lanes<T> * lanes<T>;
+  const bool native = move.storage == Storage::native;
+  if (whole > 0)
+    (native ? across<T, Stores, Width, Whole<T>> : across<T, Stores, Width, Converted<T>>)(move, batch, 0, whole);
+  if (whole < batch.lines) {
+    (native ? across<T, Stores, Width, Partial<T>> : across<T, Stores, Width, Converted<T>>)(move, batch, whole,
+                                                                                             batch.lines);
+  }
+}
+
+template <class T>
+void set(Codelets& codelets) {
+  codelets.along = {move_along<T, false>, move_along<T, true>};
+  codelets.across = {move_across<T, false, 1>, move_across<T, true, 1>};
+  codelets.across_pairs = {move_across<T, false, 2>, move_across<T, true, 2>};
+}
+
+}  // namespace
+
+template <>
+void set_moves<vector_bytes>(Codelets& f32, Codelets& f64) {
+  set<float>(f32);
+  set<double>(f64);
+}
+
+}  // namespace whitecap::kernels::cpu

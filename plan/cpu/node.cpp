@@ -1,0 +1,113 @@
+#include "plan/cpu/node.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/support/numbers.hpp"
+
+namespace whitecap::plan::cpu {
+namespace {
+
+class Loop final : public Node {
+ public:
+  Loop(NodePointer body, std::vector<Repeat> repeats)
+      : body_(std::move(body)), repeats_(std::move(repeats)), count_(count_of(repeats_)) {
+    cost = body_->cost * static_cast<double>(count_);
+    workspace = body_->workspace;
+    passes = body_->passes;
+  }
+
+  void prepare(Machine& machine) override {
+    body_->prepare(machine);
+    scratch = body_->scratch;
+  }
+
+  void run(Pointer from, Pointer to, const Run& run) const override {
+    const auto work = [&](std::int64_t begin, std::int64_t end, const Run& mine) {
+      Odometer at(repeats_, begin);
+      for (std::int64_t i = begin; i < end; ++i, at.advance()) body_->run(from + at.from, to + at.to, mine);
+    };
+    if (run.threads == 1 || workspace > 0) return work(0, count_, run);
+    // Threads take whole entries, which stay in their caches, but share the last few if those are large.
+    const std::int64_t left = count_ % run.threads;
+    const bool large = body_->cost * static_cast<double>(run.threads - left) >
+                       8 * cost_a_thread * static_cast<double>(left * run.threads);
+    const std::int64_t whole = large && count_ < 8 * run.threads ? count_ - left : count_;
+    if (whole > 0) share(run, whole, body_->cost * static_cast<double>(whole), 1, scratch, work);
+    if (whole < count_) work(whole, count_, run);
+  }
+
+ private:
+  NodePointer body_;
+  std::vector<Repeat> repeats_;
+  std::int64_t count_;
+};
+
+}  // namespace
+
+NodePointer repeated(NodePointer body, std::vector<Repeat> repeats) {
+  if (count_of(repeats) == 1) return body;
+  return std::make_unique<Loop>(std::move(body), simplified(std::move(repeats)));
+}
+
+NodePointer in_chunks(std::vector<Repeat> repeats, std::size_t which, std::int64_t size,
+                      const std::function<NodePointer(const Repeat& chunk)>& make) {
+  const auto [count, from, to] = repeats[which];
+  size = std::min(size, count);
+  repeats[which] = {count / size, size * from, size * to};
+  NodePointer most = repeated(make({size, from, to}), repeats);
+  const std::int64_t rest = count % size;
+  if (rest == 0) return most;
+  repeats[which].count = 1;
+  auto both = std::make_unique<Chain>();
+  both->add(std::move(most), Chain::source, Chain::destination);
+  both->add_rest(repeated(make({rest, from, to}), repeats), Chain::source + (count - rest) * from,
+                 Chain::destination + (count - rest) * to);
+  return both;
+}
+
+void run_tree(const Node& root, Pointer from, Pointer to, Run run) {
+  Scratch scratch(root.scratch);
+  run.scratch = scratch.data();
+  run.threads = root.cost < 2 * cost_a_thread ? 1 : kernels::worker_count();
+  root.run(from, to, run);
+}
+
+Chain::Chain(std::int64_t buffer_bytes) {
+  (buffer_bytes <= largest_scratch_buffer ? own_scratch_ : own_workspace_) =
+      kernels::round_up(buffer_bytes, cache_line);
+  workspace = own_workspace_;
+}
+
+void Chain::add(NodePointer node, Place from, Place to) {
+  passes.insert(passes.end(), node->passes.begin(), node->passes.end());
+  add_rest(std::move(node), from, to);
+}
+
+void Chain::add_rest(NodePointer node, Place from, Place to) {
+  cost += node->cost;
+  workspace = std::max(workspace, own_workspace_ + node->workspace);
+  links_.push_back({std::move(node), from, to});
+}
+
+void Chain::merge_passes(const std::string& name) {
+  std::string steps;
+  for (const std::string& pass : passes) steps += (steps.empty() ? "" : " | ") + pass;
+  passes = {name + "(" + steps + ")"};
+}
+
+void Chain::prepare(Machine& machine) {
+  for (const Link& link : links_) {
+    link.node->prepare(machine);
+    scratch = std::max(scratch, own_scratch_ + link.node->scratch);
+  }
+}
+
+void Chain::run(Pointer from, Pointer to, const Run& run) const {
+  const std::array arrays{from, to, Pointer{own_workspace_ > 0 ? run.workspace : run.scratch}};
+  const auto at = [&](const Place& place) { return arrays[static_cast<std::size_t>(place.array)] + place.offset; };
+  const Run within{run.inverse, run.scale, run.threads, run.workspace + own_workspace_, run.scratch + own_scratch_};
+  for (const Link& link : links_) link.node->run(at(link.from), at(link.to), within);
+}
+
+}  // namespace whitecap::plan::cpu

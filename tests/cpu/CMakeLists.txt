@@ -1,0 +1,7 @@
+whitecap_add_test(cpu_test SOURCES transform_test.cpp LIBRARIES whitecap_accuracy whitecap_plan)
+
+# device_accuracy_test itself takes the processor's widest vectors.
+foreach(set avx2 portable)
+  whitecap_add_entry(device_accuracy_test.${set} COMMAND device_accuracy_test
+                     ENVIRONMENT WHITECAP_DEVICE=cpu WHITECAP_SIMD=${set})
+endforeach()
