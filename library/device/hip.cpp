@@ -211,6 +211,9 @@ class ChipStarDriver final : public HipDriver {
     api_.check(api_.hipEventSynchronize(event), "wait for an event");
   }
 
+  // Polling an event that has not been reached prints an error.
+  bool finished(Event /*event*/) override { return false; }
+
   void destroy_event(Event event) override {
     const std::lock_guard lock(mutex_);
     origins_.erase(event);

@@ -64,6 +64,21 @@ TEST_F(Reset, TheContextKeepsItsSettings) {
   EXPECT_REFUSED(Job(context, 1).run(Job::plan(context)), WHITECAP_LIMIT_EXCEEDED, "workspace");
 }
 
+TEST_F(Reset, TheThreadsCurrentDeviceOpensAtOnce) {
+  if (is_cuda()) {
+    void* primary = nullptr;
+    call_cuda("cuDevicePrimaryCtxRetain", &primary, 0);
+    call_cuda("cuCtxSetCurrent", primary);
+  }
+  for (const char* name : {"", is_cuda() ? "cuda:current" : "hip"}) {
+    reset();
+    const Context opened(name);
+    const Job job(opened, 1);
+    check(job.run(Job::plan(opened)));
+    EXPECT_TRUE(job.is_right());
+  }
+}
+
 TEST_F(Reset, AProgramsOwnCudaContextServesUntilItIsDestroyed) {
   if (!is_cuda()) GTEST_SKIP() << "needs an NVIDIA GPU";
   void* own = nullptr;
