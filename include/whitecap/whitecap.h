@@ -6,6 +6,7 @@
 #include "whitecap/context.h"
 #include "whitecap/fft.h"
 #include "whitecap/fusion.h"
+#include "whitecap/pipeline.h"
 #include "whitecap/random.h"
 #include "whitecap/wisdom.h"
 

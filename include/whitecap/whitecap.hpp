@@ -5,6 +5,7 @@
 #include "whitecap/context.hpp"
 #include "whitecap/fft.hpp"
 #include "whitecap/fusion.hpp"
+#include "whitecap/pipeline.hpp"
 #include "whitecap/random.hpp"
 #include "whitecap/whitecap.h"
 #include "whitecap/wisdom.hpp"

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
+#include "kernels/fft/formula.hpp"
 #include "kernels/fft/layout.hpp"
 #include "kernels/fft/steps.hpp"
 
@@ -18,6 +20,13 @@ Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
   return (number / weight - number / (weight * size) * size).within(0, size - 1);
 }
 
+bool keeps_bypass(const Stage& stage) {
+  return std::ranges::any_of(stage.steps, [](const Step& step) {
+    return std::holds_alternative<Product>(step) &&
+           std::get<Product>(step).sequence.kind == Sequence::Kind::rader_spectrum;
+  });
+}
+
 class Generator {
  public:
   Generator(const Pass& pass, const Target& target)
@@ -27,7 +36,8 @@ class Generator {
         bypass_(shared(Array::Form::pairs, 0)),
         bypass_scalars_(round_up(2 * pass.bypassed_values(), 4)),
         thread_(Index::given(builder_, Op::thread, pass.threads - 1)),
-        rank_(Index::given(builder_, Op::rank, pass.cluster - 1)) {}
+        rank_(Index::given(builder_, Op::rank, pass.cluster - 1)),
+        channels_(pass.input.mapped ? 0 : 1) {}
 
   Kernel run() {
     find_tile();
@@ -47,6 +57,14 @@ class Generator {
   /// An element on its way into shared memory, which is laid out only when all of them are known.
   struct Write {
     std::vector<Index> digits;
+    Channels values;
+    Flag guard;
+  };
+
+  /// A formula's store. It waits for the end of its round, so that the loads of later elements need not wait for it.
+  struct Store {
+    Array array;
+    Index address;
     Complex value;
     Flag guard;
   };
@@ -170,13 +188,14 @@ class Generator {
     return {real_part(builder_, result, 0), access.real ? Real{} : real_part(builder_, result, 1)};
   }
 
-  Complex load(const Flag& guard) {
+  Channels load(const Flag& guard) {
+    if (pass_.input.mapped) return {};
     const Flag wanted = in_array() & guard;
     Complex z =
         global(pass_.input, argument::input).load(position_.of(pass_.input.address), wanted & !pass_.input.absent);
     z = call(load_hook, pass_.input, z, wanted);
     if (pass_.input.scaled) z.im = z.im * real_argument(argument::input_sign);
-    return z;
+    return {z};
   }
 
   Complex load_filter(const Flag& guard) {
@@ -184,7 +203,27 @@ class Generator {
     return global(access, argument::filter, Space::constant).load(position_.of(access.address), in_array() & guard);
   }
 
-  void store(Complex z, const Flag& guard) {
+  Channels map(const Map& step, const Channels& values, const Flag& exists, const Flag& owned) {
+    const auto at = [&](Digit digit) {
+      const auto ragged = std::ranges::find(ragged_, digit, &std::pair<Digit, Index>::first);
+      const Index value = ragged == ragged_.end()
+                              ? position_.at[digit]
+                              : position_.origin[digit] + minimum(position_.in_tile(digit), ragged->second - 1);
+      return value.within(0, pass_.sizes[digit] - 1);
+    };
+    const auto store = [&](const Array& array, const Index& address, const Complex& value, const Flag& guard) {
+      stores_.push_back({array, address, value, in_array() & owned & exists & guard});
+    };
+    return step.formula->emit({builder_, at, values, exists, store});
+  }
+
+  void finish_round() {
+    for (const auto& [array, address, value, guard] : std::exchange(stores_, {})) array.store(address, value, guard);
+  }
+
+  void store(const Channels& values, const Flag& guard) {
+    if (pass_.output.mapped) return;
+    Complex z = values[0];
     if (pass_.output.scaled) {
       z = {z.re * real_argument(argument::real_scale), z.im * real_argument(argument::imaginary_scale)};
     }
@@ -198,22 +237,27 @@ class Generator {
     return position_.in_tile(digit) - (digit == stage.spread ? rank_ * pass_.block_size(digit, stage) : 0);
   }
 
-  Complex read_exchange(const Stage& reader, const Flag& guard) {
+  Channels read_exchange(const Stage& reader, const Flag& guard) {
     Index address;
     for (const auto& [digit, weight] : layout_.address) address = address + in_block(digit, reader) * weight;
-    return exchange_->load(address, guard);
+    Channels values(channels_);
+    for (int c = 0; c < channels_; ++c) values[c] = exchange_->load(address + c * layout_.elements, guard);
+    return values;
   }
 
   void write_exchange(const std::vector<Write>& writes, const std::vector<Digit>& digits, const Stage& writer,
                       const Stage& reader) {
-    const bool real = std::all_of(writes.begin(), writes.end(), [](const Write& w) { return w.value.im.is_zero(); });
+    const bool real = std::ranges::all_of(writes, [](const Write& w) {
+      return std::ranges::all_of(w.values, [](const Complex& z) { return z.im.is_zero(); });
+    });
     const int scalars = real ? 1 : 2;
     const int scalar_bytes = size_of(pass_.precision());
     const std::int64_t capacity =
-        ((target_.shared_bytes_for(pass_.resident) - 2 * mailbox_bytes) / scalar_bytes - bypass_scalars_) / scalars;
+        ((target_.shared_bytes_for(pass_.resident) - 2 * mailbox_bytes) / scalar_bytes - bypass_scalars_) / scalars /
+        channels_;
     layout_ = exchange_layout(pass_, writer, reader, scalars * scalar_bytes, capacity);
     exchange_ = shared(real ? Array::Form::real : Array::Form::pairs, bypass_scalars_);
-    exchange_scalars_ = std::max(exchange_scalars_, layout_.elements * scalars);
+    exchange_scalars_ = std::max(exchange_scalars_, layout_.elements * scalars * channels_);
 
     const bool remote = writer.spread != reader.spread;
     for (const Write& write : writes) {
@@ -229,11 +273,12 @@ class Generator {
           if (digit == digits[i]) address = address + value * weight;
         }
       }
-      exchange_->store(address, write.value, write.guard, owner);
+      for (int c = 0; c < channels_; ++c)
+        exchange_->store(address + c * layout_.elements, write.values[c], write.guard, owner);
     }
     if (!remote) return barrier(false);
     const std::int64_t share = pass_.block_size(reader.spread, reader);
-    Index bytes = minimum(pass_.tile_size(reader.spread) - rank_ * share, share) * scalars * scalar_bytes;
+    Index bytes = minimum(pass_.tile_size(reader.spread) - rank_ * share, share) * scalars * scalar_bytes * channels_;
     for (const Digit digit : digits) bytes = bytes * (digit == reader.spread ? 1 : pass_.tile_size(digit));
     builder_.emit({.op = Op::deliver, .operands = {bytes.value(builder_)}});
   }
@@ -253,7 +298,7 @@ class Generator {
   void read_pairs(StageSteps& steps, const Stage& stage, std::vector<Registers>& held) {
     std::vector<Value> pairs;
     const auto element = [&](Value pair, int i) {
-      return Complex{real_part(builder_, pair, 2 * i), real_part(builder_, pair, 2 * i + 1)};
+      return Channels{{real_part(builder_, pair, 2 * i), real_part(builder_, pair, 2 * i + 1)}};
     };
     held.push_back(steps.read([&](const Flag& guard) {
       return element(pairs.emplace_back(emit_call(load_hook, pass_.input, {}, in_array() & guard, 4)), 0);
@@ -267,20 +312,25 @@ class Generator {
   void run_last_stage(StageSteps& steps, const Stage& stage) {
     for (std::int64_t round = 0; round < rounds(stage); ++round) {
       enter(stage, round);
-      if (const Flag needed = in_array(); round + 1 == rounds(stage) && needed.value() != no_value) {
+      // A thread past the array's end still stores the value that Rader's convolution leaves out.
+      if (const Flag needed = keeps_bypass(stage) ? position_.active : in_array();
+          round + 1 == rounds(stage) && needed.value() != no_value) {
         builder_.emit({.op = Op::retire, .operands = {needed.value()}});
       }
       Registers registers = read(steps, stage);
       steps.transform(registers);
-      steps.write(registers, [&](const Complex& value, const Flag& guard) { store(value, guard); });
+      steps.write(registers, [&](const Channels& values, const Flag& guard) { store(values, guard); });
+      finish_round();
     }
   }
 
   void run_stage(std::size_t s) {
     const Stage& stage = pass_.stages[s];
     const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
-    const Source filter = [this](const Flag& guard) { return load_filter(guard); };
-    StageSteps steps(pass_, stage, tables_, bypass_, filter, position_);
+    const Surroundings around{builder_, tables_, bypass_,
+                              [this](const Flag& guard) { return Channels{load_filter(guard)}; },
+                              std::bind_front(&Generator::map, this)};
+    StageSteps steps(pass_, stage, channels_, around, position_);
     if (s > 0 && next == nullptr) return run_last_stage(steps, stage);
 
     // No block may be written to before it has started.
@@ -300,12 +350,14 @@ class Generator {
     for (std::int64_t round = 0; round < rounds(stage); ++round) {
       enter(stage, round);
       steps.transform(held[round]);
-      steps.write(held[round], [&](const Complex& value, const Flag& guard) {
-        if (next == nullptr) return store(value, guard);
-        Write& write = writes.emplace_back(Write{.value = value, .guard = position_.active & guard});
+      steps.write(held[round], [&](const Channels& values, const Flag& guard) {
+        if (next == nullptr) return store(values, guard);
+        Write& write = writes.emplace_back(Write{.values = values, .guard = position_.active & guard});
         for (const Digit d : digits) write.digits.push_back(remote ? position_.in_tile(d) : in_block(d, stage));
       });
+      finish_round();
     }
+    channels_ = channels_after(stage.steps, channels_);
     if (next != nullptr) write_exchange(writes, digits, stage, *next);
   }
 
@@ -317,7 +369,9 @@ class Generator {
   std::int64_t bypass_scalars_;
   Index thread_;
   Index rank_;
+  int channels_;  ///< Of the stage's source.
   Position position_;
+  std::vector<Store> stores_;
   std::vector<std::pair<Digit, Index>> ragged_;  ///< Spectators, with how many of their values this tile really has.
   std::optional<Array> exchange_;
   Layout layout_;

@@ -38,6 +38,14 @@ Digit Pass::paired(const Stage& stage) const {
              : no_digit;
 }
 
+int Pass::channels() const {
+  int most = 1;
+  for (const Stage& stage : stages) {
+    for (const Step& step : stage.steps) most = std::max(most, channels_after({&step, 1}, 0));
+  }
+  return most;
+}
+
 std::int64_t Pass::bypassed_values() const {
   std::int64_t most = 0;
   for (const Stage& stage : stages) {
@@ -49,7 +57,7 @@ std::int64_t Pass::bypassed_values() const {
       most = std::max(most, transforms);
     }
   }
-  return most;
+  return most == 0 ? 0 : most * channels();
 }
 
 std::int64_t Pass::tiles(std::int64_t last) const {
@@ -71,6 +79,13 @@ std::vector<Digit> held_digits(const Stage& stage) {
     }
   }
   return held;
+}
+
+int channels_after(std::span<const Step> steps, int before) {
+  for (const Step& step : steps) {
+    if (const auto* map = std::get_if<Map>(&step)) before = map->channels;
+  }
+  return before;
 }
 
 void advance(std::vector<Digit>& digits, const Step& step) {
@@ -124,7 +139,7 @@ Step adjoint(Step step) {
       [](auto& any) {
         if constexpr (requires { any.gather; }) {
           any.gather = !any.gather;
-        } else {
+        } else if constexpr (requires { any.inverse; }) {
           any.inverse = !any.inverse;
         }
         if constexpr (requires { any.from; }) std::swap(any.from, any.to);

@@ -5,6 +5,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
 #include <variant>
 #include <vector>
 
@@ -95,8 +98,26 @@ struct Reindex {
   Order order = Order::taps;
 };
 
+struct Step;
+class Formula;
+
+/// Computes new values from an element's values, its position and any arrays, and may store to arrays (formula.hpp).
+///
+/// An element has one value in each *channel*. Only a Map mixes channels or changes their number: every other step does
+/// the same to each.
+struct Map {
+  std::shared_ptr<const Formula> formula;
+  int channels = 1;   ///< After it.
+  bool real = false;  ///< Whether their values are.
+  double cost = 0;    ///< About its instructions an element.
+  Sum strides;        ///< Of the largest array that it reads or writes.
+  /// Scatters that lead from the registers to the formula's digits, and whose adjoint leads back. So one transform can
+  /// end and the next begin with no exchange between them.
+  std::vector<Step> through;
+};
+
 /// It copies itself, because GCC 11's variant destroys a member that it never made if memory runs out during a copy.
-struct Step : std::variant<Butterfly, Twiddle, Product, Reindex> {
+struct Step : std::variant<Butterfly, Twiddle, Product, Reindex, Map> {
   using variant::variant;
   Step(const Step& other)
       : variant(std::visit([](const auto& step) { return variant(step); }, static_cast<const variant&>(other))) {}
@@ -106,7 +127,7 @@ struct Step : std::variant<Butterfly, Twiddle, Product, Reindex> {
   ~Step() = default;
 };
 
-/// What threads do between two exchanges: gathers, then butterflies, then scatters, with products anywhere.
+/// What threads do between two exchanges: gathers, then butterflies, then scatters, with products and Maps anywhere.
 struct Stage {
   std::vector<Step> steps;
   std::vector<Digit> lanes;  ///< The tile's digits that no thread holds, the fastest across threads first.
@@ -131,6 +152,9 @@ struct Access {
   bool absent = false;            ///< Loads give zeros without touching memory.
   std::vector<Sum> hook_indices;  ///< If there are any, this side's hook sees each element.
 
+  /// If set, a Map does this side's accesses. The rest describes its largest array, and it moves so many times as much.
+  std::optional<double> mapped;
+
   [[nodiscard]] int element_bytes() const { return size_of(scalar) * (real || planar ? 1 : 2); }
 };
 
@@ -153,8 +177,11 @@ struct Pass {
   int cluster = 1;
   int resident = 1;
   int lookahead = 0;  ///< If positive, each tile has the input of the one so many later fetched into the cache.
+  bool f64 = false;   ///< Whether it computes in f64 even if its output is narrower.
 
-  [[nodiscard]] Scalar precision() const { return working_precision(output.scalar); }
+  [[nodiscard]] Scalar precision() const { return f64 ? Scalar::f64 : working_precision(output.scalar); }
+  /// The most channels that it has at once.
+  [[nodiscard]] int channels() const;
   /// How many of a digit's values a tile holds.
   [[nodiscard]] std::int64_t tile_size(Digit digit) const;
   /// How many of them one block holds during a stage.
@@ -176,6 +203,7 @@ namespace argument {
 constexpr int input = 1;
 constexpr int output = 3;
 constexpr int filter = 5;
+constexpr int first_array = 1;  ///< Of a pass with Maps, which has none of those three.
 constexpr int count = 0;
 constexpr int first_entry = 1;  ///< Of the counted spectator's values in this launch; only hooks need it.
 constexpr int input_sign = 0;
@@ -190,10 +218,13 @@ std::vector<Digit> held_digits(const Stage& stage);
 std::vector<Digit> digits_before(const Stage& stage);
 std::vector<Digit> digits_after(const Stage& stage);
 
+/// How many channels there are after some steps.
+int channels_after(std::span<const Step> steps, int before);
+
 /// Follows `digits` through one step.
 void advance(std::vector<Digit>& digits, const Step& step);
 
-/// The conjugate transpose: an inverse transform from a forward one, a scatter from a gather.
+/// The conjugate transpose: an inverse transform from a forward one, a scatter from a gather. A Map stays as it is.
 Step adjoint(Step step);
 std::vector<Step> adjoint(const std::vector<Step>& steps);
 std::vector<Stage> adjoint(std::vector<Stage> stages);

@@ -32,6 +32,26 @@ Complex convert(const Tap& tap, const Complex& value, bool stored) {
   return stored ? Complex{{}, z.re} : Complex{z.im, {}};
 }
 
+Channels convert(const Tap& tap, Channels values, bool stored) {
+  for (Complex& value : values) value = convert(tap, value, stored);
+  return values;
+}
+
+void add_to(Channels& sum, const Channels& more) {
+  sum.resize(std::max(sum.size(), more.size()));
+  for (std::size_t c = 0; c < more.size(); ++c) sum[c] = sum[c] + more[c];
+}
+
+Channels times(Channels values, const Complex& factor) {
+  for (Complex& value : values) value = value * factor;
+  return values;
+}
+
+Channels masked(Builder& builder, Channels values, const Flag& flag) {
+  for (Complex& value : values) value = masked(builder, value, flag);
+  return values;
+}
+
 }  // namespace
 
 Index Position::of(const Sum& sum) const {
@@ -40,9 +60,9 @@ Index Position::of(const Sum& sum) const {
   return total;
 }
 
-StageSteps::StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, const Source& filter,
+StageSteps::StageSteps(const Pass& pass, const Stage& stage, int channels, const Surroundings& around,
                        Position& position)
-    : pass_(pass), stage_(stage), tables_(tables), bypass_(bypass), filter_(filter), position_(position) {
+    : pass_(pass), stage_(stage), channels_(channels), around_(around), tables_(around.tables), position_(position) {
   const Steps all = stage.steps;
   std::size_t work_begin = 0;
   std::size_t work_end = all.size();
@@ -74,7 +94,7 @@ Registers StageSteps::read(const Source& source) {
   for (const Digit digit : registers.digits) count *= pass_.sizes[digit];
   for (std::size_t element = 0; element < count; ++element) {
     visit(registers, element);
-    registers.values.push_back(gather(gathers_, source, true));
+    registers.elements.emplace_back(gather(gathers_, source, true)).resize(channels_after(gathers_, channels_));
   }
   return registers;
 }
@@ -85,67 +105,102 @@ void StageSteps::transform(Registers& registers) {
       butterflies(*butterfly, registers);
       continue;
     }
-    for (std::size_t element = 0; element < registers.values.size(); ++element) {
+    for (std::size_t element = 0; element < registers.elements.size(); ++element) {
       visit(registers, element);
-      registers.values[element] = pointwise(step, registers.values[element], true);
+      registers.elements[element] = pointwise(step, std::move(registers.elements[element]), true);
     }
   }
 }
 
 void StageSteps::write(const Registers& registers, const Sink& sink) {
-  for (std::size_t element = 0; element < registers.values.size(); ++element) {
+  for (std::size_t element = 0; element < registers.elements.size(); ++element) {
     visit(registers, element);
-    scatter(scatters_, registers.values[element], sink, true);
+    scatter(scatters_, registers.elements[element], sink, true);
   }
 }
 
-Complex StageSteps::gather(Steps steps, const Source& source, const Flag& guard) {
+Channels StageSteps::gather(Steps steps, const Source& source, const Flag& guard) {
   if (guard.never()) return {};
   if (steps.empty()) return source(guard);
   const Steps earlier = steps.first(steps.size() - 1);
   const auto* reindex = std::get_if<Reindex>(&steps.back());
-  if (reindex == nullptr) return pointwise(steps.back(), gather(earlier, source, guard), guard);
+  if (reindex == nullptr) {
+    const Channels values = pointwise(steps.back(), gather(earlier, source, guard), guard);
+    return std::holds_alternative<Map>(steps.back()) ? masked(around_.builder, values, guard) : values;
+  }
 
   const Index i = position_.of(reindex->parts);
   Index& whole = position_.at[reindex->whole];
   if (reindex->order != Reindex::Order::taps) {
     const Flag first = i < 1;
     whole = 0;
-    bypass_.store(bypass_slot(reindex->parts), gather(earlier, source, first), first & position_.active);
+    const Flag stores = first & position_.active;
+    const Channels bypassed = gather(earlier, source, first);
+    for (std::size_t c = 0; c < bypassed.size(); ++c)
+      around_.bypass.store(bypass_slot(reindex->parts, c), bypassed[c], stores);
     whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
     return gather(earlier, source, guard);
   }
-  Complex sum;
+  Channels sum;
   for (const Tap& tap : reindex->taps) {
     const Flag covered = follow(tap, i, whole);
-    sum = sum + convert(tap, gather(earlier, source, guard & covered), true);
+    add_to(sum, convert(tap, gather(earlier, source, guard & covered), true));
   }
   return sum;
 }
 
-void StageSteps::scatter(Steps steps, const Complex& value, const Sink& sink, const Flag& guard) {
+Flag StageSteps::scatters(const Reindex& reindex, const Tap& tap) const {
+  return tap.mirrored_radix == 0 ? true
+                                 : in_range(position_.at[reindex.parts[0].digit], 1, (tap.mirrored_radix + 1) / 2);
+}
+
+void StageSteps::scatter(Steps steps, const Channels& values, const Sink& sink, const Flag& guard) {
   if (guard.never()) return;
-  if (steps.empty()) return sink(value, guard);
+  if (steps.empty()) return sink(values, guard);
   const Steps later = steps.subspan(1);
   const auto* reindex = std::get_if<Reindex>(&steps.front());
-  if (reindex == nullptr) return scatter(later, pointwise(steps.front(), value, guard), sink, guard);
+  if (reindex == nullptr) return scatter(later, pointwise(steps.front(), values, guard), sink, guard);
 
   const Index i = position_.of(reindex->parts);
   Index& whole = position_.at[reindex->whole];
   if (reindex->order != Reindex::Order::taps) {
     const Flag first = i < 1;
     whole = 0;
-    scatter(later, bypass_.load(bypass_slot(reindex->parts), first & position_.active), sink, first);
+    Channels bypassed(values.size());
+    for (std::size_t c = 0; c < values.size(); ++c)
+      bypassed[c] = around_.bypass.load(bypass_slot(reindex->parts, c), first & position_.active);
+    scatter(later, bypassed, sink, first);
     whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
-    return scatter(later, value, sink, guard);
+    return scatter(later, values, sink, guard);
   }
   for (const Tap& tap : reindex->taps) {
     Flag covered = follow(tap, i, whole);
-    if (tap.mirrored_radix != 0) {
-      covered = covered & in_range(position_.at[reindex->parts[0].digit], 1, (tap.mirrored_radix + 1) / 2);
-    }
-    scatter(later, convert(tap, value, false), sink, guard & covered);
+    covered = covered & scatters(*reindex, tap);
+    scatter(later, convert(tap, values, false), sink, guard & covered);
   }
+}
+
+// A scatter, the formula and the gather, for one element. Where two threads hold mirror images of an element, both
+// compute it, and the one that would have scattered it stores.
+Channels StageSteps::map_through(const Map& map, Steps steps, const Channels& values, const Flag& guard,
+                                 const Flag& owned) {
+  if (guard.never()) return {};
+  if (steps.empty()) return around_.map(map, values, guard, owned);
+  const Steps later = steps.subspan(1);
+  const auto* reindex = std::get_if<Reindex>(&steps.front());
+  if (reindex == nullptr) {
+    const Channels results = map_through(map, later, pointwise(steps.front(), values, guard), guard, owned);
+    return pointwise(adjoint(steps.front()), results, guard);
+  }
+  const Index i = position_.of(reindex->parts);
+  Channels sum;
+  for (const Tap& tap : reindex->taps) {
+    const Flag covered = follow(tap, i, position_.at[reindex->whole]);
+    const Channels results =
+        map_through(map, later, convert(tap, values, false), guard & covered, owned & scatters(*reindex, tap));
+    add_to(sum, masked(around_.builder, convert(tap, results, true), covered));
+  }
+  return sum;
 }
 
 void StageSteps::butterflies(const Butterfly& step, Registers& registers) const {
@@ -154,44 +209,58 @@ void StageSteps::butterflies(const Butterfly& step, Registers& registers) const 
   for (auto faster = registers.digits.begin(); faster != place; ++faster) stride *= pass_.sizes[*faster];
   const std::size_t inputs = pass_.sizes[step.from];
   const std::size_t outputs = pass_.sizes[step.to];
-  const std::size_t count = registers.values.size() / inputs;
+  const std::size_t count = registers.elements.size() / inputs;
+  const std::size_t channels = registers.elements[0].size();
   const Input symmetry = !step.real ? Input::general : step.inverse ? Input::hermitian : Input::real;
   const auto directed = [&](const Complex& z) { return step.inverse ? conj(z) : z; };
 
-  Signal results(count * outputs);
-  for (std::size_t b = 0; b < count; ++b) {
-    Signal x(std::max(inputs, outputs));
-    for (std::size_t j = 0; j < inputs; ++j) {
-      x[j] = directed(registers.values[b % stride + stride * (j + inputs * (b / stride))]);
+  std::vector<Channels> results(count * outputs);
+  for (std::size_t c = 0; c < channels; ++c) {
+    for (std::size_t b = 0; b < count; ++b) {
+      Signal x(std::max(inputs, outputs));
+      for (std::size_t j = 0; j < inputs; ++j) {
+        x[j] = directed(registers.elements[b % stride + stride * (j + inputs * (b / stride))][c]);
+      }
+      const Signal y = dft(x, symmetry);
+      for (std::size_t k = 0; k < outputs; ++k)
+        results[b % stride + stride * (k + outputs * (b / stride))].push_back(directed(y[k]));
     }
-    const Signal y = dft(x, symmetry);
-    for (std::size_t k = 0; k < outputs; ++k)
-      results[b % stride + stride * (k + outputs * (b / stride))] = directed(y[k]);
   }
   *place = step.to;
-  registers.values = std::move(results);
+  registers.elements = std::move(results);
 }
 
-Complex StageSteps::pointwise(const Step& step, const Complex& value, const Flag& guard) {
+Channels StageSteps::pointwise(const Step& step, Channels values, const Flag& guard) {
+  if (const auto* map = std::get_if<Map>(&step)) {
+    // The next transform reads its twiddles anew, so that they do not wait in registers.
+    tables_.forget_entries();
+    values = map_through(*map, map->through, values, guard, true);
+    values.resize(map->channels);
+    return values;
+  }
   if (const auto* turn = std::get_if<Twiddle>(&step)) {
     const Complex w = twiddle(*turn, guard);
-    return value * (turn->inverse ? conj(w) : w);
+    return times(std::move(values), turn->inverse ? conj(w) : w);
   }
   const auto& product = std::get<Product>(step);
   if (product.sequence.kind == Sequence::Kind::filter) {
     tables_.forget_entries();
-    const Complex response = gather(pass_.filter.gathers, filter_, guard);
-    return value * (pass_.filter.conjugate ? conj(response) : response);
+    Channels response = gather(pass_.filter.gathers, around_.filter, guard);
+    response.resize(1);
+    return times(std::move(values), pass_.filter.conjugate ? conj(response[0]) : response[0]);
   }
   const Complex factor = tables_.element(product, pass_.sizes, position_.at, guard);
-  if (product.sequence.kind != Sequence::Kind::rader_spectrum) return value * factor;
+  if (product.sequence.kind != Sequence::Kind::rader_spectrum) return times(std::move(values), factor);
   // Output 0 is the sum of all inputs, and every other output contains input 0: adding it to the convolution's
   // mean gives it to them all.
   const Flag first = (position_.of(product.index) < 1) & position_.active;
-  const Index slot = bypass_slot(product.index);
-  const Complex bypassed = bypass_.load(slot, first);
-  bypass_.store(slot, value + bypassed, first);
-  return fused(value, factor, bypassed);
+  for (std::size_t c = 0; c < values.size(); ++c) {
+    const Index slot = bypass_slot(product.index, c);
+    const Complex bypassed = around_.bypass.load(slot, first);
+    around_.bypass.store(slot, values[c] + bypassed, first);
+    values[c] = fused(values[c], factor, bypassed);
+  }
+  return values;
 }
 
 Complex StageSteps::twiddle(const Twiddle& step, const Flag& guard) {
@@ -217,14 +286,14 @@ Complex StageSteps::twiddle(const Twiddle& step, const Flag& guard) {
   return tables_.root(step.order, 1, row, column, two_level, guard) * power(low) * power(j - low);
 }
 
-Index StageSteps::bypass_slot(const Sum& convolved) const {
+Index StageSteps::bypass_slot(const Sum& convolved, std::size_t channel) const {
   std::vector<Digit> others = stage_.lanes;
   std::sort(others.begin(), others.end());
   Index slot;
   for (const Digit digit : others) {
     if (!contains(convolved, digit)) slot = slot * pass_.tile_size(digit) + position_.in_tile(digit);
   }
-  return slot;
+  return slot * pass_.channels() + static_cast<std::int64_t>(channel);
 }
 
 }  // namespace whitecap::kernels

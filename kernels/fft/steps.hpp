@@ -20,22 +20,34 @@ struct Position {
   [[nodiscard]] Index in_tile(Digit digit) const { return at[digit] - origin[digit]; }
 };
 
+/// An element's value in each channel. Where all are zero, it may be empty.
+using Channels = Signal;
+
 /// The elements that a thread holds for one set of butterflies; the first digit is the fastest.
 struct Registers {
   std::vector<Digit> digits;
-  Signal values;
+  std::vector<Channels> elements;
 };
 
 /// Memory, read or written at the current position wherever the flag holds.
-using Source = std::function<Complex(const Flag&)>;
-using Sink = std::function<void(const Complex&, const Flag&)>;
+using Source = std::function<Channels(const Flag&)>;
+using Sink = std::function<void(const Channels&, const Flag&)>;
+
+/// What steps need of the kernel around them.
+struct Surroundings {
+  Builder& builder;
+  Tables& tables;
+  const Array& bypass;  ///< Shared memory for the one value of each Rader transform that its convolution leaves out.
+  Source filter;
+  /// Runs a Map's formula at the current position. It stores only where `owned` holds too.
+  std::function<Channels(const Map&, const Channels&, const Flag& exists, const Flag& owned)> map;
+};
 
 /// Emits one stage's steps. Those up to the last gather wrap its source, and those from the first scatter its sink.
 class StageSteps {
  public:
-  /// `bypass` is shared memory for the one value of each Rader transform that its convolution leaves out.
-  StageSteps(const Pass& pass, const Stage& stage, Tables& tables, const Array& bypass, const Source& filter,
-             Position& position);
+  /// The source has so many channels.
+  StageSteps(const Pass& pass, const Stage& stage, int channels, const Surroundings& around, Position& position);
 
   Registers read(const Source& source);
   void transform(Registers& registers);
@@ -44,19 +56,21 @@ class StageSteps {
  private:
   using Steps = std::span<const Step>;
 
-  Complex gather(Steps steps, const Source& source, const Flag& guard);
-  void scatter(Steps steps, const Complex& value, const Sink& sink, const Flag& guard);
+  Channels gather(Steps steps, const Source& source, const Flag& guard);
+  void scatter(Steps steps, const Channels& values, const Sink& sink, const Flag& guard);
+  Channels map_through(const Map& map, Steps steps, const Channels& values, const Flag& guard, const Flag& owned);
   void butterflies(const Butterfly& step, Registers& registers) const;
-  Complex pointwise(const Step& step, const Complex& value, const Flag& guard);
+  Channels pointwise(const Step& step, Channels values, const Flag& guard);
   Complex twiddle(const Twiddle& step, const Flag& guard);
   void visit(const Registers& registers, std::size_t element);
-  [[nodiscard]] Index bypass_slot(const Sum& convolved) const;
+  [[nodiscard]] Flag scatters(const Reindex& reindex, const Tap& tap) const;
+  [[nodiscard]] Index bypass_slot(const Sum& convolved, std::size_t channel) const;
 
   const Pass& pass_;
   const Stage& stage_;
+  int channels_;
+  const Surroundings& around_;
   Tables& tables_;
-  const Array& bypass_;
-  const Source& filter_;
   Position& position_;
   Steps gathers_;
   Steps work_;

@@ -83,4 +83,22 @@ Real fused(const Real& a, const Real& b, const Real& c) {
           factor};
 }
 
+Real literal(Builder& builder, double number) {
+  const bool plain = number == 0 ? !std::signbit(number) : std::abs(number) == 1;
+  return plain ? Real(number) : Real(builder, builder.emit({.op = Op::real, .type = Type::real, .number = number}));
+}
+
+Real apply(Builder& builder, Function function, std::span<const Real> operands) {
+  if (function == Function::select && operands[0].is_constant()) return operands[operands[0].is_zero() ? 2 : 1];
+  if (function == Function::select && operands[1].is_zero() && operands[2].is_zero()) return {};
+  const auto operand = [&](std::size_t k) { return k < operands.size() ? operands[k] : Real(); };
+  if (std::ranges::all_of(operands, &Real::is_constant)) {
+    const auto number = [&](std::size_t k) { return static_cast<double>(operand(k).factor + 0); };
+    return literal(builder, evaluate(function, number(0), number(1), number(2)));
+  }
+  Instruction instruction{.op = Op::function, .type = Type::real, .immediate = static_cast<int>(function)};
+  for (std::size_t k = 0; k < operands.size(); ++k) instruction.operands[k] = operands[k].settle(builder);
+  return {builder, builder.emit(instruction)};
+}
+
 }  // namespace whitecap::kernels

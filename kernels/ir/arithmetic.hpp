@@ -2,8 +2,10 @@
 #pragma once
 
 #include <complex>
+#include <span>
 
 #include "kernels/ir/builder.hpp"
+#include "kernels/ir/functions.hpp"
 
 namespace whitecap::kernels {
 
@@ -33,6 +35,11 @@ Real operator-(const Real& a, const Real& b);
 Real operator*(const Real& a, const Real& b);
 /// a·b + c
 Real fused(const Real& a, const Real& b, const Real& c);
+
+/// A caller's number. Unless it is 0, 1 or −1 it is used where it is written: moved past a product, it could overflow.
+Real literal(Builder& builder, double number);
+
+Real apply(Builder& builder, Function function, std::span<const Real> operands);
 
 struct Complex {
   Real re;

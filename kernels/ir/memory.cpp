@@ -7,7 +7,38 @@ Instruction part_of(Value load, int part, Type type) {
   return {.op = Op::part, .type = type, .operands = {load}, .immediate = part};
 }
 
+Real converted(Builder& builder, Value integer) {
+  return {builder, builder.emit({.op = Op::convert, .type = Type::real, .operands = {integer}})};
+}
+
+bool implies(const Builder& builder, Value flag, Value other) {
+  if (flag == no_value || flag == other) return flag == other;
+  const Instruction& both = builder[flag];
+  return both.op == Op::both &&
+         (implies(builder, both.operands[0], other) || implies(builder, both.operands[1], other));
+}
+
+Real masked(Builder& builder, const Real& x, const Flag& flag) {
+  if (flag.never() || x.is_zero()) return {};
+  if (flag.always()) return x;
+  // A load has already given zeros where its guard is false.
+  if (!x.is_constant() && builder[x.value].op == Op::part &&
+      implies(builder, builder[builder[x.value].operands[0]].guard, flag.value()))
+    return x;
+  const Real unit = x.is_constant() ? Real(1) : Real(builder, x.value);
+  return apply(builder, Function::select, std::array{converted(builder, flag.value()), unit, Real()}) * x.factor;
+}
+
 }  // namespace
+
+Real to_real(Builder& builder, const Index& index) {
+  return index.is_constant() ? literal(builder, static_cast<double>(index.constant()))
+                             : converted(builder, index.value(builder));
+}
+
+Complex masked(Builder& builder, const Complex& z, const Flag& flag) {
+  return {masked(builder, z.re, flag), masked(builder, z.im, flag)};
+}
 
 Real real_part(Builder& builder, Value bundle, int part) {
   return {builder, builder.emit(part_of(bundle, part, Type::real))};

@@ -11,6 +11,11 @@ namespace whitecap::kernels {
 /// One of the numbers that a load or a call gives.
 Real real_part(Builder& builder, Value bundle, int part);
 
+Real to_real(Builder& builder, const Index& index);
+
+/// z where the flag holds, and 0 elsewhere.
+Complex masked(Builder& builder, const Complex& z, const Flag& flag);
+
 /// An array of elements in one buffer, or in two if it is planar.
 class Array {
  public:

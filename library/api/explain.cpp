@@ -1,9 +1,12 @@
-// The C entry point that shows any target's plan, source and compiled kernels, with no device.
+// The C entry points that show any target's plan, source and compiled kernels, with no device.
+#include "library/api/pipelines.hpp"
 #include "library/api/problems.hpp"
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
+#include "library/pipeline/pipeline_plan.hpp"
 #include "plan/cpu/transform.hpp"
+#include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -22,16 +25,18 @@ std::string explain_kernel(const KernelSource& source, const kernels::Target& ta
   return text;
 }
 
-std::string explain(const plan::Problem& problem, bool in_place, const char* target_name, unsigned flags) {
-  const kernels::Target target = target_named(target_name);
+kernels::Target checked_target(const char* name, unsigned flags) {
+  kernels::Target target = target_named(name);
   if (const unsigned unknown = flags & ~unsigned{WHITECAP_EXPLAIN_SOURCE | WHITECAP_EXPLAIN_COMPILE}) {
     throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
   }
   if (flags != 0 && target.dialect == kernels::Dialect::interpreter) {
     throw std::invalid_argument("the CPU compiles no kernels, so it has no source: name a GPU target such as sm_90");
   }
-  if (target == kernels::find_target("cpu")) return plan::cpu::Transform(problem, {.in_place = in_place}).describe();
-  const plan::Schedule schedule = schedule_on(target_name, problem, in_place);
+  return target;
+}
+
+std::string explain(const plan::Schedule& schedule, const kernels::Target& target, unsigned flags) {
   if (flags == 0) return plan::describe(schedule);
   std::string text;
   std::size_t number = 0;
@@ -49,6 +54,22 @@ whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_place
                                  unsigned flags, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");
-    result = export_text(explain(problem_of(problem), is_in_place(placement), target, flags));
+    const whitecap::plan::Problem valid = problem_of(problem);
+    const whitecap::kernels::Target chosen = checked_target(target, flags);
+    const bool in_place = is_in_place(placement);
+    result = export_text(chosen == whitecap::kernels::find_target("cpu")
+                             ? whitecap::plan::cpu::Transform(valid, {.in_place = in_place}).describe()
+                             : explain(schedule_on(target, valid, in_place), chosen, flags));
+  });
+}
+
+whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, const int64_t* const* strides,
+                                          const char* target, unsigned flags, char** text) {
+  return guard([&] {
+    char*& result = required(text, "the pointer for the text");
+    const auto graph = graph_of(pipeline);
+    const whitecap::kernels::Target chosen = checked_target(target, flags);
+    result = export_text(
+        explain(whitecap::plan::fusion::make_schedule(*graph, strides_of(*graph, strides), chosen), chosen, flags));
   });
 }

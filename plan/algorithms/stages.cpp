@@ -16,6 +16,8 @@ using kernels::Sequence;
 using kernels::Twiddle;
 using Stages = std::vector<kernels::Stage>;
 
+bool is_scatter(const Step& step) { return std::holds_alternative<Reindex>(step) && !std::get<Reindex>(step).gather; }
+
 /// Continues the last stage with the first of `more`.
 void splice(Stages& stages, const Stages& more) {
   append(stages.back().steps, more.front().steps);
@@ -204,12 +206,34 @@ Product filter_product(const kernels::Pass& pass) {
   return product;
 }
 
+void run_to_and_fro(Stages& stages, const std::vector<kernels::Map>& turns) {
+  Stages run = stages;
+  for (kernels::Map map : turns) {
+    run = kernels::adjoint(std::move(run));
+    Steps& last = stages.back().steps;
+    const auto scatters = std::find_if(last.begin(), last.end(), is_scatter);
+    // Rader's scatter takes one of its values from shared memory, so an exchange has to follow it.
+    if (std::any_of(scatters, last.end(),
+                    [](const Step& step) { return is_scatter(step) && std::get<Reindex>(step).taps.empty(); })) {
+      last.emplace_back(std::move(map));
+      append(stages, run);
+      continue;
+    }
+    // Otherwise the last butterflies, the Map and the next transform's first butterflies use the same elements, so
+    // they share one stage.
+    Stages rest = run;
+    rest.front().steps.erase(rest.front().steps.begin(), rest.front().steps.begin() + (last.end() - scatters));
+    prepend(map.through, Steps(scatters, last.end()));
+    last.erase(scatters, last.end());
+    last.emplace_back(std::move(map));
+    splice(stages, rest);
+  }
+}
+
 void mirror(kernels::Pass& pass) {
   // The steps that would have put the spectrum in order lead from the filter to the registers instead.
   Steps& last = pass.stages.back().steps;
-  const auto scatters = std::find_if(last.begin(), last.end(), [](const Step& step) {
-    return std::holds_alternative<Reindex>(step) && !std::get<Reindex>(step).gather;
-  });
+  const auto scatters = std::find_if(last.begin(), last.end(), is_scatter);
   append(pass.filter.gathers, kernels::adjoint(Steps(scatters, last.end())));
   last.erase(scatters, last.end());
   turn_back(pass.stages, filter_product(pass));

@@ -115,6 +115,10 @@ double least_cycles(const Demand& tile, const Target& target) {
          rounds * std::cbrt(cube(memory) + cube(link_cycles(tile)) + cube(cache_weight * access_cycles(tile)));
 }
 
+double least_cycles(double bytes, const Target& target) {
+  return launch_cycles + memory_cycles({.traffic = {Traffic{bytes}}}, target, 1);
+}
+
 double cycles(const Demand& demand, const Target& target) {
   const double rounds = std::ceil(demand.blocks / target.multiprocessors);
   const double memory = memory_cycles(demand, target, demand.blocks / rounds) * slowdown_of_loads(demand, target);

@@ -55,4 +55,7 @@ double cycles(const Demand& demand, const kernels::Target& target);
 /// A lower bound on those for any number of threads, from a tile's counts alone.
 double least_cycles(const Demand& tile, const kernels::Target& target);
 
+/// The same for any pass that moves so many bytes.
+double least_cycles(double bytes, const kernels::Target& target);
+
 }  // namespace whitecap::plan

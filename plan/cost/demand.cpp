@@ -83,16 +83,20 @@ std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps&
   return strides;
 }
 
-Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
+Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, int& channels) {
   double elements = 1;
   const std::vector<Digit> held = kernels::held_digits(stage);
   for (const Digit digit : held) elements *= static_cast<double>(pass.sizes[digit]);
-  Work work{.accesses = {elements, elements}, .real = {real, real}, .exchanged = kernels::digits_before(stage)};
+  const double each = std::max(channels, 1);
+  Work work{.accesses = {elements * each, elements},
+            .real = {real, real},
+            .channels = channels,
+            .exchanged = kernels::digits_before(stage)};
 
   const auto read_table = [&](const Sum& index, double loads, double products) {
     for (const kernels::Term& term : index) work.table_digits.push_back(term.digit);
     work.table_loads += loads;
-    work.arithmetic += 4 * products;
+    work.arithmetic += 4 * products * channels;
     real = false;
   };
   for (const Step& step : stage.steps) {
@@ -100,9 +104,9 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
       const auto from = static_cast<double>(pass.sizes[butterfly->from]);
       const auto to = static_cast<double>(pass.sizes[butterfly->to]);
       const double radix = std::max(from, to);
-      work.arithmetic +=
-          elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) * (butterfly->real ? 0.45 : 1);
-      work.scalars = std::max(work.scalars, elements / from * radix * (butterfly->real ? 1 : 2));
+      work.arithmetic += channels * elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) *
+                         (butterfly->real ? 0.45 : 1);
+      work.scalars = std::max(work.scalars, channels * elements / from * radix * (butterfly->real ? 1 : 2));
       // A large prime's sums and differences stay live beside its outputs.
       if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.margin = 1.2;
       work.accesses[1] = elements *= to / from;
@@ -122,6 +126,11 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
       work.tabulated = work.tabulated || product->sequence.kind != kernels::Sequence::Kind::filter;
       const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
       read_table(product->index, share * elements, share * elements);
+    } else if (const auto* map = std::get_if<kernels::Map>(&step)) {
+      work.hooks += elements * map->cost;
+      channels = map->channels;
+      real = map->real &&
+             std::ranges::all_of(map->through, [](const Step& s) { return std::holds_alternative<Reindex>(s); });
     } else {
       const auto& reindex = std::get<Reindex>(step);
       real = leaves_real(reindex, real);
@@ -132,7 +141,8 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real) {
     }
   }
   work.real[1] = real;
-  if (held.empty()) work.scalars = real ? 1 : 2;
+  work.accesses[1] *= std::max(channels, 1);
+  if (held.empty()) work.scalars = (real ? 1 : 2) * std::max({1, channels, work.channels});
   return work;
 }
 
@@ -141,7 +151,8 @@ Profile::Profile(const Pass& pass)
                gathered_strides(pass.output, kernels::adjoint(pass.stages.back().steps))},
       bypasses_(pass.bypassed_values() > 0) {
   bool real = pass.input.real;
-  for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real));
+  int channels = pass.input.mapped ? 0 : 1;
+  for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real, channels));
   // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
   const bool tabulated = std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; });
   // A margin must never rule out a butterfly that fits, since a prime factor has no other.
@@ -171,6 +182,7 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   Traffic traffic{.bytes = static_cast<double>(element * planes) / static_cast<double>(pass.tiles() * pass.cluster),
                   .run = run(pass, side)};
   for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
+  traffic.bytes *= access.mapped.value_or(1);
 
   // The addresses of one wave's first access.
   std::array<std::int64_t, 64> addresses;  // Not cleared, since this is the planner's busiest function.
@@ -261,7 +273,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
       demand.shared_turns += bytes / line_bytes * conflicts;
     }
     if (s == 0) continue;
-    std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar};
+    std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar} * work.channels;
     for (const Digit digit : work.exchanged) bytes *= pass.block_size(digit, stage);
     demand.shared_bytes = std::max(demand.shared_bytes, bytes);
     if (stage.spread != pass.stages[s - 1].spread) {
@@ -287,7 +299,8 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     const std::int64_t sets = pass.lane_count(pass.stages[s]);
     const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
     const double indexing = copies(s) ? 2 : 12;
-    const double scaling = (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
+    const double scaling =
+        pass.input.mapped ? 0 : (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
     const double drawing =
         s > 0 || !pass.input.absent
             ? 0
@@ -303,7 +316,7 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
     demand.path += rounds * instructions;
     if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
-    demand.arithmetic += waves * rounds * (work.arithmetic + scaling);
+    demand.arithmetic += waves * rounds * (work.arithmetic + scaling + (pass.input.mapped ? work.hooks : 0));
   }
   // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
   Traffic& out = demand.traffic[1];

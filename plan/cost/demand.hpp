@@ -39,6 +39,7 @@ class Profile {
     std::array<double, 2> accesses{};  ///< Elements read, and written.
     std::array<bool, 2> real{};
     std::array<bool, 2> permuted{};
+    int channels = 1;    ///< Of what it reads.
     double scalars = 0;  ///< The most held at once.
     double margin = 1;   ///< The registers that they are likely to take, over the fewest.
     double arithmetic = 0;
@@ -49,7 +50,7 @@ class Profile {
     std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.
   };
 
-  static Work count(const kernels::Pass& pass, const kernels::Stage& stage, bool& real);
+  static Work count(const kernels::Pass& pass, const kernels::Stage& stage, bool& real, int& channels);
   [[nodiscard]] Traffic traffic(const kernels::Pass& pass, int side, int wave) const;
 
   std::vector<Work> stages_;

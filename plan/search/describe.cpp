@@ -22,7 +22,23 @@ std::string word(const Pass& pass, const kernels::Step& step) {
     constexpr std::array names{"turn", "chirp", "bluestein", "rader", "filter"};
     return names[static_cast<std::size_t>(product->sequence.kind)];
   }
+  if (const auto* map = std::get_if<kernels::Map>(&step))
+    return map->channels > 1 ? "map*" + std::to_string(map->channels) : "map";
   return "";
+}
+
+/// What a pass reads, or what it writes.
+std::string arrays_of(const ScheduledPass& scheduled, bool written) {
+  constexpr std::array names{"input", "output", "workspace", "filter"};
+  if (!scheduled.pass.input.mapped)
+    return names[static_cast<std::size_t>((written ? scheduled.destination : scheduled.source).array)];
+  std::string text;
+  for (const Operand& operand : scheduled.arrays) {
+    if (operand.written != written) continue;
+    text += (text.empty() ? "" : ", ") + std::string(names[static_cast<std::size_t>(operand.place.array)]) + " " +
+            std::to_string(operand.place.number);
+  }
+  return text.empty() ? "nothing" : text;
 }
 
 }  // namespace
@@ -47,13 +63,12 @@ std::string describe(const Pass& pass) {
 }
 
 std::string describe(const Schedule& schedule) {
-  constexpr std::array names{"input", "output", "workspace", "filter"};
   std::string text;
   for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
-    const auto& [pass, source, destination, filter] = schedule.passes[p];
-    text += "pass " + std::to_string(p + 1) + ": " + names[static_cast<std::size_t>(source.array)] + " -> " +
-            names[static_cast<std::size_t>(destination.array)] + ", " + counted(pass.tiles(), "tile", "tiles") +
-            "\n  " + describe(pass) + "\n";
+    const Pass& pass = schedule.passes[p].pass;
+    text += "pass " + std::to_string(p + 1) + ": " + arrays_of(schedule.passes[p], false) + " -> " +
+            arrays_of(schedule.passes[p], true) + ", " + counted(pass.tiles(), "tile", "tiles") + "\n  " +
+            describe(pass) + "\n";
   }
   for (const Loop& loop : schedule.loops) {
     if (loop.entries_at_once == loop.entries) continue;

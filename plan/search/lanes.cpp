@@ -50,6 +50,14 @@ std::vector<Digit> index_order(const Stage& stage) {
     std::sort(index.begin(), index.end(), [](const auto& a, const auto& b) { return a.weight < b.weight; });
     for (const kernels::Term& term : index) order.push_back(term.digit);
   }
+  // A Map's arrays are larger than any table, so they have the last word.
+  for (const Step& step : stage.steps) {
+    const auto* map = std::get_if<kernels::Map>(&step);
+    if (map == nullptr) continue;
+    for (const Stride& stride : gathered_strides({.address = map->strides}, kernels::adjoint(map->through))) {
+      if (stride.elements != 0) order.push_back(stride.digit);
+    }
+  }
   return order;
 }
 

@@ -19,6 +19,25 @@ void check_placement(const Problem& problem, const Request& request) {
   }
 }
 
+namespace {
+
+void give_operands(const ScheduledPass& pass, const Operands& operands, kernels::Arguments& arguments) {
+  arguments.first_cluster = 0;
+  for (std::size_t k = 0; k < pass.arrays.size(); ++k) {
+    const Place& place = pass.arrays[k].place;
+    arguments.pointers[kernels::argument::first_array + k] =
+        place.array == Array::input    ? const_cast<void*>(operands.inputs[place.number])
+        : place.array == Array::output ? operands.outputs[place.number]
+                                       : static_cast<std::byte*>(operands.workspace) + place.offset;
+  }
+  for (std::size_t k = 0; k < pass.scalars.size(); ++k) {
+    arguments.reals[k] = operands.scalars[pass.scalars[k]];
+    arguments.single_reals[k] = static_cast<float>(arguments.reals[k]);
+  }
+}
+
+}  // namespace
+
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request) {
   check_placement(problem, request);
   if (is_empty(problem)) return {};
@@ -49,7 +68,12 @@ void launch_all(const Schedule& schedule, const Operands& operands, const Launch
         return start == nullptr ? nullptr : start + place.offset + first * place.step;
       };
       for (std::size_t p = begin; p < begin + loop.passes; ++p) {
-        const auto& [pass, source, destination, filter] = schedule.passes[p];
+        const auto& [pass, source, destination, filter, mapped_arrays, scalars] = schedule.passes[p];
+        if (pass.input.mapped) {
+          give_operands(schedule.passes[p], operands, arguments);
+          launch(p, pass.tiles(), arguments);
+          continue;
+        }
         arguments.pointers[argument::input] = pointer(arrays, source);
         arguments.pointers[argument::input + 1] = pointer(imaginary_planes, source);
         arguments.pointers[argument::output] = pointer(arrays, destination);

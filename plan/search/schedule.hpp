@@ -31,13 +31,21 @@ struct Place {
   Array array = Array::input;
   std::int64_t offset = 0;  ///< In bytes.
   std::int64_t step = 0;    ///< Bytes from one entry of the loop's batch axis to the next.
+  int number = 0;           ///< Among a pipeline's inputs, its outputs, or its arrays in workspace.
+};
+
+struct Operand {
+  Place place;
+  bool written = false;
 };
 
 struct ScheduledPass {
   kernels::Pass pass;
   Place source;
   Place destination;
-  Place filter;  ///< Only a convolution's middle pass reads it.
+  Place filter;                 ///< Only a convolution's middle pass reads it.
+  std::vector<Operand> arrays;  ///< A pipeline's pass has these instead of those three,
+  std::vector<int> scalars;     ///< and takes the parts of the pipeline's scalars that have these numbers.
 };
 
 /// Consecutive passes that go through a batch axis a piece at a time, so that the pieces share the workspace.
@@ -77,6 +85,9 @@ struct Operands {
   void* filter = nullptr;
   bool inverse = false;
   double scale = 1;
+  const void* const* inputs = nullptr;  ///< A pipeline's, like the next two.
+  void* const* outputs = nullptr;
+  const double* scalars = nullptr;
 };
 
 /// Receives a pass's number, how many clusters of blocks to run, and its arguments, all but the tables' pointer.

@@ -87,6 +87,7 @@ struct Families {
     }
     if (sketch.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
     if (sketch.mirrored) mirror(pass);
+    if (!sketch.turns.empty()) run_to_and_fro(pass.stages, sketch.turns);
     if (pass.stages.empty()) pass.stages.emplace_back();
     choose_twiddle_forms(pass);
     return pass;
@@ -215,7 +216,7 @@ class Search {
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
+        target_.dialect == kernels::Dialect::cuda && !pass.input.absent && !pass.input.mapped &&
         std::all_of(pass.spectators.begin(), pass.spectators.end(),
                     [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
         demand.resident <= 2 && demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) &&

@@ -11,12 +11,13 @@ namespace whitecap::plan {
 
 /// A pass whose legs and memory are settled.
 struct Sketch {
-  kernels::Pass pass;          ///< Without stages, and with every width 1.
-  std::vector<Leg> legs;       ///< The fastest in memory first, but a real one before all.
-  bool adjoint = false;        ///< The pass runs the legs backwards.
-  std::array<Steps, 2> outer;  ///< The steps next to the loads, and next to the stores.
-  bool filtered = false;       ///< The legs are followed by the product with the pass's filter,
-  bool mirrored = false;       ///< and that by their adjoint.
+  kernels::Pass pass;               ///< Without stages, and with every width 1.
+  std::vector<Leg> legs;            ///< The fastest in memory first, but a real one before all.
+  bool adjoint = false;             ///< The pass runs the legs backwards.
+  std::array<Steps, 2> outer;       ///< The steps next to the loads, and next to the stores.
+  bool filtered = false;            ///< The legs are followed by the product with the pass's filter,
+  bool mirrored = false;            ///< and that by their adjoint.
+  std::vector<kernels::Map> turns;  ///< After the legs comes each of these, and then the legs the other way.
 };
 
 /// Calls `visit` with every way to run the sketch that is worth a thought. The pass is valid only during the call.

@@ -1,0 +1,16 @@
+// The handles of pipelines.
+#pragma once
+
+#include "library/api/handles.hpp"
+#include "plan/pipeline/graph.hpp"
+#include "whitecap/pipeline.h"
+
+namespace whitecap::library {
+
+using Pipelines = Handles<whitecap_pipeline, plan::pipeline::Graph>;
+
+inline std::shared_ptr<plan::pipeline::Graph> graph_of(const whitecap_pipeline* handle) {
+  return Pipelines::get(handle, "the pipeline");
+}
+
+}  // namespace whitecap::library

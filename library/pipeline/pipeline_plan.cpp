@@ -1,0 +1,158 @@
+#include "library/pipeline/pipeline_plan.hpp"
+
+#include <algorithm>
+
+#include "kernels/support/workers.hpp"
+#include "plan/fusion/cuts.hpp"
+#include "plan/fusion/fuse.hpp"
+
+namespace whitecap::library {
+namespace {
+
+using plan::pipeline::Graph;
+using plan::pipeline::Node;
+using plan::pipeline::Shape;
+
+constexpr std::int64_t max_span = std::int64_t{1} << 56;
+
+/// The inputs, and then the outputs.
+const Node& array_of(const Graph& graph, std::size_t k) {
+  return graph[k < graph.inputs.size() ? graph.inputs[k] : graph.outputs[k - graph.inputs.size()]];
+}
+
+std::string name_of(const Graph& graph, std::size_t k) {
+  return k < graph.inputs.size() ? "input " + std::to_string(k) : "output " + std::to_string(k - graph.inputs.size());
+}
+
+void check_strides(const Graph& graph, std::size_t k, const Shape& strides) {
+  const Shape& shape = array_of(graph, k).shape;
+  const auto stride = [&](std::size_t axis) {
+    return name_of(graph, k) + ", axis " + std::to_string(axis) + ": stride " + std::to_string(strides[axis]);
+  };
+  std::vector<plan::Extent> extents;
+  std::int64_t room = max_span;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    extents.push_back({shape[axis], strides[axis]});
+    const std::int64_t most = shape[axis] <= 1 ? 0 : room / (shape[axis] - 1);
+    if (strides[axis] > most || strides[axis] < -most)
+      throw std::length_error(stride(axis) + " spreads the array over more than 2^56 elements");
+    room -= (shape[axis] - 1) * std::abs(strides[axis]);
+  }
+  if (k < graph.inputs.size() || plan::pipeline::elements(shape) == 0) return;
+  if (const auto overlap = plan::find_overlap(extents))
+    throw std::invalid_argument(stride(overlap->first) + " makes elements overlap");
+}
+
+plan::Span span_of(const Node& array, const Shape& strides) {
+  plan::Span span{0, array.type.bytes()};
+  for (std::size_t axis = 0; axis < strides.size(); ++axis)
+    (strides[axis] < 0 ? span.begin : span.end) += (array.shape[axis] - 1) * strides[axis] * array.type.bytes();
+  return span;
+}
+
+struct Bytes {
+  std::intptr_t begin;
+  std::intptr_t end;
+
+  Bytes(const void* pointer, plan::Span span)
+      : begin(reinterpret_cast<std::intptr_t>(pointer) + span.begin),
+        end(reinterpret_cast<std::intptr_t>(pointer) + span.end) {}
+  [[nodiscard]] bool overlaps(const Bytes& other) const { return begin < other.end && other.begin < end; }
+};
+
+}  // namespace
+
+std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* given) {
+  std::vector<Shape> all;
+  for (std::size_t k = 0; k < graph.inputs.size() + graph.outputs.size(); ++k) {
+    const Shape& shape = array_of(graph, k).shape;
+    Shape& strides = all.emplace_back(given != nullptr && given[k] != nullptr ? Shape(given[k], given[k] + shape.size())
+                                                                              : plan::fusion::row_major_strides(shape));
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) strides[axis] = shape[axis] > 1 ? strides[axis] : 0;
+    check_strides(graph, k, strides);
+  }
+  return all;
+}
+
+PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::int64_t* const* strides)
+    : context_(std::move(context)) {
+  const std::vector<Shape> all = strides_of(graph, strides);
+  schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
+  if (schedule_.workspace_bytes > context_->workspace().limit()) {
+    throw std::length_error("this pipeline needs " + std::to_string(schedule_.workspace_bytes) +
+                            " bytes of workspace, and the limit is " + std::to_string(context_->workspace().limit()));
+  }
+  std::vector<bool> reached(all.size());
+  for (const plan::ScheduledPass& pass : schedule_.passes) {
+    takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
+    for (const auto& [place, written] : pass.arrays) {
+      if (place.array != plan::Array::workspace)
+        reached[place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0)] = true;
+    }
+  }
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    const bool output = k >= graph.inputs.size();
+    const Node& array = array_of(graph, k);
+    if (reached[k])
+      arrays_.push_back({name_of(graph, k), output ? k - graph.inputs.size() : k, output, span_of(array, all[k]),
+                         size_of(array.type.scalar)});
+  }
+}
+
+const std::shared_ptr<const Variant>& PipelinePlan::variant() const {
+  if (ready_) return variant_;
+  const std::lock_guard lock(mutex_);
+  if (!ready_) {
+    variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
+    ready_ = true;
+  }
+  return variant_;
+}
+
+void PipelinePlan::prepare() const {
+  const DeviceScope scope(context_->driver());
+  variant();
+}
+
+void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const {
+  const auto pointer = [&](const Array& array) -> const void* {
+    return array.output ? (&required(execution.outputs, "the list of outputs"))[array.number]
+                        : (&required(execution.inputs, "the list of inputs"))[array.number];
+  };
+  if (takes_scalars_) required(execution.scalars, "the list of scalars");
+  const std::int64_t needed = execution.workspace != nullptr ? schedule_.workspace_bytes : 0;
+  if (execution.workspace_bytes < static_cast<std::size_t>(needed)) {
+    throw std::invalid_argument("the workspace has " + std::to_string(execution.workspace_bytes) +
+                                " bytes, but this execution needs " + std::to_string(needed));
+  }
+  if (needed > 0) submission.check_pointer(execution.workspace, 0, needed, 16, "the workspace");
+  for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
+    submission.check_pointer(pointer(*array), array->span.begin, array->span.end, array->alignment,
+                             array->name.c_str());
+    const Bytes own(pointer(*array), array->span);
+    if (needed > 0 && own.overlaps({execution.workspace, {0, needed}}))
+      throw std::invalid_argument("the workspace overlaps " + array->name);
+    for (auto other = arrays_.begin(); array->output && other != array; ++other) {
+      if (own.overlaps({pointer(*other), other->span}))
+        throw std::invalid_argument(array->name + " overlaps " + other->name);
+    }
+  }
+}
+
+void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
+  if (schedule_.passes.empty()) return;
+  const kernels::WorkerLimit limit(execution.threads);
+  Submission submission(*context_, execution.stream);
+  check_arrays(submission, execution);
+  const std::shared_ptr<const Variant>& prepared = variant();
+  submission.keep(prepared);
+  prepared->run(submission,
+                {.workspace = execution.workspace != nullptr ? execution.workspace
+                                                             : submission.workspace(schedule_.workspace_bytes),
+                 .inputs = execution.inputs,
+                 .outputs = execution.outputs,
+                 .scalars = execution.scalars},
+                {});
+}
+
+}  // namespace whitecap::library

@@ -1,0 +1,47 @@
+// A pipeline on one context: its passes, and the checks of an execution's arrays.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "library/fft/variant.hpp"
+#include "plan/pipeline/graph.hpp"
+#include "whitecap/pipeline.h"
+
+namespace whitecap::library {
+
+/// The strides of each input and then each output, from a caller's lists. Throws if an output's elements overlap.
+std::vector<plan::pipeline::Shape> strides_of(const plan::pipeline::Graph& graph, const std::int64_t* const* given);
+
+class PipelinePlan {
+ public:
+  PipelinePlan(std::shared_ptr<Context> context, const plan::pipeline::Graph& graph,
+               const std::int64_t* const* strides);
+
+  [[nodiscard]] const plan::Schedule& schedule() const { return schedule_; }
+  void prepare() const;
+  void execute(const whitecap_pipeline_execution& execution) const;
+
+ private:
+  /// An input or an output that the passes reach.
+  struct Array {
+    std::string name;
+    std::size_t number = 0;
+    bool output = false;
+    plan::Span span;
+    int alignment = 1;
+  };
+
+  const std::shared_ptr<const Variant>& variant() const;
+  void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
+
+  std::shared_ptr<Context> context_;
+  plan::Schedule schedule_;
+  std::vector<Array> arrays_;
+  bool takes_scalars_ = false;
+  mutable std::mutex mutex_;
+  mutable std::atomic<bool> ready_ = false;  ///< Once it is, `variant_` never changes.
+  mutable std::shared_ptr<const Variant> variant_;
+};
+
+}  // namespace whitecap::library

@@ -1,0 +1,48 @@
+#include "plan/fusion/course.hpp"
+
+#include <algorithm>
+
+namespace whitecap::plan::fusion {
+
+std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding) {
+  const Family& family = tasks.families[number];
+  const Id first = std::ranges::find(tasks.tasks, number, &Task::family)->node;
+  Course course{.order = slowest_first(tasks.strides[first])};
+
+  const int halved = is_halved(family.kind) ? family.axes.back() : -1;
+  Shape spectrum = family.shape;
+  if (halved >= 0) spectrum[halved] = spectrum[halved] / 2 + 1;
+  const std::array strides{dense_strides(family.shape, course.order), dense_strides(spectrum, course.order)};
+  Problem problem{.kind = family.kind, .precision = tasks.f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
+  const auto add = [&](int axis, std::vector<Axis>& list) {
+    list.push_back({family.shape[axis], strides[0][axis], strides[1][axis]});
+    course.axes.push_back(axis);
+  };
+  for (const int axis : course.order) {
+    const auto place = std::ranges::find(family.axes, axis);
+    if (place == family.axes.end() || axis == halved) continue;
+    add(axis, problem.axes);
+    problem.axes.back().symmetry = family.symmetries[place - family.axes.begin()];
+  }
+  if (halved >= 0) add(halved, problem.axes);
+  for (const int axis : course.order) {
+    if (family.shape[axis] > 1 && std::ranges::count(family.axes, axis) == 0) add(axis, problem.batch);
+  }
+
+  if (crowding > 1) target.max_cluster = 1;
+  target.shared_bytes /= std::max(1, crowding / 2);
+  std::vector<Packing> all = packings(problem, target);
+  std::ranges::stable_sort(all, {}, &Packing::cycles);
+  // The estimates are for a lone transform, and fusing changes what a pass is worth. So each count of passes is kept.
+  std::vector<Course> found;
+  std::map<std::size_t, int> taken;
+  for (const Packing& packing : all) {
+    if (taken[packing.passes.size()]++ >= (packing.cycles < 1.05 * all[0].cycles ? 2 : 1)) continue;
+    course.itinerary = make_itinerary(problem, packing);
+    course.packing = packing;
+    found.push_back(course);
+  }
+  return found;
+}
+
+}  // namespace whitecap::plan::fusion

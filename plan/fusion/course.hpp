@@ -1,0 +1,24 @@
+// The passes that all the transforms of a family take, and the choices of them that are worth pricing.
+#pragma once
+
+#include "plan/fusion/tasks.hpp"
+#include "plan/search/itinerary.hpp"
+
+namespace whitecap::plan::fusion {
+
+/// From the signal to the spectrum.
+struct Course {
+  int number = 0;  ///< Tells it from the others that are tried for a pipeline.
+  Packing packing;
+  Itinerary itinerary;
+  std::vector<int> axes;   ///< The pipeline's axis for each of the itinerary's. Those of length 1 have none.
+  std::vector<int> order;  ///< All axes as they lie in memory, the slowest first.
+
+  [[nodiscard]] std::size_t passes() const { return itinerary.visits.size(); }
+};
+
+/// The likeliest courses of the family of that number, if a tile had only 1 / `crowding` of a block's room, and from 2
+/// on no cluster.
+std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding);
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,297 @@
+#include "plan/fusion/cuts.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "kernels/support/numbers.hpp"
+#include "plan/pipeline/operations.hpp"
+
+namespace whitecap::plan::fusion {
+namespace {
+
+using pipeline::elements;
+using pipeline::Value;
+
+/// The terms that one thread adds up, and the most that are added wherever their sum is used.
+constexpr std::int64_t most_terms = 32;
+constexpr std::int64_t most_inline_terms = 8;
+/// The operations for one element. Each is emitted for every element that a thread holds, so this bounds a kernel's
+/// length.
+constexpr std::size_t most_operations = 200;
+/// A broadcast value that takes more instructions than this is stored, if that saves enough of them to pay for a
+/// launch.
+constexpr double costly = 40;
+constexpr double instructions_worth_a_launch = 2e8;
+
+bool needs_f64(const Node& node) {
+  const bool wide = node.type.scalar == kernels::Scalar::f64 || node.type.scalar == kernels::Scalar::i32 ||
+                    node.type.scalar == kernels::Scalar::i64;
+  return wide && !node.type.weak;
+}
+
+/// Whether any arithmetic, comparison or output has a type that f32 does not hold.
+bool computes_in_f64(const Graph& graph) {
+  for (Id id = 0; id < graph.size(); ++id) {
+    const Node& node = graph[id];
+    const bool computes =
+        node.op == Op::add || node.op == Op::multiply || node.op == Op::function || node.op >= Op::sum;
+    const bool compares = node.op == Op::function && node.type.category == pipeline::Category::boolean;
+    if (computes && needs_f64(node)) return true;
+    if (compares && std::ranges::any_of(node.operands, [&](Id x) { return needs_f64(graph[x]); })) return true;
+  }
+  return std::ranges::any_of(graph.outputs, [&](Id id) { return needs_f64(graph[id]); });
+}
+
+/// Copies a graph, with each long sum as a tree of short ones, and follows the order of the axes in memory.
+class Copier {
+ public:
+  explicit Copier(CutGraph& result) : graph_(result.graph), strides_(result.strides) { graph_.limit = INT32_MAX; }
+
+  void run(const Graph& graph, const std::vector<Shape>& given) {
+    const std::vector<bool> live = graph.live();
+    std::vector<Id> copies(live.size());
+    for (Id id = 0; id < graph.size(); ++id) {
+      Node node = graph[id];
+      if (!live[id] && node.op != Op::input && node.op != Op::scalar) continue;
+      for (Id& operand : node.operands) operand = copies[operand];
+      copies[id] = node.op == Op::sum ? short_sums({&graph_, node.operands[0]}, node.shape) : graph_.add(node);
+      follow_strides();
+      if (node.op == Op::input) strides_[copies[id]] = given[node.integers[0]];
+    }
+    for (const Id output : graph.outputs) {
+      Id id = copies[output];
+      while (graph_[id].op <= Op::scalar || std::ranges::count(graph_.outputs, id) != 0)
+        id = graph_.add({Op::retype, graph_[id].type, graph_[id].shape, {id}});
+      follow_strides();
+      strides_[id] = given[graph.inputs.size() + graph_.outputs.size()];
+      graph_.outputs.push_back(id);
+    }
+  }
+
+ private:
+  /// The slowest axes go first, and a long one is taken in steps, so that neighbouring threads read neighbouring
+  /// elements.
+  Id short_sums(Value x, const Shape& wanted) {
+    while (x->shape != wanted) {
+      follow_strides();
+      Shape shape = x->shape;
+      std::int64_t terms = 1;
+      for (const int axis : slowest_first(strides_[x.id])) {
+        if (shape[axis] == wanted[axis]) continue;
+        if (terms * shape[axis] <= most_terms) {
+          terms *= std::exchange(shape[axis], 1);
+        } else if (terms == 1) {
+          const std::int64_t left = kernels::ceil_quotient(shape[axis], most_terms);
+          terms = kernels::ceil_quotient(std::exchange(shape[axis], left), left);
+          Shape split = shape;
+          split.insert(split.begin() + axis, terms);
+          x = reshape(sum(reshape(shift(x, axis, 0, terms * left), split), {axis}, true, false), shape);
+          break;
+        }
+      }
+      x = make(graph_, {Op::sum, x->type, shape, {x.id}});
+    }
+    return x.id;
+  }
+
+  void follow_strides() {
+    while (std::ssize(strides_) < graph_.size())
+      strides_.push_back(strides_for(graph_[static_cast<Id>(strides_.size())]));
+  }
+
+  [[nodiscard]] Shape strides_for(const Node& node) const {
+    if (node.operands.empty()) return node.op == Op::input ? Shape() : Shape(node.shape.size());
+    const auto spread = [&](Id x) {
+      return std::ranges::count_if(strides_[x], [](auto stride) { return stride != 0; });
+    };
+    const Id main = std::ranges::max(node.operands, {}, spread);
+    const Shape& source = graph_[main].shape;
+    Shape strides = strides_[main];
+    if (node.op == Op::reshape) return reshaped_strides(node.shape, source, strides);
+    for (std::size_t axis = 0; axis < strides.size(); ++axis) {
+      if (node.op == Op::transpose) strides[axis] = strides_[main][node.integers[axis]];
+      if (node.op == Op::broadcast && source[axis] == 1) strides[axis] = 0;
+    }
+    const bool reordered = node.op == Op::transform || node.op == Op::shear;
+    return reordered ? dense_strides(node.shape, slowest_first(strides)) : strides;
+  }
+
+  /// Axes of length 1 come and go without changing the order. Any other reshaping is taken to leave it row-major.
+  static Shape reshaped_strides(const Shape& shape, const Shape& source, const Shape& given) {
+    Shape strides(shape.size());
+    for (std::size_t axis = 0, other = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] == 1) continue;
+      while (source[other] == 1) ++other;
+      if (source[other] != shape[axis]) return row_major_strides(shape);
+      strides[axis] = given[other++];
+    }
+    return strides;
+  }
+
+  Graph& graph_;
+  std::vector<Shape>& strides_;
+};
+
+/// Chooses the leaves, in one sweep from the inputs to the outputs.
+class Cutter {
+ public:
+  explicit Cutter(CutGraph& result)
+      : graph_(result.graph), leaves_(result.leaves), expressions_(graph_.size()), follows_transform_(graph_.size()) {
+    leaves_.resize(graph_.size());
+    for (const Id output : graph_.outputs) leaves_[output] = true;
+  }
+
+  void run() {
+    const std::vector<bool> shared = shared_nodes();
+    for (Id id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      const bool mixes = node.op == Op::sum || node.op == Op::broadcast;
+      follows_transform_[id] =
+          node.op == Op::transform ||
+          (!mixes && std::ranges::any_of(node.operands, [&](Id x) { return follows_transform_[x]; }));
+      if (node.op <= Op::scalar || node.op == Op::transform) {
+        leaves_[id] = true;
+        continue;
+      }
+      if (mixes) cut_before_mixing(node);
+      if (terms_of(node) > most_inline_terms) leaves_[id] = true;
+      while (is_too_long(expressions_[id] = expression_of(id), node) && cut_longest_operand(node)) {
+      }
+      // Kept, it spares later passes from reading all that it is made of. If one pass has all its uses, it is never
+      // stored.
+      if (shared[id] && follows_transform_[id] && large_reads(id) > 1) leaves_[id] = true;
+    }
+  }
+
+ private:
+  /// The nodes that one element needs, each with a hash of the views through which it is seen.
+  using Expression = std::set<std::pair<Id, std::uint64_t>>;
+
+  [[nodiscard]] std::int64_t terms_of(const Node& node) const {
+    return node.op == Op::sum ? elements(graph_[node.operands[0]].shape) / elements(node.shape) : 1;
+  }
+
+  /// Those whose uses lead to different transforms, sums or outputs.
+  [[nodiscard]] std::vector<bool> shared_nodes() const {
+    constexpr Id none = -1;
+    std::vector<Id> user(graph_.size(), none);
+    std::vector<bool> shared(graph_.size());
+    for (Id id = graph_.size(); id-- > 0;) {
+      const Id owner = shared[id] || leaves_[id] || graph_[id].op >= Op::sum ? id : user[id];
+      for (const Id operand : graph_[id].operands) {
+        const Id earlier = std::exchange(user[operand], owner);
+        if (earlier != none && earlier != owner) shared[operand] = true;
+      }
+    }
+    return shared;
+  }
+
+  [[nodiscard]] Expression expression_of(Id id) const {
+    const Node& node = graph_[id];
+    Expression all;
+    if (!is_view(node.op) && node.op != Op::retype && node.op != Op::constant) all.emplace(id, 0);
+    const auto add = [&](Id part, std::uint64_t hash) {
+      if (is_elementwise(node.op) || graph_[part].shape.empty())
+        return void(all.emplace(part, graph_[part].shape.empty() ? 0 : hash));
+      for (std::int64_t term = 0; term < terms_of(node); ++term)
+        all.emplace(part, (hash + id) * 0x9e3779b97f4a7c15 + term);
+    };
+    for (const Id operand : node.operands) {
+      if (leaves_[operand]) {
+        add(operand, 0);
+        continue;
+      }
+      for (const auto& [part, hash] : expressions_[operand]) add(part, hash);
+    }
+    return all;
+  }
+
+  [[nodiscard]] bool is_too_long(const Expression& expression, const Node& node) const {
+    std::array<std::set<Id>, 2> read;
+    for (const auto& [part, hash] : expression) {
+      if (leaves_[part] && &graph_[part] != &node) read[graph_[part].op == Op::scalar].insert(part);
+    }
+    // A long sum has a pass to itself, in which each thread makes one element.
+    const std::size_t most = terms_of(node) > most_inline_terms ? 8 * most_operations : most_operations;
+    return expression.size() > most || read[0].size() > most_leaves || parts_in(graph_, read[1]) > most_leaves;
+  }
+
+  bool cut_longest_operand(const Node& node) {
+    const auto length = [&](Id x) { return leaves_[x] ? 0 : expressions_[x].size(); };
+    Id longest = std::ranges::max(node.operands, {}, length);
+    if (length(longest) == 0) return false;
+    cut_below_views(longest);
+    return true;
+  }
+
+  /// Views cost nothing to repeat, and may be far larger than what they show.
+  void cut_below_views(Id id) {
+    if (!is_view(graph_[id].op) || leaves_[graph_[id].operands[0]]) return void(leaves_[id] = true);
+    cut_below_views(graph_[id].operands[0]);
+    expressions_[id] = expression_of(id);
+  }
+
+  /// A broadcast or a sum reads other elements than a transform's threads hold. So what it reads goes through memory,
+  /// and had better be the finished value.
+  void cut_before_mixing(const Node& node) {
+    Id x = node.operands[0];
+    while (!leaves_[x] && is_view(graph_[x].op)) x = graph_[x].operands[0];
+    if (leaves_[x]) return;
+    double cost = 0;
+    for (const auto& [part, hash] : expressions_[x])
+      cost += graph_[part].op == Op::function ? cost_of(graph_[part].function(), kernels::Scalar::f32) : 2;
+    const auto repeats = static_cast<double>(elements(node.shape) - 2 * elements(graph_[x].shape));
+    const bool wasteful = cost > costly && cost * repeats > instructions_worth_a_launch && !graph_[x].shape.empty();
+    if (follows_transform_[x] || wasteful) cut_below_views(node.operands[0]);
+  }
+
+  [[nodiscard]] std::int64_t large_reads(Id id) const {
+    return std::ranges::count_if(expressions_[id], [&](const auto& part) {
+      return part.first != id && leaves_[part.first] &&
+             2 * elements(graph_[part.first].shape) >= elements(graph_[id].shape);
+    });
+  }
+
+  const Graph& graph_;
+  std::vector<bool>& leaves_;
+  std::vector<Expression> expressions_;
+  std::vector<bool> follows_transform_;  ///< Through views that move elements one to one.
+};
+
+}  // namespace
+
+std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars) {
+  return scalars.size() + std::ranges::count_if(scalars, [&](Id id) { return graph[id].type.is_complex(); });
+}
+
+CutGraph cut(const Graph& graph, const std::vector<Shape>& strides) {
+  CutGraph result;
+  Copier(result).run(graph, strides);
+  Cutter(result).run();
+  result.f64 = computes_in_f64(result.graph);
+  return result;
+}
+
+std::vector<int> slowest_first(const Shape& strides) {
+  std::vector<int> order(strides.size());
+  std::iota(order.begin(), order.end(), 0);
+  // An axis that is broadcast says nothing, so it keeps its place behind the one before it.
+  Shape sizes(strides.size());
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis)
+    sizes[axis] = strides[axis] != 0 ? std::abs(strides[axis]) : axis == 0 ? INT64_MAX : sizes[axis - 1];
+  std::ranges::stable_sort(order, std::greater{}, [&](int axis) { return sizes[axis]; });
+  return order;
+}
+
+Shape dense_strides(const Shape& shape, const std::vector<int>& order) {
+  Shape strides(shape.size());
+  std::int64_t stride = 1;
+  for (auto axis = order.rbegin(); axis != order.rend(); stride *= shape[*axis++]) strides[*axis] = stride;
+  return strides;
+}
+
+Shape row_major_strides(const Shape& shape) { return dense_strides(shape, slowest_first(Shape(shape.size()))); }
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,37 @@
+// Prepares a pipeline for planning, and decides which of its values are worked out once and which wherever they are
+// used.
+#pragma once
+
+#include <set>
+
+#include "plan/fusion/evaluator.hpp"
+
+namespace whitecap::plan::fusion {
+
+/// The most arrays, and the most parts of scalars, that one value is worked out from. A pass has room for a few such.
+constexpr int most_leaves = 12;
+
+/// The real numbers that some scalars have.
+std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars);
+
+/// A graph of only live nodes, whose sums are short and whose outputs are distinct nodes, none of them an input.
+struct CutGraph {
+  Graph graph;
+  /// By node: inputs, scalars, transforms, outputs and the values that are worked out only once.
+  std::vector<bool> leaves;
+  /// By node: the strides of an input or an output. For others, those that would suit what they are made from.
+  std::vector<Shape> strides;
+  bool f64 = false;
+};
+
+/// `strides` has those of each input and then each output.
+CutGraph cut(const Graph& graph, const std::vector<Shape>& strides);
+
+/// The axes in the order of their strides, the slowest first.
+std::vector<int> slowest_first(const Shape& strides);
+
+/// The strides of a dense array with its axes in that order.
+Shape dense_strides(const Shape& shape, const std::vector<int>& order);
+Shape row_major_strides(const Shape& shape);
+
+}  // namespace whitecap::plan::fusion

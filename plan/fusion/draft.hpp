@@ -1,0 +1,68 @@
+// One pass of a pipeline on its way to the tiler: its Maps, the arrays that they reach, and what that asks of memory.
+#pragma once
+
+#include "plan/fusion/formulas.hpp"
+#include "plan/search/schedule.hpp"
+#include "plan/search/tiling.hpp"
+
+namespace whitecap::plan::fusion {
+
+struct Draft {
+  Sketch sketch;                ///< With no legs if the pass only has a Map.
+  std::vector<Operand> arrays;  ///< Those in workspace have numbers, and no offsets yet.
+  std::vector<int> scalars;
+  double bytes = 0;  ///< About what it moves.
+  int course = -1;   ///< The number of the one that its legs are from.
+};
+
+/// Collects a pass's Maps, each of which is followed by a run of the legs, forwards or backwards, up to the last.
+class Drafter {
+ public:
+  Drafter(Sizes sizes, bool f64, const kernels::Target& target)
+      : sizes_(std::move(sizes)), f64_(f64), target_(target) {}
+
+  /// The array, with its pointer in this pass.
+  Stored reach(const Place& place, Stored array, bool written);
+  /// The place among this pass's arguments of a scalar's part.
+  int reach_scalar(int number);
+
+  /// `order` has the formula's axes, the slowest first. `through` leads to its digits if legs come before and after it.
+  void add(std::shared_ptr<PlacedFormula> formula, int channels, bool real, const std::vector<int>& order,
+           Steps through = {});
+
+  /// `sketch` has the legs and the steps outside them. Spectators that are `idle` may be merged.
+  Draft finish(Sketch sketch, const std::vector<Digit>& named, std::vector<Digit> idle, bool merge_all = false);
+
+ private:
+  /// An array as a Map meets it.
+  struct Traffic {
+    bool stores = false;
+    pipeline::Type type;
+    std::map<Digit, std::int64_t> strides;
+    double bytes = 0;
+    double share = 0;  ///< Of the Map's elements, those that it has places of its own for.
+  };
+
+  struct Mapped {
+    std::shared_ptr<PlacedFormula> formula;
+    kernels::Map step;
+    std::vector<Traffic> traffic;
+    Traffic dense;  ///< What stands in for the largest array, if all are small.
+  };
+
+  [[nodiscard]] static const Traffic& largest(const Mapped& mapped, std::optional<bool> stores);
+  [[nodiscard]] bool chains(Digit finer, Digit coarser) const;
+  std::vector<Digit> merge(std::vector<Digit> idle, bool all);
+  [[nodiscard]] kernels::Access side(bool stores) const;
+  [[nodiscard]] Sum address_of(const Traffic& traffic) const;
+
+  Sizes sizes_;
+  bool f64_;
+  const kernels::Target& target_;
+  Draft draft_;
+  std::vector<Stored> arrays_;
+  std::vector<Mapped> maps_;
+  std::map<Digit, Coordinates::Merged> merged_;
+};
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,148 @@
+#include "plan/fusion/evaluator.hpp"
+
+#include <algorithm>
+
+namespace whitecap::plan::fusion {
+namespace {
+
+bool same(const Index& a, const Index& b) {
+  const Index difference = a - b;
+  return difference.is_constant() && difference.constant() == 0;
+}
+
+/// Axes are taken in the shortest runs that have as many elements in both shapes, so most need no division.
+Indices reshaped(const Shape& shape, const Shape& source, const Indices& indices) {
+  Indices result(source.size());
+  for (auto axis = std::ssize(shape), other = std::ssize(source); axis > 0 && other > 0;) {
+    Index flat;
+    std::int64_t count = 1;
+    std::int64_t other_count = 1;
+    const auto last = other;
+    do {
+      if (count <= other_count && axis > 0) {
+        flat = flat + indices[--axis] * count;
+        count *= shape[axis];
+      } else {
+        other_count *= source[--other];
+      }
+    } while (count != other_count);
+    std::int64_t faster = 1;
+    for (auto k = last; k-- > other; faster *= source[k])
+      result[k] = (flat / faster - flat / (faster * source[k]) * source[k]).within(0, source[k] - 1);
+  }
+  return result;
+}
+
+}  // namespace
+
+bool equal(const Indices& a, const Indices& b) { return std::ranges::equal(a, b, same); }
+
+Evaluator::Evaluator(const Graph& graph, const std::vector<bool>& leaves, kernels::Builder& builder, Leaf leaf)
+    : graph_(graph), leaves_(leaves), builder_(builder), leaf_(std::move(leaf)) {}
+
+Complex Evaluator::value(Id id, const Indices& indices, const Flag& guard) {
+  if (guard.never()) return {};
+  for (auto [known, end] = known_.equal_range(id); known != end; ++known) {
+    if (known->second.guard.value() == guard.value() && equal(known->second.indices, indices))
+      return known->second.value;
+  }
+  const Complex result = leaves_[id] ? leaf_(id, indices, guard) : definition(id, indices, guard);
+  known_.emplace(id, Known{indices, guard, result});
+  return result;
+}
+
+Complex Evaluator::definition(Id id, const Indices& indices, const Flag& guard) {
+  const Node& node = graph_[id];
+  if (node.op == Op::constant) return {kernels::literal(builder_, node.number())};
+  if (node.op == Op::arange) return {kernels::to_real(builder_, indices[0])};
+  if (is_elementwise(node.op)) return elementwise(node, indices, guard);
+  path_.push_back(id);
+  Complex result;
+  if (node.op == Op::sum) {
+    result = sum(node, indices, guard);
+  } else {
+    Flag inside = true;
+    const Indices source = follow(node, graph_[node.operands[0]].shape, indices, inside);
+    result = masked(builder_, value(node.operands[0], source, guard & inside), inside);
+  }
+  path_.pop_back();
+  return result;
+}
+
+Complex Evaluator::elementwise(const Node& node, const Indices& indices, const Flag& guard) {
+  std::array<Complex, 3> x;
+  for (std::size_t k = 0; k < node.operands.size(); ++k) x[k] = value(node.operands[k], indices, guard);
+  switch (node.op) {
+    case Op::add:
+      return x[0] + x[1];
+    case Op::multiply:
+      return x[0] * x[1];
+    case Op::negate:
+      return {-x[0].re, -x[0].im};
+    case Op::conjugate:
+      return conj(x[0]);
+    case Op::real:
+      return {x[0].re};
+    case Op::imaginary:
+      return {x[0].im};
+    case Op::join:
+      return {x[0].re, x[1].re};
+    case Op::function:
+      return {kernels::apply(
+          builder_, node.function(),
+          std::span<const kernels::Real>(std::array{x[0].re, x[1].re, x[2].re}).first(node.operands.size()))};
+    default:
+      return x[0];
+  }
+}
+
+// Pairwise, so that the error grows with the logarithm of the count.
+Complex Evaluator::sum(const Node& node, Indices indices, const Flag& guard) {
+  const Shape& source = graph_[node.operands[0]].shape;
+  std::vector<Complex> terms(pipeline::elements(source) / pipeline::elements(node.shape));
+  for (std::int64_t t = 0; t < std::ssize(terms); ++t) {
+    for (std::int64_t axis = std::ssize(source), rest = t; axis-- > 0;) {
+      if (source[axis] == node.shape[axis]) continue;
+      indices[axis] = rest % source[axis];
+      rest /= source[axis];
+    }
+    terms[t] = value(node.operands[0], indices, guard);
+  }
+  for (std::size_t apart = 1; apart < terms.size(); apart *= 2) {
+    for (std::size_t t = 0; t + apart < terms.size(); t += 2 * apart) terms[t] = terms[t] + terms[t + apart];
+  }
+  return terms[0];
+}
+
+// Rolls of rolls are added up, so that one that undoes another gives back the very same index.
+Index Evaluator::rolled(Index index, std::int64_t shift, std::int64_t length) {
+  const auto earlier =
+      std::ranges::find_if(rolls_, [&](const Roll& r) { return r.length == length && same(r.rolled, index); });
+  if (earlier != rolls_.end()) {
+    index = earlier->base;
+    shift = (shift + earlier->shift) % length;
+  }
+  if (shift == 0) return index;
+  return rolls_.emplace_back(Roll{(index + shift) % length, index, shift, length}).rolled;
+}
+
+Indices Evaluator::follow(const Node& view, const Shape& source, Indices indices, Flag& inside) {
+  const std::vector<std::int64_t>& k = view.integers;
+  if (view.op == Op::reshape) return reshaped(view.shape, source, indices);
+  if (view.op == Op::roll) indices[k[0]] = rolled(indices[k[0]], k[1], source[k[0]]);
+  if (view.op == Op::shift || view.op == Op::shear) {
+    Index& index = indices[k[0]];
+    index = view.op == Op::shift ? index * k[2] + k[1] : index + indices[k[1]] * k[2];
+    const Flag in_source = in_range(index, 0, source[k[0]]);
+    index = in_source.never() ? 0 : index.within(0, source[k[0]] - 1);
+    inside = inside & in_source;
+  }
+  const Indices given = indices;
+  for (std::size_t axis = 0; axis < source.size(); ++axis) {
+    if (view.op == Op::transpose) indices[k[axis]] = given[axis];
+    if (view.op == Op::broadcast && source[axis] == 1) indices[axis] = 0;
+  }
+  return indices;
+}
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,124 @@
+#include "plan/fusion/formulas.hpp"
+
+#include "plan/pipeline/operations.hpp"
+
+namespace whitecap::plan::fusion {
+namespace {
+
+using kernels::Element;
+using kernels::Signal;
+
+kernels::Array array_of(kernels::Builder& builder, const Stored& stored) {
+  using enum kernels::Array::Form;
+  return {builder, {.scalar = stored.type.scalar, .pointer = stored.pointer}, stored.type.is_complex() ? pairs : real};
+}
+
+Index address_of(const Stored& stored, const Indices& indices) {
+  Index address;
+  for (std::size_t axis = 0; axis < indices.size(); ++axis)
+    address = address + (indices[axis] - stored.box[axis].begin) * stored.strides[axis];
+  return address;
+}
+
+Flag holds(const Stored& stored, const Indices& indices) {
+  Flag inside = true;
+  for (std::size_t axis = 0; axis < indices.size() && !inside.never(); ++axis)
+    inside = inside & in_range(indices[axis], stored.box[axis].begin, stored.box[axis].end);
+  return inside;
+}
+
+void store(const Element& element, const Stored& stored, const Indices& indices, const Complex& value,
+           const Flag& guard) {
+  element.store(array_of(element.builder, stored), address_of(stored, indices), value, guard & holds(stored, indices));
+}
+
+/// A complex transform that runs its family's packing in the other direction does so between two conjugations.
+Complex directed(const Node& transform, End start, const Complex& z) {
+  const pipeline::Transform t = pipeline::Transform::of(transform);
+  return t.kind == Kind::c2c && t.inverse != (start == End::spectrum) ? conj(z) : z;
+}
+
+}  // namespace
+
+Indices Coordinates::of(const Element& element) const {
+  const auto value = [&](kernels::Digit digit) {
+    const auto found = merged.find(digit);
+    if (found == merged.end()) return element.at(digit);
+    const auto& [carrier, weight, size] = found->second;
+    const Index whole = element.at(carrier);
+    return (whole / weight - whole / (weight * size) * size).within(0, size - 1);
+  };
+  Indices indices(offsets.begin(), offsets.end());
+  for (std::size_t axis = 0; axis < indices.size(); ++axis) {
+    for (const auto& [digit, weight] : positions[axis]) indices[axis] = indices[axis] + value(digit) * weight;
+  }
+  return indices;
+}
+
+Signal Transfer::emit(const Element& element) const {
+  Indices indices = coordinates.of(element);
+  const Index first = indices[0];
+  Signal loaded;
+  for (std::size_t c = 0; c < channels_.size(); ++c) {
+    const auto& [array, number] = channels_[c];
+    indices[0] = first + number;
+    if (stores_) {
+      store(element, array, indices, element.values[c], true);
+    } else {
+      loaded.push_back(
+          array_of(element.builder, array).load(address_of(array, indices), element.exists & holds(array, indices)));
+    }
+  }
+  return loaded;
+}
+
+Signal JunctionFormula::emit(const Element& element) const {
+  kernels::Builder& builder = element.builder;
+  const Graph& graph = tasks->graph;
+  std::map<Id, Complex> in_hand;
+  Evaluator evaluator(
+      graph, tasks->leaves, builder, [&](Id leaf, const Indices& indices, const Flag& guard) -> Complex {
+        if (const auto found = in_hand.find(leaf); found != in_hand.end()) return found->second;
+        if (const auto found = scalars.find(leaf); found != scalars.end()) {
+          const auto part = [&](int k) {
+            return kernels::Real(builder, builder.emit({.op = kernels::Op::real_argument,
+                                                        .type = kernels::Type::real,
+                                                        .immediate = found->second + k}));
+          };
+          return {part(0), graph[leaf].type.is_complex() ? part(1) : kernels::Real()};
+        }
+        // One that the task was seen not to use can only be met in padding.
+        const auto found = arrays.find(leaf);
+        return found == arrays.end() ? Complex()
+                                     : array_of(builder, found->second).load(address_of(found->second, indices), guard);
+      });
+
+  const Indices here = coordinates.of(element);
+  Signal started;
+  auto channel = element.values.begin();
+  for (const auto& [number, placement, stored] : members) {
+    const Task& task = tasks->tasks[number];
+    const Node& node = graph[task.node];
+    if (task.job == Task::Job::start) {
+      started.push_back(directed(node, task.end, evaluator.value(node.operands[0], here, element.exists)));
+      continue;
+    }
+    Indices indices = here;
+    Flag inside = true;
+    for (const Id view : placement)
+      indices = evaluator.follow(undone(graph[view], graph[graph[view].operands[0]].shape), graph[view].shape, indices,
+                                 inside);
+    Complex value;
+    if (task.job == Task::Job::finish) {
+      value = directed(node, opposite(task.end), *channel++);
+    } else if (!inside.never()) {
+      value = evaluator.definition(task.node, indices, element.exists & inside);
+    }
+    if (!node.type.is_complex()) value.im = {};
+    in_hand[task.node] = value;
+    if (stored) store(element, *stored, indices, value, inside);
+  }
+  return started;
+}
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,171 @@
+// Each family of transforms is priced with a few courses and a few limits on fusing, down to none. So a pipeline is
+// never predicted to be slower than its parts.
+#include "plan/fusion/fuse.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "kernels/support/numbers.hpp"
+#include "plan/fusion/passes.hpp"
+#include "plan/fusion/pricing.hpp"
+
+namespace whitecap::plan::fusion {
+namespace {
+
+constexpr double impossible = std::numeric_limits<double>::infinity();
+constexpr std::int64_t array_alignment = 256;
+
+/// The limits that a family's junctions reach.
+Limits reached(const Tasks& tasks, const Junctions& junctions, int family, Limits limits) {
+  limits.finishing = limits.starting = limits.chained = 1;
+  for (const std::vector<int>& pass : junctions.passes) {
+    for (const int number : pass) {
+      const Junction& junction = junctions.all[number];
+      if (junction.family != family) continue;
+      const auto finishing = static_cast<int>(with_job(tasks, junction, Task::Job::finish).size());
+      const auto starting = static_cast<int>(with_job(tasks, junction, Task::Job::start).size());
+      limits.finishing = std::max(limits.finishing, finishing);
+      limits.starting = std::max(limits.starting, starting);
+      limits.chained =
+          std::max({limits.chained, static_cast<int>(pass.size()) - 1, finishing > 0 && starting > 0 ? 2 : 1});
+    }
+  }
+  return limits;
+}
+
+/// From the most fusing to none.
+std::vector<Limits> weaker_limits(const Limits& most) {
+  const auto half = [](int count) { return (count + 1) / 2; };
+  const int two = std::min(most.chained, 2);
+  std::vector<Limits> all;
+  for (const auto& [finishing, starting, chained] :
+       std::initializer_list<std::array<int, 3>>{{most.finishing, most.starting, most.chained},
+                                                 {most.finishing, half(most.starting), most.chained},
+                                                 {most.finishing, most.starting, two},
+                                                 {most.finishing, 1, two},
+                                                 {half(most.finishing), half(most.starting), two},
+                                                 {1, 1, two},
+                                                 {1, 1, 1}}) {
+    const Limits limits{finishing, starting, chained, most.single_pass};
+    if (std::ranges::count(all, limits) == 0) all.push_back(limits);
+  }
+  return all;
+}
+
+/// Gives each array in workspace the lowest offset that no other has while it is needed. Returns the bytes in all.
+std::int64_t place_workspace(Drafts& drafts) {
+  struct Held {
+    std::size_t last = 0;
+    std::int64_t offset = -1;
+  };
+  std::vector<Held> arrays(drafts.workspace_bytes.size());
+  for (std::size_t p = 0; p < drafts.passes.size(); ++p) {
+    for (const Operand& operand : drafts.passes[p].arrays) {
+      if (operand.place.array == Array::workspace) arrays[operand.place.number].last = p;
+    }
+  }
+  std::int64_t total = 0;
+  std::map<std::int64_t, int> in_use;
+  for (std::size_t p = 0; p < drafts.passes.size(); ++p) {
+    std::erase_if(in_use, [&](const auto& entry) { return arrays[entry.second].last < p; });
+    for (Operand& operand : drafts.passes[p].arrays) {
+      if (operand.place.array != Array::workspace) continue;
+      const std::int64_t bytes = drafts.workspace_bytes[operand.place.number];
+      std::int64_t& offset = arrays[operand.place.number].offset;
+      if (offset < 0) {
+        offset = 0;
+        for (const auto& [start, other] : in_use) {
+          if (offset + bytes > start)
+            offset = kernels::round_up(start + drafts.workspace_bytes[other], array_alignment);
+          else
+            break;
+        }
+        in_use[offset] = operand.place.number;
+        total = std::max(total, offset + bytes);
+      }
+      operand.place.offset = offset;
+    }
+  }
+  return total;
+}
+
+class Search {
+ public:
+  Search(Tasks tasks, const kernels::Target& target)
+      : tasks_(std::make_shared<const Tasks>(std::move(tasks))),
+        target_(target),
+        tiler_(target),
+        courses_(tasks_->families.size()),
+        limits_(courses_.size()) {}
+
+  Schedule run() {
+    for (int family = 0; family < std::ssize(courses_); ++family) choose(family);
+    Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
+    Schedule schedule{.loops = {{.passes = drafts.passes.size()}}, .workspace_bytes = place_workspace(drafts)};
+    std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
+    for (std::size_t p = 0; p < tilings.size(); ++p) {
+      if (tilings[p].cycles == impossible)
+        throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
+      schedule.passes.push_back(
+          {.pass = std::move(tilings[p].pass), .arrays = drafts.passes[p].arrays, .scalars = drafts.passes[p].scalars});
+    }
+    return schedule;
+  }
+
+ private:
+  struct Choice {
+    Course course;
+    Limits limits;
+    double cycles = impossible;
+  };
+
+  /// Tiles of several channels want shorter legs than a lone transform's, so packings for less room are tried too.
+  void choose(int family) {
+    Choice best;
+    std::vector<Packing> tried;
+    int channels = 1;
+    for (int crowding = 1;
+         crowding <= 4 * channels || (best.cycles == impossible && target_.shared_bytes / crowding >= 128);
+         crowding *= 2) {
+      for (Course& course : courses(*tasks_, family, target_, crowding)) {
+        if (std::ranges::count(tried, course.packing.passes, &Packing::passes) != 0) continue;
+        tried.push_back(course.packing);
+        course.number = courses_tried_++;
+        limits_[family] = {.single_pass = course.passes() == 1};
+        courses_[family] = std::move(course);
+        const Limits most = reached(*tasks_, join_tasks(*tasks_, limits_), family, limits_[family]);
+        channels = std::max({channels, most.finishing, most.starting});
+        for (const Limits& limits : weaker_limits(most)) price(family, limits, best);
+      }
+    }
+    if (best.cycles == impossible) throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
+    courses_[family] = std::move(best.course);
+    limits_[family] = best.limits;
+  }
+
+  void price(int family, const Limits& limits, Choice& best) {
+    limits_[family] = limits;
+    const std::vector<Draft> drafts =
+        draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_, family).passes;
+    if (tiler_.least_cycles(drafts) >= best.cycles) return;
+    double cycles = 0;
+    for (const Tiling& tiling : tiler_.tile(drafts)) cycles += tiling.cycles;
+    if (cycles < best.cycles) best = {courses_[family], limits, cycles};
+  }
+
+  std::shared_ptr<const Tasks> tasks_;
+  const kernels::Target& target_;
+  Tiler tiler_;
+  std::vector<Course> courses_;  ///< By family, like the next.
+  std::vector<Limits> limits_;
+  int courses_tried_ = 0;
+};
+
+}  // namespace
+
+Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                       const kernels::Target& target) {
+  return Search(make_tasks(cut(graph, strides)), target).run();
+}
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,26 @@
+// Finds out what a formula costs and how it meets memory, by emitting it for one general element.
+#pragma once
+
+#include <map>
+
+#include "kernels/fft/formula.hpp"
+#include "plan/algorithms/digits.hpp"
+
+namespace whitecap::plan::fusion {
+
+struct Survey {
+  struct Access {
+    int pointer = 0;
+    bool stores = false;
+    std::map<Digit, std::int64_t> strides;  ///< In elements, at a typical place.
+  };
+
+  double instructions = 0;
+  std::vector<Access> accesses;
+};
+
+/// `digits` are those that the formula reads, and `channels` the values that it is given.
+Survey survey(const kernels::Formula& formula, const Sizes& sizes, const std::vector<Digit>& digits, int channels,
+              kernels::Scalar precision);
+
+}  // namespace whitecap::plan::fusion

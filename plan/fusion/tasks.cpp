@@ -1,0 +1,167 @@
+#include "plan/fusion/tasks.hpp"
+
+#include <algorithm>
+
+namespace whitecap::plan::fusion {
+namespace {
+
+using Job = Task::Job;
+
+/// The box outside which a node is certainly zero, given those of the nodes before it.
+Box support_of(const Node& node, const std::vector<Box>& earlier) {
+  Box box = whole(node.shape);
+  const std::vector<std::int64_t>& k = node.integers;
+  const auto narrow = [&](std::size_t axis, Range range) {
+    const Range common{std::max(box[axis].begin, range.begin), std::min(box[axis].end, range.end)};
+    if (common.begin < common.end) box[axis] = common;
+  };
+  if (node.op == Op::multiply || node.op == Op::shift || node.op == Op::transpose) {
+    for (const Id operand : node.operands) {
+      for (std::int64_t axis = 0; axis < std::ssize(box); ++axis) {
+        Range range = earlier[operand][node.op == Op::transpose ? k[axis] : axis];
+        if (node.op == Op::shift && axis == k[0])
+          range = k[2] > 0 ? Range{range.begin - k[1], range.end - k[1]}
+                           : Range{k[1] - range.end + 1, k[1] - range.begin + 1};
+        narrow(axis, range);
+      }
+    }
+  } else if (is_elementwise(node.op) && node.op != Op::function) {
+    box.clear();
+    for (const Id operand : node.operands) widen(box, earlier[operand]);
+  }
+  return box;
+}
+
+Family family_of(const Graph& graph, const Node& node) {
+  const pipeline::Transform t = pipeline::Transform::of(node);
+  Family family{t.kind == Kind::c2r ? Kind::r2c : t.kind,
+                t.kind == Kind::c2r ? node.shape : graph[node.operands[0]].shape, t.axes};
+  std::sort(family.axes.begin(), family.axes.end() - (is_halved(t.kind) ? 1 : 0));
+  for (const int axis : family.axes)
+    family.symmetries.push_back(t.symmetries[std::ranges::find(t.axes, axis) - t.axes.begin()]);
+  return family;
+}
+
+class Lister {
+ public:
+  explicit Lister(Tasks& all) : all_(all), graph_(all.graph), depths_(graph_.size()) {
+    all_.task_of.assign(graph_.size(), no_task);
+  }
+
+  void run() {
+    const std::vector<bool> live = graph_.live();
+    std::vector<Box> supports;
+    for (Id id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      supports.push_back(support_of(node, supports));
+      for (const Id operand : node.operands)
+        depths_[id] = std::max(depths_[id], depths_[operand] + (node.op == Op::transform));
+      if (!all_.leaves[id] || !live[id] || node.op <= Op::scalar || pipeline::elements(node.shape) == 0) continue;
+      Task task{node.op == Op::transform ? Job::start : Job::keep, id};
+      find_uses(task);
+      if (task.job == Job::start) {
+        task.box = supports[node.operands[0]];
+        choose_family(task);
+        all_.tasks.push_back(task);
+        task = {.job = Job::finish, .node = id, .family = task.family, .end = opposite(task.end)};
+      }
+      if (std::ranges::count(graph_.outputs, id) != 0) task.box = whole(node.shape);
+      all_.task_of[id] = static_cast<int>(all_.tasks.size());
+      all_.tasks.push_back(std::move(task));
+    }
+  }
+
+ private:
+  /// Works out a general element of the task, and watches which elements of which leaves that takes.
+  void find_uses(Task& task) {
+    const Id root = task.job == Job::start ? graph_[task.node].operands[0] : task.node;
+    const Shape& shape = graph_[root].shape;
+    kernels::Builder builder;
+    Indices own;
+    for (const std::int64_t length : shape)
+      own.push_back(Index::given(builder, kernels::Op::integer_argument, length - 1, std::ssize(own)));
+
+    std::vector<Indices> first_indices;
+    Evaluator evaluator(graph_, all_.leaves, builder, [&](Id leaf, const Indices& indices, const Flag& guard) {
+      const auto place = std::ranges::find(task.uses, leaf, &Use::leaf) - task.uses.begin();
+      const bool in_place = graph_[leaf].shape == shape && equal(indices, own);
+      const std::vector<Id>& path = evaluator.path();
+      const auto mixes = [&](Id id) { return graph_[id].op == Op::broadcast || graph_[id].op == Op::sum; };
+      const bool local = in_place || (guard.always() && std::ranges::none_of(path, mixes));
+      if (place == std::ssize(task.uses)) {
+        task.uses.push_back({.leaf = leaf, .local = true});
+        if (!in_place) task.uses.back().views.assign(path.rbegin(), path.rend());
+        first_indices.push_back(indices);
+      }
+      Use& use = task.uses[place];
+      use.local = use.local && local && equal(indices, first_indices[place]);
+      use.partial = use.partial || !guard.always();
+      note_reading(leaf, indices);
+      const kernels::Real unknown(
+          builder, builder.emit({.op = kernels::Op::real_argument, .type = kernels::Type::real, .immediate = leaf}));
+      return Complex{unknown, graph_[leaf].type.is_complex() ? unknown : kernels::Real()};
+    });
+    task.job == Job::start ? evaluator.value(root, own, true) : evaluator.definition(root, own, true);
+    std::ranges::stable_sort(task.uses, std::greater{}, [&](const Use& use) { return depths_[use.leaf]; });
+  }
+
+  void note_reading(Id leaf, const Indices& indices) {
+    if (all_.task_of[leaf] == no_task) return;
+    Task& source = all_.tasks[all_.task_of[leaf]];
+    Box box;
+    for (const Index& index : indices) box.push_back({index.low(), index.high() + 1});
+    widen(source.box, box);
+    const auto reader = static_cast<int>(all_.tasks.size());
+    if (source.readers.empty() || source.readers.back() != reader) source.readers.push_back(reader);
+  }
+
+  /// A complex transform can begin at either end, since conjugations are free. So it begins where its input is made.
+  void choose_family(Task& start) {
+    const Node& node = graph_[start.node];
+    const Family family = family_of(graph_, node);
+    start.family = static_cast<int>(std::ranges::find(all_.families, family) - all_.families.begin());
+    if (start.family == std::ssize(all_.families)) all_.families.push_back(family);
+    const pipeline::Transform t = pipeline::Transform::of(node);
+    start.end = t.inverse || t.kind == Kind::c2r ? End::spectrum : End::signal;
+    if (t.kind == Kind::c2c) start.end = end_before(start, start.family).value_or(start.end);
+  }
+
+  [[nodiscard]] std::optional<End> end_before(const Task& task, int family) const {
+    const auto made = std::ranges::find_if(
+        task.uses, [&](const Use& use) { return use.local && use.views.empty() && all_.task_of[use.leaf] != no_task; });
+    if (made == task.uses.end()) return std::nullopt;
+    const Task& source = all_.tasks[all_.task_of[made->leaf]];
+    if (source.job == Job::keep) return end_before(source, family);
+    return source.family == family ? std::optional(source.end) : std::nullopt;
+  }
+
+  Tasks& all_;
+  const Graph& graph_;
+  std::vector<int> depths_;  ///< By node, the most transforms on a way to it.
+};
+
+}  // namespace
+
+Box whole(const Shape& shape) {
+  Box box;
+  for (const std::int64_t length : shape) box.push_back({0, length});
+  return box;
+}
+
+void widen(Box& box, const Box& other) {
+  if (box.empty()) box = other;
+  for (std::size_t axis = 0; axis < other.size(); ++axis)
+    box[axis] = {std::min(box[axis].begin, other[axis].begin), std::max(box[axis].end, other[axis].end)};
+}
+
+Tasks make_tasks(CutGraph graph) {
+  Tasks all{std::move(graph)};
+  Lister(all).run();
+  // A value can be live and still go unread, if only padding is taken from it.
+  for (Task& task : all.tasks) {
+    if (task.box.empty()) task.box = Box(all.graph[task.node].shape.size(), {0, 1});
+  }
+  return all;
+}
+
+}  // namespace whitecap::plan::fusion
