@@ -135,7 +135,8 @@ Channels StageSteps::gather(Steps steps, const Source& source, const Flag& guard
     const Flag first = i < 1;
     whole = 0;
     const Flag stores = first & position_.active;
-    const Channels bypassed = gather(earlier, source, first);
+    Channels bypassed = gather(earlier, source, first);
+    bypassed.resize(channels_after(earlier, channels_));
     for (std::size_t c = 0; c < bypassed.size(); ++c)
       around_.bypass.store(bypass_slot(reindex->parts, c), bypassed[c], stores);
     whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
