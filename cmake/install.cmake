@@ -5,7 +5,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap)
 # Any target that joins the export set whitecap-targets is found by find_package(whitecap) as whitecap::NAME.
 install(TARGETS whitecap EXPORT whitecap-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/whitecap TYPE INCLUDE)
-install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
+install(FILES LICENSE NOTICE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY clients/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/clients)
 install(EXPORT whitecap-targets NAMESPACE whitecap:: FILE whitecap-config.cmake DESTINATION ${package_folder})

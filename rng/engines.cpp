@@ -1,9 +1,8 @@
-// Jump tables and bulk words on the host.
+// Reads the engines' traits, and makes their jump tables.
 #include "rng/engines.hpp"
 
-#include <algorithm>
-#include <array>
 #include <memory>
+#include <stdexcept>
 
 namespace whitecap::rng {
 namespace {
@@ -28,9 +27,38 @@ const JumpTable* make_jump_table() {
 
 }  // namespace
 
+const char* engine_name(int engine) {
+  if (engine < 0 || engine >= Engines::size) return nullptr;
+  return visit_member(Engines(), engine, []<typename Engine>() {
+    static_assert(std::is_same_v<Engine, At<Engines, Engine::id>>, "an engine's id is its place in the list");
+    return Engine::name;
+  });
+}
+
+void check_engine(int engine) {
+  if (engine_name(engine) != nullptr) return;
+  throw std::invalid_argument("the engine is " + std::to_string(engine) + ", but must be a whitecap_engine");
+}
+
+std::string engine_spelling(whitecap_engine engine) { return "At<Engines, " + std::to_string(engine) + ">"; }
+
+bool counter_based(whitecap_engine engine) {
+  return visit_engine(engine, []<typename Engine>() { return Engine::counter_based; });
+}
+
+u64 words_a_jump(whitecap_engine engine) {
+  return visit_engine(engine, []<typename Engine>() -> u64 {
+    if constexpr (Engine::counter_based) {
+      return 0;
+    } else {
+      return Engine::words_a_jump;
+    }
+  });
+}
+
 const JumpTable* jump_table(whitecap_engine engine) {
   return visit_engine(engine, []<typename Engine>() -> const JumpTable* {
-    if constexpr (is_philox<Engine>) {
+    if constexpr (Engine::counter_based) {
       return nullptr;
     } else {
       static const JumpTable* const table = make_jump_table<Engine>();
@@ -42,7 +70,7 @@ const JumpTable* jump_table(whitecap_engine engine) {
 Origin origin_at(whitecap_engine engine, u64 seed, u64 stream, u64 offset) {
   Origin origin{seed, stream, offset, {}, RoundKeys::of(seed)};
   visit_engine(engine, [&]<typename Engine>() {
-    if constexpr (!is_philox<Engine>) {
+    if constexpr (!Engine::counter_based) {
       Engine state(seed, 0, 0);
       jump_by(state, jump_table(engine)->streams, stream);
       jump_by(state, jump_table(engine)->words, offset);
@@ -52,11 +80,8 @@ Origin origin_at(whitecap_engine engine, u64 seed, u64 stream, u64 offset) {
   return origin;
 }
 
-void generate_words(whitecap_engine engine, const Origin& origin, u64 after, std::span<u32> words) {
-  visit_engine(engine, [&]<typename Engine>() {
-    auto source = engine_after<Engine>(origin, jump_table(engine), after);
-    for (u32& word : words) word = source();
-  });
+Site site_at(whitecap_engine engine, u64 seed, u64 stream, u64 offset) {
+  return visit_engine(engine, [&]<typename Engine>() { return site_at<Engine>(seed, stream, offset); });
 }
 
 }  // namespace whitecap::rng

@@ -109,7 +109,7 @@ __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const Ju
 template <typename Engine, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                            const AnyDistribution& distribution) {
-  if constexpr (is_philox<Engine>) {
+  if constexpr (Engine::counter_based) {
     fill_dense_philox(origin, fill, distribution);
   } else {
     fill_dense_linear<Engine>(origin, jumps, fill, distribution);
@@ -121,13 +121,13 @@ __device__ __forceinline__ void fill_view(const Origin& origin, const JumpTable*
                                           void* output, const AnyDistribution& distribution) {
   const u64 pieces = piece_count(view, run);
   for (u64 index = thread_index(); index < pieces; index += u64{gridDim.x} * blockDim.x) {
-    const Piece piece = piece_of(view, run, index);
+    Piece piece = piece_of(view, run, index);
     const u64 words = piece.place * AnyDistribution::words;
     Generator<Engine> generator(engine_after<Engine>(origin, jumps, words), site_after<Engine>(origin, words));
     auto* value = static_cast<typename AnyDistribution::Value*>(output) + piece.address;
 #pragma unroll 1
-    for (u32 i = 0; i < piece.length; ++i, value += view.stride) {
-      *value = generator(distribution_at(distribution, piece.element + i));
+    for (u32 i = 0; i < piece.length; ++i, value += view.stride, piece.parameters.add(view.parameters, 1)) {
+      *value = generator(distribution_at(distribution, piece.parameters));
     }
   }
 }
@@ -138,11 +138,10 @@ __device__ __forceinline__ void fill_vendor(const VendorFill& fill, const JumpTa
   if (slot < fill.end * fill.slots) fill_lane<Engine, Output, T>(fill, jumps, slot, blockIdx.x / blocks_per_piece);
 }
 
-/// Sets `found` to the index of an invalid lambda, if there is one.
-__device__ inline void find_invalid(Lambdas lambdas, u64 count, u64* found) {
-  for (u64 i = thread_index(); i < count; i += u64{gridDim.x} * blockDim.x) {
-    if (!Lambdas::valid(lambdas[i])) *found = i;
-  }
+template <typename Step>
+__device__ __forceinline__ void run_step(const Step& step, u64 count) {
+#pragma unroll 1
+  for (u64 index = thread_index(); index < count; index += u64{gridDim.x} * blockDim.x) step(index);
 }
 
 }  // namespace whitecap::rng

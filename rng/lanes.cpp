@@ -2,6 +2,7 @@
 #include "rng/lanes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 #include <string>
 
@@ -107,14 +108,27 @@ void deal(Lanes& lanes, u32 count, u64 units, u64 words) {
 }
 
 void add_to_offset(whitecap_generator_state& state, u64 amount) {
-  if (amount > ~state.offset) {
-    throw std::length_error("the fill would pass the end of the stream: the offset is " + std::to_string(state.offset) +
-                            " and a stream has 2^64 words");
-  }
+  require_room(state, amount);
   state.offset += amount;
 }
 
 }  // namespace
+
+void require_room(const whitecap_generator_state& state, u64 words) {
+  if (words <= ~state.offset) return;
+  throw std::length_error("the fill would pass the end of the stream: the offset is " + std::to_string(state.offset) +
+                          " and a stream has 2^64 words");
+}
+
+const char* ordering_name(int ordering) {
+  constexpr std::array names{"native", "curand", "curand-legacy", "rocrand"};
+  return ordering >= 0 && ordering < std::ssize(names) ? names.at(ordering) : nullptr;
+}
+
+void check_ordering(int ordering) {
+  if (ordering_name(ordering) != nullptr) return;
+  throw std::invalid_argument("the ordering is " + std::to_string(ordering) + ", but must be a whitecap_ordering");
+}
 
 std::optional<VendorKind> vendor_kind(const whitecap_distribution& distribution) {
   const whitecap_type type = distribution.type;
@@ -139,14 +153,8 @@ u32 lane_count(const whitecap_generator_state& state) {
 }
 
 Position starting_position(const whitecap_generator_state& state) {
-  const u32 engine = state.engine;
-  const u32 ordering = state.ordering;
-  if (engine > WHITECAP_MRG32K3A) {
-    throw std::invalid_argument("the engine is " + std::to_string(engine) + ", but must be a whitecap_engine");
-  }
-  if (ordering > WHITECAP_ORDERING_ROCRAND) {
-    throw std::invalid_argument("the ordering is " + std::to_string(ordering) + ", but must be a whitecap_ordering");
-  }
+  check_engine(state.engine);
+  check_ordering(state.ordering);
   if (state.ordering == WHITECAP_ORDERING_NATIVE) return {state, {}};
   if (state.stream != 0) {
     throw std::invalid_argument("the stream is " + std::to_string(state.stream) +

@@ -47,6 +47,12 @@ struct Position {
   Lanes lanes;
 };
 
+/// Null for a number that is no ordering's.
+const char* ordering_name(int ordering);
+
+/// Throws std::invalid_argument for such a number.
+void check_ordering(int ordering);
+
 u32 lane_count(const whitecap_generator_state& state);
 
 /// A new generator's. Throws std::invalid_argument for a state that no generator can have.
@@ -57,5 +63,8 @@ VendorWork vendor_work(const Position& position, const whitecap_distribution& di
 /// The position after so many values. Throws std::length_error past the stream's end.
 Position after_vendor_values(const Position& position, VendorKind kind, u64 count);
 Position after_words(const Position& position, u64 words);
+
+/// Throws std::length_error unless the stream has so many more words.
+void require_room(const whitecap_generator_state& state, u64 words);
 
 }  // namespace whitecap::rng

@@ -1,4 +1,5 @@
-// Checks a block, and merges the axes that continue each other both in memory and in the stream.
+// Checks a block, and merges the axes that continue each other in the output, in the stream and in the parameters'
+// arrays.
 #include "rng/layout.hpp"
 
 #include <algorithm>
@@ -65,12 +66,29 @@ void check_strides(const whitecap_block& block) {
   }
 }
 
+/// An axis's stride in each parameter's array. Widens the bounds of those arrays by it.
+Offsets parameter_strides(std::span<const whitecap_parameter_array> arrays, int axis, i64 length, i64 dense_stride,
+                          BlockLayout& layout) {
+  Offsets strides{};
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    if (arrays[i].used == 0) continue;
+    const i64 stride = strides.at[i] = arrays[i].strides != nullptr ? arrays[i].strides[axis] : dense_stride;
+    auto& [begin, end] = layout.parameters.at(i);
+    within_limit(std::abs(std::max<i64>(stride, -INT64_MAX)), length - 1, end - begin, span_bits,
+                 "a parameter's array spans");
+    (stride < 0 ? begin : end) += (length - 1) * stride;
+  }
+  return strides;
+}
+
 void add_outer_axis(std::vector<ViewAxis>& axes, ViewAxis outer) {
   ViewAxis& inner = axes.back();
+  Offsets gaps = outer.parameters;
+  gaps.add(inner.parameters, -static_cast<i64>(inner.length));
   if (inner.length == 1 && outer.distance == 1) {
     inner = outer;
   } else if (outer.distance == inner.length * inner.distance &&
-             outer.stride == static_cast<i64>(inner.length) * inner.stride) {
+             outer.stride == static_cast<i64>(inner.length) * inner.stride && !gaps.any()) {
     inner.length *= outer.length;
   } else {
     axes.push_back(outer);
@@ -79,7 +97,7 @@ void add_outer_axis(std::vector<ViewAxis>& axes, ViewAxis outer) {
 
 }  // namespace
 
-BlockLayout lay_out(const whitecap_block& block, int parts) {
+BlockLayout lay_out(const whitecap_block& block, int parts, std::span<const whitecap_parameter_array> arrays) {
   if (block.rank < 0 || block.rank > max_rank) {
     throw std::invalid_argument("rank " + std::to_string(block.rank) + " is not from 0 to " + std::to_string(max_rank));
   }
@@ -94,6 +112,7 @@ BlockLayout lay_out(const whitecap_block& block, int parts) {
 
   std::vector<ViewAxis> axes{{static_cast<u64>(parts), 1, 1}};  // Fastest first. The first is the row.
   layout.end = parts;
+  for (std::size_t i = 0; i < arrays.size(); ++i) layout.parameters.at(i).second = arrays[i].used != 0 ? 1 : 0;
   u64 distance = parts;
   i64 dense_stride = 1;
   for (int axis = block.rank - 1; axis >= 0; --axis) {
@@ -101,7 +120,8 @@ BlockLayout lay_out(const whitecap_block& block, int parts) {
     if (length > 1) {
       const i64 stride = parts * (block.strides != nullptr ? block.strides[axis] : dense_stride);
       (stride < 0 ? layout.begin : layout.end) += (length - 1) * stride;
-      add_outer_axis(axes, {static_cast<u64>(length), stride, distance});
+      add_outer_axis(axes, {static_cast<u64>(length), stride, distance,
+                            parameter_strides(arrays, axis, length, dense_stride, layout)});
     }
     if (block.start != nullptr) layout.view.first += block.start[axis] * distance;
     distance *= whole[axis];
@@ -109,6 +129,7 @@ BlockLayout lay_out(const whitecap_block& block, int parts) {
   }
   layout.view.row_length = axes.front().length;
   layout.view.stride = axes.front().stride;
+  layout.view.parameters = axes.front().parameters;
   layout.view.rows = parts * count / layout.view.row_length;
   layout.view.rank = static_cast<int>(axes.size()) - 1;
   std::copy(axes.begin() + 1, axes.end(), layout.view.outer);

@@ -1,11 +1,17 @@
-// Where a fill starts, and tabulated jumps from there to any of its words. Host and device code.
+// The list of engines, where a fill starts, and tabulated jumps from there to any of its words. Host and device code.
 #pragma once
 
-#include "whitecap/device/random.hpp"
+#include "rng/list.hpp"
+#include "whitecap/device/generator.hpp"
+#include "whitecap/device/mrg32k3a.hpp"
+#include "whitecap/device/xorwow.hpp"
 
 namespace whitecap::rng {
 
-/// The state of either linear engine. It is also the size of either one's jump.
+/// In whitecap_engine's order. All else that the library knows of an engine comes from its class.
+using Engines = List<Philox, Xorwow, Mrg32k3a>;
+
+/// The state of a linear engine. It is also the size of its jump.
 struct EngineState {
   u32 words[6];
 };
@@ -30,9 +36,6 @@ struct JumpTable {
 WHITECAP_RNG_INLINE u64 divided_up(u64 a, u64 b) { return (a + b - 1) / b; }
 
 template <typename Engine>
-constexpr bool is_philox = Engine::id == Philox::id;
-
-template <typename Engine>
 WHITECAP_RNG_INLINE void jump_by(Engine& engine, const JumpPowers& powers, u64 count) {
   for (int digit = 0; count != 0; ++digit, count /= 256) {
     if (count % 256 != 0) engine.jump(bits_as<typename Engine::Jump>(powers[digit][count % 256]));
@@ -41,8 +44,8 @@ WHITECAP_RNG_INLINE void jump_by(Engine& engine, const JumpPowers& powers, u64 c
 
 template <typename Engine>
 WHITECAP_RNG_INLINE Engine engine_after(const Origin& origin, [[maybe_unused]] const JumpTable* table, u64 words) {
-  if constexpr (is_philox<Engine>) {
-    return Philox(origin.seed, origin.stream, origin.offset + words);
+  if constexpr (Engine::counter_based) {
+    return Engine(origin.seed, origin.stream, origin.offset + words);
   } else {
     auto engine = bits_as<Engine>(origin.state);
     jump_by(engine, table->words, words);
@@ -52,12 +55,12 @@ WHITECAP_RNG_INLINE Engine engine_after(const Origin& origin, [[maybe_unused]] c
 
 template <typename Engine>
 WHITECAP_RNG_INLINE Site site_after(const Origin& origin, u64 words) {
-  return {origin.seed, origin.stream, origin.offset + words, Engine::id};
+  return site_at<Engine>(origin.seed, origin.stream, origin.offset + words);
 }
 
 template <typename Engine>
 WHITECAP_RNG_INLINE void advance(Origin& origin, [[maybe_unused]] const JumpTable* table, u64 words) {
-  if constexpr (!is_philox<Engine>) origin.state = bits_as<EngineState>(engine_after<Engine>(origin, table, words));
+  if constexpr (!Engine::counter_based) origin.state = bits_as<EngineState>(engine_after<Engine>(origin, table, words));
   origin.offset += words;
 }
 

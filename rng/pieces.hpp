@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rng/origin.hpp"
+#include "rng/parameters.hpp"
 
 namespace whitecap::rng {
 
@@ -9,6 +10,7 @@ struct ViewAxis {
   u64 length;
   i64 stride;    ///< In the output's values.
   u64 distance;  ///< In the values of the whole array, which is the order of drawing.
+  Offsets parameters;
 };
 
 /// Rows of values that are consecutive in the stream.
@@ -19,15 +21,16 @@ struct View {
   u64 first;  ///< The place of element 0 in the whole array.
   u64 rows;
   u64 row_length;
-  i64 stride;  ///< Along a row.
+  i64 stride;          ///< Along a row.
+  Offsets parameters;  ///< The same.
   int rank;
   ViewAxis outer[max_rank];  ///< Fastest first.
 };
 
 struct Piece {
-  u64 place;    ///< Of its first value, in the whole array.
-  u64 element;  ///< The same, in the view's own row-major order.
-  i64 address;  ///< The same, in the output.
+  u64 place;           ///< Of its first value, in the whole array.
+  i64 address;         ///< The same, in the output.
+  Offsets parameters;  ///< The same, in the parameters' arrays.
   u64 length;
 };
 
@@ -36,53 +39,26 @@ WHITECAP_RNG_INLINE u64 piece_count(const View& view, u64 run) { return view.row
 /// Piece `index` when rows are cut every `run` values.
 WHITECAP_RNG_INLINE Piece piece_of(const View& view, u64 run, u64 index) {
   const u64 per_row = divided_up(view.row_length, run);
-  const u64 column = index % per_row * run;
-  u64 row = index / per_row;
-  Piece piece{view.first + column, row * view.row_length + column, static_cast<i64>(column) * view.stride,
-              smaller(run, view.row_length - column)};
+  u64 row = view.rank == 0 ? 0 : index / per_row;
+  const u64 column = (index - row * per_row) * run;
+  Piece piece{view.first + column, static_cast<i64>(column) * view.stride, {}, smaller(run, view.row_length - column)};
+  piece.parameters.add(view.parameters, static_cast<i64>(column));
   for (int axis = 0; axis < view.rank; ++axis) {
-    const u64 i = row % view.outer[axis].length;
-    row /= view.outer[axis].length;
+    const u64 rest = axis + 1 == view.rank ? 0 : row / view.outer[axis].length;
+    const u64 i = row - rest * view.outer[axis].length;
+    row = rest;
     piece.place += i * view.outer[axis].distance;
     piece.address += static_cast<i64>(i) * view.outer[axis].stride;
+    piece.parameters.add(view.outer[axis].parameters, static_cast<i64>(i));
   }
   return piece;
 }
 
-/// An f32 or f64 array of Poisson means.
-struct Lambdas {
-  const void* data;
-  bool wide;
-
-  WHITECAP_RNG_INLINE double operator[](u64 i) const {
-    return wide ? static_cast<const double*>(data)[i] : static_cast<const float*>(data)[i];
-  }
-  static WHITECAP_RNG_INLINE bool valid(double lambda) { return lambda >= 0 && lambda <= 1e9; }
-};
-
-template <typename T>
-struct PoissonEach : Distribution<T> {
-  Lambdas lambdas;
-};
-
 /// The distribution of one element of a view.
 template <typename AnyDistribution>
-WHITECAP_RNG_INLINE const AnyDistribution& distribution_at(const AnyDistribution& distribution, u64 /*element*/) {
+WHITECAP_RNG_INLINE const AnyDistribution& distribution_at(const AnyDistribution& distribution,
+                                                           const Offsets& /*offsets*/) {
   return distribution;
-}
-
-template <typename T>
-struct CheckedPoisson : Distribution<T> {
-  double lambda;
-
-  WHITECAP_RNG_INLINE T operator()(typename CheckedPoisson::Input bits, const Site& site) const {
-    return Lambdas::valid(lambda) ? Poisson<T>(lambda)(bits, site) : ~T{};
-  }
-};
-
-template <typename T>
-WHITECAP_RNG_INLINE CheckedPoisson<T> distribution_at(const PoissonEach<T>& distribution, u64 element) {
-  return {{}, distribution.lambdas[element]};
 }
 
 /// Value `index` among those that consecutive words give.

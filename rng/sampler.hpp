@@ -1,37 +1,53 @@
-// A caller's distribution, checked and turned into the device code's object for it.
+// A caller's distribution, checked as far as the host can, and what each kind of device needs to draw it.
 #pragma once
 
 #include <array>
 #include <cstddef>
-#include <optional>
+#include <stdexcept>
 #include <string>
 
-#include "rng/pieces.hpp"
+#include "rng/parameters.hpp"
 #include "whitecap/random.h"
 
 namespace whitecap::rng {
 
-struct Sampler {
-  /// Writes a piece's values on the CPU, from its words and the site of its first value.
-  using Convert = void (*)(const Sampler&, const u32* words, Site site, const Piece& piece, i64 stride, void* output);
-
-  std::string type;                             ///< As device code spells it.
-  alignas(8) std::array<std::byte, 64> object;  ///< Its bytes, which are a kernel's argument.
-  Convert convert;
-  int value_bytes;
-  int words;         ///< A value.
+/// A distribution as a kernel takes it.
+struct DeviceDistribution {
+  std::string spelling;
+  alignas(8) std::array<std::byte, 112> object;
   bool from_normal;  ///< See Distribution.
-  int parts = 1;     ///< The values in an element: two if it is complex.
-  std::optional<Lambdas> lambdas;
+  bool basic;        ///< Whether the shorter of the kernels' headers defines it.
 };
 
-/// Throws std::invalid_argument, naming the parameter.
-Sampler make_sampler(const whitecap_distribution& distribution);
+struct Sampler {
+  /// Throws std::invalid_argument, naming the parameter. If any is an array, their values are still to be checked.
+  explicit Sampler(const whitecap_distribution& distribution);
 
-/// 0 for an unknown type.
+  /// Throws std::invalid_argument for bad parameters. `where` begins its message.
+  void check(const Parameters& own, const std::string& where = {}) const;
+
+  [[nodiscard]] DeviceDistribution on_device() const;
+
+  whitecap_distribution_kind kind;
+  ParameterArrays parameters{};
+  bool varies = false;  ///< Whether any parameter is an array.
+  int value_bytes;
+  int words;  ///< A value.
+  int parts;  ///< The values in an element: two if it is complex.
+};
+
+// The registry of distributions. Each gives null, NaN or 0 for what does not exist.
+const char* distribution_name(int kind);
+const char* parameter_name(int kind, int parameter);
+double parameter_default(int kind, int parameter);
+bool takes_type(int kind, int type);
 std::size_t element_bytes(const whitecap_distribution& distribution);
 
-/// Throws std::invalid_argument for a mean that no Poisson sampler takes.
-void check_lambda(double lambda, const std::string& name);
+/// Throws std::invalid_argument, about `what`, for a number that is no whitecap_type.
+Type checked_type(int type, const char* what);
+const char* name_of(Type type);
+
+/// The shortest text that reads back as the number.
+std::string text_of(double number);
 
 }  // namespace whitecap::rng

@@ -2,17 +2,15 @@
 #include "rng/saved.hpp"
 
 #include <algorithm>
-#include <array>
 #include <charconv>
-#include <span>
 #include <stdexcept>
+
+#include "rng/engines.hpp"
 
 namespace whitecap::rng {
 namespace {
 
 constexpr u64 format_version = 1;
-constexpr std::array<std::string_view, 3> engines{"philox", "xorwow", "mrg32k3a"};
-constexpr std::array<std::string_view, 4> orderings{"native", "curand", "curand-legacy", "rocrand"};
 
 /// Takes words from the text. Any white space separates them.
 class Reader {
@@ -40,11 +38,13 @@ class Reader {
     return number("a value for " + name, least, most);
   }
 
-  int choice(const std::string& name, std::span<const std::string_view> choices) {
+  int choice(const std::string& name, const char* (*name_of)(int)) {
     expect(name);
-    const auto found = std::ranges::find(choices, next());
-    if (found == choices.end()) fail("the name of an " + name);
-    return static_cast<int>(found - choices.begin());
+    next();
+    for (int i = 0; name_of(i) != nullptr; ++i) {
+      if (word_ == name_of(i)) return i;
+    }
+    fail("the name of an " + name);
   }
 
  private:
@@ -89,9 +89,9 @@ Lanes read_lanes(Reader& reader, const whitecap_generator_state& state) {
 std::string save(const Position& position) {
   const auto& [state, lanes] = position;
   const auto field = [](const std::string& name, u64 value) { return " " + name + " " + std::to_string(value); };
-  std::string text = "whitecap-random" + field("version", format_version) + " engine " +
-                     std::string(engines.at(state.engine)) + " ordering " + std::string(orderings.at(state.ordering)) +
-                     field("seed", state.seed) + field("stream", state.stream) + field("offset", state.offset);
+  std::string text = "whitecap-random" + field("version", format_version) + " engine " + engine_name(state.engine) +
+                     " ordering " + ordering_name(state.ordering) + field("seed", state.seed) +
+                     field("stream", state.stream) + field("offset", state.offset);
   if (state.ordering != WHITECAP_ORDERING_NATIVE) {
     text += field("lane", lanes.next) + field("skipped", lanes.skipped) + field("runs", lanes.runs.size());
     for (const LaneRun& run : lanes.runs) text += field(std::to_string(run.begin), run.position);
@@ -106,8 +106,8 @@ Position restore(std::string_view text) {
     throw std::invalid_argument("the saved state has version " + std::to_string(version) +
                                 ", and this library reads version " + std::to_string(format_version));
   }
-  Position position = starting_position({static_cast<whitecap_engine>(reader.choice("engine", engines)),
-                                         static_cast<whitecap_ordering>(reader.choice("ordering", orderings)),
+  Position position = starting_position({static_cast<whitecap_engine>(reader.choice("engine", engine_name)),
+                                         static_cast<whitecap_ordering>(reader.choice("ordering", ordering_name)),
                                          reader.field("seed"), reader.field("stream"), reader.field("offset")});
   if (position.state.ordering != WHITECAP_ORDERING_NATIVE) position.lanes = read_lanes(reader, position.state);
   reader.expect("end");

@@ -3,6 +3,7 @@
 
 #include "rng/pieces.hpp"
 #include "rng/poisson_table.hpp"
+#include "whitecap/device/rejection.hpp"
 
 namespace whitecap::rng {
 

@@ -10,12 +10,15 @@
 
 namespace whitecap::rng {
 
-/// whitecap/device/random.hpp with all it includes. Put it before any kernel that draws values, for example with
-/// `whitecap::rng::philox_normal<float>(seed, stream, offset)`.
+/// The basic distributions and the generator of whitecap/device. Put it before any kernel that draws values, for
+/// example with `whitecap::rng::philox_normal<float>(seed, stream, offset)`.
 std::string_view device_header_text();
 
 /// rng/gpu_kernels.hpp, less the above.
 std::string_view kernel_header_text();
+
+/// The other distributions, their rules and every step, less both of the above. The basic fills compile sooner without.
+std::string_view further_header_text();
 
 /// rng/field_mode.hpp with all it includes.
 std::string_view field_header_text();
@@ -23,25 +26,26 @@ std::string_view field_header_text();
 /// The name of every kernel here.
 constexpr const char* kernel_entry = "whitecap_random";
 
-// Each of these is a kernel's definition, a line that identifies it. A state on the device is passed by address.
+struct KernelDefinition {
+  std::string line;  ///< It identifies the kernel.
+  bool basic;
+
+  /// The line with the headers before it.
+  [[nodiscard]] std::string text() const;
+};
+
+// A state on the device is passed by address.
 
 /// (Origin, const JumpTable*, DenseFill, distribution)
-std::string dense_kernel(whitecap_engine engine, const Sampler& sampler, bool state_on_device);
+KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
 /// (Origin, const JumpTable*, View, u64 run, void* output, distribution)
-std::string view_kernel(whitecap_engine engine, const Sampler& sampler, bool state_on_device);
+KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
 /// (VendorFill, const JumpTable*, u32 blocks_per_piece)
-std::string vendor_kernel(whitecap_engine engine, VendorKind kind);
-/// (Origin*, const JumpTable*, u64 words), for one thread.
-std::string advance_kernel(whitecap_engine engine);
-/// (Origin*, Origin), for one thread.
-std::string store_kernel();
-/// (Lambdas, u64 count, u64* found)
-std::string check_kernel();
+KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind);
+/// (step, u64 count)
+KernelDefinition step_kernel(const std::string& spelling);
 
-/// A definition with the headers before it.
-std::string kernel_text(const std::string& definition);
-
-/// Definitions that between them hold every engine, every distribution and every kind of kernel.
-std::vector<std::string> representative_kernels();
+/// Those of a contiguous fill in the native ordering, from a state on the host.
+std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler);
 
 }  // namespace whitecap::rng

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "rng/origin.hpp"
+#include "whitecap/device/functions.hpp"
 
 namespace whitecap::rng {
 
@@ -90,10 +91,11 @@ struct VendorFormulas {
 /// A thread makes a slot, which is the unit or, to keep each store to 16 bytes, half of it.
 template <typename Engine, VendorOutput Output, typename T>
 struct VendorSlot {
+  static constexpr bool philox = Engine::id == Philox::id;
   static constexpr bool mrg = Engine::id == Mrg32k3a::id;
   static constexpr int words_per_value = mrg ? 1 : sizeof(T) / 4;
-  static constexpr int per_unit = is_philox<Engine> ? words_per_value : 1;
-  static constexpr int values = is_philox<Engine> ? 4 / per_unit : Output == VendorOutput::normal ? 2 : 1;
+  static constexpr int per_unit = philox ? words_per_value : 1;
+  static constexpr int values = philox ? 4 / per_unit : Output == VendorOutput::normal ? 2 : 1;
   static constexpr int words = values * words_per_value;
 
   struct alignas(values * sizeof(T)) Values {

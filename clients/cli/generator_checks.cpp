@@ -48,7 +48,7 @@ struct Law {
 
 std::vector<std::byte> sample(const Context& context, const Law& law) {
   const whitecap_generator_state state = {.engine = law.engine, .seed = 7, .stream = 3, .offset = 5};
-  if (law.distribution.kind != WHITECAP_POISSON_EACH) return draw(context, state, law.distribution, sample_size);
+  if (law.name != "poisson-each") return draw(context, state, law.distribution, sample_size);
   std::vector<float> means(sample_size);
   for (std::size_t i = 0; i < sample_size; ++i) means[i] = i % 2 == 0 ? 2 : 50;
   const Buffer<float> on_device(context, means);

@@ -54,7 +54,7 @@ std::string spectrum_in_words(const whitecap_field& field) {
 
 std::string distribution_in_words(const whitecap_distribution& distribution) {
   return "kind " + std::to_string(distribution.kind) + ", type " + std::to_string(distribution.type) + ", parameters " +
-         in_words(distribution.a) + ", " + in_words(distribution.b) + ", " +
+         in_words(distribution.a) + ", " + in_words(distribution.b) + ", " + in_words(distribution.c) + ", " +
          in_words(std::array{distribution.low, distribution.high}) + ", interval " +
          std::to_string(distribution.interval);
 }

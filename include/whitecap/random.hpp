@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "whitecap/context.hpp"
 #include "whitecap/random.h"
+#include "whitecap/sampling.h"
 
 namespace whitecap {
 
@@ -23,6 +25,11 @@ class Generator {
             std::uint64_t stream = 0)
       : Generator(context, whitecap_generator_state{engine, WHITECAP_ORDERING_NATIVE, seed, stream, 0}) {}
 
+  /// A generator that fills on another context's device, from the same position.
+  [[nodiscard]] Generator shared_with(const Context& context) const {
+    return Generator(handle_of(whitecap_generator_destroy, whitecap_generator_share, get(), context.get()));
+  }
+
   [[nodiscard]] whitecap_generator* get() const { return handle_.get(); }
 
   /// Queues `count` values and advances the offset past them.
@@ -35,10 +42,7 @@ class Generator {
   template <typename T>
   void fill(const whitecap_distribution& distribution, const Buffer<T>& buffer,
             whitecap_stream stream = nullptr) const {
-    if (const std::size_t bytes = whitecap_element_bytes(&distribution); bytes != 0 && bytes != sizeof(T)) {
-      throw Error(WHITECAP_INVALID_ARGUMENT, "the distribution's elements have " + std::to_string(bytes) +
-                                                 " bytes, and the buffer's have " + std::to_string(sizeof(T)));
-    }
+    require_size<T>(distribution);
     fill(distribution, buffer.data(), static_cast<std::int64_t>(buffer.size()), stream);
   }
 
@@ -46,6 +50,47 @@ class Generator {
   void fill_block(const whitecap_distribution& distribution, void* output, const whitecap_block& block,
                   whitecap_stream stream = nullptr) const {
     check(whitecap_random_fill_block(get(), &distribution, output, &block, stream));
+  }
+
+  /// The next element, on the host.
+  template <typename T>
+  [[nodiscard]] T value(const whitecap_distribution& distribution) const {
+    require_size<T>(distribution);
+    T result{};
+    check(whitecap_random_value(get(), &distribution, &result));
+    return result;
+  }
+
+  /// Queues `count` indices into the population. This and the next five are described in sampling.h.
+  void choice(const whitecap_population& population, unsigned flags, std::int64_t* output, std::int64_t count,
+              whitecap_stream stream = nullptr) const {
+    check(whitecap_random_choice(get(), &population, flags, output, count, stream));
+  }
+
+  void permutations(std::int64_t length, std::int64_t* output, std::int64_t rows = 1,
+                    whitecap_stream stream = nullptr) const {
+    check(whitecap_random_permutations(get(), length, output, rows, stream));
+  }
+
+  template <typename T>
+  void shuffle(T* items, std::int64_t count, whitecap_stream stream = nullptr) const {
+    check(whitecap_random_shuffle(get(), items, count, sizeof(T), stream));
+  }
+
+  void dirichlet(std::int64_t length, const whitecap_parameter_rows& alpha, whitecap_type type, void* output,
+                 std::int64_t rows, whitecap_stream stream = nullptr) const {
+    check(whitecap_random_dirichlet(get(), length, &alpha, type, output, rows, stream));
+  }
+
+  void multinomial(std::int64_t length, const whitecap_parameter_rows& trials,
+                   const whitecap_parameter_rows& probabilities, std::int64_t* output, std::int64_t rows,
+                   whitecap_stream stream = nullptr) const {
+    check(whitecap_random_multinomial(get(), length, &trials, &probabilities, output, rows, stream));
+  }
+
+  void multivariate_normal(const whitecap_multivariate_normal& distribution, whitecap_type type, void* output,
+                           std::int64_t rows, whitecap_stream stream = nullptr) const {
+    check(whitecap_random_multivariate_normal(get(), &distribution, type, output, rows, stream));
   }
 
   /// Where it stands. This and the next three use `stream` only for a state on the device.
@@ -71,6 +116,16 @@ class Generator {
   }
 
  private:
+  explicit Generator(std::shared_ptr<whitecap_generator> handle) : handle_(std::move(handle)) {}
+
+  template <typename T>
+  static void require_size(const whitecap_distribution& distribution) {
+    if (const std::size_t bytes = whitecap_element_bytes(&distribution); bytes != 0 && bytes != sizeof(T)) {
+      throw Error(WHITECAP_INVALID_ARGUMENT, "the distribution's elements have " + std::to_string(bytes) +
+                                                 " bytes, and the output's have " + std::to_string(sizeof(T)));
+    }
+  }
+
   std::shared_ptr<whitecap_generator> handle_;
 };
 

@@ -8,6 +8,8 @@
 #include "whitecap/fusion.h"
 #include "whitecap/pipeline.h"
 #include "whitecap/random.h"
+#include "whitecap/sampling.h"
+#include "whitecap/sobol.h"
 #include "whitecap/wisdom.h"
 
 #endif

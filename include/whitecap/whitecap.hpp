@@ -7,6 +7,7 @@
 #include "whitecap/fusion.hpp"
 #include "whitecap/pipeline.hpp"
 #include "whitecap/random.hpp"
+#include "whitecap/sobol.hpp"
 #include "whitecap/whitecap.h"
 #include "whitecap/wisdom.hpp"
 

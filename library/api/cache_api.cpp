@@ -1,10 +1,11 @@
 // The C entry points that show, clear and fill the disk cache.
 #include "kernels/support/workers.hpp"
 #include "library/api/problems.hpp"
+#include "library/backends/fills.hpp"
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
-#include "library/random/random_kernels.hpp"
+#include "rng/engines.hpp"
 #include "whitecap/cache.h"
 
 namespace whitecap::library {
@@ -56,8 +57,8 @@ whitecap_status whitecap_cache_add_transform(const whitecap_problem* problem, wh
 whitecap_status whitecap_cache_add_random(whitecap_engine engine, const whitecap_distribution* distribution,
                                           const char* target) {
   return guard([&] {
-    checked(engine, WHITECAP_MRG32K3A, "engine");
-    const auto sampler = whitecap::rng::make_sampler(required(distribution, "the distribution"));
+    whitecap::rng::check_engine(engine);
+    const whitecap::rng::Sampler sampler(required(distribution, "the distribution"));
     fill(sources_of_fill(engine, sampler), gpu_target(target));
   });
 }

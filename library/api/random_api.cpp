@@ -1,10 +1,12 @@
-// The C API's distributions and generators.
+// The C API's generators, their draws, and Sobol's points.
 #include "library/api/handles.hpp"
+#include "library/backends/backend.hpp"
 #include "library/random/random_generator.hpp"
 #include "library/support/errors.hpp"
-#include "rng/sampler.hpp"
+#include "rng/engines.hpp"
 #include "rng/saved.hpp"
-#include "whitecap/random.h"
+#include "rng/sobol/directions.hpp"
+#include "rng/sobol/fill.hpp"
 
 using namespace whitecap::library;
 namespace rng = whitecap::rng;
@@ -19,47 +21,9 @@ std::shared_ptr<Generator> generator_of(const whitecap_generator* handle) {
 
 }  // namespace
 
-whitecap_distribution whitecap_bits(whitecap_type type) { return {WHITECAP_BITS, type}; }
+const char* whitecap_engine_name(whitecap_engine engine) { return rng::engine_name(engine); }
 
-whitecap_distribution whitecap_integers(whitecap_type type, int64_t low, int64_t high) {
-  return {.kind = WHITECAP_INTEGERS, .type = type, .low = low, .high = high};
-}
-
-whitecap_distribution whitecap_uniform(whitecap_type type, double low, double high, whitecap_interval interval) {
-  return {.kind = WHITECAP_UNIFORM, .type = type, .a = low, .b = high, .interval = interval};
-}
-
-whitecap_distribution whitecap_normal(whitecap_type type, double mean, double sigma) {
-  return {WHITECAP_NORMAL, type, mean, sigma};
-}
-
-whitecap_distribution whitecap_complex_normal(whitecap_type type, double sigma) {
-  return {WHITECAP_COMPLEX_NORMAL, type, sigma};
-}
-
-whitecap_distribution whitecap_log_normal(whitecap_type type, double mean, double sigma) {
-  return {WHITECAP_LOG_NORMAL, type, mean, sigma};
-}
-
-whitecap_distribution whitecap_exponential(whitecap_type type, double scale) {
-  return {WHITECAP_EXPONENTIAL, type, scale};
-}
-
-whitecap_distribution whitecap_gamma(whitecap_type type, double shape, double scale) {
-  return {WHITECAP_GAMMA, type, shape, scale};
-}
-
-whitecap_distribution whitecap_bernoulli(whitecap_type type, double p) { return {WHITECAP_BERNOULLI, type, p}; }
-
-whitecap_distribution whitecap_poisson(whitecap_type type, double lambda) { return {WHITECAP_POISSON, type, lambda}; }
-
-whitecap_distribution whitecap_poisson_each(whitecap_type type, const void* lambdas, whitecap_type lambda_type) {
-  return {.kind = WHITECAP_POISSON_EACH, .type = type, .lambda_type = lambda_type, .lambdas = lambdas};
-}
-
-size_t whitecap_element_bytes(const whitecap_distribution* distribution) {
-  return distribution != nullptr ? rng::element_bytes(*distribution) : 0;
-}
+const char* whitecap_ordering_name(whitecap_ordering ordering) { return rng::ordering_name(ordering); }
 
 whitecap_status whitecap_generator_create(whitecap_context* context, const whitecap_generator_state* state,
                                           unsigned flags, whitecap_generator** generator) {
@@ -70,6 +34,14 @@ whitecap_status whitecap_generator_create(whitecap_context* context, const white
     }
     rng::Position position = rng::starting_position(required(state, "the state"));
     result = Generators::add(std::make_shared<Generator>(context_of(context), std::move(position), flags != 0));
+  });
+}
+
+whitecap_status whitecap_generator_share(const whitecap_generator* generator, whitecap_context* context,
+                                         whitecap_generator** shared) {
+  return guard([&] {
+    whitecap_generator*& result = required(shared, "the pointer for the generator");
+    result = Generators::add(std::make_shared<Generator>(context_of(context), *generator_of(generator)));
   });
 }
 
@@ -112,5 +84,77 @@ whitecap_status whitecap_random_fill_block(whitecap_generator* generator, const 
   return guard([&] {
     generator_of(generator)->fill(required(distribution, "the distribution"), output, required(block, "the block"),
                                   stream);
+  });
+}
+
+whitecap_status whitecap_random_value(whitecap_generator* generator, const whitecap_distribution* distribution,
+                                      void* value) {
+  return guard([&] {
+    generator_of(generator)->value(required(distribution, "the distribution"),
+                                   &required(static_cast<char*>(value), "the pointer for the value"));
+  });
+}
+
+whitecap_status whitecap_random_choice(whitecap_generator* generator, const whitecap_population* population,
+                                       unsigned flags, int64_t* output, int64_t count, whitecap_stream stream) {
+  return guard([&] {
+    generator_of(generator)->draw(rng::choice(required(population, "the population"), flags, output, count), stream);
+  });
+}
+
+whitecap_status whitecap_random_permutations(whitecap_generator* generator, int64_t length, int64_t* output,
+                                             int64_t rows, whitecap_stream stream) {
+  return guard([&] { generator_of(generator)->draw(rng::permutations(length, output, rows), stream); });
+}
+
+whitecap_status whitecap_random_shuffle(whitecap_generator* generator, void* items, int64_t count, size_t item_bytes,
+                                        whitecap_stream stream) {
+  return guard([&] { generator_of(generator)->draw(rng::shuffle(items, count, item_bytes), stream); });
+}
+
+whitecap_status whitecap_random_dirichlet(whitecap_generator* generator, int64_t length,
+                                          const whitecap_parameter_rows* alpha, whitecap_type type, void* output,
+                                          int64_t rows, whitecap_stream stream) {
+  return guard([&] {
+    generator_of(generator)->draw(rng::dirichlet(length, required(alpha, "alpha"), type, output, rows), stream);
+  });
+}
+
+whitecap_status whitecap_random_multinomial(whitecap_generator* generator, int64_t length,
+                                            const whitecap_parameter_rows* trials,
+                                            const whitecap_parameter_rows* probabilities, int64_t* output, int64_t rows,
+                                            whitecap_stream stream) {
+  return guard([&] {
+    generator_of(generator)->draw(
+        rng::multinomial(length, required(trials, "the pointer to the trials"),
+                         required(probabilities, "the pointer to the probabilities"), output, rows),
+        stream);
+  });
+}
+
+whitecap_status whitecap_random_multivariate_normal(whitecap_generator* generator,
+                                                    const whitecap_multivariate_normal* distribution,
+                                                    whitecap_type type, void* output, int64_t rows,
+                                                    whitecap_stream stream) {
+  return guard([&] {
+    generator_of(generator)->draw(
+        rng::multivariate_normal(required(distribution, "the distribution"), type, output, rows), stream);
+  });
+}
+
+whitecap_status whitecap_sobol_fill(whitecap_context* context, const whitecap_sobol* sobol,
+                                    const whitecap_distribution* distribution, void* output,
+                                    const whitecap_sobol_block* block, whitecap_stream stream) {
+  return guard([&] {
+    const std::shared_ptr<Context> owner = context_of(context);
+    rng::fill_sobol(*backend_of(*owner).random_work(stream), required(sobol, "the sequence"),
+                    required(distribution, "the distribution"), output, required(block, "the block"));
+  });
+}
+
+whitecap_status whitecap_sobol_directions(int first_dimension, int dimensions, uint64_t* directions) {
+  return guard([&] {
+    rng::check_dimensions(first_dimension, dimensions);
+    rng::copy_directions(first_dimension, dimensions, &required(directions, "the pointer for the directions"));
   });
 }

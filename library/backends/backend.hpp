@@ -54,6 +54,8 @@ struct NativeHooks {
   std::shared_ptr<const void> code;  ///< Keeps them loaded.
 };
 
+class RandomWork;
+
 /// One for each context.
 class Backend : public ContextPart {
  public:
@@ -70,6 +72,12 @@ class Backend : public ContextPart {
   /// What must be in HookArguments::native for these hooks. Nothing, where hooks are compiled into their kernels.
   /// Throws WHITECAP_COMPILE_ERROR with the compiler's log.
   virtual NativeHooks link(const kernels::HookSources& /*hooks*/, kernels::Scalar /*precision*/) { return {}; }
+
+  /// One call's random numbers. See fills.hpp.
+  virtual std::unique_ptr<RandomWork> random_work(Stream stream) = 0;
+
+  /// Whether work waits in streams, so that a generator's state on the device is not simply the host's.
+  [[nodiscard]] virtual bool queues_work() const = 0;
 };
 
 /// It lives as long as the context.

@@ -2,6 +2,7 @@
 // system's compiler.
 #include "kernels/backends/interpreter.hpp"
 #include "library/backends/backend.hpp"
+#include "library/backends/fills.hpp"
 #include "library/compile/system_compiler.hpp"
 #include "library/support/log.hpp"
 #include "plan/cpu/scratch.hpp"
@@ -75,6 +76,9 @@ std::string native_entry(const std::string& name) {
 class CpuBackend final : public Backend {
  public:
   explicit CpuBackend(Context& context) : context_(context) {}
+
+  std::unique_ptr<RandomWork> random_work(Stream stream) override { return cpu_random_work(context_, stream); }
+  [[nodiscard]] bool queues_work() const override { return false; }
 
   std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& /*hooks*/) override {
     return std::make_shared<InterpretedProgram>(context_, kernel);

@@ -1,5 +1,6 @@
 // The GPUs' back end: it prints programs, compiles them and launches the kernels.
 #include "library/backends/gpu_backend.hpp"
+#include "library/backends/fills.hpp"
 
 #include <algorithm>
 
@@ -46,6 +47,9 @@ class CompiledProgram final : public Executable {
 class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(Context& context) : context_(context) {}
+
+  std::unique_ptr<RandomWork> random_work(Stream stream) override { return gpu_random_work(context_, stream); }
+  [[nodiscard]] bool queues_work() const override { return true; }
 
   std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& hooks) override {
     return std::make_shared<CompiledProgram>(context_, kernel, hooks);

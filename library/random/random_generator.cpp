@@ -1,113 +1,226 @@
-// Checks a fill, hands it to the device, and only then moves the generator on.
+// Checks a draw, hands it to the device, and only then moves the generator on.
 #include "library/random/random_generator.hpp"
 
+#include <mutex>
 #include <utility>
 
-#include "library/random/random_kernels.hpp"
+#include "library/backends/backend.hpp"
+#include "rng/arrays.hpp"
+#include "rng/cpu/fill.hpp"
+#include "rng/cpu/words.hpp"
 #include "rng/engines.hpp"
 
 namespace whitecap::library {
 namespace {
 
-/// In a vendor's ordering, what its formulas do not cover comes from this stream, which no lane reads.
-constexpr rng::u64 spare_stream = rng::u64{1} << 63;
+using rng::u64;
+
+bool is_native(const whitecap_generator_state& state) { return state.ordering == WHITECAP_ORDERING_NATIVE; }
+
+/// In a vendor's ordering, what its formulas do not cover comes from a stream that no lane reads.
+u64 stream_of(const whitecap_generator_state& state) { return is_native(state) ? state.stream : u64{1} << 63; }
 
 rng::Origin origin_of(const whitecap_generator_state& state) {
-  const bool native = state.ordering == WHITECAP_ORDERING_NATIVE;
-  return rng::origin_at(state.engine, state.seed, native ? state.stream : spare_stream, state.offset);
+  return rng::origin_at(state.engine, state.seed, stream_of(state), state.offset);
+}
+
+std::optional<rng::VendorKind> vendor_kind(const whitecap_generator_state& state,
+                                           const whitecap_distribution& distribution) {
+  return is_native(state) ? std::nullopt : rng::vendor_kind(distribution);
 }
 
 void require_native(const whitecap_generator_state& state) {
-  if (state.ordering != WHITECAP_ORDERING_NATIVE) {
-    throw std::invalid_argument("a state on the device needs the native ordering");
+  if (!is_native(state)) throw std::invalid_argument("a state on the device needs the native ordering");
+}
+
+/// Runs `body`, which uses so many words, and then moves past them.
+template <typename Body>
+void advancing(rng::Position& position, u64 words, const Body& body) {
+  rng::require_room(position.state, words);
+  body();
+  if (is_native(position.state)) {
+    position.state.offset += words;
+  } else {
+    position = rng::after_words(position, words);
   }
 }
 
-void check_memory(RandomWork& work, const rng::Sampler& sampler, const rng::BlockLayout& layout, const void* output) {
-  const std::int64_t begin = layout.begin * sampler.value_bytes;
-  const std::int64_t end = layout.end * sampler.value_bytes;
-  work.submission().check_pointer(output, begin, end, sampler.value_bytes, "the output");
-  if (!sampler.lambdas) return;
-  const int size = sampler.lambdas->wide ? 8 : 4;
-  const auto bytes = static_cast<std::int64_t>(layout.count()) * size;
-  work.submission().check_pointer(sampler.lambdas->data, 0, bytes, size, "the array of lambdas");
-  const std::int64_t apart =
-      reinterpret_cast<std::intptr_t>(sampler.lambdas->data) - reinterpret_cast<std::intptr_t>(output);
-  if (apart < end && apart + bytes > begin) throw std::invalid_argument("the array of lambdas overlaps the output");
-  if (!work.submission().capturing()) work.check_lambdas(*sampler.lambdas, layout.count());
+/// The same for values by a vendor's formulas. `body` takes their VendorWork.
+template <typename Body>
+void advancing_lanes(rng::Position& position, const whitecap_distribution& distribution, void* output, u64 count,
+                     const Body& body) {
+  rng::Position next = rng::after_vendor_values(position, rng::vendor_kind(distribution).value(), count);
+  body(rng::vendor_work(position, distribution, output, count));
+  position = std::move(next);
 }
+
+/// Words that have been made ahead for single values. It moves no position, so nothing else need know of it.
+class WordBuffer {
+ public:
+  void clear() { held_ = 0; }
+
+  const rng::u32* at(const whitecap_generator_state& state, u64 count) {
+    if (state.offset < first_ || state.offset - first_ + count > held_) {
+      rng::WordReader reader(state.engine, origin_of(state));
+      std::copy_n(reader.read(0, words_.size()), words_.size(), words_.begin());
+      first_ = state.offset;
+      held_ = words_.size();
+    }
+    return &words_[state.offset - first_];
+  }
+
+ private:
+  u64 first_ = 0;
+  u64 held_ = 0;
+  std::array<rng::u32, 256> words_{};
+};
 
 }  // namespace
 
+struct Generator::Shared {
+  std::mutex mutex;
+  rng::Position position;
+  WordBuffer buffer;
+};
+
 Generator::Generator(std::shared_ptr<Context> context, rng::Position position, bool state_on_device)
-    : context_(std::move(context)), state_on_device_(state_on_device), position_(std::move(position)) {
-  if (state_on_device) require_native(position_.state);
-  if (!state_on_device || context_->is_cpu()) return;
-  const rng::Origin origin = origin_of(position_.state);
+    : context_(std::move(context)), shared_(std::make_shared<Shared>()), state_on_device_(state_on_device) {
+  shared_->position = std::move(position);
+  if (!state_on_device) return;
+  require_native(shared_->position.state);
+  if (!backend_of(*context_).queues_work()) return;
+  const rng::Origin origin = origin_of(shared_->position.state);
   device_state_ = context_->trimming_if_full([&] { return context_->workspace().lease(sizeof origin); });
   const DeviceScope scope(context_->driver());
   context_->driver().upload(device_state(), &origin, sizeof origin);
 }
 
+Generator::Generator(std::shared_ptr<Context> context, const Generator& other)
+    : context_(std::move(context)), shared_(other.shared_), state_on_device_(false) {
+  if (other.state_on_device_)
+    throw std::invalid_argument("a state on the device cannot be shared with another context");
+}
+
 rng::Position Generator::position(Stream stream) const {
-  const std::lock_guard lock(mutex_);
-  if (!device_state_) return position_;
-  RandomWork work(*context_, stream, position_.state.engine);
-  if (work.submission().capturing()) {
+  const std::lock_guard lock(shared_->mutex);
+  if (!device_state_) return shared_->position;
+  const auto work = work_on(stream);
+  if (work->capturing())
     throw std::invalid_argument("a state on the device cannot be read on a stream that is capturing");
-  }
-  const rng::Origin origin = work.read(device_state());
-  return {{position_.state.engine, WHITECAP_ORDERING_NATIVE, origin.seed, origin.stream, origin.offset}, {}};
+  rng::Origin origin{};
+  work->read(&origin, device_state(), sizeof origin);
+  return {{shared_->position.state.engine, WHITECAP_ORDERING_NATIVE, origin.seed, origin.stream, origin.offset}, {}};
 }
 
 void Generator::set_position(rng::Position position, Stream stream) {
-  const std::lock_guard lock(mutex_);
+  const std::lock_guard lock(shared_->mutex);
   if (state_on_device_) {
     require_native(position.state);
-    if (position.state.engine != position_.state.engine) {
+    if (position.state.engine != shared_->position.state.engine) {
       throw std::invalid_argument("a state on the device cannot change its engine: make a new generator");
     }
   }
+  if (device_state_) work_on(stream)->run(rng::StoreState{device_state(), origin_of(position.state)}, 1);
+  shared_->position = std::move(position);
+  shared_->buffer.clear();
+}
+
+std::unique_ptr<RandomWork> Generator::work_on(Stream stream) const {
+  std::unique_ptr<RandomWork> work = backend_of(*context_).random_work(stream);
+  const whitecap_generator_state& state = shared_->position.state;
   if (device_state_) {
-    RandomWork work(*context_, stream, position.state.engine);
-    work.submission().keep(device_state_);
-    work.store(device_state(), origin_of(position.state));
+    work->draw_from(state.engine, device_state_);
+  } else if (work->capturing()) {
+    throw std::invalid_argument(
+        "the stream is capturing, and each replay would repeat the same numbers: create the generator with "
+        "WHITECAP_STATE_ON_DEVICE");
+  } else {
+    work->draw_from(state.engine, origin_of(state));
   }
-  position_ = std::move(position);
+  return work;
+}
+
+template <typename Body>
+void Generator::take_words(u64 words, RandomWork& work, const Body& body) {
+  if (!device_state_) return advancing(shared_->position, words, body);
+  const whitecap_engine engine = shared_->position.state.engine;
+  const rng::JumpTable* const jumps = work.jumps();
+  const auto advance = [&](u64 times) {
+    rng::visit_engine(engine, [&]<typename Engine>() {
+      work.run(rng::Advance<Engine>{device_state(), jumps, words}, times, 1,
+               "Advance<" + rng::engine_spelling(engine) + ">");
+    });
+  };
+  advance(0);  // Compiled first: a failure after the draw would leave words that are used but not counted.
+  body();
+  advance(1);
 }
 
 void Generator::fill(const whitecap_distribution& distribution, void* output, const whitecap_block& block,
                      Stream stream) {
-  const rng::Sampler sampler = rng::make_sampler(distribution);
-  const rng::BlockLayout layout = rng::lay_out(block, sampler.parts);
+  const rng::Sampler sampler(distribution);
+  const rng::BlockLayout layout = rng::lay_out(block, sampler.parts, distribution.arrays);
   if (layout.whole == 0) return;
 
-  const std::lock_guard lock(mutex_);
-  const whitecap_generator_state& state = position_.state;
-  const bool native = state.ordering == WHITECAP_ORDERING_NATIVE;
-  if (!native && (!layout.contiguous() || layout.count() != layout.whole)) {
+  const std::lock_guard lock(shared_->mutex);
+  rng::Position& position = shared_->position;
+  if (!is_native(position.state) &&
+      (layout.count() != layout.whole || !rng::lay_out(block, sampler.parts).contiguous())) {
     throw std::invalid_argument("a vendor's ordering fills only whole, dense arrays: views need the native ordering");
   }
-  RandomWork work(*context_, stream, state.engine);
-  if (work.submission().capturing() && !device_state_) {
-    throw std::invalid_argument(
-        "the stream is capturing, and each replay would repeat the same numbers: create the generator with "
-        "WHITECAP_STATE_ON_DEVICE");
+  const auto work = work_on(stream);
+  if (layout.count() != 0) {
+    const rng::Extent written{output, layout.begin * sampler.value_bytes, layout.end * sampler.value_bytes};
+    work->check(written, sampler.value_bytes, "the output");
+    if (sampler.varies) rng::check_arrays(*work, sampler, layout, written);
   }
-  if (layout.count() != 0) check_memory(work, sampler, layout, output);
 
-  if (device_state_) {
-    work.submission().keep(device_state_);
-    work.fill_and_advance(device_state(), sampler, layout, output);
-  } else if (const auto kind = native ? std::nullopt : rng::vendor_kind(distribution)) {
-    rng::Position next = rng::after_vendor_values(position_, *kind, layout.whole);
-    work.fill_vendor(rng::vendor_work(position_, distribution, output, layout.whole), *kind);
-    position_ = std::move(next);
+  if (const auto kind = vendor_kind(position.state, distribution)) {
+    const whitecap_distribution standard{distribution.kind == WHITECAP_UNIFORM ? WHITECAP_UNIFORM : WHITECAP_NORMAL,
+                                         distribution.type, 0, 1};
+    advancing_lanes(position, sampler.varies ? standard : distribution, output, layout.whole,
+                    [&](rng::VendorWork lanes) {
+                      work->fill_vendor(std::move(lanes), *kind);
+                      if (sampler.varies) rng::apply_arrays(*work, sampler, layout.view, output);
+                    });
   } else {
-    rng::Position next = rng::after_words(position_, layout.whole * sampler.words);
-    work.fill(origin_of(state), sampler, layout, output);
-    position_ = std::move(next);
+    take_words(layout.whole * sampler.words, *work, [&] {
+      if (layout.count() != 0) work->fill(sampler, layout.view, output);
+    });
   }
+}
+
+void Generator::draw(const rng::Draw& draw, Stream stream) {
+  if (draw.words == 0) return;
+  const std::lock_guard lock(shared_->mutex);
+  const auto work = work_on(stream);
+  take_words(draw.words, *work, [&] { draw.run(*work); });
+}
+
+void Generator::value(const whitecap_distribution& distribution, void* output) {
+  const rng::Sampler sampler(distribution);
+  if (sampler.varies) throw std::invalid_argument("the parameters of a single value must be single numbers");
+  if (state_on_device_)
+    throw std::invalid_argument("a single value needs the state on the host: fill one element instead");
+  alignas(16) std::array<std::byte, 16> element{};
+
+  const std::lock_guard lock(shared_->mutex);
+  const whitecap_generator_state& state = shared_->position.state;
+  if (const auto kind = vendor_kind(state, distribution)) {
+    advancing_lanes(shared_->position, distribution, element.data(), 1, [&](rng::VendorWork lanes) {
+      rng::VendorFill& fill = lanes.fills.front();
+      fill.rounds_per_piece = 1;
+      rng::fill_lane_pieces(state.engine, *kind, fill, 0, fill.slot_count());
+    });
+  } else {
+    const int words = sampler.parts * sampler.words;
+    advancing(shared_->position, words, [&] {
+      rng::convert_words(sampler, shared_->buffer.at(state, words),
+                         rng::site_at(state.engine, state.seed, stream_of(state), state.offset), sampler.parts,
+                         element.data());
+    });
+  }
+  std::copy_n(element.begin(), sampler.parts * sampler.value_bytes, static_cast<std::byte*>(output));
 }
 
 }  // namespace whitecap::library

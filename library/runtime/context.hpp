@@ -43,7 +43,6 @@ class Context {
 
   [[nodiscard]] Driver& driver() const { return *driver_; }
   [[nodiscard]] const kernels::Target& target() const { return target_; }
-  [[nodiscard]] bool is_cpu() const { return target().dialect == kernels::Dialect::interpreter; }
   [[nodiscard]] WorkspacePool& workspace() const { return *workspace_; }
   [[nodiscard]] GraphKeeper& graphs() { return graphs_; }
 

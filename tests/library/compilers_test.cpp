@@ -3,8 +3,8 @@
 // A compiler that is missing or too old skips its tests, unless WHITECAP_REQUIRE_ALL is set.
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
-#include "library/random/random_kernels.hpp"
 #include "tests/accuracy/case.hpp"
+#include "tests/library/random_kernels.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {
@@ -76,7 +76,7 @@ using EveryForm = RealCompiler;
 
 TEST_P(Sample, ATransformAndAFillCompile) {
   expect_lean("c2c f32 axes=1000 batch=1000");
-  expect_lean(library::random_kernel_sources().front(), "a fill");
+  expect_lean(random_kernel_sources().front(), "a fill");
 }
 
 TEST_P(Sample, ScratchAndSharedMemoryAreSeen) {
@@ -140,7 +140,7 @@ TEST_P(EveryForm, OfTransformCompilesLean) {
 }
 
 TEST_P(EveryForm, OfFillCompilesLean) {
-  for (const KernelSource& source : library::random_kernel_sources()) {
+  for (const KernelSource& source : random_kernel_sources()) {
     expect_lean(source, source.text.substr(source.text.rfind("__global__")));
   }
 }

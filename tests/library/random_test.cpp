@@ -1,5 +1,8 @@
 // Generators with the runtime under them: captured graphs, launches, workspace, and the header as embedded text.
-#include "library/random/random_kernels.hpp"
+#include <cstring>
+
+#include "library/runtime/submission.hpp"
+#include "rng/sources.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {
@@ -50,6 +53,23 @@ TEST_F(RandomOnGpu, ACapturedPoissonFillMarksEachBadLambda) {
   });
   graph.launch(stream_);
   EXPECT_THAT(counts.download(stream_.get()), testing::ElementsAre(0, -1, 0, -1));
+}
+
+TEST_F(RandomOnGpu, ACapturedDrawOwnsItsMatrixAndMovesOnAtEachReplay) {
+  const auto correlate = [](const Generator& generator, float* output, whitecap_stream stream) {
+    const std::vector<double> numbers{2, 1, 1, 3};
+    generator.multivariate_normal({2, numbers.data(), numbers.data(), 0}, WHITECAP_TYPE_F32, output, count / 2, stream);
+  };
+  const Generator generator(context_, whitecap_generator_state{}, WHITECAP_STATE_ON_DEVICE);
+  const Generator host(Context("cpu"), 0);
+  const Graph graph(context_, stream_, [&] { correlate(generator, output_.data(), stream_.get()); });
+  for (int replay = 0; replay < 2; ++replay) {
+    graph.launch(stream_);
+    const Floats found = output_.download(stream_.get());
+    Floats expected = found;
+    correlate(host, expected.data(), nullptr);
+    EXPECT_EQ(std::memcmp(found.data(), expected.data(), output_.bytes()), 0);
+  }
 }
 
 TEST_F(RandomOnGpu, AHostPointerIsRefusedAndConsumesNothing) {

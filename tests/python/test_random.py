@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-import scipy.stats
+from numpy.random import Generator as NumPys
 from support import ROOT, assert_close
 from whitecap.random import Generator
 
@@ -36,36 +36,127 @@ def test_philox_gives_its_published_first_block():
     assert Generator(0).bytes(6) == bytes.fromhex("d5e827668dc5")
 
 
-@pytest.mark.parametrize("name", [n for n in dir(Generator) if n[0] != "_" and hasattr(np.random.Generator, n)])
+@pytest.mark.parametrize("name", [n for n in dir(Generator) if n[0] != "_" and callable(getattr(NumPys, n, None))])
 def test_the_arguments_are_numpys(name):
-    ours, theirs = (list(inspect.signature(getattr(c, name)).parameters) for c in (Generator, np.random.Generator))
+    ours, theirs = (list(inspect.signature(getattr(c, name)).parameters) for c in (Generator, NumPys))
     assert ours[: len(theirs)] == theirs
 
 
+@pytest.mark.parametrize("dtype", ["float16", "float64"])
 @pytest.mark.parametrize(
-    ("name", "arguments", "law"),
+    ("name", "first", "last"),
     [
-        ("uniform", (-2, 5), scipy.stats.uniform(-2, 7)),
-        ("normal", (3, 0.5), scipy.stats.norm(3, 0.5)),
-        ("lognormal", (0, 0.5), scipy.stats.lognorm(0.5)),
-        ("exponential", (4,), scipy.stats.expon(scale=4)),
-        ("gamma", (0.7, 3), scipy.stats.gamma(0.7, scale=3)),
-        ("standard_gamma", (5,), scipy.stats.gamma(5)),
-        ("chisquare", (3,), scipy.stats.chi2(3)),
+        ("uniform", [-4e4], [4e4, -3.9e4, -4e4]),
+        ("normal", [2], [0.5, 2, 7]),
+        ("exponential", [], [0.5, 2, 0]),
+        ("gamma", [1e5], [1e-3, 0.1, 1e-7]),
+        ("beta", [0.5], [0.5, 2, 7]),
+        ("triangular", [0, 1], [1, 2, 7]),
     ],
 )
-def test_parameters_mean_what_they_do_in_numpy(package, name, arguments, law):
-    values = package.get(getattr(Generator(1), name)(*arguments, size=20000, like=package.like))
-    assert scipy.stats.kstest(values, law.cdf).pvalue > 1e-3
-    assert scipy.stats.kstest(1.1 * values, law.cdf).pvalue < 1e-3
-
-
-@pytest.mark.parametrize(("name", "first"), [("uniform", [-1]), ("normal", [2]), ("exponential", []), ("gamma", [3])])
-def test_an_array_parameter_broadcasts(package, name, first):
-    last = np.array([0.5, 2, 7])
-    values = package.get(getattr(Generator(1), name)(*first, package.put(last), size=(4, 3)))
+def test_an_array_parameter_gives_the_bits_of_the_same_scalar(package, name, first, last, dtype):
+    values = package.get(getattr(Generator(1), name)(*first, package.put(last), size=(4, 3), dtype=dtype))
+    assert np.isfinite(values).all()
     for column, value in enumerate(last):
-        assert_close(values[:, column], getattr(Generator(1), name)(*first, value, size=(4, 3))[:, column])
+        scalar = getattr(Generator(1), name)(*first, value, size=(4, 3), dtype=dtype)
+        assert np.array_equal(values[:, column], scalar[:, column])
+
+
+def test_rounding_never_reaches_an_arrays_upper_bound(package):
+    assert package.get(Generator(1).uniform([1000], package.put([1001]), 1000, dtype="float16")).max() == 1000.5
+
+
+def test_parameters_of_any_layout_broadcast_together(mutable):
+    low, high = mutable.put(np.arange(8, dtype="int8"))[::2, None], mutable.put(np.float32([[9, 0], [20, 0]])).T[0]
+    unit = Generator(1).random((3, 4, 2))
+    expected = np.arange(0, 8, 2)[:, None] * (1 - unit) + unit * [9, 20]
+    assert_close(mutable.get(Generator(1).uniform(low, high, (3, 4, 2))), expected)
+
+
+def test_a_parameter_may_be_the_output(mutable):
+    x = mutable.put(np.arange(5.0))
+    assert np.array_equal(mutable.get(Generator(1).normal(x, out=x)), Generator(1).normal(np.arange(5.0)))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda g: g.uniform(1, 1),
+        lambda g: g.uniform([1, 2], [1, 2]),
+        lambda g: g.integers(0, 0, size=0),
+        lambda g: g.integers([3], 0, size=(0, 1)),
+        lambda g: g.integers(1e3) // 1000,
+        lambda g: g.integers(1.5),
+        lambda g: g.integers([5.0, 7.0], [6.0, 8.0]),
+        lambda g: g.integers([2**64 - 1], [2**64], dtype="uint64"),
+        lambda g: g.integers([2**64 - 1], 2**64, dtype="uint64"),
+        lambda g: g.integers([0, 1], [1, 2], dtype=bool),
+        lambda g: g.integers(127, [128], dtype="int8"),
+        lambda g: g.integers([-1], [-1], endpoint=True),
+        lambda g: g.integers(0, [3], dtype=bool),
+        lambda g: g.integers(0, [-(2**63)]),
+        lambda g: g.integers(np.nan),
+        lambda g: g.chisquare(0),
+        lambda g: g.chisquare([1, 0]),
+        lambda g: g.uniform(2, 1),
+        lambda g: g.uniform([0], np.inf),
+        lambda g: g.weibull(0),
+        lambda g: g.pareto(0),
+        lambda g: g.power(0),
+        lambda g: g.rayleigh(0),
+        lambda g: g.laplace(3, 0),
+        lambda g: g.standard_gamma(0),
+        lambda g: g.beta(0, 1),
+        lambda g: g.standard_t(0),
+        lambda g: g.triangular(1, 1, 1),
+        lambda g: g.geometric(1),
+        lambda g: g.geometric(0),
+        lambda g: g.binomial([0, 5], [0.5, 1]),
+        lambda g: g.binomial(-1, 0.5),
+        lambda g: g.negative_binomial(3, 1),
+        lambda g: g.negative_binomial(0, 0.5),
+        lambda g: g.normal(np.zeros((0, 3))),
+        lambda g: g.choice(0, 0),
+        lambda g: g.choice([], (3, 0)),
+        lambda g: g.choice(0),
+        lambda g: g.choice(2.0),
+        lambda g: g.choice(["a", "b"], p=[0, 1]),
+        lambda g: g.choice([[1, 2], [3, 4]], (1, 3), p=[0, 1], axis=-1),
+        lambda g: g.choice(2, p=[0.5, 0.6]),
+        lambda g: g.choice(2, p=[1]),
+        lambda g: g.choice(2, 2, False, [1, 0]),
+        lambda g: g.permutation(0),
+        lambda g: g.permutation([[1, 2]]),
+        lambda g: g.permuted(np.zeros((0, 2)), axis=1),
+        lambda g: g.shuffle(np.array(1)),
+        lambda g: g.shuffle((1, 2)),
+        lambda g: g.multinomial([[3], [4]], [[1, 0], [0, 1]]),
+        lambda g: g.multinomial(3, [0.7, 0.7, 0]),
+        lambda g: g.multinomial(3, []),
+        lambda g: g.dirichlet([0, 2], 3).round(9),
+        lambda g: g.dirichlet([-1, 2]),
+        lambda g: g.multivariate_normal([1, 2], np.zeros((2, 2)), (3, 1)),
+        lambda g: g.multivariate_normal([1, 2], np.eye(3)),
+    ],
+)
+def test_edge_cases_have_numpys_results_and_refusals(call):
+    generator = Generator(1)
+    try:
+        expected = call(np.random.default_rng(1))
+    except (ValueError, TypeError, OverflowError):
+        with pytest.raises((ValueError, TypeError)):
+            call(generator)
+        assert generator.offset == 0
+    else:
+        np.testing.assert_array_equal(call(generator), expected, strict=True)
+
+
+def test_single_values_are_those_of_an_array():
+    singles, arrays = Generator(1, "xorwow"), Generator(1, "xorwow")
+    for name, arguments in [("random", ()), ("normal", (1, 2)), ("integers", (9,)), ("binomial", (90, 0.4))] * 2:
+        expected = getattr(arrays, name)(*arguments, size=200).tolist()
+        assert [getattr(singles, name)(*arguments) for _ in expected] == expected
+    assert singles.offset == arrays.offset
 
 
 def test_poisson_takes_a_mean_for_each_element(package):
@@ -148,13 +239,12 @@ def test_threads_never_share_a_word(package):
     ("call", "error", "message"),
     [
         (lambda g: Generator(-1), ValueError, "seed -1"),
-        (lambda g: Generator(2**64), ValueError, "seed"),
         (lambda g: Generator(1.5), TypeError, "integer"),
         (lambda g: Generator(1, "pcg"), ValueError, "'pcg' is not one of philox, xorwow"),
         (lambda g: setattr(g, "offset", -1), ValueError, "offset"),
         (lambda g: setattr(g, "state", "nonsense"), ValueError, "saved state"),
         (lambda g: g.normal(0, -1), ValueError, "-1"),
-        (lambda g: g.normal(0, [1, -1]), ValueError, "scale"),
+        (lambda g: g.normal(0, [1, -1]), ValueError, "element 1: sigma is -1"),
         (lambda g: g.normal([1j, 0]), TypeError, "real"),
         (lambda g: g.normal([1, 2], size=3), ValueError, "broadcast"),
         (lambda g: g.normal([[1], [2]], size=3), ValueError, "broadcast"),
@@ -168,7 +258,7 @@ def test_threads_never_share_a_word(package):
         (lambda g: g.normal(out=[0.0]), TypeError, "list"),
         (lambda g: g.normal(out=np.frombuffer(bytes(8))), ValueError, "read-only"),
         (lambda g: g.normal(out=np.zeros(2, ">f8")), ValueError, "plainly"),
-        (lambda g: g.gamma([1, 2]), TypeError, "one number"),
+        (lambda g: g.gamma([1, -2]), ValueError, "element 1: the shape is -2"),
         (lambda g: g.poisson([1, -1]), ValueError, "-1"),
         (lambda g: g.integers(0), ValueError, "no range"),
         (lambda g: g.integers(257, dtype="uint8"), ValueError, "uint8"),

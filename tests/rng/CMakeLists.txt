@@ -13,18 +13,29 @@ set_source_files_properties(rocrand_lanes.cpp PROPERTIES COMPILE_OPTIONS "-ffp-c
 
 whitecap_add_test(
   rng_test
-  SOURCES fills_test.cpp format_test.cpp header_test.cpp poisson_test.cpp state_test.cpp statistics_test.cpp
-          vendors_test.cpp
+  SOURCES arrays_test.cpp fills_test.cpp format_test.cpp header_test.cpp poisson_test.cpp sampling_test.cpp
+          sobol_test.cpp state_test.cpp statistics_test.cpp vendors_test.cpp
   LIBRARIES whitecap whitecap_rng_oracles ${CMAKE_DL_LIBS}
   SHARDS 2)
 set_source_files_properties(vendors_test.cpp PROPERTIES COMPILE_DEFINITIONS CURAND_LIBRARY="${CURAND_LIBRARY}")
+
+# The copies of the CPU's loops that this processor would not choose.
+foreach(instructions avx2 portable)
+  add_test(NAME rng_test.${instructions} COMMAND rng_test --gtest_filter=NativeFormat.*:LaterFormat.*:*DrawsFormat.*)
+  set_tests_properties(rng_test.${instructions} PROPERTIES
+                       ENVIRONMENT "${WHITECAP_TEST_ENVIRONMENT};WHITECAP_DEVICE=cpu;WHITECAP_SIMD=${instructions}")
+endforeach()
+
+add_test(NAME rng_fourth_engine COMMAND ${CMAKE_CXX_COMPILER} -std=c++17 -fsyntax-only -I${PROJECT_SOURCE_DIR}/include
+                                        -xc++ ${CMAKE_CURRENT_SOURCE_DIR}/fourth_engine.txt)
+set_tests_properties(rng_fourth_engine PROPERTIES PASS_REGULAR_EXPRESSION "give this one a `side_key`")
 
 # The GPU's kernels and launches, run on the host.
 if(TARGET stand_in_rocm6)
   add_dependencies(rng_test stand_in_rocm6)
   add_stand_in_test(
     rng 7 rng_test
-    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*)
+    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:Permutations.*:Choices.*:SobolFills.*)
 endif()
 
 # Where the CUDA toolkit is installed, the device header also goes through nvcc.

@@ -1,5 +1,5 @@
 // Version 1 of the stream format, as hashes. Every device must give these, now and in every later release.
-#include "tests/rng/support.hpp"
+#include "tests/rng/examples.hpp"
 
 namespace whitecap::test {
 namespace {
@@ -37,15 +37,24 @@ std::vector<whitecap_distribution> variants(whitecap_distribution_kind kind) {
 }
 
 /// Each step is a bijection of the hash, so a change in any one value changes the result.
+class Hash {
+ public:
+  void add(const std::vector<std::uint64_t>& values) {
+    for (const std::uint64_t bits : values) hash_ = (hash_ ^ hash_ >> 32 ^ bits) * 0x100000001b3;
+  }
+
+  [[nodiscard]] std::uint64_t value() const { return hash_; }
+
+ private:
+  std::uint64_t hash_ = 0xcbf29ce484222325;
+};
+
 std::uint64_t hash_of(const Generator& generator, const std::vector<whitecap_distribution>& distributions,
                       std::int64_t count) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const whitecap_distribution& distribution : distributions) {
-    for (const std::uint64_t bits : draw<std::uint64_t>(generator, distribution, count)) {
-      hash = (hash ^ hash >> 32 ^ bits) * 0x100000001b3;
-    }
-  }
-  return hash;
+  Hash hash;
+  for (const whitecap_distribution& distribution : distributions)
+    hash.add(draw<std::uint64_t>(generator, distribution, count));
+  return hash.value();
 }
 
 // Rows are whitecap_distribution_kind's and columns engines.
@@ -79,6 +88,82 @@ TEST_P(NativeFormat, NeverChanges) {
   // Enough values for each f32 tail to be met several times.
   const std::uint64_t hash = hash_of(generator, variants(static_cast<whitecap_distribution_kind>(kind)), 1 << 18);
   EXPECT_EQ(hash, native_hashes[kind][engine]) << "0x" << std::hex << hash;
+}
+
+// The kinds from WHITECAP_INTEGERS_BELOW on. They take the engines in turn.
+constexpr std::array<std::uint64_t, kinds - WHITECAP_INTEGERS_BELOW> later_hashes{
+    0xafa32469cd1da887, 0x7666cf570b822718, 0xa4088d571d48a46d, 0x7be692503c5c5b4c, 0xf34cf2e854d6e91b,
+    0xc038f5f9a4efce10, 0x546d17a6c6695fde, 0xb06feb924b70b1aa, 0xdf5c62d5af0a8f26, 0x8013db8470e4936b,
+    0x37fb0fca70df0714, 0x9cfd6f152079f5c4, 0xc87e116251eef2ea, 0x281374717ddd5fe6, 0xc177e8f28bcdfc2d,
+    0xd21a0544d0826562, 0x5808221c560eb6d7};
+
+class LaterFormat : public EachKind {};
+INSTANTIATE_TEST_SUITE_P(, LaterFormat, testing::Range<int>(WHITECAP_INTEGERS_BELOW, kinds), EachKind::name);
+
+TEST_P(LaterFormat, NeverChanges) {
+  std::vector<whitecap_distribution> list;
+  for (const whitecap_type type : types_for(kind())) {
+    for (const Example& example : examples(kind())) list.push_back(with(kind(), type, example));
+  }
+  const std::uint64_t hash =
+      hash_of(Generator(device(), 0x243f6a8885a308d3, engines.at(GetParam() % 3), 1), list, 1 << 15);
+  EXPECT_EQ(hash, later_hashes.at(GetParam() - WHITECAP_INTEGERS_BELOW)) << "0x" << std::hex << hash;
+}
+
+class DrawsFormat : public testing::Test {
+ protected:
+  static constexpr std::int64_t count = 60000;
+
+  void add() { hash_.add(output_.download()); }
+  void expect(std::uint64_t expected) const { EXPECT_EQ(hash_.value(), expected) << "0x" << std::hex << hash_.value(); }
+  [[nodiscard]] std::int64_t* indices() const { return reinterpret_cast<std::int64_t*>(output_.data()); }
+
+  Generator generator_{device(), 0x243f6a8885a308d3};
+  Buffer<std::uint64_t> output_{device(), count};
+  Hash hash_;
+};
+
+TEST_F(DrawsFormat, OfIndicesNeverChanges) {
+  const Buffer<float> weights(device(), draw<float>(generator_, whitecap_exponential(WHITECAP_TYPE_F32, 1), 70001));
+  for (const unsigned flags : {0U, unsigned{WHITECAP_WITHOUT_REPLACEMENT}}) {
+    for (const float* given : std::array<const float*, 2>{nullptr, weights.data()}) {
+      generator_.choice({70001, given, WHITECAP_TYPE_F32}, flags, indices(), count);
+      add();
+    }
+  }
+  generator_.permutations(count / 3, indices(), 3);
+  add();
+  expect(0xf1f2ec0abba046af);
+}
+
+TEST_F(DrawsFormat, OfVectorsNeverChanges) {
+  const std::vector<double> numbers{0.001, 0.3, 0.6, 500};
+  const std::vector<double> covariance{2, 1.2, -0.1, 1.2, 1, 0, -0.1, 0, 5};
+  const Buffer<double> on_device(device(), numbers);
+  const whitecap_parameter_rows rows{on_device.data(), WHITECAP_TYPE_F64, 0};
+  for (const auto& [type, elements] : {std::pair(WHITECAP_TYPE_F32, 2 * count), {WHITECAP_TYPE_F64, count}}) {
+    generator_.dirichlet(4, rows, type, output_.data(), elements / 4);
+    add();
+    generator_.multivariate_normal({3, numbers.data(), covariance.data(), 1e-8}, type, output_.data(), elements / 3);
+    add();
+  }
+  generator_.multinomial(3, {on_device.data() + 3, WHITECAP_TYPE_F64, 0}, rows, indices(), count / 3);
+  add();
+  expect(0xd21a06c916556b15);
+}
+
+TEST_F(DrawsFormat, OfSobolsPointsNeverChanges) {
+  for (const int bits : {32, 64}) {
+    for (const auto& distribution :
+         {whitecap_bits(WHITECAP_TYPE_U64), unit(WHITECAP_TYPE_F32), whitecap_normal(WHITECAP_TYPE_F32, 0, 1),
+          whitecap_normal(WHITECAP_TYPE_F64, 0, 1)}) {
+      const auto points = static_cast<std::int64_t>(output_.bytes() / whitecap_element_bytes(&distribution) / 20000);
+      Sobol(device(), 0x243f6a8885a308d3, bits)
+          .fill(distribution, output_.data(), points, 20000, 0xabcdef0123456789 >> (64 - bits));
+      add();
+    }
+  }
+  expect(0x2e017df4d3f7ba76);
 }
 
 class VendorFormat : public testing::TestWithParam<std::tuple<int, whitecap_engine>> {};

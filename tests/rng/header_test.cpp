@@ -1,5 +1,6 @@
 // The installed device header on the host: known answers, jumps, accuracy and the ends of each distribution.
 #include <Random123/philox.h>
+#include <set>
 
 #include <bit>
 #include <cfloat>
@@ -124,7 +125,25 @@ TYPED_TEST(EachEngine, HeaderDrawsWhatTheLibraryFills) {
   compare(Uniform<float>(0, 1e-36), whitecap_uniform(WHITECAP_TYPE_F32, 0, 1e-36, WHITECAP_CLOSED_OPEN), 1001);
   compare(Integers<short>(-30000, 30000), whitecap_integers(WHITECAP_TYPE_I16, -30000, 30000), 1001);
   compare(Poisson<i64>(40), whitecap_poisson(WHITECAP_TYPE_I64, 40), 1001);
+  compare(Gumbel<float>(1, 2), whitecap_gumbel(WHITECAP_TYPE_F32, 1, 2), 100001);
+  compare(Beta<double>(0.5, 2), whitecap_beta(WHITECAP_TYPE_F64, 0.5, 2), 1001);
+  compare(Binomial<int>(100, 0.4), whitecap_binomial(WHITECAP_TYPE_I32, 100, 0.4), 1001);
   EXPECT_EQ(library.state().offset, header.offset());
+}
+
+struct FourthEngine : Philox {
+  using Philox::Philox;
+  static constexpr u32 id = 3;
+  static constexpr u64 side_key = 0x452821e638d01377;
+};
+
+TEST(SideDraws, OfEachEngineAreItsOwnAndNoMainStreams) {
+  Philox main(1, 2, 0);
+  const u32 low = main();
+  const std::set<u64> draws{joined(low, main()), SideDraws(site_at<Philox>(1, 2, 0))(),
+                            SideDraws(site_at<Xorwow>(1, 2, 0))(), SideDraws(site_at<Mrg32k3a>(1, 2, 0))(),
+                            SideDraws(site_at<FourthEngine>(1, 2, 0))()};
+  EXPECT_EQ(draws.size(), 5U);
 }
 
 TEST(PhiloxNormal, IsTheValueThatAFillWritesThere) {

@@ -132,10 +132,17 @@ TEST_F(Refusals, BadParametersAreNamed) {
       {whitecap_poisson(u32, -1), "lambda is -1"},
       {whitecap_poisson(u32, 1.1e9), "from 0 to 1e9"},
       {whitecap_poisson(WHITECAP_TYPE_U8, 1), "not u8"},
-      {whitecap_poisson_each(u32, nullptr, f32), "the array of lambdas is null"},
-      {whitecap_poisson_each(u32, buffer_.data(), u32), "f32 or f64"},
+      {whitecap_poisson_each(u32, nullptr, f32), "the array for lambda is null"},
+      {whitecap_with_array(whitecap_poisson(u32, 1), 1, nullptr, f32, nullptr), "poisson has no parameter 1"},
+      {whitecap_with_array(whitecap_poisson(u32, 1), 3, nullptr, f32, nullptr), "not 0, 1 or 2"},
+      {whitecap_chi_squared(f32, 0), "df is 0"},
+      {whitecap_triangular(f32, 0, 3, 2), "the mode is 3, but must be from 0 to 2"},
+      {whitecap_binomial(u32, 2.5, 0.5), "n is 2.5"},
+      {whitecap_binomial(u32, 5e9, 0.5), "range of u32"},
+      {whitecap_geometric(u32, 1e-9), "can overflow u32"},
+      {whitecap_negative_binomial(u32, 1e9, 0.25), "can pass 1e9"},
       {whitecap_poisson_each(u32, buffer_.data() + 1, f32), "overlaps the output"},
-      {whitecap_uniform(f32, 1, 1, WHITECAP_CLOSED_OPEN), "is empty"},
+      {whitecap_uniform(f32, 1, 1, WHITECAP_OPEN), "is empty"},
       {whitecap_uniform(f32, 2, 1, WHITECAP_OPEN), "is empty"},
       {whitecap_uniform(WHITECAP_TYPE_BF16, 1000.5, 1001, WHITECAP_OPEN), "is empty in bf16"},
       {whitecap_uniform(f32, -3e38, 3e38, WHITECAP_OPEN), "too wide"},
@@ -147,7 +154,7 @@ TEST_F(Refusals, BadParametersAreNamed) {
       {whitecap_integers(WHITECAP_TYPE_I8, 0, 128), "128 does not fit in i8"},
       {whitecap_bits(f32), "integer type, not f32"},
       {whitecap_bits(static_cast<whitecap_type>(12)), "the type is 12"},
-      {{static_cast<whitecap_distribution_kind>(11), u32}, "kind is 11"}};
+      {{static_cast<whitecap_distribution_kind>(99), u32}, "kind is 99"}};
   for (const auto& [distribution, cause] : cases) EXPECT_THAT(fill(distribution), refused(cause));
 }
 
@@ -157,7 +164,7 @@ TEST_F(Refusals, ABadLambdaInAnArrayIsFound) {
     values[41] = bad;
     const Buffer<float> lambdas(device(), values);
     EXPECT_THAT(fill(whitecap_poisson_each(WHITECAP_TYPE_U64, lambdas.data(), WHITECAP_TYPE_F32), 64),
-                refused("lambda 41 is"));
+                refused("element 41: lambda is"));
   }
 }
 

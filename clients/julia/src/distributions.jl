@@ -1,6 +1,6 @@
 # The generator's distributions, as methods of Random's functions and under the names of CUDA.jl and AMDGPU.jl.
 
-@enum Law::Cint BITS INTEGERS UNIFORM NORMAL COMPLEX_NORMAL LOG_NORMAL EXPONENTIAL BERNOULLI GAMMA POISSON POISSON_EACH
+@enum Law::Cint BITS INTEGERS UNIFORM NORMAL COMPLEX_NORMAL LOG_NORMAL EXPONENTIAL BERNOULLI GAMMA POISSON
 
 distribution(law::Law, x::AbstractArray; parameters...)::Distribution =
     Distribution(; kind = Cint(law), type = type_code(eltype(x)), parameters...)
@@ -105,6 +105,7 @@ function rand_poisson!(rng::RNG, x::AbstractArray{<:Integers};
     common_queue(x, lambda)
     T = eltype(lambda) === Float32 ? Float32 : Float64
     means = eltype(lambda) === T && iscontiguous(lambda) ? lambda : convert!(allocate(lambda, T, size(x)), lambda)
-    each = distribution(POISSON_EACH, x; lambda_type = type_code(T), lambdas = address(means))
+    array = ParameterArray(used = 1, type = type_code(T), data = address(means))
+    each = distribution(POISSON, x; arrays = (array, ParameterArray(), ParameterArray()))
     return GC.@preserve means draw!(rng, x, each)
 end

@@ -43,6 +43,13 @@ Base.@kwdef struct Execution
     threads::Cint = 0
 end
 
+Base.@kwdef struct ParameterArray
+    used::Cint = 0
+    type::Cint = 0
+    data::Address = C_NULL
+    strides::Address = C_NULL
+end
+
 Base.@kwdef struct Distribution
     kind::Cint
     type::Cint
@@ -51,8 +58,8 @@ Base.@kwdef struct Distribution
     low::Int64 = 0
     high::Int64 = 0
     interval::Cint = 0
-    lambda_type::Cint = 0
-    lambdas::Address = C_NULL
+    c::Cdouble = 0
+    arrays::NTuple{3,ParameterArray} = ntuple(_ -> ParameterArray(), 3)
 end
 
 struct GeneratorState

@@ -1,63 +1,206 @@
-// Generators and their fills.
+// Generators, their draws, and Sobol's points.
 #include "whitecap/random.hpp"
 
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/tuple.h>
+
+#include <exception>
+#include <random>
+#include <utility>
+
 #include "binding.hpp"
+#include "whitecap/sobol.hpp"
 
 namespace whitecap::python {
 namespace {
 
-whitecap_type type_named(const std::string& name) {
-  return named<whitecap_type>("dtype", name,
-                              {"float32", "float64", "float16", "bfloat16", "uint8", "uint16", "uint32", "uint64",
-                               "int8", "int16", "int32", "int64"});
+/// Every name of an enumeration, by the C API's function for them.
+template <typename Enum>
+std::vector<std::string> names_of(const char* (*name_of)(Enum)) {
+  std::vector<std::string> names;
+  while (const char* name = name_of(static_cast<Enum>(names.size()))) names.emplace_back(name);
+  return names;
 }
 
-void make_generator(Generator* place, const Context& context, const std::string& engine, const std::string& ordering,
-                    std::uint64_t seed, std::uint64_t stream) {
-  new (place) Generator(
-      context,
-      {named<whitecap_engine>("engine", engine, {"philox", "xorwow", "mrg32k3a"}),
-       named<whitecap_ordering>("ordering", ordering, {"native", "curand", "curand-legacy", "rocrand"}), seed, stream});
+whitecap_type type_of(int number) { return static_cast<whitecap_type>(number); }
+
+whitecap_distribution distribution_of(int kind, int type, double a, double b, double c = 0) {
+  return {.kind = static_cast<whitecap_distribution_kind>(kind), .type = type_of(type), .a = a, .b = b, .c = c};
 }
 
-/// `low` and `high` are given modulo 2^64, so that they serve signed and unsigned types.
-void fill(const Generator& generator, const std::string& kind, const std::string& type, Address output, Address stream,
-          const Lengths& shape, const Lengths& strides, double a, double b, std::uint64_t low, std::uint64_t high,
-          Address lambdas, const std::string& lambda_type) {
-  const whitecap_distribution distribution{
-      .kind = named<whitecap_distribution_kind>("distribution", kind,
-                                                {"bits", "integers", "uniform", "normal", "complex_normal", "lognormal",
-                                                 "exponential", "bernoulli", "gamma", "poisson", "poisson_each"}),
-      .type = type_named(type),
-      .a = a,
-      .b = b,
-      .low = static_cast<std::int64_t>(low),
-      .high = static_cast<std::int64_t>(high),
-      .lambda_type = type_named(lambda_type),
-      .lambdas = pointer(lambdas)};
+void make_generator(Generator* place, const Context& context, int engine, int ordering, std::uint64_t seed,
+                    std::uint64_t stream) {
+  new (place) Generator(context,
+                        {static_cast<whitecap_engine>(engine), static_cast<whitecap_ordering>(ordering), seed, stream});
+}
+
+/// Which parameter it is, then its address, type and strides.
+using ParameterArray = std::tuple<int, Address, int, Lengths>;
+
+/// `bounds` are given modulo 2^64, so that they serve signed and unsigned types.
+void fill(const Generator& generator, int kind, int type, Address output, Address stream, const Lengths& shape,
+          const Lengths& strides, const Reals& numbers, std::array<std::uint64_t, 2> bounds,
+          const std::vector<ParameterArray>& arrays) {
+  const auto number = [&](std::size_t i) { return i < numbers.size() ? numbers[i] : 0; };
+  whitecap_distribution distribution = distribution_of(kind, type, number(0), number(1), number(2));
+  distribution.low = static_cast<std::int64_t>(bounds[0]);
+  distribution.high = static_cast<std::int64_t>(bounds[1]);
+  for (const auto& [parameter, address, own_type, own_strides] : arrays) {
+    distribution =
+        whitecap_with_array(distribution, parameter, pointer(address), type_of(own_type), own_strides.data());
+  }
   generator.fill_block(distribution, pointer(output), {static_cast<int>(shape.size()), shape.data(), strides.data()},
                        pointer(stream));
+}
+
+/// Their address, type and stride.
+using Rows = std::tuple<Address, int, std::int64_t>;
+
+whitecap_parameter_rows rows_of(const Rows& rows) {
+  return {pointer(std::get<0>(rows)), type_of(std::get<1>(rows)), std::get<2>(rows)};
+}
+
+std::int64_t* indices(Address address) { return static_cast<std::int64_t*>(pointer(address)); }
+
+/// What numpy.random.Generator calls for its bits. Those calls cannot fail, so an error waits here.
+class NumPyBits {
+ public:
+  /// `capsule` is that of a numpy.random.BitGenerator, which must keep this object alive.
+  NumPyBits(Generator generator, const nb::capsule& capsule) : generator_(std::move(generator)) {
+    *static_cast<Interface*>(capsule.data("BitGenerator")) = {this, next<std::uint64_t>, next<std::uint32_t>,
+                                                              next<double>, next<std::uint64_t>};
+  }
+
+  void raise_error() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+ private:
+  /// NumPy's bitgen_t.
+  struct Interface {
+    void* state;
+    std::uint64_t (*next_uint64)(void*);
+    std::uint32_t (*next_uint32)(void*);
+    double (*next_double)(void*);
+    std::uint64_t (*next_raw)(void*);
+  };
+
+  template <typename T>
+  static T next(void* state) {
+    constexpr bool real = std::is_same_v<T, double>;
+    auto& self = *static_cast<NumPyBits*>(state);
+    try {
+      if (!self.error_) {
+        return self.generator_.value<T>(real ? whitecap_uniform(WHITECAP_TYPE_F64, 0, 1, WHITECAP_CLOSED_OPEN)
+                                             : whitecap_bits(sizeof(T) == 4 ? WHITECAP_TYPE_U32 : WHITECAP_TYPE_U64));
+      }
+    } catch (...) {
+      self.error_ = std::current_exception();
+    }
+    // The call's result is thrown away, but its rejection loops must end.
+    return real ? std::generate_canonical<double, 53>(self.filler_) : static_cast<T>(self.filler_());
+  }
+
+  Generator generator_;
+  std::exception_ptr error_;
+  std::mt19937_64 filler_;
+};
+
+void bind_generator(nb::module_& module) {
+  using namespace nb::literals;
+  nb::class_<Generator>(module, "Generator")
+      .def("__init__", make_generator)
+      .def("share", &Generator::shared_with)
+      .def("save", [](const Generator& generator) { return generator.save(); })
+      .def("restore", [](const Generator& generator, const std::string& text) { generator.restore(text); })
+      .def("state",
+           [](const Generator& generator) {
+             const whitecap_generator_state state = generator.state();
+             return std::tuple(int{state.engine}, int{state.ordering}, state.seed, state.stream, state.offset);
+           })
+      .def("move",
+           [](const Generator& generator, std::uint64_t seed, std::uint64_t offset) {
+             whitecap_generator_state state = generator.state();
+             state.seed = seed;
+             state.offset = offset;
+             generator.set_state(state);
+           })
+      .def("fill", fill, WithoutGil())
+      .def(
+          "real",
+          [](const Generator& generator, int kind, double a, double b, double c) {
+            return generator.value<double>(distribution_of(kind, WHITECAP_TYPE_F64, a, b, c));
+          },
+          "kind"_a, "a"_a, "b"_a = 0.0, "c"_a = 0.0)
+      .def(
+          "count",
+          [](const Generator& generator, int kind, double a, double b) {
+            return generator.value<std::int64_t>(distribution_of(kind, WHITECAP_TYPE_I64, a, b));
+          },
+          "kind"_a, "a"_a, "b"_a = 0.0)
+      .def("integer",
+           [](const Generator& generator, std::int64_t low, std::int64_t high) {
+             return generator.value<std::int64_t>(whitecap_integers(WHITECAP_TYPE_I64, low, high));
+           })
+      .def(
+          "choice",
+          [](const Generator& generator, std::int64_t size, Address weights, int type, bool replace, std::int64_t count,
+             Address output, Address stream) {
+            const unsigned flags = WHITECAP_PROBABILITIES | (replace ? 0 : WHITECAP_WITHOUT_REPLACEMENT);
+            generator.choice({size, pointer(weights), type_of(type)}, flags, indices(output), count, pointer(stream));
+          },
+          WithoutGil())
+      .def(
+          "permutations",
+          [](const Generator& generator, std::int64_t length, std::int64_t rows, Address output, Address stream) {
+            generator.permutations(length, indices(output), rows, pointer(stream));
+          },
+          WithoutGil())
+      .def(
+          "dirichlet",
+          [](const Generator& generator, std::int64_t length, const Rows& alpha, std::int64_t rows, int type,
+             Address output, Address stream) {
+            generator.dirichlet(length, rows_of(alpha), type_of(type), pointer(output), rows, pointer(stream));
+          },
+          WithoutGil())
+      .def(
+          "multinomial",
+          [](const Generator& generator, std::int64_t length, const Rows& trials, const Rows& probabilities,
+             std::int64_t rows, Address output, Address stream) {
+            generator.multinomial(length, rows_of(trials), rows_of(probabilities), indices(output), rows,
+                                  pointer(stream));
+          },
+          WithoutGil())
+      .def(
+          "multivariate_normal",
+          [](const Generator& generator, std::int64_t length, Address mean, Address covariance, double tolerance,
+             std::int64_t rows, int type, Address output, Address stream) {
+            generator.multivariate_normal({length, static_cast<const double*>(pointer(mean)),
+                                           static_cast<const double*>(pointer(covariance)), tolerance},
+                                          type_of(type), pointer(output), rows, pointer(stream));
+          },
+          WithoutGil());
 }
 
 }  // namespace
 
 void bind_random(nb::module_& module) {
-  using namespace nb::literals;
-  nb::class_<Generator>(module, "Generator")
-      .def("__init__", make_generator)
-      .def("save", [](const Generator& generator) { return generator.save(); })
-      .def("restore", [](const Generator& generator, const std::string& text) { generator.restore(text); })
-      .def_prop_ro("seed", [](const Generator& generator) { return generator.state().seed; })
-      .def_prop_ro("stream", [](const Generator& generator) { return generator.state().stream; })
-      .def_prop_rw(
-          "offset", [](const Generator& generator) { return generator.state().offset; },
-          [](const Generator& generator, std::uint64_t offset) {
-            whitecap_generator_state state = generator.state();
-            state.offset = offset;
-            generator.set_state(state);
-          })
-      .def("fill", fill, WithoutGil(), "kind"_a, "type"_a, "output"_a, "stream"_a, "shape"_a, "strides"_a, "a"_a = 0.0,
-           "b"_a = 0.0, "low"_a = 0, "high"_a = 0, "lambdas"_a = 0, "lambda_type"_a = "float64");
+  module.def("engine_names", [] { return names_of(whitecap_engine_name); });
+  module.def("ordering_names", [] { return names_of(whitecap_ordering_name); });
+  module.def("distribution_names", [] { return names_of(whitecap_distribution_name); });
+  bind_generator(module);
+  nb::class_<NumPyBits>(module, "NumPyBits")
+      .def(nb::init<Generator, const nb::capsule&>())
+      .def("raise_error", &NumPyBits::raise_error);
+  module.def(
+      "fill_sobol",
+      [](const Context& context, int bits, bool scrambled, std::uint64_t seed, int kind, int type, std::uint64_t first,
+         std::int64_t points, int dimensions, std::array<std::int64_t, 2> strides, Address output, Address stream) {
+        Sobol(context, {bits, scrambled ? 1 : 0, seed})
+            .fill_block(distribution_of(kind, type, 0, 1), pointer(output),
+                        {first, points, 0, dimensions, strides[0], strides[1]}, pointer(stream));
+      },
+      WithoutGil());
 }
 
 }  // namespace whitecap::python

@@ -62,28 +62,79 @@ def plan_field(
     power: Sequence[float],
     /,
 ) -> Plan: ...
+def engine_names() -> list[str]: ...
+def ordering_names() -> list[str]: ...
+def distribution_names() -> list[str]: ...
 
 class Generator:
-    offset: int
-    def __init__(self, context: Context, engine: str, ordering: str, seed: int, stream: int, /) -> None: ...
-    @property
-    def seed(self) -> int: ...
-    @property
-    def stream(self) -> int: ...
+    def __init__(self, context: Context, engine: int, ordering: int, seed: int, stream: int, /) -> None: ...
+    def share(self, context: Context, /) -> Generator: ...
     def save(self) -> str: ...
     def restore(self, text: str, /) -> None: ...
+    def state(self) -> tuple[int, int, int, int, int]: ...
+    def move(self, seed: int, offset: int, /) -> None: ...
     def fill(
         self,
-        kind: str,
-        type: str,
+        kind: int,
+        type: int,
         output: int,
         stream: int,
         shape: Sequence[int],
         strides: Sequence[int],
-        a: float = 0.0,
-        b: float = 0.0,
-        low: int = 0,
-        high: int = 0,
-        lambdas: int = 0,
-        lambda_type: str = "float64",
+        numbers: Sequence[float],
+        bounds: Sequence[int],
+        arrays: Sequence[tuple[int, int, int, Sequence[int]]],
+        /,
     ) -> None: ...
+    def real(self, kind: int, a: float, b: float = 0.0, c: float = 0.0) -> float: ...
+    def count(self, kind: int, a: float, b: float = 0.0) -> int: ...
+    def integer(self, low: int, high: int, /) -> int: ...
+    def choice(
+        self, size: int, weights: int, type: int, replace: bool, count: int, output: int, stream: int, /
+    ) -> None: ...
+    def permutations(self, length: int, rows: int, output: int, stream: int, /) -> None: ...
+    def dirichlet(
+        self, length: int, alpha: tuple[int, int, int], rows: int, type: int, output: int, stream: int, /
+    ) -> None: ...
+    def multinomial(
+        self,
+        length: int,
+        trials: tuple[int, int, int],
+        probabilities: tuple[int, int, int],
+        rows: int,
+        output: int,
+        stream: int,
+        /,
+    ) -> None: ...
+    def multivariate_normal(
+        self,
+        length: int,
+        mean: int,
+        covariance: int,
+        tolerance: float,
+        rows: int,
+        type: int,
+        output: int,
+        stream: int,
+        /,
+    ) -> None: ...
+
+class NumPyBits:
+    def __init__(self, generator: Generator, capsule: object, /) -> None: ...
+    def raise_error(self) -> None: ...
+
+def fill_sobol(
+    context: Context,
+    bits: int,
+    scrambled: bool,
+    seed: int,
+    kind: int,
+    type: int,
+    first: int,
+    points: int,
+    dimensions: int,
+    strides: Sequence[int],
+    output: int,
+    stream: int,
+    /,
+) -> None: ...

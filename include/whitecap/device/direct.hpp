@@ -15,6 +15,7 @@ struct InputBits<true> {
 };
 
 /// A distribution maps (Input, Site) to a Value. Input is one word, or two for 64 bits: the earlier is the low half.
+/// One that seldom needs side draws may also say when, by `in_doubt`, and give all other values by `undoubted`.
 template <typename T>
 struct Distribution {
   using Value = T;
@@ -27,7 +28,8 @@ struct Distribution {
 /// The high bits of a word, a word, or two.
 template <typename T>
 struct Bits : Distribution<T> {
-  WHITECAP_RNG_INLINE T operator()(typename Bits::Input bits, const Site& /*site*/) const {
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(typename Bits::Input bits, const AnySite& /*site*/) const {
     return static_cast<T>(bits >> (Bits::input_bits - 8 * sizeof(T)));
   }
 };
@@ -36,13 +38,23 @@ struct Bits : Distribution<T> {
 template <typename T>
 class Bernoulli : public Distribution<T> {
  public:
+  using Input = typename Distribution<T>::Input;
+
   WHITECAP_RNG_INLINE explicit Bernoulli(double p, T yes = 1)
       : last_(p < 1 ? static_cast<u64>(p * 0x1p64) - 1 : ~u64{0}), yes_(p < 0x1p-64 ? T{} : yes) {}
 
   WHITECAP_RNG_INLINE T operator()(u64 bits, const Site& /*site*/) const { return bits <= last_ ? yes_ : T{}; }
 
   WHITECAP_RNG_INLINE T operator()(u32 word, const Site& site) const {
-    return (*this)(word == high_word(last_) ? SideDraws(site).extend(word) : joined(0, word), site);
+    return in_doubt(word) ? (*this)(SideDraws(site).extend(word), site) : undoubted(word);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool in_doubt(Input bits) const {
+    return sizeof bits == 4 && bits == high_word(last_);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE T undoubted(Input bits) const {
+    return bits <= static_cast<Input>(last_ >> (64 - Bernoulli::input_bits)) ? yes_ : T{};
   }
 
  private:
@@ -64,10 +76,13 @@ struct Grid : Distribution<T> {
   RealOf<T> origin;
 
   [[nodiscard]] WHITECAP_RNG_INLINE RealOf<T> point(Input bits) const {
-    return fused(static_cast<RealOf<T>>((bits & ~(cell - 1)) | odd), step, origin);
+    return fused(to_real((bits & ~(cell - 1)) | odd), step, origin);
   }
 
-  WHITECAP_RNG_INLINE T operator()(Input bits, const Site& /*site*/) const { return Format<T>::narrow(point(bits)); }
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(Input bits, const AnySite& /*site*/) const {
+    return Format<T>::narrow(point(bits));
+  }
 };
 
 /// A grid on the unit interval, mapped to the range. A value that rounding carries out of the interval is moved back.
@@ -84,9 +99,12 @@ class Uniform : public Distribution<T> {
         origin_(static_cast<Real>(
             interval == Interval::open_closed ? fused(high - low, double{Grid<T>::cell * Grid<T>::unit}, low) : low)),
         least_(inward(low, interval == Interval::closed_open)),
-        greatest_(0 - inward(-high, interval == Interval::open_closed)) {}
+        greatest_(0 - inward(-high, interval == Interval::open_closed)) {
+    if (low == high && interval != Interval::open) origin_ = least_ = greatest_ = rounded_to<T>(low) + 0;
+  }
 
-  WHITECAP_RNG_INLINE T operator()(Input bits, const Site& /*site*/) const {
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(Input bits, const AnySite& /*site*/) const {
     const Real unit = Grid<T>{{}, odd_, Grid<T>::unit, 0}.point(bits);
     return Format<T>::narrow(smaller(larger(fused(unit, span_, origin_), least_), greatest_));
   }
@@ -156,14 +174,20 @@ class Exponential : public Distribution<T> {
   using Real = RealOf<T>;
 
  public:
+  using Input = typename Distribution<T>::Input;
+
   WHITECAP_RNG_INLINE explicit Exponential(double scale = 1) : scale_(static_cast<Real>(scale)) {}
 
-  WHITECAP_RNG_INLINE T operator()(typename Exponential::Input bits, const Site& site) const {
-    const Real unit = bits < 0x10000 ? static_cast<Real>(midpoint(SideDraws(site).extend(bits))) : midpoint(bits);
-    return Format<T>::narrow((0 - logarithm(unit)) * scale_);
+  WHITECAP_RNG_INLINE T operator()(Input bits, const Site& site) const {
+    return at(in_doubt(bits) ? static_cast<Real>(midpoint(SideDraws(site).extend(bits))) : midpoint(bits));
   }
 
+  static WHITECAP_RNG_INLINE bool in_doubt(Input bits) { return sizeof bits == 4 && bits < 0x10000; }
+  [[nodiscard]] WHITECAP_RNG_INLINE T undoubted(Input bits) const { return at(midpoint(bits)); }
+
  private:
+  [[nodiscard]] WHITECAP_RNG_INLINE T at(Real unit) const { return Format<T>::narrow((0 - logarithm(unit)) * scale_); }
+
   Real scale_;
 };
 

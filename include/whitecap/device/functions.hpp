@@ -117,10 +117,10 @@ WHITECAP_RNG_INLINE SineCosine<Real> sine_cosine(Real turns) {
 }
 
 /// On a grid of 2^52 points in (0, 1).
-WHITECAP_RNG_INLINE double open_unit(u64 bits) { return fused(static_cast<double>(bits >> 12), 0x1p-52, 0x1p-53); }
+WHITECAP_RNG_INLINE double open_unit(u64 bits) { return fused(to_real(bits >> 12), 0x1p-52, 0x1p-53); }
 
 /// The middle of cell `bits` among 2^64 equal cells of (0, 1), rounded: it can be 1, but never 0.
-WHITECAP_RNG_INLINE double midpoint(u64 bits) { return fused(static_cast<double>(bits), 0x1p-64, 0x1p-65); }
+WHITECAP_RNG_INLINE double midpoint(u64 bits) { return fused(to_real(bits), 0x1p-64, 0x1p-65); }
 WHITECAP_RNG_INLINE float midpoint(u32 bits) { return fused(static_cast<float>(bits), 0x1p-32F, 0x1p-33F); }
 
 }  // namespace whitecap::rng

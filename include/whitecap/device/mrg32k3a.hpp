@@ -57,6 +57,9 @@ struct Residues {
 
 struct Mrg32k3a {
   static constexpr u32 id = 2;
+  static constexpr const char* name = "mrg32k3a";
+  static constexpr bool counter_based = false;
+  static constexpr u32 words_a_jump = 512;  ///< So many words are worth a jump to them.
 
   using First = Residues<209, 810728, 1403580, 0>;
   using Second = Residues<22853, 1370589, 0, 527612>;

@@ -10,7 +10,7 @@ namespace whitecap::rng {
 WHITECAP_RNG_INLINE float offset_from_end(u32 word) { return static_cast<float>(static_cast<int>(word)) + 0.5F; }
 
 WHITECAP_RNG_INLINE double offset_from_end(u64 bits) {
-  return fused(static_cast<double>(bits ^ static_cast<u64>(static_cast<i64>(bits) >> 63)), 0x1p-32, 0x1p-33);
+  return fused(to_real(bits ^ static_cast<u64>(static_cast<i64>(bits) >> 63)), 0x1p-32, 0x1p-33);
 }
 
 WHITECAP_RNG_INLINE float distance_to_end(u32 word) { return magnitude(offset_from_end(word)); }
@@ -19,6 +19,11 @@ WHITECAP_RNG_INLINE double distance_to_end(u64 bits) { return offset_from_end(bi
 /// The tables stop here: at 4.3 sigma in f32, where a word alone becomes too coarse, and at 3.3 sigma in f64.
 template <typename Real>
 constexpr Real tail_distance = u32{1} << NormalTable<Real>::first_octave;
+
+template <typename Input>
+WHITECAP_RNG_INLINE bool in_tails(Input bits) {
+  return distance_to_end(bits) < tail_distance<decltype(distance_to_end(bits))>;
+}
 
 /// A quantile of the lower half, moved to the half that the bits are in.
 template <typename Real, typename Input>
@@ -75,14 +80,14 @@ WHITECAP_RNG_RARE double tail_quantile(u64 bits) {
 
 /// The quantile of (bits + 1/2) / 2^64.
 WHITECAP_RNG_INLINE double normal_quantile(u64 bits) {
-  if (distance_to_end(bits) < tail_distance<double>) return tail_quantile(bits);
+  if (in_tails(bits)) return tail_quantile(bits);
   return tabulated_quantile(bits);
 }
 
 WHITECAP_RNG_RARE u64 extended(u32 word, Site site) { return SideDraws(site).extend(word); }
 
 WHITECAP_RNG_INLINE float standard_normal(u32 word, const Site& site) {
-  if (distance_to_end(word) < tail_distance<float>) return static_cast<float>(tail_quantile(extended(word, site)));
+  if (in_tails(word)) return static_cast<float>(tail_quantile(extended(word, site)));
   return tabulated_quantile(word);
 }
 
@@ -94,7 +99,7 @@ WHITECAP_RNG_INLINE Real philox_normal(u64 seed, u64 stream, u64 offset) {
   Philox engine(seed, stream, offset);
   const u32 first = engine();
   if constexpr (sizeof(Real) == 4) {
-    return standard_normal(first, Site{seed, stream, offset, Philox::id});
+    return standard_normal(first, site_at<Philox>(seed, stream, offset));
   } else {
     return normal_quantile(joined(first, engine()));
   }

@@ -28,10 +28,9 @@ struct RoundKeys {
 
 WHITECAP_RNG_INLINE u32 round_key(const RoundKeys& keys, u32 round, u32 half) { return keys.halves[round][half]; }
 
-/// The bijection itself. The key is 64 bits or their RoundKeys, and the counter's 128 bits are `low`, then `high`.
+/// The bijection itself, of a counter. The key is 64 bits or their RoundKeys.
 template <typename Key>
-WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
-  Words c{{low_word(low), high_word(low), low_word(high), high_word(high)}};
+WHITECAP_RNG_INLINE Words philox_block(const Key& key, Words c) {
   WHITECAP_RNG_UNROLL
   for (u32 round = 0; round < 10; ++round) {
     const u64 p = wide_product(c.at[0], 0xD2511F53);
@@ -41,6 +40,12 @@ WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
     c = {{high_word(q) ^ c.at[1] ^ k0, low_word(q), high_word(p) ^ c.at[3] ^ k1, low_word(p)}};
   }
   return c;
+}
+
+/// The counter's 128 bits are `low`, then `high`.
+template <typename Key>
+WHITECAP_RNG_INLINE Words philox_block(const Key& key, u64 low, u64 high) {
+  return philox_block(key, Words{{low_word(low), high_word(low), low_word(high), high_word(high)}});
 }
 
 /// The four words from word `phase` of block a on, where block b follows it.
@@ -55,6 +60,8 @@ WHITECAP_RNG_INLINE Words straddling(const Words& a, const Words& b, u32 phase) 
 class Philox {
  public:
   static constexpr u32 id = 0;
+  static constexpr const char* name = "philox";
+  static constexpr bool counter_based = true;
 
   WHITECAP_RNG_INLINE Philox(u64 seed, u64 stream, u64 offset) : seed_(seed), stream_(stream), offset_(offset) {
     discard(0);
@@ -87,13 +94,27 @@ class Philox {
   Words unread_{};
 };
 
-/// Where a value stands: the offset of its first word, and the id of its engine.
+/// Where a value stands: the offset of its first word, and which of three domains its engine's side draws are in.
 struct Site {
   u64 seed;
   u64 stream;
   u64 offset;
-  u32 engine;
+  u32 domain;
 };
+
+/// An engine's `side_key`, or 0 if it has none.
+template <typename Engine, typename = void>
+constexpr u64 side_key_of = 0;
+template <typename Engine>
+constexpr u64 side_key_of<Engine, decltype(void(Engine::side_key))> = Engine::side_key;
+
+template <typename Engine>
+WHITECAP_RNG_INLINE Site site_at(u64 seed, u64 stream, u64 offset) {
+  static_assert(Engine::id < 3 || side_key_of<Engine> != 0,
+                "the first three engines use all the counters for side draws: give this one a `side_key` of 64 random "
+                "bits, which changes their key instead");
+  return {seed ^ side_key_of<Engine>, stream, offset, Engine::id % 3};
+}
 
 /// As many further bits as a value needs, private to its site.
 class SideDraws {
@@ -104,7 +125,7 @@ class SideDraws {
     if (drawn_++ % 2 == 1) return spare_;
     // The main streams' block numbers are below 2^62, which leaves the top two bits to tell the engines apart.
     const u64 key = site_.seed ^ (drawn_ / 2 * 4 + site_.offset % 4) * 0x9E3779B97F4A7C15;
-    const Words block = philox_block(key, site_.offset / 4 | u64{site_.engine + 1} << 62, site_.stream);
+    const Words block = philox_block(key, site_.offset / 4 | u64{site_.domain + 1} << 62, site_.stream);
     spare_ = joined(block.at[2], block.at[3]);
     return joined(block.at[0], block.at[1]);
   }

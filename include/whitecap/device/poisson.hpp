@@ -99,6 +99,22 @@ class PoissonEstimate {
   float growth_ = 0;
 };
 
+/// The count of a mean below 16, unless one ends in or very near the word. Scaling the sum by count! saves dividing.
+WHITECAP_RNG_INLINE bool small_count(double lambda, u32 word, u32& count) {
+  constexpr double margin = 0x1p-40;
+  double mass = exponential(-lambda);
+  double rest = fused(static_cast<double>(word), 0x1p-32, 0x1p-32 + margin) - mass;
+  double width = 0x1p-32 + 2 * margin;
+  double k = 0;
+  for (count = 0; rest >= 0 && count < 64; ++count) {
+    k += 1;
+    mass *= lambda;
+    width *= k;
+    rest = fused(rest, k, -mass);
+  }
+  return rest < 0 && fused(mass, 1.0, rest) > width;
+}
+
 WHITECAP_RNG_INLINE u32 leading_word(u32 word) { return word; }
 WHITECAP_RNG_INLINE u32 leading_word(u64 bits) { return high_word(bits); }
 
@@ -111,12 +127,9 @@ struct Poisson : Distribution<T> {
 
   WHITECAP_RNG_INLINE T operator()(typename Poisson::Input own, const Site& site) const {
     const u32 word = leading_word(own);
-    if (lambda < PoissonEstimate::least_mean) {
-      PoissonSum sum(lambda);
-      const u32 first = sum.pass(word * 0x1p-32);
-      if (sum.sum() >= (word + 1.0) * 0x1p-32) return static_cast<T>(first);
-    } else if (u32 count = 0;
-               distance_to_end(word) >= tail_distance<float> && estimate(tabulated_quantile(word), count)) {
+    u32 count = 0;
+    if (lambda < PoissonEstimate::least_mean ? small_count(lambda, word, count)
+                                             : !in_tails(word) && estimate(tabulated_quantile(word), count)) {
       return static_cast<T>(count);
     }
     return static_cast<T>(poisson_quantile(lambda, sizeof own == 8 ? own : extended(word, site)));

@@ -11,7 +11,7 @@
 #define WHITECAP_RNG_RARE __host__ __device__ __attribute__((noinline)) inline
 #else
 #define WHITECAP_RNG_INLINE inline
-#define WHITECAP_RNG_RARE inline
+#define WHITECAP_RNG_RARE __attribute__((noinline)) inline
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)
@@ -81,6 +81,18 @@ WHITECAP_RNG_INLINE Real polynomial([[maybe_unused]] Real x, Real constant, Rest
 WHITECAP_RNG_INLINE u32 low_word(u64 x) { return static_cast<u32>(x); }
 WHITECAP_RNG_INLINE u32 high_word(u64 x) { return static_cast<u32>(x >> 32); }
 WHITECAP_RNG_INLINE u64 joined(u32 low, u32 high) { return u64{high} << 32 | low; }
+
+/// Rounded to nearest.
+WHITECAP_RNG_INLINE float to_real(u32 x) { return static_cast<float>(x); }
+WHITECAP_RNG_INLINE double to_real(u64 x) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__) && !defined(__HIP_DEVICE_COMPILE__)
+  // Only AVX-512 has the instruction. Each half is placed in a fraction exactly, and their sum rounds once.
+  const double high = bits_as<double>(x >> 32 | 0x4530000000000000) - (0x1p84 + 0x1p52);
+  return high + bits_as<double>((x & 0xffffffff) | 0x4330000000000000);
+#else
+  return static_cast<double>(x);
+#endif
+}
 
 WHITECAP_RNG_INLINE u64 wide_product(u32 a, u32 b) {
 #ifdef __CUDA_ARCH__

@@ -25,8 +25,14 @@ class Integers : public Distribution<T> {
         surplus_(count_ == 0 ? 0 : (0 - count_) % count_) {}
 
   WHITECAP_RNG_INLINE T operator()(Input bits, const Site& site) const {
-    for (SideDraws side(site); bits * count_ < surplus_;) bits = static_cast<Input>(side());
-    return static_cast<T>(low_ + (count_ == 0 ? bits : high_product(bits, count_)));
+    for (SideDraws side(site); in_doubt(bits);) bits = static_cast<Input>(side());
+    return undoubted(bits);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool in_doubt(Input bits) const { return bits * count_ < surplus_; }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE T undoubted(Input bits) const {
+    return static_cast<T>(low_ + high_product(bits, count_) + (count_ == 0 ? bits : 0));
   }
 
  private:
@@ -46,12 +52,16 @@ class Gamma : public Distribution<T> {
 
   WHITECAP_RNG_INLINE T operator()(typename Gamma::Input own, const Site& site) const {
     SideDraws side(site);
-    double z = 0;
-    for (u64 bits = side.extend(own);; bits = side()) {
-      z = normal_quantile(bits);
-      if (accepts(z, open_unit(side()))) break;
-    }
+    const double z = accepted_normal(side.extend(own), side);
     return value_of(z, side);
+  }
+
+  /// Tries these bits first.
+  WHITECAP_RNG_INLINE double accepted_normal(u64 bits, SideDraws& side) const {
+    for (;; bits = side()) {
+      const double z = normal_quantile(bits);
+      if (accepts(z, open_unit(side()))) return z;
+    }
   }
 
   /// A squeeze that needs no logarithm and misses few of the pairs that are accepted. It follows from log u <= u - 1
@@ -62,13 +72,26 @@ class Gamma : public Distribution<T> {
     return (1 - u) * smaller(root, 1.0) > 0.751 * d_ * square * square;
   }
 
-  /// From the normal value that was accepted.
-  WHITECAP_RNG_INLINE T value_of(double z, SideDraws& side) const {
+  /// Below shape 1, Gamma(shape) is Gamma(shape + 1) times a boost, U^(1 / shape).
+  [[nodiscard]] WHITECAP_RNG_INLINE bool boosted() const { return shape_ < 1; }
+  [[nodiscard]] WHITECAP_RNG_INLINE double log_boost(u64 bits) const { return logarithm(open_unit(bits)) / shape_; }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE double boost(u64 bits) const {
+    return shape_ > 0 ? exponential(log_boost(bits)) : 0;
+  }
+
+  /// From the normal value that was accepted, before the boost and the scale.
+  [[nodiscard]] WHITECAP_RNG_INLINE double core(double z) const {
     const double root = fused(c_, z, 1.0);
-    double value = d_ * (root * root * root);
-    // Below shape 1, Gamma(shape) is Gamma(shape + 1) U^(1 / shape).
-    if (shape_ < 1) value *= shape_ > 0 ? exponential(logarithm(open_unit(side())) / shape_) : 0;
+    return d_ * (root * root * root);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE T scaled(double value) const {
     return Format<T>::narrow(static_cast<RealOf<T>>(value * scale_));
+  }
+
+  WHITECAP_RNG_INLINE T value_of(double z, SideDraws& side) const {
+    return scaled(boosted() ? core(z) * boost(side()) : core(z));
   }
 
  private:

@@ -7,6 +7,9 @@ namespace whitecap::rng {
 
 struct Xorwow {
   static constexpr u32 id = 1;
+  static constexpr const char* name = "xorwow";
+  static constexpr bool counter_based = false;
+  static constexpr u32 words_a_jump = 1024;  ///< So many words are worth a jump to them.
   static constexpr u32 increment = 362437;
 
   struct Jump {

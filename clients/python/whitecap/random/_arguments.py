@@ -1,0 +1,106 @@
+"""Arrays and numbers as the library's draws take them."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import _native
+from .._arrays import NUMPY, Array, Framework, Layout, dtype_name, framework_of, leader
+from .._problems import REAL_OF
+
+KINDS = {name: kind for kind, name in enumerate(_native.distribution_names())}
+
+_STORED = [
+    "float32",
+    "float64",
+    "float16",
+    "bfloat16",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+]
+TYPES = {name: _STORED.index(name) for name in _STORED} | {"bool": _STORED.index("uint8")}
+"""As whitecap_type numbers them."""
+
+NUMBERS = frozenset((float, int, bool, np.float64))
+"""The types that need no looking at."""
+
+
+class Located(NamedTuple):
+    """An array with its address, which is valid only while the array lives."""
+
+    array: Array
+    address: int
+    layout: Layout
+
+    @property
+    def type(self) -> int:
+        return TYPES[self.layout.dtype]
+
+    def extent(self) -> tuple[int, int]:
+        """The addresses that its bytes lie between."""
+        size = self.array.dtype.itemsize
+        spans = [(length - 1) * stride * size for length, stride in zip(*self.layout[2:], strict=True)]
+        return self.address + sum(min(span, 0) for span in spans), self.address + size + sum(
+            max(span, 0) for span in spans
+        )
+
+
+def locate(framework: Framework, array: Array) -> Located:
+    return Located(array, *framework.locate(array))
+
+
+def shape_of(value: Any) -> tuple[int, ...]:
+    return () if type(value) in NUMBERS else tuple(value.shape if hasattr(value, "shape") else np.shape(value))
+
+
+def example(like: Array, *values: Any) -> Array:
+    """The array whose package and device a new one should have; None for NumPy's."""
+    first = leader(*values, None) if like is None else like
+    return first if like is not None or framework_of(first) is not NUMPY else None
+
+
+def number(value: Any) -> float:
+    if type(value) not in NUMBERS:
+        if isinstance(value, str | bytes) or "complex" in str(getattr(value, "dtype", type(value))):
+            raise TypeError(f"a distribution's parameters must be real numbers, not {value!r}")
+        framework_of(value).constant(value)
+    return float(value)
+
+
+def beside(framework: Framework, value: Any, out: Located, dense: bool = False) -> Located:
+    """An array of parameters on the device of `out`, and apart from it."""
+    if framework_of(value) is NUMPY:
+        value = np.asarray(value)
+        if value.dtype.kind == "O" or value.dtype == np.longdouble:
+            value = value.astype(np.float64)
+    elif framework_of(value) is not framework:
+        raise TypeError(f"{framework.name} and {framework_of(value).name} arrays cannot be mixed in one call")
+    if (name := dtype_name(value.dtype)) in REAL_OF or name not in TYPES:
+        raise TypeError(f"a distribution's parameters must be real numbers, not {name}")
+    found = locate(framework, framework.constant(value, out.array))
+    if found.layout.device != out.layout.device:
+        raise ValueError(f"a parameter is on {found.layout.device}, but the output is on {out.layout.device}")
+    (begin, end), (out_begin, out_end) = found.extent(), out.extent()
+    if (begin < out_end and out_begin < end) or (dense and found.layout.strides != dense_strides(found.layout.shape)):
+        return locate(framework, framework.astype(found.array, found.layout.dtype))
+    return found
+
+
+def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    strides = [1]
+    for length in reversed(shape):
+        strides.append(strides[-1] * length)
+    return tuple(reversed(strides[:-1]))
+
+
+def broadcast_strides(layout: Layout, shape: tuple[int, ...]) -> list[int]:
+    missing = len(shape) - len(layout.shape)
+    if missing < 0 or any(own not in (1, length) for own, length in zip(layout.shape, shape[missing:], strict=True)):
+        raise ValueError(f"a parameter of shape {layout.shape} does not broadcast to the output's {shape}")
+    return [0] * missing + [0 if own == 1 else stride for own, stride in zip(*layout[2:], strict=True)]

@@ -1,0 +1,53 @@
+"""Refuses to draw while a package records a program, which would keep the numbers and give them at every run."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def eager(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes torch.compile leave a function, and all that it calls, to Python. Its graph breaks there."""
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+        if "torch._dynamo" not in sys.modules:
+            return function(*args, **kwargs)
+        return sys.modules["torch"].compiler.disable(function)(*args, **kwargs)  # type: ignore[no-any-return]
+
+    return wrapper
+
+
+def can_be_traced() -> bool:
+    return "torch" in sys.modules or "jax" in sys.modules
+
+
+def refuse_if_traced() -> None:
+    if ("torch" in sys.modules and _torch_traces()) or ("jax" in sys.modules and _jax_traces()):
+        raise TypeError(
+            "random numbers cannot be drawn in a function that is traced, exported or mapped, where they would repeat: "
+            "draw them outside jit and vmap, and pass them in"
+        )
+
+
+def _torch_traces() -> bool:
+    core = sys.modules["torch"]._C
+    if core._are_functorch_transforms_active():
+        layers = core._functorch.get_interpreter_stack()
+        if any(layer.key() == core._functorch.TransformType.Vmap for layer in layers):
+            return True
+    if core._len_torch_dispatch_stack() and core._get_dispatch_mode(core._TorchDispatchModeKey.PROXY):
+        return True
+    exporting = core._is_torch_function_mode_enabled() and core._dispatch_tls_is_dispatch_key_included(
+        core.DispatchKey.PreDispatch
+    )
+    return bool(exporting or core._is_tracing())
+
+
+def _jax_traces() -> bool:
+    jax = sys.modules["jax"]
+    # jax.grad alone runs its function anew at each call, and there new arrays are concrete.
+    return not jax._src.core.trace_state_clean() and isinstance(jax.numpy.zeros(()) + 0, jax.core.Tracer)

@@ -1,0 +1,132 @@
+// Cuts fills into a GPU's threads' shares and launches them.
+#include <algorithm>
+
+#include "library/backends/fills.hpp"
+#include "rng/dense.hpp"
+#include "rng/engines.hpp"
+#include "rng/sources.hpp"
+
+namespace whitecap::library {
+namespace {
+
+using rng::divided_up;
+using rng::u32;
+using rng::u64;
+
+KernelSource source_of(const rng::KernelDefinition& definition) { return {definition.text(), rng::kernel_entry}; }
+
+class GpuWork final : public RandomWork {
+ public:
+  using RandomWork::RandomWork;
+
+  [[nodiscard]] bool on_host() const override { return false; }
+
+  const void* constant(const std::string& name, std::span<const std::byte> bytes) override {
+    submission_.keep(constants_.emplace_back(context_.constant(name, bytes)));
+    return constants_.back()->data();
+  }
+
+  /// The dense kernels make their tables for one set of parameters.
+  void fill(const rng::Sampler& sampler, const rng::View& view, void* output) override {
+    view.rows == 1 && view.stride == 1 && !sampler.varies ? fill_dense(sampler, view, output)
+                                                          : fill_view(sampler, view, output);
+  }
+
+  void fill_vendor(rng::VendorWork work, rng::VendorKind kind) override {
+    const rng::JumpTable* table = jumps();
+    for (rng::VendorFill& fill : work.fills) {
+      const u64 slots = fill.slot_count();
+      const u64 units = work.rounds * slots;
+      fill.rounds_per_piece =
+          rng::counter_based(engine_)
+              ? share(units, 1, 16, rng::default_threads)
+              : share(units, 64 / work.words, rng::words_a_jump(engine_) / work.words, rng::default_threads);
+      const u32 blocks_per_piece = divided_up(slots, rng::default_threads);
+      launch(rng::vendor_kernel(engine_, kind), blocks_per_piece * divided_up(work.rounds, fill.rounds_per_piece),
+             rng::default_threads, {&fill, &table, &blocks_per_piece});
+    }
+  }
+
+  void run_task(const rng::Task& task) override {
+    launch(rng::step_kernel(task.spelling), blocks_for(task.count), rng::default_threads, {task.step, &task.count});
+  }
+
+ private:
+  /// With no blocks, it only compiles.
+  void launch(const rng::KernelDefinition& definition, u64 blocks, int threads,
+              std::initializer_list<const void*> arguments) {
+    const auto kernel = context_.kernel(definition.line, [&] { return source_of(definition); });
+    if (blocks == 0) return;
+    submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.begin())},
+                       "random fill");
+  }
+
+  /// For a kernel whose threads loop over whatever the grid leaves.
+  [[nodiscard]] u64 blocks_for(u64 threads) const {
+    return std::min<u64>(divided_up(threads, rng::default_threads),
+                         max_launch_blocks(context_.target(), rng::default_threads));
+  }
+
+  [[nodiscard]] const void* origin_argument() const {
+    return state_ != nullptr ? static_cast<const void*>(&state_) : &origin_;
+  }
+
+  void fill_dense(const rng::Sampler& sampler, const rng::View& view, void* output) {
+    const rng::DeviceDistribution distribution = sampler.on_device();
+    const u64 group_values = 4 / sampler.words;
+    const u64 past_alignment = reinterpret_cast<std::uintptr_t>(output) / sampler.value_bytes % group_values;
+    rng::DenseFill fill{output, view.first};
+    fill.head = std::min((group_values - past_alignment) % group_values, view.row_length);
+    fill.groups = (view.row_length - fill.head) / group_values;
+    fill.tail = (view.row_length - fill.head) % group_values;
+    const int threads = rng::counter_based(engine_) ? rng::philox_threads : rng::linear_threads;
+    if (rng::counter_based(engine_)) {
+      // A block that copies the normal's table needs more work to pay for it.
+      fill.run = share(fill.groups, 1, distribution.from_normal ? 64 : 6, threads);
+    } else {
+      const u64 groups = share(fill.groups, 16, rng::words_a_jump(engine_) / 4, threads);
+      fill.run = divided_up(groups, rng::staged_groups) * rng::staged_groups;
+    }
+    const rng::JumpTable* table = jumps();
+    launch(rng::dense_kernel(engine_, distribution, state_ != nullptr),
+           divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
+           {origin_argument(), &table, &fill, distribution.object.data()});
+  }
+
+  void fill_view(const rng::Sampler& sampler, const rng::View& view, void* output) {
+    const rng::DeviceDistribution distribution = sampler.on_device();
+    // With one of Philox's blocks a thread, a wave reads neighbouring parameters.
+    const u64 run = !rng::counter_based(engine_) ? share(view.rows * view.row_length, 32, 512, rng::default_threads)
+                    : sampler.varies             ? 4 / sampler.words
+                                                 : 8;
+    const rng::JumpTable* table = jumps();
+    launch(rng::view_kernel(engine_, distribution, state_ != nullptr), blocks_for(rng::piece_count(view, run)),
+           rng::default_threads, {origin_argument(), &table, &view, &run, &output, distribution.object.data()});
+  }
+
+  /// How much of so much work one thread takes: enough threads to fill the device, within bounds on each one's share.
+  [[nodiscard]] u64 share(u64 work, u64 least, u64 most, int threads) const {
+    const kernels::Target& target = context_.target();
+    const u64 resident = u64{1024} * target.multiprocessors;
+    // Half the grid's limit leaves room for blocks that are only partly used.
+    const u64 grid = max_launch_blocks(target, threads) / 2 * threads;
+    return std::max(std::clamp(divided_up(work, resident), least, most), divided_up(work, grid));
+  }
+
+  std::vector<std::shared_ptr<const DeviceMemory>> constants_;
+};
+
+}  // namespace
+
+std::unique_ptr<RandomWork> gpu_random_work(Context& context, Stream stream) {
+  return std::make_unique<GpuWork>(context, stream);
+}
+
+std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler) {
+  std::vector<KernelSource> sources;
+  for (const rng::KernelDefinition& definition : rng::kernels_of_fill(engine, sampler))
+    sources.push_back(source_of(definition));
+  return sources;
+}
+
+}  // namespace whitecap::library

@@ -1,0 +1,53 @@
+// Checks arrays of parameters on their own device, by the rules that check single numbers.
+#include "rng/arrays.hpp"
+
+#include "rng/each.hpp"
+
+namespace whitecap::rng {
+namespace {
+
+/// The view without the axes along which no parameter changes. Its places are still those of the whole array.
+View distinct(const View& view) {
+  View result = view;
+  result.rank = 0;
+  result.rows = 1;
+  if (!view.parameters.any()) result.row_length = 1;
+  for (const ViewAxis& axis : std::span(view.outer, view.rank)) {
+    if (!axis.parameters.any()) continue;
+    result.outer[result.rank++] = axis;
+    result.rows *= axis.length;
+  }
+  return result;
+}
+
+template <typename T>
+void rescale(Machine& machine, const Sampler& sampler, const View& view, void* output) {
+  machine.run(Rescale<T>{view, sampler.parameters, static_cast<T*>(output), sampler.kind == WHITECAP_UNIFORM,
+                         sampler.kind == WHITECAP_LOG_NORMAL},
+              piece_count(view, Rescale<T>::run), Rescale<T>::run);
+}
+
+}  // namespace
+
+void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output) {
+  for (int i = 0; i < max_parameters; ++i) {
+    const auto [begin, end] = layout.parameters[i];
+    if (begin == end) continue;
+    const Numbers& array = sampler.parameters.arrays[i];
+    const int bytes = bytes_of(array.type);
+    machine.check_input({array.data, begin * bytes, end * bytes}, bytes, output,
+                        std::string("the array for ") + parameter_name(sampler.kind, i));
+  }
+  if (machine.capturing()) return;
+  const BadParameters test{distinct(layout.view), sampler.parameters, sampler.kind};
+  if (const auto bad = machine.search(test, piece_count(test.view, BadParameters::run), BadParameters::run,
+                                      machine.workspace(Machine::search_bytes))) {
+    sampler.check(bad->parameters, "element " + std::to_string(bad->place / sampler.parts) + ": ");
+  }
+}
+
+void apply_arrays(Machine& machine, const Sampler& sampler, const View& view, void* output) {
+  (sampler.value_bytes == 8 ? rescale<double> : rescale<float>)(machine, sampler, view, output);
+}
+
+}  // namespace whitecap::rng

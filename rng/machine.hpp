@@ -1,0 +1,114 @@
+// What a draw asks of the device that it runs on.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "rng/cpu/instructions.hpp"
+#include "rng/layout.hpp"
+#include "rng/sampler.hpp"
+#include "rng/steps.hpp"
+
+namespace whitecap::rng {
+
+/// A step, with its type erased, and the indices that it is to run for.
+struct Task {
+  std::string spelling;
+  const void* step;
+  void (*on_cpu)(const void* step, u64 begin, u64 end);
+  u64 count;
+  u64 cost;  ///< About how many values one index makes.
+};
+
+template <typename Step>
+void run_range(const void* step, u64 begin, u64 end) {
+  for (u64 index = begin; index < end; ++index) (*static_cast<const Step*>(step))(index);
+}
+
+/// Bytes of a caller's memory, which a draw may not both read and write.
+struct Extent {
+  const void* pointer;
+  i64 begin;
+  i64 end;
+};
+
+/// One call's work, in order on one stream.
+class Machine {
+ public:
+  virtual ~Machine() = default;
+
+  /// Whether steps run on the host's few cores and not on a GPU's many threads.
+  [[nodiscard]] virtual bool on_host() const = 0;
+  /// Then nothing can be read.
+  [[nodiscard]] virtual bool capturing() const = 0;
+  /// Throws std::invalid_argument unless the device can use the bytes.
+  virtual void check(const Extent& extent, std::size_t alignment, const char* name) const = 0;
+
+  /// Aligned to 16 bytes. Call at most once.
+  virtual std::byte* workspace(std::size_t bytes) = 0;
+  /// Waits for the stream.
+  virtual void read(void* host, const void* device, std::size_t bytes) = 0;
+  /// A copy on the device, for this call: in `room`, unless a graph must own it.
+  virtual const void* upload(std::span<const std::byte> bytes, std::byte* room) = 0;
+  /// A copy on the device of bytes that last as long as the process, made once for each name.
+  virtual const void* constant(const std::string& name, std::span<const std::byte> bytes) = 0;
+
+  [[nodiscard]] virtual Start start() const = 0;
+  /// From the draw's first word.
+  virtual void fill(const Sampler& sampler, const View& view, void* output) = 0;
+  virtual void run_task(const Task& task) = 0;
+
+  void fill_array(const whitecap_distribution& distribution, void* output, u64 count) {
+    fill(Sampler(distribution), dense_view(count), output);
+  }
+
+  template <typename Step>
+  void run(const Step& step, u64 count, u64 cost = 1, const std::string& spelling = Step::spelling) {
+    run_task({spelling, &step, with_fma<run_range<Step>>(), count, cost});
+  }
+
+  /// The workspace, cut into parts of these sizes.
+  template <typename... Sizes>
+  std::array<std::byte*, sizeof...(Sizes)> carve(Sizes... sizes) {
+    const auto padded = [](u64 bytes) { return divided_up(bytes, 16) * 16; };
+    std::byte* next = workspace((padded(sizes) + ...));
+    return {((next += padded(sizes)) - padded(sizes))...};
+  }
+
+  static constexpr std::size_t search_bytes = 128;
+
+  /// The evidence of an index that fails the test. Waits for the stream, or finds nothing if that is capturing.
+  template <typename Test>
+  std::optional<typename Test::Evidence> search(const Test& test, u64 count, u64 cost, std::byte* room) {
+    if (capturing()) return std::nullopt;
+    u64 found = 0;
+    upload(std::as_bytes(std::span(&found, 1)), room);
+    Search<Test> step{test, 0, reinterpret_cast<u64*>(room), nullptr};
+    const std::string spelling = std::string("Search<") + Test::spelling + ">";
+    run(step, count, cost, spelling);
+    read(&found, room, sizeof found);
+    if (found == 0) return std::nullopt;
+    typename Test::Evidence evidence{};
+    static_assert(sizeof found + sizeof evidence <= search_bytes);
+    step.first = ~found;
+    step.evidence = reinterpret_cast<typename Test::Evidence*>(room + sizeof found);
+    run(step, 1, cost, spelling);
+    read(&evidence, step.evidence, sizeof evidence);
+    return evidence;
+  }
+
+  /// Checks an array that is read while `output` is written.
+  void check_input(const Extent& input, std::size_t alignment, const Extent& output, const std::string& name) const {
+    check(input, alignment, name.c_str());
+    const i64 apart = reinterpret_cast<std::intptr_t>(input.pointer) - reinterpret_cast<std::intptr_t>(output.pointer);
+    if (apart + input.begin < output.end && apart + input.end > output.begin) {
+      throw std::invalid_argument(name + " overlaps the output");
+    }
+  }
+};
+
+}  // namespace whitecap::rng

@@ -1,0 +1,85 @@
+// Reads each dimension's primitive polynomial and first numbers, and continues them by its recurrence.
+#include "rng/sobol/directions.hpp"
+
+#include <array>
+#include <stdexcept>
+#include <string>
+
+#include "whitecap/device/sobol.hpp"
+#include "whitecap/sobol.h"
+
+namespace whitecap::rng {
+namespace {
+
+/// Reads numbers from the packed bits, lowest bit first.
+class BitReader {
+ public:
+  u64 take(u32 bits) {
+    for (; held_ < bits; held_ += 8) buffer_ |= u64{*next_++} << held_;
+    const u64 number = buffer_ & ((u64{1} << bits) - 1);
+    buffer_ >>= bits;
+    held_ -= bits;
+    return number;
+  }
+
+ private:
+  const u8* next_ = packed_directions();
+  u64 buffer_ = 0;
+  u32 held_ = 0;
+};
+
+std::array<u64, 64> next_dimension(BitReader& reader) {
+  std::array<u64, 64> numbers{};
+  const auto degree = static_cast<u32>(reader.take(5));
+  const u64 middle_terms = reader.take(degree - 1);
+  for (u32 k = 0; k < degree; ++k) numbers[k] = (2 * reader.take(k) + 1) << (63 - k);
+  for (u32 k = degree; k < 64; ++k) {
+    numbers[k] = numbers[k - degree] ^ numbers[k - degree] >> degree;
+    for (u32 back = 1; back < degree; ++back)
+      numbers[k] ^= numbers[k - back] * (middle_terms >> (degree - 1 - back) & 1);
+  }
+  return numbers;
+}
+
+/// Never destroyed, because callers' static destructors may still draw.
+const DirectionTable* make_table(u32 dimensions) {
+  auto* const table = new DirectionTable{dimensions, std::vector<u64>(u64{65} * dimensions)};
+  for (u64 k = 0; k < 64; ++k) table->reversed[k * dimensions] = u64{1} << k;  // Van der Corput's sequence.
+  BitReader reader;
+  for (u32 dimension = 1; dimension < dimensions; ++dimension) {
+    const std::array<u64, 64> numbers = next_dimension(reader);
+    for (u64 k = 0; k < 64; ++k) table->reversed[k * dimensions + dimension] = reversed_bits(numbers[k]);
+  }
+  return table;
+}
+
+template <u32 Dimensions>
+const DirectionTable& table_of() {
+  static const DirectionTable* const table = make_table(Dimensions);
+  return *table;
+}
+
+}  // namespace
+
+const DirectionTable& direction_table(int dimensions) {
+  if (dimensions <= 80) return table_of<80>();
+  return dimensions <= 1200 ? table_of<1200>() : table_of<WHITECAP_SOBOL_MAX_DIMENSIONS>();
+}
+
+void check_dimensions(int first, int count) {
+  if (first < 0) throw std::invalid_argument("the first dimension, " + std::to_string(first) + ", is negative");
+  if (count < 0) throw std::invalid_argument("the number of dimensions, " + std::to_string(count) + ", is negative");
+  if (count > WHITECAP_SOBOL_MAX_DIMENSIONS - first) {
+    throw std::length_error("Sobol points have at most " + std::to_string(WHITECAP_SOBOL_MAX_DIMENSIONS) +
+                            " dimensions, not " + std::to_string(i64{first} + count));
+  }
+}
+
+void copy_directions(int first, int count, std::uint64_t* directions) {
+  const DirectionTable& table = direction_table(first + count);
+  for (int dimension = first; dimension < first + count; ++dimension) {
+    for (u64 k = 0; k < 64; ++k) *directions++ = reversed_bits(table.reversed[k * table.dimensions + dimension]);
+  }
+}
+
+}  // namespace whitecap::rng

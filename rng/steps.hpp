@@ -1,0 +1,74 @@
+// The steps that every kind of draw shares. Host and device code.
+//
+// A step is called once for each of a range of indices, in any order and at once: by a GPU's threads or the CPU's
+// cores. Its `spelling` is its type as device code names it.
+#pragma once
+
+#include "rng/origin.hpp"
+
+namespace whitecap::rng {
+
+/// Where a draw starts, for steps that may need side draws and need not know the engine.
+struct Start {
+  Site site;            ///< That of seed, stream and offset 0, if there is a state.
+  const Origin* state;  ///< On the device, or null.
+
+  [[nodiscard]] WHITECAP_RNG_INLINE Site after(u64 words) const {
+    if (state == nullptr) return {site.seed, site.stream, site.offset + words, site.domain};
+    return {site.seed ^ state->seed, state->stream, state->offset + words, site.domain};
+  }
+};
+
+/// Atomically raises a number to at least `value`, and returns what it was.
+template <typename T>
+WHITECAP_RNG_INLINE T raise_to(T* number, T value) {
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+  return atomicMax(number, value);
+#else
+  T old = __atomic_load_n(number, __ATOMIC_RELAXED);
+  while (old < value && !__atomic_compare_exchange_n(number, &old, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  return old;
+#endif
+}
+
+/// Looks for an index that fails a test. With `evidence`, it is run again for that one alone.
+template <typename Test>
+struct Search {
+  Test test;
+  u64 first;
+  u64* found;  ///< The index's complement, or 0.
+  typename Test::Evidence* evidence;
+
+  WHITECAP_RNG_INLINE void operator()(u64 index) const {
+    typename Test::Evidence seen;
+    if (!test(first + index, seen)) return;
+    if (evidence != nullptr) *evidence = seen;
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+    *found = ~index;  // Any will do. If all fail, atomic operations on one address would take seconds.
+#else
+    raise_to(found, ~index);
+#endif
+  }
+};
+
+/// Moves a state on the device.
+template <typename Engine>
+struct Advance {
+  Origin* state;
+  const JumpTable* jumps;
+  u64 words;
+
+  WHITECAP_RNG_INLINE void operator()(u64 /*index*/) const { advance<Engine>(*state, jumps, words); }
+};
+
+struct StoreState {
+  static constexpr const char* spelling = "StoreState";
+
+  Origin* state;
+  Origin origin;
+
+  WHITECAP_RNG_INLINE void operator()(u64 /*index*/) const { *state = origin; }
+};
+
+}  // namespace whitecap::rng
