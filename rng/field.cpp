@@ -7,11 +7,11 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
-#include <numbers>
 #include <span>
 #include <stdexcept>
 
 #include "rng/engines.hpp"
+#include "rng/field_extended.hpp"
 #include "rng/field_mode.hpp"
 #include "rng/sources.hpp"
 
@@ -24,9 +24,11 @@ constexpr double max_aspect = 1e9;  // The square of a wavenumber must fit f32.
 constexpr std::size_t max_rows = std::size_t{1} << 28;
 /// Enough to part the rows of an evenly spaced table.
 constexpr std::size_t buckets_a_row = 16;
+/// A table with more rows than this gets one bucket a row, so that the buckets do not dwarf it.
+constexpr std::size_t many_buckets = std::size_t{1} << 20;
 
 /// A mode that lies on an end of the table is inside it, however its wavenumber was rounded.
-constexpr long double end_slack = 0x1p-20;
+constexpr double end_slack = 0x1p-20;
 
 std::string stated(const char* list, std::size_t position, double value) {
   std::array<char, 32> digits{};
@@ -36,12 +38,10 @@ std::string stated(const char* list, std::size_t position, double value) {
 
 double longest_side(const whitecap_field& field) { return *std::max_element(field.box, field.box + field.rank); }
 
-long double fundamental_of(const whitecap_field& field) {
-  return 2 * std::numbers::pi_v<long double> / longest_side(field);
-}
+Extended fundamental_of(const whitecap_field& field) { return Extended::two_pi() / longest_side(field); }
 
 /// Without the rows that no mode reads, whose power may be of quite another size.
-whitecap_field trimmed(whitecap_field field, long double highest) {
+whitecap_field trimmed(whitecap_field field, double highest) {
   const double* const end = field.wavenumbers + field.rows;
   const double* const first = std::upper_bound(field.wavenumbers + 1, end, fundamental_of(field)) - 1;
   field.rows = std::upper_bound(first, end - 1, highest * fundamental_of(field)) + 1 - first;
@@ -53,26 +53,27 @@ whitecap_field trimmed(whitecap_field field, long double highest) {
 /// The table's rows between rows of zeros. Each variance is divided by the square of `unit`.
 template <typename Real>
 std::vector<SpectrumRow<Real>> rows_of(const whitecap_field& field, Real& unit) {
-  long double volume = 1;
-  for (int axis = 0; axis < field.rank; ++axis) volume *= field.box[axis];
-  const long double peak = *std::max_element(field.power, field.power + field.rows) / volume;
-  unit = peak > 0 ? static_cast<Real>(std::ldexp(1.0L, std::ilogb(peak) / 2)) : 1;
+  Extended volume = 1;
+  for (int axis = 0; axis < field.rank; ++axis) volume = volume * field.box[axis];
+  const Extended peak = *std::max_element(field.power, field.power + field.rows) / volume;
+  unit = peak > 0 ? std::ldexp(Real{1}, peak.binary_logarithm() / 2) : 1;
   if (!std::isnormal(unit)) {
     throw std::invalid_argument("the power over the box's volume gives amplitudes outside the range of the precision");
   }
 
-  const long double fundamental = fundamental_of(field);
+  const Extended fundamental = fundamental_of(field);
   std::vector<SpectrumRow<Real>> rows{{}};
-  const auto add = [&](long double wavenumber, long double power, bool joined) {
+  const auto add = [&](Extended wavenumber, Extended power, bool joined) {
     SpectrumRow<Real>& last = rows.back();
-    const auto variance = static_cast<Real>(power / volume / unit / unit);
-    last.end = static_cast<Real>(std::min<long double>(wavenumber / fundamental, std::numeric_limits<Real>::max()));
+    const Extended scaled = power / volume / unit / unit;
+    const Real variance = scaled.to<Real>();
+    last.end = std::min((wavenumber / fundamental).to<Real>(), std::numeric_limits<Real>::max());
     if (joined && last.end > last.start) last.slope = (variance - last.variance) / (last.end - last.start);
     rows.push_back({last.end, std::numeric_limits<Real>::max(), variance, 0});
   };
-  add(field.wavenumbers[0] * (1 - end_slack), field.power[0], false);
+  add(Extended(field.wavenumbers[0]) * (1 - end_slack), field.power[0], false);
   for (std::size_t row = 0; row < field.rows; ++row) add(field.wavenumbers[row], field.power[row], true);
-  add(field.wavenumbers[field.rows - 1] * (1 + end_slack), 0, false);
+  add(Extended(field.wavenumbers[field.rows - 1]) * (1 + end_slack), 0, false);
   return rows;
 }
 
@@ -106,12 +107,13 @@ std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, Fi
 
   // The fewer the buckets, the fewer cache lines a wave's look-ups touch. Rows that they hide are found by a search,
   // which is rare if those are as narrow as the ends' slack.
+  const std::size_t enough = std::min(buckets_a_row * rows.size(), std::max(rows.size(), many_buckets));
   std::vector<SpectrumRow<Real>> table;
   for (constants.shift = Format<Real>::digits - 1;; --constants.shift) {
     table.resize(constants.buckets = constants.bucket(highest) + 2);
     const Real hidden = fill_buckets(table, rows, constants.shift, highest);
     grid.crowded = hidden > 0;
-    if (hidden < 2 * end_slack || table.size() >= std::min(buckets_a_row * rows.size(), max_rows)) break;
+    if (hidden < 2 * end_slack || table.size() >= enough) break;
   }
   constants.rows = rows.size();
   table.insert(table.end(), rows.begin(), rows.end());
