@@ -1,12 +1,13 @@
-"""Runs a test once for each array package and device that this machine has."""
+"""Runs a test once for each array package and device; those that this machine lacks are skipped."""
 
-import importlib.util
+import importlib
 import os
 
 import numpy as np
 import pytest
 
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "2")
 
 
 class Package:
@@ -35,11 +36,13 @@ class Package:
         return x.get() if self.name == "cupy" else np.asarray(x)
 
 
-NAMES = [
-    name
-    for name in ["numpy", "cupy", "torch-cpu", "torch-cuda", "jax"]
-    if importlib.util.find_spec(name.partition("-")[0])
-]
+NAMES = ["numpy", "cupy", "torch-cpu", "torch-cuda", "jax"]
+
+
+def pytest_configure():
+    """A package that the caller has installed for these tests must not be skipped in silence."""
+    for name in os.environ.get("WHITECAP_TEST_PACKAGES", "").split():
+        importlib.import_module(name)
 
 
 @pytest.fixture(params=NAMES)
@@ -55,6 +58,11 @@ def mutable(request):
 @pytest.fixture(params=["torch-cpu", "torch-cuda"])
 def tensors(request):
     return Package(request.param)
+
+
+@pytest.fixture
+def jax():
+    return Package("jax").module
 
 
 @pytest.fixture(params=["cupy", "torch-cuda"])
