@@ -1,40 +1,84 @@
-"""Prints the host time of one small cached transform on the GPU, beside each array package's own."""
+"""Prints the host time of one small cached call on the GPU, beside the same work with each array package's own FFT."""
 
+import functools
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import cupy
 import torch
 import whitecap
 
-CALLS = 200  # Few enough that the GPU's queue never fills.
+CALLS = 100  # Few enough that the GPU's queue never fills.
 ROUNDS = 15
 
+Work = Callable[[], Any]
 
-def microseconds(function: Callable[[Any], Any], x: Any) -> float:
+
+def microseconds(work: Work) -> float:
     cupy.cuda.Device().synchronize()
     start = time.perf_counter()
     for _ in range(CALLS):
-        function(x)
+        work()
     return (time.perf_counter() - start) / CALLS * 1e6
 
 
+def filtered(fft: Any, x: Any, weights: Any) -> Any:
+    return fft.irfft(fft.rfft(x) * weights)
+
+
+def with_gradient(function: Callable[[Any], Any], x: Any) -> Work:
+    x = x.clone().requires_grad_()
+    gradient = torch.ones_like(function(x))
+    return lambda: torch.autograd.grad(function(x), x, gradient)
+
+
+def replay(function: Callable[[Any], Any], x: Any) -> Work:
+    function(x)
+    with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
+        function(x)
+    return graph.replay  # type: ignore[no-any-return]
+
+
+def cases(package: Any) -> Iterator[tuple[str, list[Work]]]:
+    """Each has Whitecap's form and then the package's."""
+
+    def ones(shape: tuple[int, ...], dtype: str) -> Any:
+        return package.from_dlpack(cupy.ones(shape, dtype))
+
+    for name, shape, dtype in [
+        ("fft", (256,), "complex64"),
+        ("ifft", (256,), "complex64"),
+        ("rfft", (16, 1024), "float32"),
+        ("fft2", (64, 64), "complex64"),
+    ]:
+        x = ones(shape, dtype)
+        yield f"{name} {shape}", [functools.partial(getattr(fft, name), x) for fft in (whitecap.fft, package.fft)]
+
+    x, weights = ones((16, 1024), "float32"), ones((513,), "complex64")
+    rffts = [whitecap.fft.rfft, package.fft.rfft]
+    filters: list[Any] = [
+        whitecap.fuse(functools.partial(filtered, whitecap.fft)),
+        functools.partial(filtered, package.fft),
+    ]
+    yield "fused filter", [functools.partial(function, x, weights) for function in filters]
+    if package is torch:
+        yield "rfft and its gradient", [with_gradient(rfft, x) for rfft in rffts]
+        yield (
+            "fused filter and its gradient",
+            [with_gradient(functools.partial(f, weights=weights), x) for f in filters],
+        )
+        yield "replay of rfft", [replay(rfft, x) for rfft in rffts]
+
+
 def main() -> None:
-    print(f"{torch.cuda.get_device_name()}: median microseconds a call\npackage\tcall\tshape\twhitecap\town")
+    print(f"{torch.cuda.get_device_name()}: median microseconds a call\npackage\tcall\twhitecap\town")
     for package in (cupy, torch):
-        for name, shape, dtype in [
-            ("fft", (256,), "complex64"),
-            ("ifft", (256,), "complex64"),
-            ("rfft", (16, 1024), "float32"),
-            ("fft2", (64, 64), "complex64"),
-        ]:
-            x = package.from_dlpack(cupy.ones(shape, dtype))
-            functions = [getattr(module, name) for module in (whitecap.fft, package.fft)]
-            rounds = [[microseconds(function, x) for function in functions] for _ in range(ROUNDS)]
+        for name, forms in cases(package):
+            rounds = [[microseconds(work) for work in forms] for _ in range(ROUNDS)]
             medians = (f"{statistics.median(times):.1f}" for times in zip(*rounds, strict=True))
-            print(package.__name__, name, shape, *medians, sep="\t")
+            print(package.__name__, name, *medians, sep="\t", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,8 @@ execute_process(
 find_package(nanobind CONFIG REQUIRED)
 
 set(package ${PROJECT_BINARY_DIR}/python/whitecap)
-nanobind_add_module(whitecap_python STABLE_ABI NB_SUPPRESS_WARNINGS native/module.cpp native/transforms.cpp
-                    native/random.cpp)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(whitecap_python STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(whitecap_python PRIVATE whitecap)
 set_target_properties(whitecap_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package}
                                                  INSTALL_RPATH $ORIGIN)

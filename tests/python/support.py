@@ -1,5 +1,7 @@
 """Test data, and the comparison with a reference."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -17,3 +19,9 @@ def assert_close(actual, expected, epsilons=8):
     assert (actual.shape, actual.dtype) == (expected.shape, expected.dtype)
     error = np.linalg.norm((actual - expected).ravel())
     assert error <= epsilons * np.finfo(expected.dtype).eps * np.linalg.norm(expected.ravel())
+
+
+def in_new_process(function, **options):
+    """Runs a function of a test module, which passes by returning."""
+    code = f"import {function.__module__} as tests; tests.{function.__name__}()"
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True, timeout=300, **options)

@@ -29,7 +29,34 @@ def compare(package, name, x, **arguments):
 @pytest.mark.parametrize("name", [name for name in whitecap.fft.__all__ if not name.endswith("_len")])
 def test_the_arguments_are_scipys(name):
     ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (whitecap.fft, scipy.fft))
-    assert [(p.name, p.default) for p in ours.values()] == [(p.name, p.default) for p in theirs.values()]
+    extra = [] if name.endswith("freq") else [("dim", None)]
+    assert [(p.name, p.default) for p in ours.values()] == [(p.name, p.default) for p in theirs.values()] + extra
+
+
+def test_dim_is_another_name_for_the_axes():
+    x = noise((3, 4, 5))
+    assert_close(whitecap.fft.rfft(x, dim=0), scipy.fft.rfft(x, axis=0))
+    assert_close(whitecap.fft.fft2(x, dim=[2, 0]), scipy.fft.fft2(x, axes=(2, 0)))
+    assert_close(whitecap.fft.dctn(x, dim=1), scipy.fft.dctn(x, axes=1))
+    assert_close(whitecap.fft.fftshift(x, dim=1), scipy.fft.fftshift(x, 1))
+    with pytest.raises(TypeError, match="another name"):
+        whitecap.fft.fft(x, axis=0, dim=1)
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"), [("irfftn", (1,)), ("irfft2", (2, 1)), ("hfft2", (2, 1)), ("hfftn", (3, 1))]
+)
+def test_one_bin_gives_one_value(package, name, shape):
+    compare(package, name, noise(shape, "complex128"))
+
+
+def test_the_cache_tells_equal_arguments_of_other_types_apart():
+    x, axes = noise((4, 6)), np.array([0])
+    whitecap.fft.rfft(x, n=4)
+    with pytest.raises(TypeError):
+        whitecap.fft.rfft(x, n=4.0)
+    for axes[0] in (0, 1):
+        assert_close(whitecap.fft.rfftn(x, axes=axes), scipy.fft.rfftn(x, axes=axes))
 
 
 @pytest.mark.parametrize("name", FAMILIES + COSINES)
@@ -144,7 +171,7 @@ def test_fast_lengths_have_small_factors():
 
 
 @pytest.mark.parametrize("name", ["fftshift", "ifftshift"])
-@pytest.mark.parametrize("axes", [None, 0, (-1,)])
+@pytest.mark.parametrize("axes", [None, 0, (-1,), (0, 0), (1, -2, 0)])
 def test_shifts(package, name, axes):
     compare(package, name, noise((5, 4)), axes=axes)
 
@@ -180,6 +207,13 @@ def test_the_plan_cache_is_used_and_bounded():
     assert whitecap.plan_cache_info().currsize == 0
 
 
+def test_the_plan_cache_is_bounded_in_bytes():
+    whitecap.trim()
+    for n in range(1_000_001, 1_000_041, 2):
+        whitecap.fft.rfft(np.zeros((0, n)))
+    assert 1 <= whitecap.plan_cache_info().currsize <= 3
+
+
 @pytest.mark.parametrize(
     "work", [whitecap.fft.fft, lambda x: whitecap.random.Generator(1).complex_normal(out=x)], ids=["fft", "fill"]
 )
@@ -187,11 +221,17 @@ def test_other_threads_run_during_work(work, monkeypatch):
     """Allocation gives up the GIL too, so the other thread notes only what it sees once the output is changing."""
     x, y = np.ones((512, 4096), "complex128"), np.ones((512, 4096), "complex128")
     monkeypatch.setattr(np, "empty", lambda *_: y)
-    worker = threading.Thread(target=work, args=(x,))
+    whitecap.trim()
     partly_written = False
-    worker.start()
-    while worker.is_alive() and not partly_written:
-        partly_written = any(0 < (z[::32, 1] == 1).sum() < 16 for z in (x, y))
-        time.sleep(0)
-    worker.join()
+    for _ in range(100):  # On a busy machine the work may end before this thread gets a core.
+        x[::32, 1] = y[::32, 1] = 1
+        worker = threading.Thread(target=work, args=(x,))
+        worker.start()
+        while worker.is_alive() and not partly_written:
+            partly_written = any(0 < (z[::32, 1] == 1).sum() < 16 for z in (x, y))
+            time.sleep(0)
+        worker.join()
+        if partly_written:
+            break
+    whitecap.trim()
     assert partly_written

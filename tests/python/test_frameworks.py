@@ -1,15 +1,15 @@
-"""What is particular to each array package: streams, graphs, gradients and tracing."""
+"""What is particular to each array package: streams, graphs and memory pools."""
 
 import contextlib
 import subprocess
 import sys
-from pathlib import Path
+import tracemalloc
 
 import numpy as np
 import pytest
 import scipy.fft
 import whitecap
-from support import assert_close, noise
+from support import assert_close, in_new_process, noise
 from whitecap.random import Generator
 
 
@@ -18,17 +18,14 @@ def test_importing_loads_no_optional_package():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def test_an_input_is_not_copied(package, monkeypatch):
-    x = package.put(noise((4, 8), "complex64"))
-    address = {
-        "numpy": lambda: x.ctypes.data,
-        "cupy": lambda: x.data.ptr,
-        "jax": lambda: x.unsafe_buffer_pointer(),
-    }.get(package.name, lambda: x.data_ptr())()
-    seen = []
-    monkeypatch.setattr(whitecap._native.Plan, "execute", lambda plan, out, stream, input, *_: seen.append(input))
-    whitecap.fft.fft(x, axis=0)
-    assert seen == [address]
+def test_an_input_is_not_copied():
+    x = np.broadcast_to(np.ones(8, "complex64"), (2**17, 8))
+    whitecap.fft.fft(x, n=1)
+    tracemalloc.start()
+    y = whitecap.fft.fft(x, n=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert y.nbytes <= peak < 2 * y.nbytes
 
 
 @contextlib.contextmanager
@@ -74,91 +71,61 @@ def capture_and_replay():
     x = torch.zeros(2, 100000, device="cuda")
     with torch.cuda.graph(graph := torch.cuda.CUDAGraph()):
         y = whitecap.fft.rfft(x)
+        z = whitecap.fuse(lambda x: abs(whitecap.fft.rfft(2 * x)))(x)
         with pytest.raises(ValueError, match="capturing"):
             Generator(1).normal(out=x)
+        with pytest.raises(ValueError, match="give a seed"):
+            whitecap.random_field(64, abs, like=x)
     whitecap.trim()
     x.normal_()
     graph.replay()
     assert_close(y.numpy(force=True), scipy.fft.rfft(x.numpy(force=True)))
+    assert_close(z.numpy(force=True), 2 * abs(y).numpy(force=True))
 
 
-def test_a_captured_transform_replays_after_its_plan_is_gone():
-    if not pytest.importorskip("torch").cuda.is_available():
-        pytest.skip("PyTorch sees no GPU")
-    # In a process of its own, because once JAX has run, a thread of it polls its streams, which spoils any capture.
-    code = "import test_frameworks; test_frameworks.capture_and_replay()"
-    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+def capture_with_cupy():
+    import cupy
+
+    x = cupy.asarray(noise((64, 512, 512), "complex64"))
+    expected = whitecap.fft.irfft2(x)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture()
+        y = whitecap.fft.irfft2(x)
+        with pytest.raises(ValueError, match="give a seed"):
+            whitecap.random_field(64, abs, like=x)
+        graph = stream.end_capture()
+        bystanders = [cupy.zeros(x.nbytes // 4, "uint8") for _ in range(8)]
+        graph.launch(stream)
+        assert cupy.array_equal(y, expected) and not any(array.any() for array in bystanders)
 
 
-def test_jax_work_in_flight_is_waited_for():
-    jax = pytest.importorskip("jax")
-    x = jax.numpy.asarray(noise((64, 64), "float32"))
-    slow = jax.jit(lambda x: jax.lax.fori_loop(0, 5000, lambda _, y: jax.numpy.sin(y) + x, x))
-    expected = 2 * scipy.fft.rfft2(np.asarray(slow(x)))
-    for _ in range(2):
-        assert_close(np.asarray(2 * whitecap.fft.rfft2(slow(x))), expected)
+def take_workspace_from_pytorch():
+    import torch
+
+    x = torch.ones(64, 1024, 513, dtype=torch.complex64, device="cuda")
+    torch.cuda.reset_peak_memory_stats()
+    size = whitecap.fft.irfft2(x).nbytes
+    assert torch.cuda.max_memory_allocated() > x.nbytes + size + 2**20
+    pool, graphs = torch.cuda.graph_pool_handle(), [torch.cuda.CUDAGraph() for _ in range(20)]
+    before = torch.cuda.memory_reserved()
+    for graph in graphs:
+        with torch.cuda.graph(graph, pool=pool):
+            whitecap.fft.irfft2(x)
+    assert torch.cuda.memory_reserved() - before < 3 * size
+    assert [context.workspace_held() for context in whitecap._native.open_contexts()] in ([0], [0, 0])
 
 
-def test_jax_keeps_to_32_bits_unless_told():
-    jax = pytest.importorskip("jax")
-    with jax.enable_x64(False):
-        x = jax.numpy.arange(6)
-        assert_close(np.asarray(whitecap.fft.fft(x)), scipy.fft.fft(np.arange(6, dtype="float32")))
-        assert np.array_equal(Generator(1).normal(size=3, like=x), Generator(1).normal(size=3, dtype="float32"))
+@pytest.mark.parametrize("check", [capture_and_replay, capture_with_cupy, take_workspace_from_pytorch])
+def test_graphs_and_memory_pools(check):
+    """In a process of its own, because once JAX has run, a thread of it polls its streams, which spoils any capture."""
+    pytest.importorskip("cupy")
+    pytest.importorskip("torch")
+    in_new_process(check)
 
 
-def test_jax_arrays_are_neither_traced_nor_written():
-    jax = pytest.importorskip("jax")
-    x = jax.numpy.ones(4)
-    for call in (whitecap.fft.rfft, lambda _: whitecap.fft.rfft(x), lambda y: Generator(1).random(4, like=y)):
-        with pytest.raises(TypeError, match="outside jit"):
-            jax.jit(call)(x)
-    with pytest.raises(ValueError, match="read-only"):
-        Generator(1).random(out=x)
-
-
-GRADIENTS = [(name, {}) for name in ["fftn", "ifftn", "rfftn", "irfftn", "hfftn", "ihfftn"]] + [
-    (name, {"type": type}) for name in ["dctn", "idstn"] for type in [1, 2, 3, 4]
-]
-
-
-@pytest.mark.parametrize(("name", "arguments"), GRADIENTS)
-@pytest.mark.parametrize(("s", "norm"), [(None, None), ((2, 7), "ortho"), ((4, 2), "forward")])
-def test_derivatives_match_finite_differences(tensors, name, arguments, s, norm):
-    real = name in ("rfftn", "ihfftn") or arguments
-    x = tensors.put(noise((3, 4), "float64" if real else "complex128")).requires_grad_()
-
-    def function(x):
-        return getattr(whitecap.fft, name)(x, s=s, norm=norm, **arguments)
-
-    assert tensors.module.autograd.gradcheck(function, x, check_forward_ad=True, fast_mode=True)
-    assert tensors.module.autograd.gradgradcheck(function, x, fast_mode=True)
-
-
-def test_gradients_equal_pytorchs_own(tensors):
-    torch = tensors.module
-    x = tensors.put(noise((2, 9), "float32"))
-    ours, theirs = (
-        torch.func.grad(lambda x, fft=fft: fft.irfft(fft.fft(x, n=12).conj() ** 2, n=5).square().sum())(x)
-        for fft in (whitecap.fft, torch.fft)
-    )
-    assert_close(tensors.get(ours), tensors.get(theirs))
-
-
-def test_a_fill_cannot_spoil_a_gradient(tensors):
-    weights = tensors.put(noise(4)).requires_grad_()
-    with pytest.raises(ValueError, match="no_grad"):
-        Generator(1).normal(out=weights)
-    loss = weights.square().sum()
-    with tensors.module.no_grad():
-        Generator(1).normal(out=weights)
-    with pytest.raises(RuntimeError, match="inplace"):
-        loss.backward()
-
-
-def test_tensors_of_bfloat16_and_under_inference_mode(tensors):
-    torch = tensors.module
-    with torch.inference_mode():
-        x = Generator(1).normal(size=16, dtype=torch.bfloat16, like=tensors.like)
-        assert x.dtype == torch.bfloat16
-        assert_close(tensors.get(whitecap.fft.rfft(x)), scipy.fft.rfft(tensors.get(x.float())))
+def test_cupys_pool_gives_the_workspace():
+    cupy = pytest.importorskip("cupy")
+    x = cupy.ones((16, 1024, 513), "complex64")
+    with cupy.cuda.using_allocator((pool := cupy.cuda.MemoryPool()).malloc):
+        y = whitecap.fft.irfft2(x)
+    assert pool.used_bytes() == y.nbytes < pool.total_bytes()

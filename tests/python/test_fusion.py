@@ -26,6 +26,8 @@ from support import assert_close, noise
 def test_convolution_is_scipys(package, mode, first, second, axes):
     x, h = noise(first), noise(second, seed=2)
     result = whitecap.fftconvolve(package.put(x), package.put(h), mode, axes)
+    if axes == 1:  # SciPy's "same" would crop the broadcast axis too.
+        x = np.broadcast_to(x, (len(h), x.shape[1]))
     assert_close(package.get(result), np.asarray(scipy.signal.fftconvolve(x, h, mode, axes)))
 
 
@@ -38,6 +40,10 @@ def test_convolution_promotes_and_brings_a_host_filter_along(package, first, sec
     expected = np.convolve(x.astype(result), h)
     assert_close(package.get(whitecap.fftconvolve(package.put(x), h)), expected)
     assert_close(package.get(whitecap.fftconvolve(h, package.put(x))), expected)
+
+
+def test_same_crops_only_the_convolved_axes():
+    assert_close(whitecap.fftconvolve([[1.0, 2]], [[1.0], [10]], "same", axes=1), np.array([[1.0, 2], [10, 20]]))
 
 
 def test_convolution_of_views_and_of_nothing():
@@ -60,6 +66,33 @@ def test_a_field_has_its_stated_spectrum(package, shape, box):
     assert ratios.min() > 1e-12  # The longest and the shortest waves are inside the table.
     for part in np.array_split(ratios[np.argsort(k[1:])], 2):
         assert part.mean() == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(
+    ("shape", "box", "power"),
+    [
+        ((65536,), (65536,), lambda k: 1.0 * (abs(k - 0.95874) < 4.3e-4)),
+        ((96, 81), (2, 5**0.5), lambda k: np.exp(-(((k - 70) / 0.05) ** 2))),
+        ((20, 24, 18), (7, 7, 7), lambda k: 2 + np.sin(300 * k)),
+        ((256,), (1,), lambda k: k**-3),
+    ],
+)
+def test_each_mode_has_the_functions_value_at_its_own_wavenumber(shape, box, power, dtype):
+    white = scipy.fft.fftn(whitecap.random_field(shape, lambda k: 1, seed=1, box=box))
+    k = wavenumbers(shape, box)
+    expected = scipy.fft.ifftn(white * np.sqrt(power(np.where(k > 0, k, 1)))).real.astype(dtype)
+    assert expected.any()
+    # The functions themselves magnify the rounding of k in f64.
+    epsilons = 16 if dtype == "float32" else 1e5
+    assert_close(whitecap.random_field(shape, power, seed=1, box=box, dtype=dtype), expected, epsilons)
+
+
+def test_a_table_must_cover_a_mode():
+    assert whitecap.random_field((4, 4), ([2.2, 2.3], [1, 1]), seed=1).any()  # Only the diagonal's.
+    for k in ([100, 200], [1.7, 1.8], [0, 1e-3]):
+        with pytest.raises(ValueError, match=r"covers no mode of the grid, whose k run from 1\.5708 to 4\.44288"):
+            whitecap.random_field((4, 4), (k, [1, 1]))
 
 
 def test_a_field_depends_on_its_seed_and_spectrum_alone(package):
@@ -97,6 +130,38 @@ def test_hooks_see_samples_indices_and_data(package):
     result = plan(package.put(x), scale=0.5, load_data=window, store_data=package.put(gains))
     expected = gains[:, None] * abs(0.5 * np.fft.rfft(x * window.astype(float), 32)[:, :10]) ** 2
     assert_close(package.get(result), expected.astype("float32"))
+
+
+@pytest.mark.parametrize("hook", ["const float* w = data; re *= w[index[0]];", "re *= data[index[0]];"])
+def test_a_hooks_data_is_read_in_the_right_type(package, hook):
+    x, window = noise((2, 16), "float32"), np.hanning(16).astype("float16")
+    plan = whitecap.Plan(package.put(x), "r2c", axes=1, load_hook=hook)
+    for data in (window, window.tolist(), package.put(window.astype("float64"))):
+        assert_close(package.get(plan(package.put(x), load_data=data)), scipy.fft.rfft(x * window))
+
+
+def test_a_hook_cannot_read_integers_as_floats():
+    x = noise(8, "float32")
+    plan = whitecap.Plan(x, "r2c", load_hook="re *= ((const float*)data)[index[0]];")
+    with pytest.raises(TypeError, match=r"(?s)load_data holds int64.*float"):
+        plan(x, load_data=[1] * 8)
+
+
+def test_jax_cannot_narrow_a_hooks_data(jax):
+    with jax.enable_x64(False):
+        x = jax.numpy.ones(8)
+        plan = whitecap.Plan(x, "dct2", load_hook="const double* w = data; re *= w[index[0]];")
+        with pytest.raises(TypeError, match=r"float64.*float32"):
+            plan(x, load_data=np.ones(8))
+
+
+def test_a_hooks_data_must_not_overlap_the_output(mutable):
+    x, room = mutable.put(noise(8)), mutable.put(np.ones(16))
+    plan = whitecap.Plan(x, "dct2", store_hook="re *= data[7 - index[0]];")
+    for data in (room[4:12], room[:8], room[8:]):
+        with pytest.raises(ValueError, match="store_data overlaps out"):
+            plan(x, room[4:12], store_data=data)
+    assert_close(mutable.get(plan(x, room[:8], store_data=room[8:])), scipy.fft.dct(noise(8)))
 
 
 def test_a_plan_runs_in_place_and_on_other_strides(mutable):

@@ -9,7 +9,8 @@ import pytest
 from scipy.io import wavfile
 from support import ROOT
 
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(encoding="utf-8"), re.M | re.S)
+PAGES = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("python", "fuse", "pytorch", "jax"))
+EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGES, re.M | re.S)
 
 
 def test_the_manual_has_examples():

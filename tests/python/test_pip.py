@@ -10,11 +10,12 @@ import whitecap
 from support import ROOT
 
 USE = f"""
-import importlib.metadata, importlib.resources, sys, whitecap
+import importlib.metadata, importlib.resources, numpy, sys, whitecap
 assert whitecap.__file__.startswith(sys.prefix)
 assert whitecap.__version__ == importlib.metadata.version("whitecap") == "{whitecap.__version__}"
 assert (importlib.resources.files("whitecap") / "py.typed").is_file()
 assert whitecap.fft.fft([1, 2, 3, 4]).tolist() == [10, -2 + 2j, -2, -2 - 2j]
+assert whitecap.fuse(lambda x: 2 * whitecap.fft.fft(x).real)(numpy.ones(2)).tolist() == [4, 0]
 assert whitecap.random.Generator(0).bits() == 0x6627E8D5
 """
 
@@ -49,3 +50,5 @@ def test_an_installed_package_transforms_and_fills(tmp_path, run, way):
     run("clean/bin/pip", "install", requirement)
     shutil.rmtree(source)
     run("clean/bin/python", "-I", "-c", USE)
+    call = "import ctypes; exit(ctypes.CDLL('libcufft.so.11').cufftPlan1d(ctypes.byref(ctypes.c_int()), 8, 0x29, 1))"
+    run("clean/bin/python", "-I", "-m", "whitecap", "run", "--report", "clean/bin/python", "-c", call)

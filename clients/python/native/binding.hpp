@@ -4,12 +4,13 @@
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <initializer_list>
 #include <string_view>
 
-#include "whitecap/context.hpp"
+#include "whitecap/fft.hpp"
 
 namespace nb = nanobind;
 
@@ -18,7 +19,38 @@ namespace whitecap::python {
 using Address = std::uintptr_t;
 using Lengths = std::vector<std::int64_t>;
 using Reals = std::vector<double>;
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+
+/// Calls a function of Python's C API that may take the GIL. Once the interpreter is exiting, that ends a daemon thread
+/// by unwinding its stack, which would abort the process in a C++ frame. The thread sleeps instead, as in Python 3.14.
+template <typename Function, typename... Arguments>
+auto entering_python(Function function, Arguments... arguments) noexcept {
+  try {
+    return function(arguments...);
+  } catch (...) {
+    for (;;) pause();
+  }
+}
+
+class GilReleased {
+ public:
+  GilReleased() = default;
+  GilReleased(const GilReleased&) = delete;
+  GilReleased& operator=(const GilReleased&) = delete;
+  ~GilReleased() { entering_python(PyEval_RestoreThread, state_); }
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
+using WithoutGil = nb::call_guard<GilReleased>;
+
+/// Calls a Python object with arguments that are Python objects.
+template <typename... Handles>
+nb::object invoke(nb::handle callable, const Handles&... arguments) {
+  PyObject* result = entering_python(PyObject_CallFunctionObjArgs, callable.ptr(), arguments.ptr()..., nullptr);
+  if (result == nullptr) throw nb::python_error();
+  return nb::steal(result);
+}
 
 inline void* pointer(Address address) { return reinterpret_cast<void*>(address); }
 
@@ -33,7 +65,23 @@ Enum named(const std::string& what, const std::string& name, std::initializer_li
   throw std::invalid_argument(message);
 }
 
+struct Kind {
+  whitecap_kind kind;
+  whitecap_r2r_kind r2r_kind;
+};
+
+inline Kind kind_named(const std::string& name) {
+  const int number =
+      named<int>("kind", name, {"c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"});
+  return {static_cast<whitecap_kind>(std::min<int>(number, WHITECAP_R2R)),
+          static_cast<whitecap_r2r_kind>(std::max(number - WHITECAP_R2R, 0))};
+}
+
+void bind_cache(nb::module_& module);
+void bind_launches(nb::module_& module);
+void bind_pipelines(nb::module_& module);
 void bind_transforms(nb::module_& module);
 void bind_random(nb::module_& module);
+void bind_xla(nb::module_& module);
 
 }  // namespace whitecap::python

@@ -2,8 +2,10 @@
 #include <nanobind/ndarray.h>
 
 #include <array>
+#include <map>
+#include <mutex>
 
-#include "binding.hpp"
+#include "pipelines.hpp"
 
 namespace whitecap::python {
 namespace {
@@ -45,6 +47,24 @@ nb::tuple locate(const nb::ndarray<nb::ro>& array) {
                                        tuple_of(array.stride_ptr(), array.ndim())));
 }
 
+struct Contexts {
+  std::mutex mutex;
+  std::map<std::string, Context> by_device;
+};
+
+/// Never destroyed, because other threads may be inside a call at exit.
+Contexts& contexts() {
+  static auto* const all = new Contexts;
+  return *all;
+}
+
+std::vector<Context> open_contexts() {
+  const std::lock_guard lock(contexts().mutex);
+  std::vector<Context> result;
+  for (const auto& [device, context] : contexts().by_device) result.push_back(context);
+  return result;
+}
+
 void raise_error(const std::exception_ptr& exception, void* general) {
   try {
     std::rethrow_exception(exception);
@@ -59,6 +79,17 @@ void raise_error(const std::exception_ptr& exception, void* general) {
 }
 
 }  // namespace
+
+const Context& context_of(const std::string& device) {
+  auto& [mutex, by_device] = contexts();
+  std::unique_lock lock(mutex);
+  if (const auto found = by_device.find(device); found != by_device.end()) return found->second;
+  lock.unlock();  // Opening a device is slow.
+  const Context opened(device);
+  lock.lock();
+  return by_device.try_emplace(device, opened).first->second;
+}
+
 }  // namespace whitecap::python
 
 NB_MODULE(_native, module) {
@@ -77,13 +108,19 @@ NB_MODULE(_native, module) {
   module.def("info", info, WithoutGil(), "Devices, compilers and the cache, and why a back end is unavailable.");
   module.def("locate", locate, "array"_a.noconvert());
 
+  module.def("context", context_of, WithoutGil());
+  module.def("open_contexts", open_contexts);
   nb::class_<Context>(module, "Context")
-      .def(nb::init<std::string>(), WithoutGil())
+      .def("workspace_held", &Context::workspace_held, WithoutGil())
       .def("trim", &Context::trim, WithoutGil())
       .def(
           "synchronize", [](const Context& context, Address stream) { context.synchronize(pointer(stream)); },
           WithoutGil());
 
+  bind_cache(module);
+  bind_launches(module);
+  bind_pipelines(module);
   bind_transforms(module);
   bind_random(module);
+  bind_xla(module);
 }

@@ -1,9 +1,10 @@
 // Plans: transforms, convolutions and random fields.
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 
 #include <array>
 
-#include "binding.hpp"
+#include "launch.hpp"
 #include "whitecap/fusion.hpp"
 
 namespace whitecap::python {
@@ -24,13 +25,9 @@ std::vector<whitecap_axis> axes_of(const Axes& rows) {
 Plan make_transform(const Context& context, const std::string& kind, const std::string& precision, const Axes& axes,
                     const Axes& batch_axes, const Lengths& input_lengths, const Lengths& output_lengths,
                     const std::string& load, const std::string& store, const std::string& samples, bool real_output) {
-  const int number =
-      named<int>("kind", kind, {"c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"});
-  Problem problem{static_cast<whitecap_kind>(std::min<int>(number, WHITECAP_R2R)), precision_named(precision),
-                  axes_of(axes), axes_of(batch_axes)};
-  if (problem.kind == WHITECAP_R2R) {
-    problem.r2r_kinds.assign(axes.size(), static_cast<whitecap_r2r_kind>(number - WHITECAP_R2R));
-  }
+  const Kind named_kind = kind_named(kind);
+  Problem problem{named_kind.kind, precision_named(precision), axes_of(axes), axes_of(batch_axes)};
+  if (problem.kind == WHITECAP_R2R) problem.r2r_kinds.assign(axes.size(), named_kind.r2r_kind);
   const auto input_type = named<whitecap_sample_type>("input type", samples, {precision, "int8", "int16"});
   return plan_fused(context, problem, {input_lengths, output_lengths, load, store, input_type, real_output});
 }
@@ -51,22 +48,33 @@ Plan make_convolution(const Context& context, const std::string& mode, const std
        precision_named(precision), axes_of(axes), axes_of(batch_axes), complex ? unsigned{WHITECAP_COMPLEX_DATA} : 0});
 }
 
+using Column = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
 Plan make_field(const Context& context, const std::string& precision, const Lengths& shape, const Reals& box,
-                const Reals& wavenumbers, const Reals& power) {
-  return plan_field(context, {precision_named(precision), shape, box, wavenumbers, power});
+                const Column& wavenumbers, const Column& power) {
+  const auto values = [](const Column& column) { return Reals(column.data(), column.data() + column.size()); };
+  return plan_field(context, {precision_named(precision), shape, box, values(wavenumbers), values(power)});
 }
 
-void execute(const Plan& plan, Address output, Address stream, Address input, bool inverse, double scale,
-             Address filter, Address load_data, Address store_data, std::uint64_t seed) {
-  plan.execute({.input = pointer(input),
-                .output = pointer(output),
-                .direction = inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD,
-                .scale = scale,
-                .stream = pointer(stream),
-                .filter = pointer(filter),
-                .load_data = pointer(load_data),
-                .store_data = pointer(store_data),
-                .seed = seed});
+/// Its arrays are the input, the filter and the two hooks' data, as far as it has them.
+Executable executable_of(const Plan& plan, bool in_place, bool inverse, double scale, std::uint64_t seed) {
+  const auto run = [=](const whitecap_pipeline_execution& given) {
+    const whitecap_execution execution = Execution{.input = given.inputs[0],
+                                                   .output = given.outputs[0],
+                                                   .direction = inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD,
+                                                   .scale = scale,
+                                                   .stream = given.stream,
+                                                   .workspace = given.workspace,
+                                                   .workspace_bytes = given.workspace_bytes,
+                                                   .filter = given.inputs[1],
+                                                   .load_data = given.inputs[2],
+                                                   .store_data = given.inputs[3],
+                                                   .seed = seed,
+                                                   .threads = given.threads}
+                                             .view();
+    return whitecap_execute_with(plan.get(), &execution);
+  };
+  return {run, [=] { return plan.workspace(in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE); }, 4};
 }
 
 }  // namespace
@@ -82,8 +90,7 @@ void bind_transforms(nb::module_& module) {
           "prepare", [](const Plan& plan) { plan.prepare(); }, WithoutGil())
       .def(
           "describe", [](const Plan& plan) { return plan.describe(); }, WithoutGil())
-      .def("execute", execute, WithoutGil(), "output"_a, "stream"_a, "input"_a = 0, "inverse"_a = false,
-           "scale"_a = 1.0, "filter"_a = 0, "load_data"_a = 0, "store_data"_a = 0, "seed"_a = 0);
+      .def("executable", executable_of, "in_place"_a = false, "inverse"_a = false, "scale"_a = 1.0, "seed"_a = 0);
 }
 
 }  // namespace whitecap::python

@@ -7,6 +7,19 @@ from ._field import random_field
 from ._native import Error, info
 from ._native import version as _version
 from ._plan import Plan
+from ._tracing.fused import Fused, fuse
 
 __version__ = _version()
-__all__ = ["Error", "Plan", "fft", "fftconvolve", "info", "plan_cache_info", "random", "random_field", "trim"]
+__all__ = [
+    "Error",
+    "Fused",
+    "Plan",
+    "fft",
+    "fftconvolve",
+    "fuse",
+    "info",
+    "plan_cache_info",
+    "random",
+    "random_field",
+    "trim",
+]

@@ -1,13 +1,15 @@
 """scipy.signal.fftconvolve on the library's fused convolution."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from . import _native
-from ._arrays import Array, Layout, dtype_name, framework_of, leader, require_same_device
-from ._devices import cached, context
+from ._arrays import Array, Layout, dtype_name, eager, framework_of, leader, require_same_device
+from ._devices import CACHE, context, table_bytes
+from ._launch import is_long, write
 from ._problems import COMPLEX_OF, REAL_OF, Integers, Planned, dense_strides, distinct_axes, working_precision
 
 
+@eager
 def fftconvolve(
     in1: Array, in2: Array, mode: Literal["full", "same", "valid"] = "full", axes: Integers | None = None
 ) -> Array:
@@ -36,23 +38,27 @@ def fftconvolve(
     convolved = tuple(axis for axis in sorted(chosen) if 1 not in pairs[axis])
     if any(axis not in convolved and n != m and 1 not in (n, m) for axis, (n, m) in enumerate(pairs)):
         raise ValueError(f"incompatible shapes for in1 and in2: {tuple(signal.shape)} and {tuple(filter.shape)}")
-    if mode == "same" and any(n == 1 < m for n, m in pairs):
-        filter = filter[tuple(slice((m - 1) // 2, (m + 1) // 2) if n == 1 else slice(m) for n, m in pairs)]
+    if mode == "same" and any(pairs[axis][0] == 1 for axis in chosen):
+        middles = [slice((m - 1) // 2, (m + 1) // 2) for _, m in pairs]
+        filter = filter[
+            tuple(middles[axis] if n == 1 and axis in chosen else slice(None) for axis, (n, _) in enumerate(pairs))
+        ]
     if mode == "valid" and any(pairs[axis][0] < pairs[axis][1] for axis in convolved):
         if any(pairs[axis][0] > pairs[axis][1] for axis in convolved):
             raise ValueError("for mode 'valid', one array must be at least as large as the other along every axis")
         signal, filter = filter, signal
 
-    (input, layout), (taps, filter_layout) = framework.locate(signal), framework.locate(filter)
+    layout, filter_layout = framework.locate(signal)[1], framework.locate(filter)[1]
     require_same_device(layout, filter_layout, "the filter")
-    plan, output = cached(_plan, layout, filter_layout, mode, convolved)
+    plan, output = CACHE.get(_plan, (_plan, layout, filter_layout, mode, convolved), ())
     result = framework.empty(output.shape, output.dtype, signal)
-    plan.execute(framework.address(result), framework.stream(signal), input, filter=taps)
-    framework.written(result, output.device)
+    long = is_long(output.device, output.shape, layout.shape)
+    write(plan.executable(), framework, [signal, filter], result, output.device, long)
     return result
 
 
-def _plan(signal: Layout, filter: Layout, mode: str, axes: tuple[int, ...]) -> Planned:
+def _plan(constants: tuple[Any, Layout, Layout, str, tuple[int, ...]], _: object) -> tuple[Planned, int]:
+    _, signal, filter, mode, axes = constants
     pairs = list(enumerate(zip(signal.shape, filter.shape, strict=True)))
     shape = tuple(
         {"full": n + m - 1, "same": n, "valid": n - m + 1}[mode] if axis in axes else max(n, m)
@@ -70,4 +76,4 @@ def _plan(signal: Layout, filter: Layout, mode: str, axes: tuple[int, ...]) -> P
     plan = _native.plan_convolution(
         context(signal.device), mode, precision, signal.dtype in REAL_OF, convolved or [(1, 1, 0, 0, 0)], batch
     )
-    return Planned(plan, output)
+    return Planned(plan, output), table_bytes(_native.next_fast_length(n + m) for n, m, *_ in convolved)

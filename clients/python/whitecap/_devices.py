@@ -1,31 +1,37 @@
 """What the package keeps between calls: a context for each device, and the plans that were used last."""
 
-import functools
-from collections.abc import Callable, Hashable
-from typing import Any
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from . import _native
+from ._native import context
 
-_contexts: dict[str, _native.Context] = {}
+__all__ = ["CACHE", "context", "plan_cache_info", "table_bytes", "trim"]
 
-
-def context(device: str) -> _native.Context:
-    return _contexts.get(device) or _contexts.setdefault(device, _native.Context(device))
-
-
-@functools.lru_cache(maxsize=256)
-def cached(make: Callable[..., Any], *arguments: Hashable) -> Any:
-    """Returns make(*arguments), from the plan cache if it is there."""
-    return make(*arguments)
+CACHE = _native.Cache(512, 256 << 20)
+"""Each key's constants begin with something that says who made the entry."""
 
 
-def plan_cache_info() -> Any:
+class CacheInfo(NamedTuple):
+    hits: int
+    misses: int
+    maxsize: int
+    currsize: int
+
+
+def table_bytes(lengths: Iterable[int]) -> int:
+    """About the most that a plan's tables take. A length with a large prime factor needs a chirp and its spectrum."""
+    return sum(n * (4 if _native.next_fast_length(n) == n else 96) for n in set(lengths) if 0 < n <= 2**40)
+
+
+def plan_cache_info() -> CacheInfo:
     """The plan cache's hits, misses, maxsize and currsize."""
-    return cached.cache_info()
+    return CacheInfo(*CACHE.counts())
 
 
 def trim() -> None:
     """Empties the plan cache, and gives idle workspace, tables and kernels back to their devices."""
-    cached.cache_clear()
-    for each in list(_contexts.values()):
+    CACHE.clear()
+    _native.forget_xla_plans()
+    for each in _native.open_contexts():
         each.trim()

@@ -1,5 +1,6 @@
 """Gaussian random fields with a given power spectrum."""
 
+import hashlib
 import secrets
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -8,16 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._arrays import Array
-from ._devices import cached, context
+from ._arrays import Array, eager
+from ._devices import CACHE, context, table_bytes
+from ._launch import is_long, write
 from ._outputs import output_array
 from ._problems import Integers, integers, word
 
 Reals: TypeAlias = NDArray[np.float64]
 
-SAMPLES = 4096  # Of a function, evenly in log k. On a 1024³ grid, k^-4 is then within 1e-5 of the lines between them.
+STEEP = 8  # Below this slope of log P against log k, the rounding of a mode's wavenumber hardly changes its power.
 
 
+@eager
 def random_field(
     shape: Integers,
     power: Callable[[Reals], ArrayLike] | ArrayLike,
@@ -34,8 +37,8 @@ def random_field(
 
     Args:
         shape: The grid's lengths.
-        power: P, as a function of a NumPy array of |k|, or as a pair (k, P) of columns with k ascending. A table is
-            linear between its rows and 0 outside them.
+        power: P, as a function of a NumPy array of the grid's distinct |k|, or as a pair (k, P) of columns with k
+            ascending. A table is linear between its rows and 0 outside them.
         seed: By default, one from the operating system.
         box: The grid's period: one number, or one for each axis. By default `shape`, so that the spacing is 1.
         like: An array of the package and on the device that the field should have. NumPy by default.
@@ -47,33 +50,80 @@ def random_field(
     if sides.shape not in ((), (len(lengths),)) or not (np.isfinite(sides) & (sides > 0)).all():
         raise ValueError(f"box must be one positive number, or one for each of {len(lengths)} axes, not {box!r}")
     sides = np.broadcast_to(sides, len(lengths))
-    seed = secrets.randbits(64) if seed is None else word(seed, "seed")
-    table = _sampled(power, lengths, sides) if callable(power) else _columns(power)
-
+    key = secrets.randbits(64) if seed is None else word(seed, "seed")
     framework, field = output_array(lengths, dtype, None, like, "float64")
-    address, layout = framework.locate(field)
-    plan = cached(_plan, layout.device, layout.dtype, lengths, tuple(sides.tolist()), table.tobytes())
-    plan.execute(address, framework.stream(field), seed=seed)
-    framework.written(field, layout.device)
+    device, precision, *_ = framework.locate(field)[1]
+    if seed is None and framework.capturing(field):
+        raise ValueError(
+            "the stream is capturing, and each replay would repeat one field: give a seed, or draw it outside"
+        )
+
+    grid = (lengths, tuple(sides.tolist()), precision)
+    table = _tabulated(power, _wavenumbers(*grid)) if callable(power) else _columns(power)
+
+    def prepare(*_: object) -> tuple[_native.Plan, int]:
+        plan = _native.plan_field(context(device), precision, lengths, grid[1], *table)
+        _require_a_mode(table[0], *grid)
+        return plan, 16 * table.nbytes + table_bytes(lengths)
+
+    plan = CACHE.get(prepare, (random_field, device, grid, hashlib.sha256(table.data).hexdigest()), ())
+    write(plan.executable(seed=key), framework, [], field, device, is_long(device, lengths))
     return field
 
 
-def _sampled(power: Callable[[Reals], ArrayLike], lengths: tuple[int, ...], sides: Reals) -> Reals:
-    """A table from the grid's longest wave to its shortest."""
-    fundamentals = 2 * np.pi / sides
-    highest = fundamentals * (np.array(lengths) // 2)
-    low = fundamentals[highest > 0].min() if highest.any() else fundamentals.min()
-    k = np.geomspace(low, max(np.linalg.norm(highest), low * 1.001), SAMPLES)
-    return _columns([k, np.broadcast_to(power(k.copy()), k.shape)])
+def _wavenumbers(shape: tuple[int, ...], box: tuple[float, ...], precision: str) -> Reals:
+    """The grid's |k| above 0, ascending, with one for all that the precision cannot tell apart."""
+
+    def prepare(*_: object) -> tuple[Reals, int]:
+        squares = np.zeros(1)  # In units of the longest side's fundamental, so that a cube's are whole numbers.
+        for n, side in zip(shape, box, strict=True):
+            squares = np.add.outer(squares, (np.arange(n // 2 + 1) * (max(box) / side)) ** 2).ravel()
+            squares.sort()
+            coarse = squares.view(np.int64) >> (5 if precision == "float64" else 28)
+            squares = squares[np.append(True, coarse[1:] != coarse[:-1])]
+        k = np.sqrt(squares[1:]) * (2 * np.pi / max(box))
+        return k, k.nbytes
+
+    return CACHE.get(prepare, (_wavenumbers, shape, box, precision), ())
+
+
+def _tabulated(power: Callable[[Reals], ArrayLike], k: Reals) -> Reals:
+    """A table that has the function's value at each wavenumber, and keeps it for a little way where it changes fast."""
+    if not k.size:
+        return np.array([[0.0, 1.0], [0.0, 0.0]])
+    _, values = _columns([k, np.broadcast_to(power(k.copy()), k.shape)])
+    if (wrong := np.flatnonzero(~np.isfinite(values) | (values < 0))).size:
+        raise ValueError(
+            f"the power at k = {k[wrong[0]]} is {values[wrong[0]]}, but it must be finite and not negative"
+        )
+    changes = np.diff(values) != 0
+    needed = np.append(True, changes) | np.append(changes, True)
+    k, values = np.append(k[needed], 2 * k[-1]), np.append(values[needed], values[-1])
+
+    gaps = np.diff(k)
+    steep = np.flatnonzero(abs(np.diff(values)) / STEEP > np.minimum(values[:-1], values[1:]) * (gaps / k[1:]))
+    thirds = np.stack([k[steep] + gaps[steep] / 3, k[steep + 1] - gaps[steep] / 3], 1).ravel()
+    levels = np.stack([values[steep], values[steep + 1]], 1).ravel()
+    table = np.insert([k, values], np.repeat(steep + 1, 2), [thirds, levels], axis=1)
+    return np.ascontiguousarray(table[:, np.append(True, np.diff(table[0]) > 0)])
+
+
+def _require_a_mode(rows: Reals, shape: tuple[int, ...], box: tuple[float, ...], precision: str) -> None:
+    """Refuses a table that misses the grid, as one in other units would. The library allows its ends some slack."""
+    low, high = rows[0] * (1 - 2**-20), rows[-1] * (1 + 2**-20)
+    for n, side in zip(shape, box, strict=True):
+        if max(np.ceil(low * side / (2 * np.pi)), 1) <= min(high * side / (2 * np.pi), n // 2):
+            return  # A mode along an axis is inside, so the others need not be listed.
+    k = _wavenumbers(shape, box, precision)
+    if k.size and not ((low <= k) & (k <= high)).any():
+        raise ValueError(
+            f"the table's k, from {rows[0]:g} to {rows[-1]:g}, covers no mode of the grid, "
+            f"whose k run from {k[0]:g} to {k[-1]:g}"
+        )
 
 
 def _columns(table: ArrayLike) -> Reals:
     columns = np.asarray(table)
     if columns.ndim != 2 or len(columns) != 2 or columns.dtype.kind not in "biuf":
         raise ValueError(f"power must be a pair (k, P) of real columns, not {columns.dtype} of shape {columns.shape}")
-    return columns.astype(np.float64)
-
-
-def _plan(device: str, precision: str, shape: tuple[int, ...], box: tuple[float, ...], table: bytes) -> _native.Plan:
-    wavenumbers, power = np.frombuffer(table).reshape(2, -1).tolist()
-    return _native.plan_field(context(device), precision, shape, box, wavenumbers, power)
+    return columns.astype(np.float64, order="C")

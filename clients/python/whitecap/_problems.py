@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from . import _native
 from ._arrays import Layout
@@ -28,10 +28,15 @@ def working_precision(dtype: str) -> str:
     raise UnsupportedType(f"data of type {dtype} cannot be transformed: convert it to float64 or complex128")
 
 
+def integer(value: Any) -> int:
+    """PyTorch's symbolic lengths pass as they are, because reading one would fix it."""
+    return value if type(value).__name__ == "SymInt" else operator.index(value)
+
+
 def integers(values: Integers, name: str) -> tuple[int, ...]:
     try:
         many = hasattr(values, "__iter__") and getattr(values, "ndim", 1) != 0
-        return tuple(map(operator.index, values if many else [values]))  # type: ignore[arg-type]
+        return tuple(map(integer, values if many else [values]))  # type: ignore[arg-type]
     except TypeError:
         raise ValueError(f"{name} must be a scalar or iterable of integers, not {values!r}") from None
 
@@ -43,13 +48,17 @@ def word(value: int, name: str) -> int:
     return number
 
 
-def distinct_axes(axes: Integers, rank: int) -> tuple[int, ...]:
-    given = integers(axes, "axes")
+def valid_axes(axes: Integers, rank: int) -> tuple[int, ...]:
+    given = tuple(map(operator.index, integers(axes, "axes")))
     if not all(-rank <= axis < rank for axis in given):
         raise ValueError(f"axes exceeds dimensionality of input: {given} for {rank} dimensions")
-    result = tuple(axis % rank for axis in given)
+    return tuple(axis % rank for axis in given)
+
+
+def distinct_axes(axes: Integers, rank: int) -> tuple[int, ...]:
+    result = valid_axes(axes, rank)
     if len(set(result)) < len(result):
-        raise ValueError(f"all axes must be unique, not {given}")
+        raise ValueError(f"all axes must be unique, not {axes}")
     return result
 
 
@@ -69,7 +78,7 @@ def axes_and_lengths(
     if given is None:
         lengths = [shape[axis] for axis in chosen]
         if kind == "c2r" and lengths:
-            lengths[-1] = 2 * (lengths[-1] - 1)
+            lengths[-1] = 1 if lengths[-1] == 1 else 2 * (lengths[-1] - 1)
     elif len(given) == len(chosen):
         lengths = [shape[axis] if n == -1 else n for n, axis in zip(given, chosen, strict=True)]
     else:
@@ -82,7 +91,7 @@ def axes_and_lengths(
 
 
 def check_length(n: int) -> None:
-    if not 1 <= n < 2**63:
+    if n < 1 or (isinstance(n, int) and n >= 2**63):
         raise ValueError(f"invalid number of data points ({n}) specified")
 
 

@@ -1,10 +1,33 @@
 """The array packages behind one interface. None but NumPy is imported before one of its arrays arrives."""
 
+import functools
 import importlib
+import sys
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
-from .framework import Array, Framework, Layout, dtype_name, require_same_device
+import numpy as np
 
-__all__ = ["NUMPY", "Array", "Framework", "Layout", "dtype_name", "framework_of", "leader", "require_same_device"]
+from .._devices import CACHE
+from .framework import Array, Framework, Layout, Runner, Spec, dtype_name, require_same_device
+
+__all__ = [
+    "NUMPY",
+    "Array",
+    "Framework",
+    "Layout",
+    "Runner",
+    "Spec",
+    "compiling",
+    "dtype_name",
+    "eager",
+    "framework_of",
+    "leader",
+    "require_same_device",
+]
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 NUMPY = Framework()
 _MODULES = {"cupy": ".cupy", "torch": ".torch", "jax": ".jax", "jaxlib": ".jax"}
@@ -17,8 +40,14 @@ def framework_of(x: object) -> Framework:
     if kind not in _frameworks:
         packages = (base.__module__.partition(".")[0] for base in kind.__mro__)
         module = next((_MODULES[package] for package in packages if package in _MODULES), None)
-        _frameworks[kind] = importlib.import_module(module, __name__).framework if module else NUMPY
+        framework = _frameworks[kind] = importlib.import_module(module, __name__).framework if module else NUMPY
+        if (readers := framework.readers(kind)) is not None:
+            CACHE.recognize(kind, readers)
     return _frameworks[kind]
+
+
+for _example in (np.empty(0), 0, 0.0, 0j):
+    framework_of(_example)
 
 
 def leader(*arrays: object) -> Array:
@@ -27,3 +56,22 @@ def leader(*arrays: object) -> Array:
     if len(names := {framework_of(array).name for array in foreign}) > 1:
         raise TypeError(f"{' and '.join(sorted(names))} arrays cannot be mixed in one call")
     return (foreign or arrays)[0]
+
+
+def compiling() -> bool:
+    """Whether torch.compile is reading this code, instead of Python running it."""
+    return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+
+
+def eager(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes torch.compile leave a function, and all that it calls, to Python. Its graph breaks there."""
+
+    @functools.wraps(function)
+    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
+        if "torch._dynamo" not in sys.modules:
+            return function(*args, **kwargs)
+        from .._operators.dynamo import uncompiled
+
+        return uncompiled(function, *args, **kwargs)  # type: ignore[no-any-return]
+
+    return wrapper

@@ -1,17 +1,22 @@
 """CuPy's arrays."""
 
 import functools
-from collections.abc import Sequence
+import operator
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import cupy
 
-from .framework import Array, Framework, Layout
+from .framework import Array, Framework, Layout, Spec
 
 
 class CuPy(Framework):
     name = "CuPy"
     namespace = cupy
+    array_type = cupy.ndarray
+
+    def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
+        return [operator.attrgetter("dtype", "shape", "strides", "data.device_id")] if kind is cupy.ndarray else None
 
     def asarray(self, x: Array, like: Array = None) -> Array:
         if not isinstance(x, cupy.ndarray):
@@ -32,13 +37,19 @@ class CuPy(Framework):
         with like.device:
             return cupy.empty(shape, dtype)
 
-    def multiply_at(self, x: Array, index: tuple[slice, ...], factor: float) -> Array:
-        with x.device:
-            return super().multiply_at(x, index, factor)
+    def allocator(self, spec: Spec, like: Array) -> Callable[[], Array]:
+        allocate, device = functools.partial(cupy.ndarray, spec.shape, cupy.dtype(spec.dtype)), like.data.device_id
 
-    def conjugate(self, x: Array) -> Array:
-        with x.device:
-            return x.conj()
+        def on_its_device() -> Array:
+            with cupy.cuda.Device(device):
+                return allocate()
+
+        return allocate if cupy.cuda.runtime.getDeviceCount() == 1 else on_its_device
+
+    def workspace(self, size: int, like: Array) -> Callable[[], Array]:
+        # CuPy's pool would hand a graph's workspace to other arrays while the graph can still be launched.
+        allocate, device = super().workspace(size, like), like.data.device_id
+        return lambda: None if _capturing(device) else allocate()
 
     def locate(self, x: Array) -> tuple[int, Layout]:
         data = x.data  # CuPy's DLPack export garbles negative strides, and its attributes say the same sooner.
@@ -47,11 +58,29 @@ class CuPy(Framework):
     def address(self, x: Array) -> int:
         return x.data.ptr  # type: ignore[no-any-return]
 
+    def layout(self, x: Array) -> Layout:
+        return self.locate(x)[1]
+
+    def address_reader(self) -> Callable[[Array], int]:
+        return operator.attrgetter("data.ptr")
+
+    def stream_reader(self, like: Array) -> Callable[[], int]:
+        device, current = like.data.device_id, cupy.cuda.get_current_stream
+        return lambda: current(device).ptr
+
+    def capturing(self, x: Array) -> bool:
+        return _capturing(x.data.device_id)
+
     def stream(self, x: Array) -> int:
         return cupy.cuda.get_current_stream(x.data.device_id).ptr  # type: ignore[no-any-return]
 
     def writable(self, x: Array) -> bool:
         return True
+
+
+def _capturing(device: int) -> bool:
+    stream = cupy.cuda.get_current_stream(device)
+    return bool(stream.ptr and not cupy.cuda.runtime.is_hip and stream.is_capturing())  # CuPy cannot capture on HIP.
 
 
 @functools.lru_cache(maxsize=1024)

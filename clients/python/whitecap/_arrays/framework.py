@@ -1,15 +1,31 @@
 """What Whitecap asks of an array package, with NumPy's answers."""
 
 import functools
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeAlias
+import operator
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from .. import _native
 
+if TYPE_CHECKING:
+    from .._program import Program
+    from .._transform import Transform
+
 Array: TypeAlias = Any
 """A NumPy, CuPy, PyTorch or JAX array. As an input, also whatever numpy.asarray takes."""
+
+Runner: TypeAlias = Callable[[list[Any]], Sequence[Array]]
+"""From a pipeline's operands to its outputs."""
+
+_PIPELINE_TYPES = frozenset(_native.dtype_names())
+_WIDER = {"uint16": "int32", "uint32": "float64", "uint64": "float64", "object": "float64"}
+
+
+class Spec(NamedTuple):
+    dtype: str
+    shape: tuple[int, ...]
 
 
 class Layout(NamedTuple):
@@ -24,14 +40,33 @@ class Layout(NamedTuple):
 class Framework:
     name = "NumPy"
     namespace: Any = np
+    array_type: type = np.ndarray
 
     def owns(self, x: object) -> bool:
-        return isinstance(x, self.namespace.ndarray)
+        return isinstance(x, self.array_type)
+
+    def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
+        """Functions that agree on two objects of this type only if one prepared call serves both. None if none can."""
+        if kind is np.ndarray:
+            return [operator.attrgetter("dtype", "shape", "strides", "flags.aligned")]
+        return [] if issubclass(kind, int | float | complex | np.number | np.bool_) else None
 
     def asarray(self, x: object, like: Array = None) -> Array:
         """x as an array that DLPack can describe. Data from elsewhere goes to the device of `like`."""
         array = np.asarray(x)
         return array if self.addressable(array) else array.astype(array.dtype.newbyteorder("="), order="C")
+
+    def adopt(self, x: Array, like: Array) -> Array:
+        """x as an input of a pipeline: an array of this package, of a type that pipelines read."""
+        return self.widened(self.asarray(x, like))
+
+    def widened(self, x: Array) -> Array:
+        name = dtype_name(x.dtype)
+        return x if name in _PIPELINE_TYPES or name not in _WIDER else self.astype(x, _WIDER[name])
+
+    def is_weak(self, x: Array) -> bool:
+        """Whether x is an array that stands for one of Python's numbers."""
+        return False
 
     def addressable(self, x: Array) -> bool:
         whole = x.flags.c_contiguous or not any(stride % x.itemsize for stride in x.strides)
@@ -44,13 +79,13 @@ class Framework:
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         return np.empty(shape, dtype)
 
-    def multiply_at(self, x: Array, index: tuple[slice, ...], factor: float) -> Array:
-        """Scales part of an array that nobody else has seen, in place if the package allows."""
-        x[index] *= factor
-        return x
+    def allocator(self, spec: Spec, like: Array) -> Callable[[], Array]:
+        """Makes arrays beside `like`, to which it keeps no reference."""
+        return functools.partial(np.empty, spec.shape, np.dtype(spec.dtype))
 
-    def conjugate(self, x: Array) -> Array:
-        return x.conj()
+    def workspace(self, size: int, like: Array) -> Callable[[], Array]:
+        """Makes scratch arrays of that many bytes, or gives None when the library should keep its own."""
+        return self.allocator(Spec("uint8", (size,)), like)
 
     def capsule(self, x: Array) -> object:
         """What nanobind imports through DLPack. Its data is ready for work on self.stream(x)."""
@@ -61,8 +96,23 @@ class Framework:
         address, layout = _native.locate(self.capsule(x))
         return address, Layout(*layout)
 
+    def layout(self, x: Array) -> Layout:
+        return Layout("cpu", dtype_name(x.dtype), x.shape, tuple(stride // x.itemsize for stride in x.strides))
+
     def address(self, x: Array) -> int:
         return self.locate(x)[0]
+
+    def address_reader(self) -> Callable[[Array], int] | None:
+        """The quickest form of `address`. The extension reads NumPy's itself."""
+        return None
+
+    def stream_reader(self, like: Array) -> Callable[[], int] | None:
+        """The quickest form of `stream`, or None if that is always 0."""
+        return None
+
+    def capturing(self, x: Array) -> bool:
+        """Whether the stream is recording a graph."""
+        return False
 
     def stream(self, x: Array) -> int:
         """The package's current stream on the device of x."""
@@ -91,12 +141,18 @@ class Framework:
         """As asarray, for work that has no derivative."""
         array = self.asarray(x, like)
         if self.tracked(array):
-            raise ValueError("only whitecap.fft carries gradients: detach the tensor, or use torch.no_grad()")
+            raise ValueError(
+                "only whitecap.fft and fused functions carry gradients: detach the tensor, or use torch.no_grad()"
+            )
         return array
 
-    def differentiable(self, transform: Any, x: Array) -> Array:
-        """Applies a Transform to a tracked array."""
-        raise NotImplementedError
+    def route(self, program: "Program", operands: Sequence[Any]) -> Runner | None:
+        """How a program runs as one of the package's own operations, if the package must see it."""
+        return None
+
+    def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
+        """The same for a lone transform, of which more is known."""
+        return None
 
 
 def require_same_device(layout: Layout, other: Layout, name: str) -> None:

@@ -1,27 +1,72 @@
-"""PyTorch's tensors, and the derivatives of their transforms."""
+"""PyTorch's tensors."""
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+import operator
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import torch
+from torch.autograd import forward_ad
 
-from .framework import Array, Framework
+from .framework import Array, Framework, Layout, Runner, Spec
+
+if TYPE_CHECKING:
+    from .._program import Program
+    from .._transform import Transform
+
+PLAIN = (torch.Tensor, torch.nn.Parameter)
+_C = torch._C
+
+
+def exporting() -> bool:
+    return bool(
+        _C._is_torch_function_mode_enabled() and _C._dispatch_tls_is_dispatch_key_included(_C.DispatchKey.PreDispatch)
+    )
+
+
+def watched() -> bool:
+    """Whether something wants to see each operator: a tracer, a mode, a function transform or forward derivatives."""
+    return bool(
+        _C._len_torch_dispatch_stack()
+        or _C._are_functorch_transforms_active()
+        or forward_ad._current_level >= 0
+        or _C._is_tracing()
+        or exporting()
+    )
+
+
+def has_memory(x: Array) -> bool:
+    return bool(_C._has_storage(x) and type(x).__torch_dispatch__ is torch.Tensor.__torch_dispatch__ and not x.is_meta)
+
+
+def _state(x: Array) -> object:
+    if not _C._has_storage(x):
+        return None
+    return x.stride(), x.get_device(), x.is_conj(), x.is_neg(), x._is_zerotensor(), torch.is_grad_enabled(), watched()
 
 
 class Torch(Framework):
     name = "PyTorch"
     namespace = torch
+    array_type = torch.Tensor
 
-    def owns(self, x: object) -> bool:
-        return isinstance(x, torch.Tensor)
+    def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
+        described = operator.attrgetter("dtype", "shape", "requires_grad", "is_cpu", "is_cuda")
+        return [described, _state] if kind in PLAIN else None
 
     def asarray(self, x: Array, like: Array = None) -> Array:
         if not self.owns(x):
             return torch.from_numpy(Framework().asarray(x).copy()).to(like.device)
-        return x if self.addressable(x) else x.resolve_conj().resolve_neg()
+        if x._is_zerotensor():
+            return torch.zeros(x.shape, dtype=x.dtype, device=x.device)
+        return x.resolve_conj().resolve_neg()
+
+    def adopt(self, x: Array, like: Array) -> Array:
+        return self.widened(x if self.owns(x) else self.asarray(x, like))
 
     def addressable(self, x: Array) -> bool:
-        return not (x.is_conj() or x.is_neg())  # These views change the values and leave the memory as it was.
+        # Two views that change the values and leave the memory as it was, and autograd's zeros, which have no memory.
+        return not (x.is_conj() or x.is_neg() or x._is_zerotensor())
 
     def astype(self, x: Array, dtype: str) -> Array:
         return x.to(getattr(torch, dtype), memory_format=torch.contiguous_format, copy=True)
@@ -29,17 +74,41 @@ class Torch(Framework):
     def empty(self, shape: Sequence[int], dtype: str, like: Array) -> Array:
         return torch.empty(shape, dtype=getattr(torch, dtype), device=like.device)
 
-    def conjugate(self, x: Array) -> Array:
-        return x.conj_physical()
+    def allocator(self, spec: Spec, like: Array) -> Callable[[], Array]:
+        if not hasattr(torch, spec.dtype):
+            raise TypeError(f"PyTorch has no type {spec.dtype}: convert the result with astype")
+        return functools.partial(torch.empty, spec.shape, dtype=getattr(torch, spec.dtype), device=like.device)
 
     def capsule(self, x: Array) -> object:
+        """A tracer would record the allocation and not the work, so its program would return unwritten memory."""
+        recording = _C._get_dispatch_mode(_C._TorchDispatchModeKey.PROXY) or _C._is_tracing() or exporting()
+        if recording or not has_memory(x):
+            raise TypeError(
+                "of Whitecap's calls, only whitecap.fft and fused functions can be traced, exported or mapped: "
+                "make this one outside, and pass its result in"
+            )
         return torch.to_dlpack(x)  # The work joins PyTorch's own stream, so there is nothing to order.
 
-    def address(self, x: Array) -> int:
-        return int(x.data_ptr())
+    def layout(self, x: Array) -> Layout:
+        if not (x.is_cpu or x.is_cuda):
+            raise ValueError(f"the tensor is on {x.device}, which is not the CPU, CUDA or ROCm")
+        device = "cpu" if x.is_cpu else f"{'hip' if torch.version.hip else 'cuda'}:{x.get_device()}"
+        return Layout(device, str(x.dtype).removeprefix("torch."), tuple(x.shape), x.stride())
+
+    def address_reader(self) -> Callable[[Array], int]:
+        return torch.Tensor.data_ptr  # type: ignore[no-any-return]
 
     def stream(self, x: Array) -> int:
-        return torch.cuda.current_stream(x.get_device()).cuda_stream if x.is_cuda else 0
+        return _C._cuda_getCurrentRawStream(x.get_device()) if x.is_cuda else 0
+
+    def stream_reader(self, like: Array) -> Callable[[], int] | None:
+        return functools.partial(_C._cuda_getCurrentRawStream, like.get_device()) if like.is_cuda else None
+
+    def capturing(self, x: Array) -> bool:
+        if not x.is_cuda:
+            return False
+        with torch.cuda.device(x.device):
+            return bool(torch.cuda.is_current_stream_capturing())
 
     def writable(self, x: Array) -> bool:
         if self.tracked(x):
@@ -51,34 +120,17 @@ class Torch(Framework):
 
     def tracked(self, x: Array) -> bool:
         backward = x.requires_grad and torch.is_grad_enabled()
-        return backward or torch.autograd.forward_ad.unpack_dual(x).tangent is not None
+        return backward or forward_ad.unpack_dual(x).tangent is not None
 
-    def differentiable(self, transform: Any, x: Array) -> Array:
-        return Linear.apply(x[leading(transform.input_shape(x.shape))], transform)
+    def route(self, program: "Program", operands: Sequence[Any]) -> Runner | None:
+        from .._operators.torch import route
 
+        return route(program, operands)
 
-def leading(shape: Sequence[int]) -> tuple[slice, ...]:
-    return tuple(slice(length) for length in shape)
+    def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
+        from .._operators.torch import Linear, route
 
-
-class Linear(torch.autograd.Function):  # type: ignore[misc]
-    """A transform is its own derivative, and its adjoint carries gradients back. Cropping is the adjoint of padding."""
-
-    @staticmethod
-    def forward(x: Array, transform: Any) -> Array:
-        return transform.run(framework, x)
-
-    @staticmethod
-    def setup_context(saved: Any, inputs: tuple[Array, Any], output: Array) -> None:
-        saved.shape, saved.transform = inputs[0].shape, inputs[1]
-
-    @staticmethod
-    def backward(saved: Any, gradient: Array) -> tuple[Array, None]:
-        return Linear.apply(framework.asarray(gradient), saved.transform.adjoint())[leading(saved.shape)], None
-
-    @staticmethod
-    def jvp(saved: Any, tangent: Array, _: None) -> Array:
-        return Linear.apply(framework.asarray(tangent), saved.transform)
+        return route(Linear.of(transform, x), [x])
 
 
 framework = Torch()

@@ -2,16 +2,15 @@
 
 from .._arrays import Array
 from .._problems import Integers
-from ._transform import PARTNERS, Function, Norm
+from ._function import Function, Norm
 
 
-def _function(family: str, type: int, backward: bool, norm: Norm, orthogonalize: bool | None) -> Function:
+def _function(family: str, type: int, inverse: bool, norm: Norm, orthogonalize: bool | None) -> Function:
     if type not in (1, 2, 3, 4):
         raise ValueError(f"invalid {family.upper()} type {type!r}: it must be 1, 2, 3 or 4")
-    kind = f"{family}{int(type)}"
     if orthogonalize is None:
         orthogonalize = norm == "ortho"
-    return Function(PARTNERS.get(kind, kind) if backward else kind, backward, orthogonalize=orthogonalize)
+    return Function(f"{family}{int(type)}", inverse, bool(orthogonalize))
 
 
 def dct(
@@ -23,9 +22,11 @@ def dct(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: int | None = None,
 ) -> Array:
     """The cosine transform along one axis, as scipy.fft.dct."""
-    return _function("dct", type, False, norm, orthogonalize).along(x, n, axis, norm, workers)
+    return _function("dct", type, False, norm, orthogonalize).along(x, n, axis, norm, workers, dim)
 
 
 def idct(
@@ -37,9 +38,11 @@ def idct(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: int | None = None,
 ) -> Array:
     """The inverse cosine transform along one axis, as scipy.fft.idct."""
-    return _function("dct", type, True, norm, orthogonalize).along(x, n, axis, norm, workers)
+    return _function("dct", type, True, norm, orthogonalize).along(x, n, axis, norm, workers, dim)
 
 
 def dctn(
@@ -51,9 +54,11 @@ def dctn(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: Integers | None = None,
 ) -> Array:
     """The cosine transform over any axes, as scipy.fft.dctn."""
-    return _function("dct", type, False, norm, orthogonalize).over(x, s, axes, norm, workers)
+    return _function("dct", type, False, norm, orthogonalize).over(x, s, axes, norm, workers, dim)
 
 
 def idctn(
@@ -65,9 +70,11 @@ def idctn(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse cosine transform over any axes, as scipy.fft.idctn."""
-    return _function("dct", type, True, norm, orthogonalize).over(x, s, axes, norm, workers)
+    return _function("dct", type, True, norm, orthogonalize).over(x, s, axes, norm, workers, dim)
 
 
 def dst(
@@ -79,9 +86,11 @@ def dst(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: int | None = None,
 ) -> Array:
     """The sine transform along one axis, as scipy.fft.dst."""
-    return _function("dst", type, False, norm, orthogonalize).along(x, n, axis, norm, workers)
+    return _function("dst", type, False, norm, orthogonalize).along(x, n, axis, norm, workers, dim)
 
 
 def idst(
@@ -93,9 +102,11 @@ def idst(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: int | None = None,
 ) -> Array:
     """The inverse sine transform along one axis, as scipy.fft.idst."""
-    return _function("dst", type, True, norm, orthogonalize).along(x, n, axis, norm, workers)
+    return _function("dst", type, True, norm, orthogonalize).along(x, n, axis, norm, workers, dim)
 
 
 def dstn(
@@ -107,9 +118,11 @@ def dstn(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: Integers | None = None,
 ) -> Array:
     """The sine transform over any axes, as scipy.fft.dstn."""
-    return _function("dst", type, False, norm, orthogonalize).over(x, s, axes, norm, workers)
+    return _function("dst", type, False, norm, orthogonalize).over(x, s, axes, norm, workers, dim)
 
 
 def idstn(
@@ -121,6 +134,8 @@ def idstn(
     overwrite_x: bool = False,
     workers: int | None = None,
     orthogonalize: bool | None = None,
+    *,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse sine transform over any axes, as scipy.fft.idstn."""
-    return _function("dst", type, True, norm, orthogonalize).over(x, s, axes, norm, workers)
+    return _function("dst", type, True, norm, orthogonalize).over(x, s, axes, norm, workers, dim)

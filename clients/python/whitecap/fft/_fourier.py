@@ -2,14 +2,14 @@
 
 from .._arrays import Array
 from .._problems import Integers
-from ._transform import Function, Norm
+from ._function import Function, Norm
 
-_FFT = Function("c2c", backward=False)
-_IFFT = Function("c2c", backward=True)
-_RFFT = Function("r2c", backward=False)
-_IRFFT = Function("c2r", backward=True)
-_HFFT = Function("c2r", backward=False, conjugate=True)
-_IHFFT = Function("r2c", backward=True, conjugate=True)
+_FFT = Function("c2c", inverse=False)
+_IFFT = Function("c2c", inverse=True)
+_RFFT = Function("r2c", inverse=False)
+_IRFFT = Function("c2r", inverse=True)
+_HFFT = Function("c2r", inverse=False)
+_IHFFT = Function("r2c", inverse=True)
 
 
 def fft(
@@ -21,9 +21,10 @@ def fft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The Fourier transform along one axis, as scipy.fft.fft."""
-    return _FFT.along(x, n, axis, norm, workers, plan)
+    return _FFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def fft2(
@@ -35,9 +36,10 @@ def fft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform over two axes, as scipy.fft.fft2."""
-    return _FFT.over(x, s, axes, norm, workers, plan)
+    return _FFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def fftn(
@@ -49,9 +51,10 @@ def fftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform over any axes, as scipy.fft.fftn."""
-    return _FFT.over(x, s, axes, norm, workers, plan)
+    return _FFT.over(x, s, axes, norm, workers, dim, plan)
 
 
 def ifft(
@@ -63,9 +66,10 @@ def ifft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The inverse Fourier transform along one axis, as scipy.fft.ifft."""
-    return _IFFT.along(x, n, axis, norm, workers, plan)
+    return _IFFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def ifft2(
@@ -77,9 +81,10 @@ def ifft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform over two axes, as scipy.fft.ifft2."""
-    return _IFFT.over(x, s, axes, norm, workers, plan)
+    return _IFFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def ifftn(
@@ -91,9 +96,10 @@ def ifftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform over any axes, as scipy.fft.ifftn."""
-    return _IFFT.over(x, s, axes, norm, workers, plan)
+    return _IFFT.over(x, s, axes, norm, workers, dim, plan)
 
 
 def rfft(
@@ -105,9 +111,10 @@ def rfft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The Fourier transform of real data along one axis, as scipy.fft.rfft."""
-    return _RFFT.along(x, n, axis, norm, workers, plan)
+    return _RFFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def rfft2(
@@ -119,9 +126,10 @@ def rfft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform of real data over two axes, as scipy.fft.rfft2."""
-    return _RFFT.over(x, s, axes, norm, workers, plan)
+    return _RFFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def rfftn(
@@ -133,9 +141,10 @@ def rfftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform of real data over any axes, as scipy.fft.rfftn."""
-    return _RFFT.over(x, s, axes, norm, workers, plan)
+    return _RFFT.over(x, s, axes, norm, workers, dim, plan)
 
 
 def irfft(
@@ -147,9 +156,10 @@ def irfft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The inverse Fourier transform with a real result along one axis, as scipy.fft.irfft."""
-    return _IRFFT.along(x, n, axis, norm, workers, plan)
+    return _IRFFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def irfft2(
@@ -161,9 +171,10 @@ def irfft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform with a real result over two axes, as scipy.fft.irfft2."""
-    return _IRFFT.over(x, s, axes, norm, workers, plan)
+    return _IRFFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def irfftn(
@@ -175,9 +186,10 @@ def irfftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform with a real result over any axes, as scipy.fft.irfftn."""
-    return _IRFFT.over(x, s, axes, norm, workers, plan)
+    return _IRFFT.over(x, s, axes, norm, workers, dim, plan)
 
 
 def hfft(
@@ -189,9 +201,10 @@ def hfft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The Fourier transform of Hermitian data along one axis, as scipy.fft.hfft."""
-    return _HFFT.along(x, n, axis, norm, workers, plan)
+    return _HFFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def hfft2(
@@ -203,9 +216,10 @@ def hfft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform of Hermitian data over two axes, as scipy.fft.hfft2."""
-    return _HFFT.over(x, s, axes, norm, workers, plan)
+    return _HFFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def hfftn(
@@ -217,9 +231,10 @@ def hfftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The Fourier transform of Hermitian data over any axes, as scipy.fft.hfftn."""
-    return _HFFT.over(x, s, axes, norm, workers, plan)
+    return _HFFT.over(x, s, axes, norm, workers, dim, plan)
 
 
 def ihfft(
@@ -231,9 +246,10 @@ def ihfft(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: int | None = None,
 ) -> Array:
     """The inverse Fourier transform with a Hermitian result along one axis, as scipy.fft.ihfft."""
-    return _IHFFT.along(x, n, axis, norm, workers, plan)
+    return _IHFFT.along(x, n, axis, norm, workers, dim, plan)
 
 
 def ihfft2(
@@ -245,9 +261,10 @@ def ihfft2(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform with a Hermitian result over two axes, as scipy.fft.ihfft2."""
-    return _IHFFT.over(x, s, axes, norm, workers, plan)
+    return _IHFFT.over(x, s, axes, norm, workers, dim, plan, (-2, -1))
 
 
 def ihfftn(
@@ -259,6 +276,7 @@ def ihfftn(
     workers: int | None = None,
     *,
     plan: None = None,
+    dim: Integers | None = None,
 ) -> Array:
     """The inverse Fourier transform with a Hermitian result over any axes, as scipy.fft.ihfftn."""
-    return _IHFFT.over(x, s, axes, norm, workers, plan)
+    return _IHFFT.over(x, s, axes, norm, workers, dim, plan)

@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, framework_of
+from .._arrays import Array, compiling, framework_of
 from .._native import next_fast_length
-from .._problems import Integers, distinct_axes
+from .._problems import Integers, valid_axes
+from .._tracing import Value, current_trace
+from ._function import alias
 
 
 def _target(target: int) -> int:
@@ -29,28 +31,41 @@ def prev_fast_len(target: int, real: bool = False) -> int:
     return bisect.bisect_right(range(1, length + 1), length, key=next_fast_length)
 
 
+def _frequencies(name: str, n: int, d: float, xp: Any, device: Any) -> Array:
+    trace = None if compiling() else current_trace()
+    if trace is None:
+        return getattr((xp or np).fft, name)(n, d=d, **({} if device is None else {"device": device}))
+    bins = Value(trace, trace.pipeline.arange("float64", n if name == "fftfreq" else n // 2 + 1))
+    return (np.where(bins < (n + 1) // 2, bins, bins - n) if name == "fftfreq" else bins) * (1 / (n * d))
+
+
 def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
     """The frequencies of fft's bins for a sample spacing d, as an array of the package `xp`."""
-    return (xp or np).fft.fftfreq(n, d=d, **({} if device is None else {"device": device}))
+    return _frequencies("fftfreq", n, d, xp, device)
 
 
 def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
     """The frequencies of rfft's bins for a sample spacing d, as an array of the package `xp`."""
-    return (xp or np).fft.rfftfreq(n, d=d, **({} if device is None else {"device": device}))
+    return _frequencies("rfftfreq", n, d, xp, device)
 
 
-def _shift(x: Array, axes: Integers | None, sign: int) -> Array:
-    framework = framework_of(x)
-    x = framework.asarray(x)
-    chosen = distinct_axes(range(x.ndim) if axes is None else axes, x.ndim)
-    return framework.namespace.roll(x, tuple(sign * (x.shape[axis] // 2) for axis in chosen), chosen) if chosen else x
+def _shift(x: Array, axes: Integers | None, dim: Integers | None, sign: int) -> Array:
+    if dim is not None:
+        axes = alias(axes, None, dim)
+    if compiling() and hasattr(x, "roll"):
+        roll = type(x).roll
+    else:
+        roll = framework_of(x).namespace.roll
+        x = x if isinstance(x, Value) or framework_of(x).owns(x) else np.asarray(x)
+    chosen = valid_axes(range(x.ndim) if axes is None else axes, x.ndim)
+    return roll(x, tuple(sign * (x.shape[axis] // 2) for axis in chosen), chosen) if chosen else x
 
 
-def fftshift(x: Array, axes: Integers | None = None) -> Array:
+def fftshift(x: Array, axes: Integers | None = None, *, dim: Integers | None = None) -> Array:
     """Moves frequency 0 to the centre."""
-    return _shift(x, axes, 1)
+    return _shift(x, axes, dim, 1)
 
 
-def ifftshift(x: Array, axes: Integers | None = None) -> Array:
+def ifftshift(x: Array, axes: Integers | None = None, *, dim: Integers | None = None) -> Array:
     """Undoes fftshift."""
-    return _shift(x, axes, -1)
+    return _shift(x, axes, dim, -1)

@@ -1,0 +1,178 @@
+// The plan cache, and the first half of a repeated call: from its arguments to what was prepared for their like.
+#include <unordered_map>
+
+#include "binding.hpp"
+
+namespace whitecap::python {
+namespace {
+
+constexpr int max_nesting = 32;
+
+/// For each type of array, the functions that tell what a plan depends on: dtype, shape, strides, device and modes.
+using Readers = std::unordered_map<PyTypeObject*, std::vector<nb::object>>;
+
+/// A call's arguments as bytes, which are equal for two calls only if one prepared entry serves both.
+struct Key {
+  std::string bytes;
+  std::vector<nb::object> identified;  ///< Objects that the bytes name by address, and which must outlive them.
+  nb::list operands;                   ///< The arrays and numbers, without the containers around them.
+  bool reusable = true;
+
+  template <typename T>
+  void append(char tag, T value) {
+    bytes += tag;
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+  }
+
+  /// Whether this is a tuple, a list or a dict, in which case `add` is given each item.
+  template <typename Add>
+  bool add_items(nb::handle object, int depth, const Add& add) {
+    PyObject* const raw = object.ptr();
+    const bool tuple = PyTuple_Check(raw);
+    if (!tuple && !PyList_Check(raw) && !PyDict_Check(raw)) return false;
+    if (depth > max_nesting) throw std::invalid_argument("the arguments are nested more than 32 deep");
+    append('(', Py_TYPE(raw));
+    if (PyDict_Check(raw)) {
+      for (const auto [name, item] : nb::borrow<nb::dict>(raw)) {
+        add_constant(name, depth + 1);
+        add(item, depth + 1);
+      }
+    } else {
+      for (Py_ssize_t i = 0; i < Py_SIZE(raw); ++i) {
+        add(nb::borrow(tuple ? PyTuple_GetItem(raw, i) : PyList_GetItem(raw, i)), depth + 1);
+      }
+    }
+    bytes += ')';
+    return true;
+  }
+
+  /// Numbers, strings and containers count by their type and value, and other objects by their identity.
+  void add_constant(nb::handle object, int depth = 0) {
+    PyObject* const raw = object.ptr();
+    int overflow = 0;
+    if (PyLong_CheckExact(raw)) {
+      const long long value = PyLong_AsLongLongAndOverflow(raw, &overflow);
+      if (overflow == 0) return append('i', value);
+    } else if (PyFloat_Check(raw)) {
+      append('t', Py_TYPE(raw));
+      return append('f', PyFloat_AsDouble(raw));
+    } else if (PyUnicode_CheckExact(raw)) {
+      const auto text = nb::cast<std::string>(object);
+      append('s', text.size());
+      bytes += text;
+      return;
+    } else if (add_items(object, depth, [this](nb::handle item, int deeper) { add_constant(item, deeper); })) {
+      return;
+    }
+    append('o', raw);
+    if (raw != Py_None && !PyBool_Check(raw)) identified.push_back(nb::borrow(object));
+  }
+
+  /// Arrays and numbers count by all but their values.
+  void add_operand(const Readers& readers, nb::handle object, int depth = 0) {
+    PyObject* const raw = object.ptr();
+    if (const auto found = readers.find(Py_TYPE(raw)); found != readers.end()) {
+      append('a', Py_TYPE(raw));
+      for (const nb::object& read : found->second) add_constant(invoke(read, object));
+      operands.append(object);
+    } else if (raw == Py_None || PyBool_Check(raw) || PyUnicode_CheckExact(raw)) {
+      add_constant(object);
+    } else if (!add_items(object, depth, [&](nb::handle item, int deeper) { add_operand(readers, item, deeper); })) {
+      operands.append(object);
+      reusable = false;
+    }
+  }
+};
+
+/// Bounded in entries and in bytes: those used longest ago leave first. The GIL is its lock.
+class Cache {
+ public:
+  Cache(std::size_t max_entries, std::size_t max_bytes) : max_entries_(max_entries), max_bytes_(max_bytes) {}
+
+  void recognize(nb::handle type, const std::vector<nb::object>& readers) {
+    readers_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), readers);
+  }
+
+  /// What `prepare(constants, arguments)` gave for the like of these. It returns that and its bytes, or None for the
+  /// bytes of something that must not be kept.
+  nb::object get(nb::handle prepare, nb::handle constants, nb::handle arguments) {
+    Key key;
+    return find(key, prepare, constants, arguments);
+  }
+
+  /// Calls that with the list of the arguments' arrays and numbers.
+  nb::object call(nb::handle prepare, nb::handle constants, nb::handle arguments) {
+    Key key;
+    const nb::object entry = find(key, prepare, constants, arguments);
+    return invoke(entry, key.operands);
+  }
+
+  void clear() {
+    const auto leaving = std::exchange(entries_, {});
+    hits_ = misses_ = bytes_ = 0;
+  }
+
+  [[nodiscard]] nb::tuple counts() const { return nb::make_tuple(hits_, misses_, max_entries_, entries_.size()); }
+
+ private:
+  struct Entry {
+    nb::object value;
+    std::vector<nb::object> identified;
+    std::size_t bytes;
+    std::uint64_t used;
+  };
+
+  nb::object find(Key& key, nb::handle prepare, nb::handle constants, nb::handle arguments) {
+    key.bytes.reserve(256);
+    key.add_constant(constants);
+    key.add_operand(readers_, arguments);
+    if (const auto found = entries_.find(key.bytes); found != entries_.end() && key.reusable) {
+      ++hits_;
+      found->second.used = ++clock_;
+      return found->second.value;
+    }
+    const nb::object prepared = invoke(prepare, constants, arguments);
+    if (key.reusable && !prepared[1].is_none()) {
+      ++misses_;
+      keep(key, prepared[0], nb::cast<std::size_t>(prepared[1]));
+    }
+    return prepared[0];
+  }
+
+  /// The newest entry stays whatever its size. Entries are destroyed last, because that can run Python code.
+  void keep(Key& key, nb::object value, std::size_t bytes) {
+    std::vector<Entry> leaving;
+    if (entries_.contains(key.bytes)) return;  // Another thread was first.
+    bytes += key.bytes.size();
+    while (!entries_.empty() && (entries_.size() >= max_entries_ || bytes_ + bytes > max_bytes_)) {
+      const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& pair) { return pair.second.used; });
+      bytes_ -= oldest->second.bytes;
+      leaving.push_back(std::move(entries_.extract(oldest).mapped()));
+    }
+    bytes_ += bytes;
+    entries_.emplace(std::move(key.bytes), Entry{std::move(value), std::move(key.identified), bytes, ++clock_});
+  }
+
+  std::size_t max_entries_;
+  std::size_t max_bytes_;
+  Readers readers_;
+  std::unordered_map<std::string, Entry> entries_;
+  std::size_t bytes_ = 0;
+  std::size_t hits_ = 0;
+  std::size_t misses_ = 0;
+  std::uint64_t clock_ = 0;
+};
+
+}  // namespace
+
+void bind_cache(nb::module_& module) {
+  nb::class_<Cache>(module, "Cache")
+      .def(nb::init<std::size_t, std::size_t>())
+      .def("recognize", &Cache::recognize)
+      .def("get", &Cache::get)
+      .def("call", &Cache::call)
+      .def("clear", &Cache::clear)
+      .def("counts", &Cache::counts);
+}
+
+}  // namespace whitecap::python

@@ -1,0 +1,238 @@
+"""The operator whitecap::run, which runs any pipeline, with its derivatives, its batching and its shapes."""
+
+import functools
+import itertools
+import json
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import torch
+
+from .._arrays import Array, Runner, Spec
+from .._arrays.torch import has_memory, watched
+from .._program import Mask, Program
+from .._transform import Transform, spec_of
+
+
+class Linear:
+    """A lone transform or its adjoint, with Program's interface. Unlike a program's, its lengths may be symbols."""
+
+    def __init__(self, transform: Transform, source: Spec, adjoint: bool = False) -> None:
+        self.transform, self.source, self.adjoint = transform, source, adjoint
+
+    @staticmethod
+    def of(transform: Transform, x: Array) -> "Linear":
+        return Linear(transform, spec_of(x))
+
+    @staticmethod
+    def load(text: str, sizes: Sequence[int]) -> "Linear":
+        *settings, axes, dtype, adjoint = _parsed(text)
+        transform = Transform._make((*settings, tuple(axes), tuple(sizes[: len(axes)])))
+        return Linear(transform, Spec(dtype, tuple(sizes[len(axes) :])), adjoint)
+
+    @functools.cached_property
+    def text(self) -> str:
+        return json.dumps([*self.transform[:-1], self.source.dtype, self.adjoint])
+
+    @property
+    def sizes(self) -> list[int]:
+        return [*self.transform.lengths, *self.source.shape]
+
+    @property
+    def outputs(self) -> tuple[Spec]:
+        return (self.source if self.adjoint else self.transform.output(self.source),)
+
+    @functools.cached_property
+    def launch(self) -> Any:
+        return (
+            self.transform.program(self.source).vjp((True,), (True,))[0].launch
+            if self.adjoint
+            else self.transform.launch
+        )
+
+    @functools.cached_property
+    def _reversed(self) -> "Linear":
+        return Linear(self.transform, self.source, not self.adjoint)
+
+    def vjp(self, inputs: Mask, outputs: Mask) -> tuple["Linear", Mask]:
+        return self._reversed, (False,)
+
+    def jvp(self, inputs: Mask) -> tuple["Linear", Mask]:
+        return self, (False,)
+
+    def batched(self, inputs: Mask, size: int) -> "Linear":
+        return Linear(self.transform, Spec(self.source.dtype, (size, *self.source.shape)), self.adjoint)
+
+
+Operation: TypeAlias = Program | Linear
+Scalars: TypeAlias = tuple[complex, ...]
+
+_parsed = functools.lru_cache(maxsize=256)(json.loads)
+
+
+def route(operation: Operation, operands: Sequence[Any]) -> Runner | None:
+    """None if PyTorch has no interest in the call. Plain autograd has a way of its own, past the dispatcher."""
+    tensors = [x for x in operands if isinstance(x, torch.Tensor)]
+    if watched() or not all(map(has_memory, tensors)):
+        call = apply
+    elif torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
+        call = _apply_direct
+    else:
+        return None
+    if len(tensors) == len(operands):
+        return lambda given: call(operation, (), *given)
+    is_tensor = [isinstance(x, torch.Tensor) for x in operands]
+    is_scalar = [not flag for flag in is_tensor]
+    return lambda given: call(
+        operation, tuple(map(complex, itertools.compress(given, is_scalar))), *itertools.compress(given, is_tensor)
+    )
+
+
+def apply(operation: Operation, scalars: Scalars, *tensors: Array) -> Sequence[Array]:
+    """Serves every case."""
+    if not watched() and all(map(has_memory, tensors)):
+        if torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
+            return _apply_direct(operation, scalars, *tensors)  # type: ignore[no-any-return]
+        return operation.launch(*tensors, *scalars)
+    if any(map(torch._C._functorch.is_legacy_batchedtensor, tensors)):
+        return _apply_vectorized(operation, scalars, tensors)
+    if torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0:
+        return Transformed.apply(operation, scalars, *tensors)  # type: ignore[no-any-return]
+    return _dispatch(operation, scalars, tensors)
+
+
+def _dispatch(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) -> tuple[Array, ...]:
+    parts = [part for number in scalars for part in (number.real, number.imag)]
+    sizes = operation.sizes if isinstance(operation, Linear) else []
+    return tuple(torch.ops.whitecap.run.default(list(tensors), operation.text, sizes, parts))
+
+
+def _save(
+    context: Any, operation: Operation, scalars: Scalars, tensors: Sequence[Array], outputs: Sequence[Array]
+) -> None:
+    """Keeps only the inputs that the backward pass reads: none that the operation is linear in."""
+    wanted = tuple([x.requires_grad for x in tensors])
+    context.call = operation, scalars, wanted
+    if len(outputs) > 1:
+        context.set_materialize_grads(False)
+    if any(wanted):
+        differentiable = tuple([x.dtype is not torch.bool for x in outputs])
+        kept = operation.vjp(wanted, differentiable)[1] if any(differentiable) else ()
+        if any(kept):
+            context.save_for_backward(*(x if keep else None for x, keep in zip(tensors, kept, strict=True)))
+
+
+def _backward(context: Any, gradients: Sequence[Array]) -> list[Array]:
+    operation, scalars, wanted = context.call
+    present = tuple([x is not None and x.dtype is not torch.bool for x in gradients])
+    if not any(present):
+        return [None] * len(wanted)
+    derivative, kept = operation.vjp(wanted, present)
+    saved = itertools.compress(context.saved_tensors, kept)
+    results = iter(apply(derivative, scalars, *saved, *itertools.compress(gradients, present)))
+    return [next(results) if flag else None for flag in wanted]
+
+
+def _batched(
+    operation: Operation, scalars: Scalars, tensors: Sequence[Array], axes: Sequence[int | None], size: int
+) -> Sequence[Array]:
+    moved = (x if axis is None else x.movedim(axis, 0) for x, axis in zip(tensors, axes, strict=True))
+    return apply(operation.batched(tuple(axis is not None for axis in axes), size), scalars, *moved)
+
+
+def _apply_vectorized(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) -> Sequence[Array]:
+    """Autograd's vectorised Jacobians use an older vmap. Taking a level off a tensor that lacks it gives no entries."""
+    for level in range(63, -1, -1):
+        unwrapped = [torch._remove_batch_dim(x, level, 0, 0) for x in tensors]
+        if size := max(map(len, unwrapped)):
+            axes = [0 if len(x) else None for x in unwrapped]
+            operands = [x if len(x) else given for x, given in zip(unwrapped, tensors, strict=True)]
+            return [torch._add_batch_dim(y, 0, level) for y in _batched(operation, scalars, operands, axes, size)]
+    raise ValueError("a vectorised Jacobian has no rows")
+
+
+class Direct(torch.autograd.Function):  # type: ignore[misc]
+    """For plain tensors. A forward that takes its context saves PyTorch inspecting a signature at each call."""
+
+    @staticmethod
+    def forward(context: Any, operation: Operation, scalars: Scalars, *tensors: Array) -> tuple[Array, ...]:
+        outputs = tuple(operation.launch(*tensors, *scalars))
+        _save(context, operation, scalars, tensors, outputs)
+        return outputs
+
+    @staticmethod
+    def backward(context: Any, *gradients: Array) -> tuple[Array, ...]:
+        return None, None, *_backward(context, gradients)
+
+
+_apply_direct = super(torch.autograd.Function, Direct).apply  # Function.apply only adds what torch.func needs.
+
+
+class Transformed(torch.autograd.Function):  # type: ignore[misc]
+    """For torch.func and forward derivatives, which an operator's registered formulas do not serve."""
+
+    backward = staticmethod(Direct.backward)
+
+    @staticmethod
+    def forward(operation: Operation, scalars: Scalars, *tensors: Array) -> tuple[Array, ...]:
+        return _dispatch(operation, scalars, tensors)
+
+    @staticmethod
+    def setup_context(context: Any, inputs: tuple[Any, ...], output: tuple[Array, ...]) -> None:
+        context.set_materialize_grads(False)
+        context.mark_non_differentiable(*(y for y in output if y.dtype is torch.bool))
+        _save(context, inputs[0], inputs[1], inputs[2:], output)
+        context.save_for_forward(*inputs[2:])
+
+    @staticmethod
+    def jvp(context: Any, _: None, __: None, *tangents: Array) -> tuple[Array, ...]:
+        operation, scalars, _ = context.call
+        present = tuple(x is not None for x in tangents)
+        derivative, kept = operation.jvp(present)
+        saved = itertools.compress(context.saved_tensors, kept)
+        results = apply(derivative, scalars, *saved, *itertools.compress(tangents, present))
+        return tuple(None if spec.dtype == "bool" else y for y, spec in zip(results, operation.outputs, strict=True))
+
+    @staticmethod
+    def vmap(info: Any, axes: tuple[Any, ...], operation: Operation, scalars: Scalars, *tensors: Array) -> Any:
+        return tuple(_batched(operation, scalars, tensors, axes[2:], info.batch_size)), 0
+
+
+def _decoded(text: str, sizes: Sequence[int], parts: Sequence[float]) -> tuple[Operation, Scalars]:
+    operation = Linear.load(text, sizes) if text.startswith("[") else Program.load(text)
+    return operation, tuple(map(complex, parts[::2], parts[1::2]))
+
+
+def _run(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> Sequence[Array]:
+    operation, scalars = _decoded(text, sizes, parts)
+    with torch.no_grad():
+        return operation.launch(*inputs, *scalars)
+
+
+def _shapes(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> list[Array]:
+    outputs = _decoded(text, sizes, ())[0].outputs
+    return [inputs[0].new_empty(shape, dtype=getattr(torch, dtype)) for dtype, shape in outputs]
+
+
+def _setup(ctx: Any, inputs: tuple[Any, ...], output: list[Array]) -> None:
+    _save(ctx, *_decoded(*inputs[1:]), inputs[0], output)
+    ctx.others = [
+        None if item or isinstance(item, str) else [] for item in inputs[1:]
+    ]  # An empty list counts as tensors.
+
+
+def _vmap(info: Any, axes: tuple[Any, ...], inputs: list[Array], *arguments: Any) -> tuple[list[Array], list[int]]:
+    results = list(_batched(*_decoded(*arguments), inputs, axes[0], info.batch_size))
+    return results, [0] * len(results)
+
+
+_library = torch.library.Library("whitecap", "DEF")
+_library.define(
+    "run(Tensor[] inputs, str program, SymInt[] sizes, float[] scalars) -> Tensor[]", tags=[torch.Tag.pt2_compliant_tag]
+)
+_library.impl("run", _run, "CompositeExplicitAutograd")
+torch.library.register_fake("whitecap::run", _shapes, lib=_library)
+torch.library.register_vmap("whitecap::run", _vmap, lib=_library)
+torch.library.register_autograd(
+    "whitecap::run", lambda ctx, gradients: (_backward(ctx, gradients), *ctx.others), setup_context=_setup, lib=_library
+)

@@ -1,0 +1,187 @@
+"""What a function reads from outside its arguments: globals, closures, defaults, and what those lead to.
+
+Each is found again at every call by its path from the function. Arrays become hidden arguments, and any other change
+has the function traced again.
+"""
+
+import dis
+import functools
+import sys
+import types
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from .._arrays import framework_of
+from .value import Value
+
+Step: TypeAlias = tuple[str, Any]
+"""(".", an attribute's name), ("[", a key) or ("#", None) for the length."""
+Path: TypeAlias = tuple[Step, ...]
+
+MAX_STEPS = 20000
+_LIBRARIES = {"cupy", "jax", "jaxlib", "numpy", "scipy", "torch", "whitecap", *sys.stdlib_module_names}
+_SIMPLE = (type(None), int, float, complex, str, np.generic, np.dtype, slice, range)
+
+
+def follow(x: Any, path: Path) -> Any:
+    for kind, key in path:
+        x = getattr(x, key) if kind == "." else x[key] if kind == "[" else len(x)
+    return x
+
+
+class Captures(NamedTuple):
+    arrays: tuple[Path, ...]
+    constants: tuple[Path, ...]
+
+
+def scan(function: Any, ignored: set[Path]) -> Captures:
+    """An object's attributes count if any function on the way has their name in its code."""
+    names: set[str] = set()
+    while True:
+        known, walk = len(names), _Walk(names, ignored)
+        walk.visit(function, (), ())
+        if len(names) == known:
+            return Captures(tuple(walk.arrays), tuple(walk.constants))
+
+
+class _Walk:
+    def __init__(self, names: set[str], ignored: set[Path]) -> None:
+        self.names, self.ignored = names, ignored
+        self.arrays: list[Path] = []
+        self.constants: list[Path] = []
+        self.steps = 0
+
+    def visit(self, x: Any, path: Path, above: tuple[int, ...]) -> None:
+        if id(x) in above or path in self.ignored or (*path, ("#", None)) in self.ignored:
+            return
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise ValueError(f"the function reaches over {MAX_STEPS} outside values: pass what it needs as arguments")
+        if framework_of(x).owns(x):
+            self.arrays.append(path)
+        elif isinstance(x, (*_SIMPLE, Value)) or (isinstance(x, tuple | list) and _all_simple(x)):
+            self.constants.append(path)
+        elif path and _from_library(x):
+            if not isinstance(x, types.ModuleType) and callable(x) and not hasattr(x, "__self__"):
+                self.constants.append(path)
+        else:
+            for steps in self._children(x):
+                try:
+                    child = follow(x, steps)
+                except (AttributeError, KeyError, ValueError):  # A built-in's name, or a variable with no value yet.
+                    continue
+                if steps == ((".", "__code__"),):
+                    self.constants.append(path + steps)
+                else:
+                    self.visit(child, path + steps, (*above, id(x)))
+
+    def _children(self, x: Any) -> Iterator[Path]:
+        if isinstance(x, types.FunctionType):
+            variables, names = _names(x.__code__)
+            self.names.update(names)
+            if self.steps > 1:
+                yield ((".", "__code__"),)
+            yield from (((".", "__globals__"), ("[", name)) for name in variables)
+            yield from (
+                ((".", "__closure__"), ("[", i), (".", "cell_contents")) for i in range(len(x.__closure__ or ()))
+            )
+            yield from (((".", "__defaults__"), ("[", i)) for i in range(len(x.__defaults__ or ())))
+            yield from (((".", "__kwdefaults__"), ("[", name)) for name in x.__kwdefaults__ or ())
+        elif isinstance(x, tuple | list | dict):
+            yield (("#", None),)
+            yield from ((("[", key),) for key in (list(x) if isinstance(x, dict) else range(len(x))))
+        elif isinstance(x, types.MethodType):
+            yield from (((".", name),) for name in ("__func__", "__self__"))
+        elif isinstance(x, functools.partial):
+            yield from (((".", name),) for name in ("func", "args", "keywords"))
+        elif _is_fused(x):
+            yield ((".", "__wrapped__"),)
+        else:
+            for name in sorted(
+                {*self.names, "__call__", "forward"}
+            ):  # Calling one of PyTorch's modules runs `forward`.
+                member = getattr(type(x), name, None)
+                if isinstance(member, property):
+                    yield (".", "__class__"), (".", name), (".", "fget")
+                elif isinstance(member, types.FunctionType) or _is_fused(member):
+                    yield (".", "__class__"), (".", name)
+                elif not name.startswith("__"):
+                    yield ((".", name),)
+
+
+def _is_fused(x: Any) -> bool:
+    return getattr(type(x), "is_fused", False) is True
+
+
+def _all_simple(items: tuple[Any, ...] | list[Any]) -> bool:
+    return all(isinstance(item, _SIMPLE) for item in items)
+
+
+def _from_library(x: Any) -> bool:
+    """Whether x belongs to a package that keeps no state for the function to read."""
+    if isinstance(x, dict | list | tuple | functools.partial | types.SimpleNamespace | types.MethodType):
+        return False
+    if _is_fused(x) or type(x).__name__ == "Namespace":
+        return False
+    if isinstance(x, types.ModuleType):
+        return is_library(x.__name__)
+    if isinstance(x, type | types.FunctionType):
+        return is_library(x.__module__)
+    return is_library(type(x).__module__) and not type(x).__module__.startswith("torch.nn.")
+
+
+def is_library(module: str | None) -> bool:
+    return (module or "").partition(".")[0] in _LIBRARIES
+
+
+@functools.lru_cache(maxsize=256)
+def _names(code: types.CodeType) -> tuple[tuple[str, ...], frozenset[str]]:
+    """The globals that some code loads, and all its names, with those of the functions inside it."""
+    variables = {
+        instruction.argval for instruction in dis.get_instructions(code) if instruction.opname == "LOAD_GLOBAL"
+    }
+    names = set(code.co_names)
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            variables.update(_names(inner)[0])
+            names.update(_names(inner)[1])
+    return tuple(sorted(variables)), frozenset(names)
+
+
+def replaced(x: Any, path: Path, new: Any) -> Any:
+    """A shallow copy of x in which the path leads to `new`. Nothing of x itself changes."""
+    if not path:
+        return new
+    (kind, key), inner = path[0], replaced(follow(x, path[:1]), path[1:], new)
+    if kind == "[":
+        items = dict(x) if isinstance(x, dict) else list(x)
+        items[key] = inner
+        return x._make(items) if hasattr(x, "_make") else tuple(items) if isinstance(x, tuple) else items
+    if isinstance(x, types.CellType):
+        return types.CellType(inner)
+
+    def part(name: str) -> Any:
+        return inner if name == key else getattr(x, name)
+
+    if isinstance(x, types.FunctionType):
+        function = types.FunctionType(x.__code__, part("__globals__"), None, part("__defaults__"), part("__closure__"))
+        function.__kwdefaults__ = part("__kwdefaults__")
+        return function
+    if isinstance(x, types.MethodType):
+        return types.MethodType(part("__func__"), part("__self__"))
+    if isinstance(x, functools.partial):
+        return functools.partial(part("func"), *part("args"), **part("keywords"))
+    if isinstance(x, property):
+        return x.getter(inner)
+    if isinstance(x, type):
+        return type(x.__name__, (x,), {key: inner})
+    copy = type(x).__new__(type(x))  # type: ignore[call-overload]
+    getattr(copy, "__dict__", {}).update(getattr(x, "__dict__", {}))
+    for base in type(x).__mro__:
+        for name, slot in vars(base).items():
+            if isinstance(slot, types.MemberDescriptorType) and not name.startswith("__") and hasattr(x, name):
+                slot.__set__(copy, getattr(x, name))
+    object.__setattr__(copy, key, inner)
+    return copy

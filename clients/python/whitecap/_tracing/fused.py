@@ -1,0 +1,288 @@
+"""The decorator: finds a call's pipeline, tracing the function if need be, and runs it."""
+
+import functools
+import itertools
+import linecache
+import traceback
+import types
+import weakref
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays import Array, Framework, Runner, Spec, compiling, dtype_name, eager, framework_of, leader
+from .._devices import CACHE, context
+from .._program import Program
+from . import captures
+from .captures import follow
+from .value import CURRENT, Trace, Value, current_trace, weak_type
+
+_tokens = itertools.count()
+ALIVE: weakref.WeakValueDictionary[int, "Fused"] = weakref.WeakValueDictionary()
+
+
+def fuse(function: Callable[..., Any]) -> "Fused":
+    """Makes a function of arrays and numbers run as a few passes over memory, transforms included.
+
+    The function is traced once for each combination of shapes and types. Inside it, arrays have NumPy's operators and
+    go through whitecap.fft, NumPy's ufuncs, `where`, slices, sums and more. Arrays that it captures are read at each
+    call. It may return an array, or tuples, lists and dicts of them.
+    """
+    return Fused(function)
+
+
+def mapped(function: Callable[[Any], Any], tree: Any) -> Any:
+    """Applies a function to what is in nested tuples, lists and dicts, except to None, truth values and strings."""
+    if isinstance(tree, dict):
+        return {name: mapped(function, item) for name, item in tree.items()}
+    if isinstance(tree, tuple | list):
+        items = [mapped(function, item) for item in tree]
+        return tree._make(items) if hasattr(tree, "_make") else tuple(items) if isinstance(tree, tuple) else items
+    return tree if tree is None or type(tree) in (bool, str) else function(tree)
+
+
+def leaves_of(tree: Any) -> list[Any]:
+    leaves: list[Any] = []
+    mapped(leaves.append, tree)
+    return leaves
+
+
+def with_leaves(tree: Any, leaves: Iterable[Any]) -> Any:
+    remaining = iter(leaves)
+    return mapped(lambda _: next(remaining), tree)
+
+
+class _Operand(NamedTuple):
+    """All that a trace depends on, of one array or number."""
+
+    role: str  # "input"; "scalar"; "typed", a scalar with a precision; "known", an integer that the trace reads.
+    dtype: str
+    shape: tuple[int, ...] = ()
+    known: int = 0
+
+
+class _Traced(NamedTuple):
+    program: Program
+    structure: Any  # Of the result, with 0 for each array.
+
+    def returning(self, run: Runner) -> Callable[[list[Any]], Any]:
+        structure = self.structure
+        if structure == 0:
+            return lambda operands: run(operands)[0]
+        if type(structure) is tuple and all(item == 0 and item is not False for item in structure):
+            return lambda operands: tuple(run(operands))
+        return lambda operands: with_leaves(structure, run(operands))
+
+
+class Fused:
+    """A function that whitecap.fuse has wrapped. Threads may share one."""
+
+    is_fused = True
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        if not callable(function):
+            raise TypeError(f"fuse takes a function, not {type(function).__name__}")
+        functools.update_wrapper(self, function, updated=())
+        self.__wrapped__: Callable[..., Any] = function
+        self.token = next(_tokens)
+        self._ignored: set[captures.Path] = set()  # What the function itself changes, such as a count of its calls.
+        self._reads_integers = False
+        self._state = (self.token, captures.Captures((), ()), False)
+        ALIVE[self.token] = self
+        self.rescan()
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        """As a method, it captures its object."""
+        if instance is None:
+            return self
+        if compiling():
+            from .._operators.dynamo import method
+
+            return functools.partial(method, self, instance)
+        return self.bound_to(instance)
+
+    def bound_to(self, instance: object) -> "Fused":
+        bound: Fused | None = vars(instance).get(name := f"_fused_{self.token}")
+        if bound is None or getattr(bound.__wrapped__, "__self__", None) is not instance:
+            bound = vars(instance)[name] = Fused(types.MethodType(self.__wrapped__, instance))
+        return bound
+
+    def __reduce__(self) -> Any:
+        name = getattr(self, "__qualname__", "")
+        module = __import__(self.__module__, fromlist=["_"])
+        return name if getattr(module, name, None) is self else (Fused, (self.__wrapped__,))
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if compiling():
+            from .._operators.dynamo import fused
+
+            return fused(self, args, kwargs)
+        return self.call(args, kwargs)
+
+    def call(self, args: Sequence[Any], kwargs: dict[str, Any], captured: Sequence[Array] | None = None) -> Any:
+        state = version, (arrays, constants), reads_integers = self._state
+        if not (arrays or constants or reads_integers):
+            return CACHE.call(self._prepare, (version,), (args, kwargs, []))
+        function = self.__wrapped__
+        try:
+            values = [follow(function, path) for path in constants]
+            current = [follow(function, path) for path in arrays]
+        except (AttributeError, LookupError, TypeError, ValueError):
+            self.rescan()
+            if self._state is state:
+                raise
+            return self.call(args, kwargs)
+        integers = [x for x in leaves_of((args, kwargs)) if type(x) is int] if reads_integers else ()
+        return CACHE.call(self._prepare, (version, values, integers), (args, kwargs, captured or current))
+
+    def rescan(self) -> captures.Captures:
+        """Looks again at what the function captures. Any difference gives it new entries in the cache."""
+        found = (captures.scan(self.__wrapped__, self._ignored), self._reads_integers)
+        if found != self._state[1:]:
+            self._state = (next(_tokens), *found)
+        return found[0]
+
+    @eager
+    def explain(self, *args: Any, target: str | None = None, **kwargs: Any) -> str:
+        """The passes that a call would run, on its arrays' device or on a target such as "sm_90".
+
+        Only shapes and types are read, so any object with `shape` and `dtype` will do for an array.
+        """
+        arguments = (args, kwargs, [follow(self.__wrapped__, path) for path in self.rescan().arrays])
+        leaves = leaves_of(arguments)
+        program = self._traced(arguments, leaves).program
+        if target is not None:
+            return program.pipeline.explain([], target)
+        like = leader(*leaves, None)
+        device = framework_of(like).layout(like).device if framework_of(like).owns(like) else "cpu"
+        return program.pipeline.describe([], context(device))
+
+    @eager
+    def _prepare(self, constants: tuple[Any, ...], arguments: Any) -> tuple[Callable[[list[Any]], Any], int | None]:
+        args, kwargs, _ = arguments
+        if current_trace() is not None:
+            return lambda _: self.__wrapped__(*args, **kwargs), None
+        self.rescan()
+        if self._state[0] == constants[0]:
+            given = leaves_of(arguments)
+            like = leader(*given, None)
+            framework = framework_of(like)
+            operands = _adopted(framework, given)
+            traced = self._traced(arguments, operands)
+            for x in operands:
+                if not (framework.owns(x) or _is_number(x)):
+                    raise TypeError(f"a fused function cannot run on a {type(x).__name__}")
+        if self._state[0] != constants[0]:
+            return lambda _: self.call(args, kwargs), None
+        if all(a is b for a, b in zip(given, operands, strict=True)):
+            run, size = traced.program.prepare(framework, operands)
+            return traced.returning(run), size
+        return traced.returning(lambda later: traced.program(*_adopted(framework, later))), 0
+
+    def _traced(self, arguments: Any, operands: Sequence[Any]) -> _Traced:
+        """Integer arguments are run-time scalars, until the function turns out to need their values."""
+        try:
+            return CACHE.get(self._trace, self._key(arguments, operands), ())
+        except Exception:
+            if self._reads_integers or not any(type(x) is int for x in operands):
+                raise
+        self._reads_integers = True
+        self.rescan()
+        return self._traced(arguments, operands)
+
+    def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
+        version, (_, constants), reads_integers = self._state
+        described = [_describe(x, reads_integers) for x in operands]
+        return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described
+
+    def _values(self, paths: Iterable[captures.Path]) -> list[Any]:
+        values = (follow(self.__wrapped__, path) for path in paths)
+        return [list(value) if type(value) is list else value for value in values]
+
+    def _trace(self, key: tuple[Any, ...], _: object) -> tuple[_Traced, int]:
+        _, _, before, structure, described = key
+        arrays, constants = self._state[1]
+        trace = Trace()
+        args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
+        function = self.__wrapped__
+        for path, value in zip(arrays, captured, strict=True):
+            function = captures.replaced(function, path, value)
+        outer = CURRENT.set(trace)
+        try:
+            result = function(*args, **kwargs)
+            if not (outputs := leaves_of(result)):
+                raise TypeError(f"a fused function must return an array, not {result!r}")
+            for output in outputs:
+                trace.pipeline.output(trace.number_of(output, "return"))
+        except (AttributeError, IndexError, TypeError, ValueError) as error:
+            _locate(error, function)
+            raise
+        finally:
+            CURRENT.reset(outer)
+        program = Program(trace.pipeline, frozenset(trace.lengths))
+        traced = _Traced(program, mapped(lambda _: 0, result))
+        after = self._values(constants)
+        if changed := [path for path, *pair in zip(constants, before, after, strict=True) if not _same(*pair)]:
+            self._ignored.update(changed)
+            if self.rescan().arrays == arrays:  # The trace serves under the new key too.
+                renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described)
+                CACHE.get(lambda *_: (traced, program.bytes), renewed, ())
+        return traced, program.bytes
+
+
+def _same(a: Any, b: Any) -> bool:
+    if type(a) is list and type(b) is list:
+        return len(a) == len(b) and all(map(_same, a, b))
+    return a is b or (type(a) is type(b) is int and a == b)
+
+
+def _is_number(x: object) -> bool:
+    return isinstance(x, int | float | complex | np.number | np.bool_)
+
+
+def _adopted(framework: Framework, operands: Sequence[Any]) -> list[Any]:
+    like = leader(*operands, None)
+    return [framework.adopt(x, like) if framework_of(x).owns(x) else x for x in operands]
+
+
+def _describe(x: Any, reads_integers: bool) -> _Operand:
+    if weak := weak_type(x):
+        return _Operand("known", weak, known=x) if reads_integers and type(x) is int else _Operand("scalar", weak)
+    if _is_number(x):
+        return _Operand("typed", x.dtype.name)
+    if not (hasattr(x, "shape") and hasattr(x, "dtype")):
+        raise TypeError(
+            "a fused function takes arrays, numbers, strings and None, and tuples, lists and dicts of them, "
+            f"not {type(x).__name__}: bind that with functools.partial before fusing"
+        )
+    weak_array = framework_of(x).owns(x) and framework_of(x).is_weak(x)
+    return _Operand("scalar" if weak_array else "input", dtype_name(x.dtype), tuple(map(int, x.shape)))
+
+
+def _stand_in(trace: Trace, operand: _Operand) -> Value | int:
+    if operand.role == "input":
+        return Value(trace, trace.pipeline.input(*Spec(operand.dtype, operand.shape)))
+    scalar = Value(trace, trace.pipeline.scalar(operand.dtype))
+    return (
+        operand.known
+        if operand.role == "known"
+        else scalar.astype(operand.dtype)
+        if operand.role == "typed"
+        else scalar
+    )
+
+
+def _locate(error: Exception, function: Any) -> None:
+    """Puts the user's file and line into the message of an error that Whitecap raised on its behalf."""
+    places = [(frame.f_globals, frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+    if isinstance(function, types.FunctionType):
+        places.insert(0, (function.__globals__, function.__code__, function.__code__.co_firstlineno))
+    users = [(code.co_filename, line) for names, code, line in places if not captures.is_library(names.get("__name__"))]
+    if not users:
+        return
+    file, line = users[-1]
+    place = f"{file}, line {line}: {linecache.getline(file, line).strip()}".removesuffix(": ")
+    if isinstance(error, np.exceptions.AxisError):
+        raise np.exceptions.AxisError(f"{error}\n  in {place}") from error
+    error.args = (f"{error}\n  in {place}",)

@@ -1,0 +1,103 @@
+"""Transforms and fused functions as JAX's primitive: jit, vmap, derivatives, loops and sharding."""
+
+import numpy as np
+import pytest
+import scipy.fft
+import whitecap
+from support import assert_close, noise
+from whitecap.random import Generator
+
+
+def layer(fft, x, weights, gain):
+    spectrum = fft.rfft(x, n=8) * weights
+    return gain * fft.irfft(spectrum)[..., :6] * x, spectrum * abs(spectrum)
+
+
+FUSED = whitecap.fuse(lambda x, weights, gain=0.5: layer(whitecap.fft, x, weights, gain))
+
+
+def loss(results):
+    return results[0].sum() + (results[1] * (1 + 2j)).real.sum()
+
+
+def assert_same(jax, actual, expected):
+    jax.tree.map(lambda a, b: assert_close(np.asarray(a), np.asarray(b), 64), actual, expected)
+
+
+@pytest.mark.parametrize(
+    "transformed",
+    [
+        lambda jax, f, x, w: f(x, w, 0.25),
+        lambda jax, f, x, w: jax.grad(lambda *inputs: loss(f(*inputs)), (0, 1, 2))(x, w, 0.25),
+        lambda jax, f, x, w: jax.jvp(f, (x, w), (x**2, w.conj())),
+        lambda jax, f, x, w: jax.vmap(f, (1, None))(x.T, w),
+        lambda jax, f, x, w: jax.grad(lambda w: loss(jax.vmap(f, (0, None))(x, w)))(w),
+        lambda jax, f, x, w: jax.vmap(jax.vmap(f), (None, 0))(x, w * x[:2, None, :5] * x[:, :1]),
+        lambda jax, f, x, w: jax.hessian(lambda x: loss(f(x, w)))(x[0]),
+        lambda jax, f, x, w: jax.grad(lambda x: jax.lax.scan(lambda x, _: f(x, w), x, length=3)[0].sum())(x),
+    ],
+    ids=["jit", "grad", "jvp", "vmap", "grad-vmap", "nested", "hessian", "scan"],
+)
+def test_function_transforms(jax, transformed):
+    def result(f):
+        return jax.jit(lambda x, w: transformed(jax, f, x, w))(noise((4, 6)), noise(5, "complex128", seed=2))
+
+    expected = result(lambda x, w, gain=0.5: layer(jax.numpy.fft, x, w, gain))
+    assert_same(jax, result(FUSED), expected)
+    assert_same(jax, result(lambda x, w, gain=0.5: layer(whitecap.fft, x, w, gain)), expected)
+
+
+def test_a_linear_function_transposes(jax):
+    x, w = jax.numpy.asarray(noise(6)), jax.numpy.asarray(noise(6, "complex128"))
+    fused = whitecap.fuse(lambda x: whitecap.fft.ifft(x * w))
+    results = (jax.linear_transpose(f, x)(w) for f in (fused, lambda x: jax.numpy.fft.ifft(x * w)))
+    assert_same(jax, *results)
+    with pytest.raises(ValueError, match="not linear"):
+        jax.linear_transpose(whitecap.fuse(lambda x: x * x), x)(x)
+
+
+def test_derivatives_need_no_jit(jax):
+    x = jax.numpy.asarray(noise((2, 6)))
+    assert_same(jax, jax.grad(lambda x: (whitecap.fft.dct(x, 3, norm="ortho") ** 2).sum())(x), 2 * x)
+
+
+def test_a_sharded_batch_stays_where_it_is(jax):
+    mesh = jax.sharding.Mesh(jax.devices("cpu")[:2], "batch")
+    x = jax.device_put(noise((4, 3, 6)), jax.NamedSharding(mesh, jax.P("batch")))
+    weights = noise(5, "complex128")
+    compiled = jax.jit(lambda x: whitecap.fft.rfft2(2 * x)).lower(x).compile()
+    assert "all-gather" not in compiled.as_text()
+    assert [shard.data.shape for shard in compiled(x).addressable_shards] == [(2, 3, 4)] * 2
+    assert_close(np.asarray(compiled(x)), scipy.fft.rfft2(2 * np.asarray(x)))
+
+    def gradient(function):
+        mapped = jax.shard_map(function, mesh=mesh, in_specs=(jax.P("batch"), jax.P()), out_specs=jax.P("batch"))
+        return jax.jit(jax.grad(lambda weights: loss(mapped(x, weights))))(weights)
+
+    assert_same(jax, gradient(FUSED), gradient(lambda x, w: layer(jax.numpy.fft, x, w, 0.5)))
+
+
+def test_work_in_flight_is_waited_for(jax):
+    x = jax.numpy.asarray(noise((64, 64), "float32"))
+    slow = jax.jit(lambda x: jax.lax.fori_loop(0, 5000, lambda _, y: jax.numpy.sin(y) + x, x))
+    expected = 2 * scipy.fft.rfft2(np.asarray(slow(x)))
+    for transform in (whitecap.fft.rfft2, whitecap.Plan(x, "r2c")):
+        assert_close(np.asarray(2 * transform(slow(x))), expected)
+
+
+def test_jax_keeps_to_32_bits_unless_told(jax):
+    with jax.enable_x64(False):
+        x = jax.numpy.arange(6)
+        assert_close(np.asarray(whitecap.fft.fft(x)), scipy.fft.fft(np.arange(6, dtype="float32")))
+        assert whitecap.fuse(lambda x, y, s: s * x * y)(x, np.ones(6), 0.5).dtype == "float32"
+        assert np.array_equal(Generator(1).normal(size=3, like=x), Generator(1).normal(size=3, dtype="float32"))
+
+
+def test_other_calls_are_not_traced_and_write_no_array(jax):
+    x = jax.numpy.ones(4)
+    plan = whitecap.Plan(x, "r2c")
+    for call in (plan, lambda _: plan(x), lambda _: whitecap.random_field(4, abs, like=x)):
+        with pytest.raises(TypeError, match="outside jit"):
+            jax.jit(call)(x)
+    with pytest.raises(ValueError, match="read-only"):
+        Generator(1).random(out=x)
