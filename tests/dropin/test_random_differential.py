@@ -6,10 +6,11 @@ import random
 import numpy as np
 import pytest
 
-ENGINES = {"default": 100, "xorwow": 101, "mrg32k3a": 121, "philox": 161}
+ENGINES = {"default": 100, "xorwow": 101, "mrg32k3a": 121, "philox": 161, "sobol32": 201, "sobol64": 203}
 # A call's name, its type, and how far its values may be from cuRAND's.
 DRAWS = [
     ("Generate", np.uint32, 0),
+    ("GenerateLongLong", np.uint64, 0),
     ("GenerateUniform", np.float32, 0),
     ("GenerateUniformDouble", np.float64, 0),
     ("GenerateNormal", np.float32, 2e-5),
@@ -20,16 +21,22 @@ DRAWS = [
 ]
 
 
+def draws_of(engine):
+    """Those that Whitecap serves."""
+    lacking = {"sobol32": ["Poisson"], "sobol64": ["Poisson", "Normal"]}.get(engine, [])
+    return [draw for draw in DRAWS if not any(word in draw[0] for word in lacking)]
+
+
 def random_setting(pick, engine):
+    far = pick.getrandbits(31 if engine == "sobol32" else 50)
     orderings = [100, 101, 103, 201, 7] + ([] if engine in ("default", "xorwow") else [102])
     return pick.choice(
         [
             ("SetPseudoRandomGeneratorSeed", pick.choice([0, 1, 1234, pick.getrandbits(63)])),
-            ("SetGeneratorOffset", pick.choice([0, 0, 1, 6, pick.getrandbits(20), pick.getrandbits(50)])),
+            ("SetGeneratorOffset", pick.choice([0, 0, 1, 6, pick.getrandbits(20), far])),
             ("SetGeneratorOrdering", pick.choice(orderings)),
             ("GenerateSeeds",),
-            ("SetQuasiRandomGeneratorDimensions", 2),
-            ("GenerateLongLong", np.zeros(4, np.uint64), 4),
+            ("SetQuasiRandomGeneratorDimensions", pick.choice([0, 1, 2, 2, 3, 20001])),
         ]
     )
 
@@ -56,7 +63,7 @@ def compare(ours, theirs, engine, seed, steps, device=None):
             history.append((name, *arguments))
             assert len({getattr(api, name)(generator, *arguments) for api, generator in pairs}) == 1, history
             continue
-        name, dtype, tolerance = pick.choice(DRAWS)
+        name, dtype, tolerance = pick.choice(draws_of(engine))
         real = ctypes.c_float if dtype == np.float32 else ctypes.c_double
         parameters = [real(pick.uniform(-1, 1)), real(pick.uniform(0, 1))] if "Normal" in name else []
         if "Poisson" in name:
@@ -74,12 +81,15 @@ def compare(ours, theirs, engine, seed, steps, device=None):
         assert api.DestroyGenerator(generator) == 0
 
 
-@pytest.mark.parametrize(("engine", "steps"), [("default", 10), ("xorwow", 40), ("mrg32k3a", 5), ("philox", 200)])
-def test_host_generators_agree(dropin, real_curand, engine, steps):
+@pytest.mark.parametrize(
+    ("engine", "steps"),
+    [("default", 10), ("xorwow", 40), ("mrg32k3a", 5), ("philox", 200), ("sobol32", 200), ("sobol64", 200)],
+)
+def test_host_generators_agree(dropin, real_curand, engine, steps, alone):
     compare(dropin["curand"], real_curand, engine, 0, steps)
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("engine", ENGINES)
-def test_device_generators_agree(dropin, real_curand, gpu, engine, seed):
+def test_device_generators_agree(dropin, real_curand, gpu, engine, seed, alone):
     compare(dropin["curand"], real_curand, engine, seed, 100, gpu)

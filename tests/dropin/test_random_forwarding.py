@@ -35,7 +35,7 @@ def draw(api, generator, call, count, sigma=1):
     return getattr(api, name)(generator, values, count, real(0.5), real(sigma)), values.tolist()
 
 
-@pytest.mark.parametrize("engine", [141, 200, 201, 202, 203, 204])
+@pytest.mark.parametrize("engine", [141, 202, 204])
 def test_the_other_engines_give_curands_values_and_statuses(both, engine):
     def program(api, generator):
         settings = [api.SetPseudoRandomGeneratorSeed(generator, 5), api.SetQuasiRandomGeneratorDimensions(generator, 3)]
@@ -45,6 +45,17 @@ def test_the_other_engines_give_curands_values_and_statuses(both, engine):
 
     ours, theirs = both(engine, program)
     assert ours == theirs and len(set(ours[1][4][1])) > 1
+
+
+@pytest.mark.parametrize("engine", [201, 203])
+def test_sobol_goes_over_at_its_point(both, engine):
+    def program(api, generator):
+        api.SetQuasiRandomGeneratorDimensions(generator, 3)
+        draw(api, generator, UNIFORM, 30)
+        return draw(api, generator, NORMAL, 9, sigma=-1), draw(api, generator, UNIFORM, 9)
+
+    ours, theirs = both(engine, program)
+    assert ours == theirs and ours[0][0] == 0
 
 
 def test_the_seeded_ordering_goes_on_from_whitecaps_draws(both):

@@ -12,17 +12,7 @@ namespace {
 
 int create(const Call& call, Handle* handle, int type, bool on_host) {
   return Generators::create(
-      call, handle, not_initialized, [&] { return std::make_unique<Generator>(type, on_host); }, type);
-}
-
-/// A call that only quasi-random generators take.
-template <typename... Given>
-int refuse_type(const Call& call, Handle handle, const char* cause, Given... given) {
-  const auto serve = [&] {
-    Generators::get(handle);
-    throw Refusal(Refusal::certain, type_error, cause);
-  };
-  return Generators::use(call, handle, serve, given...);
+      call, handle, not_initialized, [&] { return Generator::create(type, on_host); }, type);
 }
 
 }  // namespace
@@ -91,11 +81,12 @@ ENTRY(GeneratePoisson)(Handle handle, unsigned* output, size_t count, double lam
 }
 
 ENTRY(GenerateLongLong)(Handle handle, unsigned long long* output, size_t count) {
-  return refuse_type(CALL, handle, "this generator makes 32-bit words", output, count);
+  return generate(CALL, handle, whitecap_bits(WHITECAP_TYPE_U64), output, count);
 }
 
 ENTRY(SetQuasiRandomGeneratorDimensions)(Handle handle, unsigned dimensions) {
-  return refuse_type(CALL, handle, "this generator is not quasi-random", dimensions);
+  return Generators::use(
+      CALL, handle, [&] { Generators::get(handle).set_dimensions(dimensions); }, dimensions);
 }
 
 ENTRY(GetVersion)(int* version) {

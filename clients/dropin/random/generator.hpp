@@ -1,12 +1,12 @@
-// A generator of cuRAND's and hipRAND's host API: Whitecap's in that vendor's ordering, with its rules for reseeding.
+// A generator of cuRAND's and hipRAND's host API.
 #pragma once
 
 #include <cstdint>
 
 #include "clients/dropin/common/device.hpp"
+#include "clients/dropin/common/handles.hpp"
 #include "clients/dropin/common/tally.hpp"
-#include "clients/dropin/random/history.hpp"
-#include "whitecap/random.hpp"
+#include "whitecap/random.h"
 
 namespace whitecap::dropin::rng {
 
@@ -25,45 +25,53 @@ enum Status {
 
 int status_of(whitecap_status status);
 
+/// An opaque pointer in both vendors' headers.
+using Handle = std::intptr_t;
+
+/// A member named for an entry point does what the vendor's does.
 class Generator {
  public:
   static constexpr int stale_status = not_initialized;
   static constexpr const char* destroy_call = "DestroyGenerator";
 
   /// `type` is a curandRngType_t or a hiprandRngType_t.
-  Generator(int type, bool on_host);
+  static std::unique_ptr<Generator> create(int type, bool on_host);
+  virtual ~Generator() = default;
 
   void set_stream(whitecap_stream stream) { stream_ = stream; }
-  void set_seed(std::uint64_t seed);
-  void set_offset(std::uint64_t offset);
-  void set_ordering(int ordering, bool has_vendor);
-  void generate_seeds();
+  virtual void set_seed(std::uint64_t seed) = 0;
+  virtual void set_offset(std::uint64_t offset) = 0;
+  virtual void set_ordering(int ordering, bool has_vendor) = 0;
+  virtual void set_dimensions(unsigned dimensions) = 0;
+  virtual void generate_seeds() = 0;
   void generate(const whitecap_distribution& distribution, void* output, std::size_t count);
 
   /// See Handles.
-  [[nodiscard]] std::string label() const;
+  [[nodiscard]] std::string label() const { return label_; }
   [[nodiscard]] std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& refusal) const;
 
- private:
-  /// Goes on with other settings, from where the vendor's generator would.
-  void restart(whitecap_generator_state settings);
+ protected:
+  Generator(int type, bool on_host, const std::string& engine);
 
-  int type_;
-  whitecap_generator_state start_;
-  /// Since `start_`.
-  History history_;
-  /// The offset that the vendor's generator held at `start_`. See restart().
-  std::uint64_t vendor_offset_ = 0;
-  int ordering_;
-  bool on_host_;
+  [[nodiscard]] virtual whitecap_type word_type() const = 0;
+  virtual void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) = 0;
+
+  /// Brings a new twin to this generator's place. Whatever it draws goes to the stream `aside`.
+  virtual void catch_up(const Twin& twin, const Stream& aside) const = 0;
+
+  const bool on_host_;
+  const std::shared_ptr<const Context> context_;
   whitecap_stream stream_ = nullptr;
-  std::shared_ptr<const Context> context_;
-  whitecap::Generator source_;
+
+ private:
+  int type_;
+  std::string label_;
   Tally draws_;
 };
 
-/// An opaque pointer in both vendors' headers.
-using Handle = std::intptr_t;
+std::unique_ptr<Generator> pseudo_generator(int type, bool on_host, whitecap_engine engine);
+std::unique_ptr<Generator> sobol_generator(int type, bool on_host, int bits);
+
 using Generators = Handles<Generator, Handle>;
 
 /// The whole of a Generate call, whose last arguments are `parameters`.

@@ -1,0 +1,65 @@
+// cuRAND's unscrambled Sobol generators. A draw takes whole points, and writes one dimension after another.
+#include "whitecap/sobol.h"
+
+#include "clients/dropin/random/generator.hpp"
+
+namespace whitecap::dropin::rng {
+namespace {
+
+constexpr int quasi_ordering = 201;
+constexpr unsigned most_dimensions = 20000;
+
+class Sobol final : public Generator {
+ public:
+  Sobol(int type, bool on_host, int bits)
+      : Generator(type, on_host, "Sobol" + std::to_string(bits)),
+        sequence_{.bits = bits, .ordering = WHITECAP_ORDERING_CURAND} {}
+
+  void set_seed(std::uint64_t /*seed*/) override { insist(false, type_error, "a quasi-random generator has no seed"); }
+  void set_offset(std::uint64_t offset) override { next_point_ = offset; }
+  void generate_seeds() override {}
+
+  void set_ordering(int ordering, bool /*has_vendor*/) override {
+    insist(ordering == quasi_ordering, out_of_range, "this generator has no such ordering");
+  }
+
+  void set_dimensions(unsigned dimensions) override {
+    require(dimensions >= 1 && dimensions <= most_dimensions, out_of_range, "the dimensions are not from 1 to 20,000");
+    dimensions_ = static_cast<int>(dimensions);
+  }
+
+ private:
+  [[nodiscard]] whitecap_type word_type() const override {
+    return sequence_.bits == 64 ? WHITECAP_TYPE_U64 : WHITECAP_TYPE_U32;
+  }
+
+  void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) override {
+    if (distribution.kind == WHITECAP_POISSON) lack("quasi-random Poisson counts");
+    // cuRAND takes its normal values from the first 32 or 53 bits, so their tails end sooner than Whitecap's.
+    const bool normal = distribution.kind == WHITECAP_NORMAL || distribution.kind == WHITECAP_LOG_NORMAL;
+    if (normal && sequence_.bits == 64) lack("cuRAND's normal values from 64-bit Sobol points");
+    insist(count % dimensions_ == 0, length_not_multiple, "the count is no multiple of the dimensions");
+    const std::int64_t points = count / dimensions_;
+    const whitecap_sobol_block block{next_point_, points, 0, dimensions_, 1, points};
+    check(whitecap_sobol_fill(context_->get(), &sequence_, &distribution, output, &block, stream_));
+    next_point_ += points;
+  }
+
+  void catch_up(const Twin& twin, const Stream& /*aside*/) const override {
+    twin.require("SetQuasiRandomGeneratorDimensions", dimensions_);
+    twin.require("SetGeneratorOffset", next_point_);
+    twin.require("GenerateSeeds");
+  }
+
+  whitecap_sobol sequence_;
+  int dimensions_ = 1;
+  std::uint64_t next_point_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Generator> sobol_generator(int type, bool on_host, int bits) {
+  return std::make_unique<Sobol>(type, on_host, bits);
+}
+
+}  // namespace whitecap::dropin::rng
