@@ -1,8 +1,8 @@
 # Libraries with the names and symbols of cuFFT, hipFFT, cuRAND and hipRAND, and the launcher that preloads them. They
 # need none of the vendors' files.
 file(GLOB common CONFIGURE_DEPENDS common/*.cpp)
-add_library(whitecap_dropin STATIC ${common} fft/layout.cpp fft/plan.cpp random/generator.cpp random/history.cpp
-                                   random/pseudo.cpp random/sobol.cpp)
+add_library(whitecap_dropin STATIC ${common} fft/layout.cpp fft/plan.cpp fft/staging.cpp random/generator.cpp
+                                   random/history.cpp random/pseudo.cpp random/sobol.cpp)
 target_include_directories(whitecap_dropin PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(whitecap_dropin PUBLIC whitecap Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -78,14 +78,15 @@ void capture_and_replay(const Work& work, const float* output) {
 
 void plain() { make_and_run(created(), 100000); }
 
+// The second reset leaves a plan behind, which is destroyed only after another has been made.
 void reset() {
   plain();
-  say(cudaDeviceReset());
+  cudaDeviceReset();
   plain();
-  const cufftHandle survivor = created();
-  std::size_t bytes = 0;
-  say(cufftMakePlan1d(survivor, 100000, CUFFT_C2C, 2, &bytes));
-  say(cudaDeviceReset());
+  cufftHandle survivor = 0;
+  cufftPlan1d(&survivor, 100000, CUFFT_C2C, 2);
+  cudaDeviceReset();
+  plain();
   cufftDestroy(survivor);
   plain();
 }
@@ -139,8 +140,8 @@ void late_callback() {
 void properties() {
   const cufftHandle plan = created();
   long long value = 0;
-  say(cufftSetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS, 3));
-  say(cufftGetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_MAX_NUM_HOST_THREADS, &value));
+  say(cufftSetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, 1));
+  say(cufftGetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, &value));
   say(static_cast<int>(value));
   make_and_run(plan, 4096);
 }
@@ -192,7 +193,7 @@ void element_aligned() {
       cufftHandle plan = 0;
       float* const output = array();
       say(cufftPlanMany(&plan, 1, &n, &n, stride, 4000, &n, 1, 2000, CUFFT_R2C, 3));
-      say(cufftXtExec(plan, array() + 1, output, CUFFT_FORWARD));
+      say(cufftExecR2C(plan, array() + 1, reinterpret_cast<cufftComplex*>(output)));
       show(output);
     }
   }
@@ -205,6 +206,9 @@ void draws_in_a_graph() {
     float* const data = array();
     say(curandCreateGenerator(&generator, type));
     say(curandSetPseudoRandomGeneratorSeed(generator, 5));
+    cudaStream_t warm_up = nullptr;
+    cudaStreamCreate(&warm_up);
+    say(curandSetStream(generator, warm_up));
     say(curandGenerateNormal(generator, data, 5000, 0, 1));
     say(curandGenerateUniform(generator, data, 333));
     show(data);
@@ -216,6 +220,19 @@ void draws_in_a_graph() {
     say(curandGenerateUniform(generator, data, 1000));
     show(data);
   }
+}
+
+void draws_in_a_sudden_graph() {
+  curandGenerator_t generator = nullptr;
+  float* const data = array();
+  curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+  say(curandGenerateUniform(generator, data, 1000));
+  show(data);
+  const auto work = [&](cudaStream_t stream) {
+    curandSetStream(generator, stream);
+    say(curandGenerateUniform(generator, data, 1000));
+  };
+  capture_and_replay(work, data);
 }
 
 void other_generators() {
@@ -249,6 +266,7 @@ int main(int /*argc*/, char** argv) {
                                                    PROGRAM(strided_in_a_graph),
                                                    PROGRAM(element_aligned),
                                                    PROGRAM(draws_in_a_graph),
+                                                   PROGRAM(draws_in_a_sudden_graph),
                                                    PROGRAM(other_generators)};
   programs.at(argv[1])();
 }

@@ -129,3 +129,14 @@ def test_cufft_agrees(dropin, real_cufft, gpu, seed, monkeypatch):
         ours, theirs = (session(api, gpu, layout, f"{seed} {run}", misuses=4) for api in (dropin["cufft"], real_cufft))
         differences = [(*mine, other[1]) for mine, other in zip(ours, theirs, strict=True) if mine != other]
         assert not differences, str(differences)
+
+
+@pytest.mark.parametrize("name", ["cufft", "hipfft"])
+def test_real_layouts_with_strides_run_in_place(dropin, device, name, alone):
+    layouts = [
+        each for each in map(Layout, range(150)) if each.kind != C2C and each.input.stride * each.output.stride > 1
+    ]
+    assert {(layout.kind, len(layout.n)) for layout in layouts} >= {(R2C, 1), (C2R, 1), (R2C, 2), (C2R, 2)}
+    for layout in layouts:
+        layout.in_place = True
+        session(dropin[name], device, layout, name, misuses=0)

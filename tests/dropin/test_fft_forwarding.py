@@ -61,9 +61,9 @@ def test_a_call_that_the_vendor_refuses_has_its_status_and_leaves_the_plan_with_
     assert heard() == []
 
 
-@pytest.mark.parametrize(("stride", "shift"), [(2, 0), (1, 100)], ids=["strided in place", "aligned as a real"])
-def test_an_execution_that_whitecap_refuses_is_the_vendors(api, device, heard, stride, shift):
-    plan = api.made_by("PlanMany", 1, ints(8), ints(8), stride, 20, ints(5), 1, 10, R2C, 1)
+@pytest.mark.parametrize("shift", [8, 100], ids=["overlapping", "aligned as a real"])
+def test_an_execution_that_whitecap_refuses_is_the_vendors(api, device, heard, shift):
+    plan = api.made_by("Plan1d", 8, R2C, 1)
     assert api.ExecR2C(plan, device.input + shift, device.input) == 0
     assert heard()[1:] == [f"ExecR2C 700 {shift}"]
 

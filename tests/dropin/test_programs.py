@@ -44,8 +44,8 @@ def program(gpu, tmp_path_factory):
         ("late_callback", None),
         ("properties", {FORWARDED}),
         ("several_gpus", {FORWARDED}),
-        ("strided_in_place", {FORWARDED}),
-        ("strided_in_a_graph", {FORWARDED}),
+        ("strided_in_place", {SERVED}),
+        ("strided_in_a_graph", {SERVED}),
         ("element_aligned", None),
         ("draws_in_a_graph", {SERVED, FORWARDED}),
         ("other_generators", {FORWARDED}),
@@ -53,10 +53,19 @@ def program(gpu, tmp_path_factory):
 )
 def test_a_program_gives_the_vendors_answers(program, whitecap_run, monkeypatch, name, sections):
     monkeypatch.chdir(program.parent)
-    wanted = np.array(subprocess.check_output([program, name], text=True).split(), float)
+    # cuFFT 12.0 itself fails to plan this length again after a reset.
+    names = ["plain"] * 4 if name == "reset" else [name]
+    wanted = np.array("".join(subprocess.check_output([program, each], text=True) for each in names).split(), float)
     result = whitecap_run("--report", program, name)
     print(result.stderr, wanted[:12])
     assert result.returncode == 0
     actual = np.array(result.stdout.split(), float)
     np.testing.assert_allclose(actual, wanted, rtol=0, atol=min(0.1, 2e-5 * abs(wanted).max()))
     assert sections in (None, {heading for heading in (SERVED, FORWARDED) if heading in result.stderr})
+
+
+def test_a_capture_that_the_vendor_cannot_join_gives_new_values_at_each_replay(program, whitecap_run):
+    numbers = np.array(whitecap_run(program, "draws_in_a_sudden_graph").stdout.split(), float)
+    statuses, values = numbers[numbers == numbers.round()], numbers[numbers != numbers.round()]
+    assert statuses.tolist() == [0] * 8
+    assert len(set(values)) == 3 * 24 and 0 < values.min() < 0.2 and 0.8 < values.max() < 1

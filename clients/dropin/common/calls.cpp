@@ -53,9 +53,9 @@ int serve_or_forward(const Call& call, const Serve& serve, const Forward& forwar
   }
   if (refusal->kind == Refusal::certain) return fail(call, *refusal, "");
   try {
-    // Without Whitecap, the vendor's library would have made its allocations before any capture began.
     const VendorLibrary vendor = VendorLibrary::of(call.caller);
-    const RelaxedCapture relaxed(vendor);
+    // Without Whitecap, the vendor's library would have made its allocations before any capture began.
+    const RelaxedCapture relaxed;
     check_usable(vendor);
     return forward(vendor, *refusal);
   } catch (const std::exception& obstacle) {

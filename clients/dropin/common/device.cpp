@@ -5,21 +5,45 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <tuple>
+
+#include "clients/dropin/common/library.hpp"
+#include "clients/dropin/common/loader.hpp"
 
 namespace whitecap::dropin {
 namespace {
 
-void* cuda_symbol(const char* name) {
+template <typename... Arguments>
+bool succeeds(void* runtime, const char* name, Arguments... arguments) {
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(runtime == nullptr ? nullptr : dlsym(runtime, name));
+  return function != nullptr && function(arguments...) == 0;
+}
+
+void* cuda_driver() {
   static void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-  return driver == nullptr ? nullptr : dlsym(driver, name);
+  return driver;
+}
+
+/// Null unless it is loaded.
+void* hip_runtime() {
+  for (const std::string& file : loaded_files()) {
+    if (file_name(file).starts_with("libamdhip64.")) return dlopen(file.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  }
+  return nullptr;
 }
 
 /// Whether a call to CUDA's driver succeeds.
 template <typename... Arguments>
 bool cuda(const char* name, Arguments... arguments) {
-  const auto function = reinterpret_cast<int (*)(Arguments...)>(cuda_symbol(name));
-  return function != nullptr && function(arguments...) == 0;
+  return succeeds(cuda_driver(), name, arguments...);
+}
+
+/// The same for a call that CUDA and HIP share, named without its prefix.
+template <typename... Arguments>
+bool either_runtime(const std::string& name, Arguments... arguments) {
+  return succeeds(is_nvidia() ? cuda_driver() : hip_runtime(), ((is_nvidia() ? "cu" : "hip") + name).c_str(),
+                  arguments...);
 }
 
 struct Place {
@@ -97,14 +121,15 @@ std::shared_ptr<const Context> current_context(bool without_workspace) {
   return context;
 }
 
-RelaxedCapture::RelaxedCapture(const VendorLibrary& vendor)
-    : swap_mode_(reinterpret_cast<int (*)(int*)>(is_nvidia() ? cuda_symbol("cuThreadExchangeStreamCaptureMode")
-                                                             : vendor.symbol("hipThreadExchangeStreamCaptureMode"))) {
-  if (swap_mode_ != nullptr && swap_mode_(&mode_) != 0) swap_mode_ = nullptr;
+bool is_capturing(whitecap_stream stream) {
+  int status = 0;
+  return either_runtime("StreamIsCapturing", stream, &status) && status != 0;
 }
 
+RelaxedCapture::RelaxedCapture() : swapped_(either_runtime("ThreadExchangeStreamCaptureMode", &mode_)) {}
+
 RelaxedCapture::~RelaxedCapture() {
-  if (swap_mode_ != nullptr) swap_mode_(&mode_);
+  if (swapped_) either_runtime("ThreadExchangeStreamCaptureMode", &mode_);
 }
 
 }  // namespace whitecap::dropin

@@ -3,7 +3,6 @@
 
 #include <memory>
 
-#include "clients/dropin/common/vendor.hpp"
 #include "whitecap/context.hpp"
 
 namespace whitecap::dropin {
@@ -12,17 +11,20 @@ namespace whitecap::dropin {
 /// workspace. WHITECAP_DEVICE overrides the GPU, and without one it is the CPU.
 std::shared_ptr<const Context> current_context(bool without_workspace = false);
 
+/// Whether the stream's work goes into a graph.
+bool is_capturing(whitecap_stream stream);
+
 /// While it lives, this thread may allocate and load kernels although a stream is being captured.
 class RelaxedCapture {
  public:
-  explicit RelaxedCapture(const VendorLibrary& vendor);
+  RelaxedCapture();
   RelaxedCapture(const RelaxedCapture&) = delete;
   RelaxedCapture& operator=(const RelaxedCapture&) = delete;
   ~RelaxedCapture();
 
  private:
-  int (*swap_mode_)(int*);
   int mode_ = 2;
+  bool swapped_;
 };
 
 }  // namespace whitecap::dropin

@@ -31,6 +31,10 @@ struct Type {
   whitecap_precision precision;
 };
 
+inline std::size_t complex_bytes(whitecap_precision precision) {
+  return precision == WHITECAP_F64 ? 16 : precision == WHITECAP_F32 ? 8 : 4;
+}
+
 /// From a cufftType.
 Type type_of(int type);
 

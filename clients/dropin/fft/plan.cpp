@@ -34,10 +34,6 @@ std::size_t workspace_of(const whitecap_plan* transform) {
 
 bool aligned(const void* pointer, std::size_t bytes) { return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0; }
 
-std::size_t complex_bytes(whitecap_precision precision) {
-  return precision == WHITECAP_F64 ? 16 : precision == WHITECAP_F32 ? 8 : 4;
-}
-
 /// The one planning call that can state every layout.
 void make_twin(const Twin& twin, Layout layout) {
   std::vector<long long> lengths;
@@ -80,6 +76,7 @@ void Plan::make(const Arguments& arguments, std::size_t* work_size) {
   layout_ = std::move(layout);
   transform_ = std::move(transform);
   context_ = std::move(context);
+  staged_.reset();
   runs_.reset();
 }
 
@@ -123,6 +120,18 @@ void Plan::execute(const void* input, void* output, int direction) {
   require(settings_.workspace != nullptr || auto_allocation_ || !is_nvidia() || work_size() == 0, no_workspace,
           "auto-allocation is off, and no work area has been set");
 
+  if (input == output && needs_staging_in_place(layout_)) {
+    if (!staged_) staged_.emplace(*context_, layout_);
+    borrowed_ = true;
+    staged_->execute(output, settings_);
+  } else {
+    run(input, output, direction, whole_elements);
+  }
+  if (!runs_) runs_ = reporting() ? Tally(Record::served, library.name + (": " + label())) : Tally();
+  runs_->count();
+}
+
+void Plan::run(const void* input, void* output, int direction, bool whole_elements) {
   whitecap_execution execution = settings_;
   execution.input = input;
   execution.output = output;
@@ -139,8 +148,6 @@ void Plan::execute(const void* input, void* output, int direction) {
     insist(!spoiled, exec_failed, error.what());
     throw Error(error);
   }
-  if (!runs_) runs_ = reporting() ? Tally(Record::served, library.name + (": " + label())) : Tally();
-  runs_->count();
 }
 
 std::string Plan::label() const { return transform_ == nullptr ? "" : name_of(layout_); }

@@ -6,7 +6,7 @@
 #include "clients/dropin/common/device.hpp"
 #include "clients/dropin/common/handles.hpp"
 #include "clients/dropin/common/tally.hpp"
-#include "clients/dropin/fft/layout.hpp"
+#include "clients/dropin/fft/staging.hpp"
 
 namespace whitecap::dropin::fft {
 
@@ -56,10 +56,12 @@ class Plan {
 
  private:
   void require_made() const;
+  void run(const void* input, void* output, int direction, bool whole_elements);
 
   Layout layout_{};
   std::shared_ptr<const Context> context_;
   std::shared_ptr<whitecap_plan> transform_;
+  std::optional<StagedTransform> staged_;
   std::optional<std::size_t> work_size_;
   bool size_told_ = false;
   bool auto_allocation_ = true;

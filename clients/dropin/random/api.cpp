@@ -12,7 +12,11 @@ namespace {
 
 int create(const Call& call, Handle* handle, int type, bool on_host) {
   return Generators::create(
-      call, handle, not_initialized, [&] { return Generator::create(type, on_host); }, type);
+      call, handle, not_initialized,
+      [&] {
+        return Generator::create({call, type, on_host});
+      },
+      type);
 }
 
 }  // namespace
@@ -39,9 +43,8 @@ ENTRY(SetGeneratorOffset)(Handle handle, unsigned long long offset) {
 }
 
 ENTRY(SetGeneratorOrdering)(Handle handle, int ordering) {
-  const Call call = CALL;
-  const auto serve = [&] { Generators::get(handle).set_ordering(ordering, any_vendor(call) != nullptr); };
-  return Generators::use(call, handle, serve, ordering);
+  return Generators::use(
+      CALL, handle, [&] { Generators::get(handle).set_ordering(ordering); }, ordering);
 }
 
 ENTRY(GenerateSeeds)(Handle handle) {

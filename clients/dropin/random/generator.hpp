@@ -28,49 +28,54 @@ int status_of(whitecap_status status);
 /// An opaque pointer in both vendors' headers.
 using Handle = std::intptr_t;
 
+/// The call that creates a generator. `type` is a curandRngType_t or a hiprandRngType_t.
+struct Origin {
+  Call call;
+  int type;
+  bool on_host;
+};
+
 /// A member named for an entry point does what the vendor's does.
 class Generator {
  public:
   static constexpr int stale_status = not_initialized;
   static constexpr const char* destroy_call = "DestroyGenerator";
 
-  /// `type` is a curandRngType_t or a hiprandRngType_t.
-  static std::unique_ptr<Generator> create(int type, bool on_host);
+  static std::unique_ptr<Generator> create(const Origin& origin);
   virtual ~Generator() = default;
 
   void set_stream(whitecap_stream stream) { stream_ = stream; }
   virtual void set_seed(std::uint64_t seed) = 0;
   virtual void set_offset(std::uint64_t offset) = 0;
-  virtual void set_ordering(int ordering, bool has_vendor) = 0;
+  virtual void set_ordering(int ordering) = 0;
   virtual void set_dimensions(unsigned dimensions) = 0;
   virtual void generate_seeds() = 0;
   void generate(const whitecap_distribution& distribution, void* output, std::size_t count);
 
   /// See Handles.
   [[nodiscard]] std::string label() const { return label_; }
-  [[nodiscard]] std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& refusal) const;
+  [[nodiscard]] virtual std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& refusal) = 0;
 
  protected:
-  Generator(int type, bool on_host, const std::string& engine);
+  Generator(const Origin& origin, const std::string& engine);
 
   [[nodiscard]] virtual whitecap_type word_type() const = 0;
   virtual void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) = 0;
 
-  /// Brings a new twin to this generator's place. Whatever it draws goes to the stream `aside`.
-  virtual void catch_up(const Twin& twin, const Stream& aside) const = 0;
+  /// A generator of the vendor's with this one's type and stream.
+  [[nodiscard]] std::unique_ptr<Twin> new_twin(const VendorLibrary& vendor) const;
 
-  const bool on_host_;
+  const Origin origin_;
   const std::shared_ptr<const Context> context_;
   whitecap_stream stream_ = nullptr;
 
  private:
-  int type_;
   std::string label_;
   Tally draws_;
 };
 
-std::unique_ptr<Generator> pseudo_generator(int type, bool on_host, whitecap_engine engine);
-std::unique_ptr<Generator> sobol_generator(int type, bool on_host, int bits);
+std::unique_ptr<Generator> pseudo_generator(const Origin& origin, whitecap_engine engine);
+std::unique_ptr<Generator> sobol_generator(const Origin& origin, int bits);
 
 using Generators = Handles<Generator, Handle>;
 

@@ -1,5 +1,6 @@
 // XORWOW, MRG32k3a and Philox: Whitecap's generator in a vendor's ordering, with that vendor's rules for reseeding.
 #include <array>
+#include <atomic>
 
 #include "clients/dropin/random/generator.hpp"
 #include "clients/dropin/random/history.hpp"
@@ -10,6 +11,9 @@ namespace {
 
 enum Ordering { best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104 };
 
+/// A process prepares only so many, because each takes the time of the vendor's seeding.
+constexpr int most_standbys = 64;
+
 whitecap_ordering ordering_of(int ordering) {
   if (!is_nvidia()) return WHITECAP_ORDERING_ROCRAND;
   return ordering == legacy ? WHITECAP_ORDERING_CURAND_LEGACY : WHITECAP_ORDERING_CURAND;
@@ -17,23 +21,27 @@ whitecap_ordering ordering_of(int ordering) {
 
 class Pseudo final : public Generator {
  public:
-  Pseudo(int type, bool on_host, whitecap_engine engine)
-      : Generator(type, on_host, std::array{"Philox", "XORWOW", "MRG32k3a"}[engine]),
+  Pseudo(const Origin& origin, whitecap_engine engine)
+      : Generator(origin, std::array{"Philox", "XORWOW", "MRG32k3a"}[engine]),
         start_{.engine = engine, .ordering = ordering_of(standard)},
         source_(*context_, start_) {}
 
   void set_seed(std::uint64_t seed) override;
   void set_offset(std::uint64_t offset) override;
-  void set_ordering(int ordering, bool has_vendor) override;
+  void set_ordering(int ordering) override;
   void set_dimensions(unsigned /*dimensions*/) override {
     insist(false, type_error, "this generator is not quasi-random");
   }
   void generate_seeds() override;
+  std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& refusal) override;
 
  private:
   [[nodiscard]] whitecap_type word_type() const override { return WHITECAP_TYPE_U32; }
   void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) override;
-  void catch_up(const Twin& twin, const Stream& aside) const override;
+  void fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count);
+  [[nodiscard]] std::unique_ptr<Twin> seeded_twin(const VendorLibrary& vendor) const;
+  void prepare_standby();
+  void start_at(const whitecap_generator_state& settings);
 
   /// Goes on with other settings, from where the vendor's generator would.
   void restart(whitecap_generator_state settings);
@@ -45,7 +53,19 @@ class Pseudo final : public Generator {
   std::uint64_t vendor_offset_ = 0;
   int ordering_ = standard;
   whitecap::Generator source_;
+  /// The vendor's generator at `start_`, ready to take over during a capture.
+  std::unique_ptr<Twin> standby_;
+  /// For captures that have no standby.
+  std::optional<whitecap::Generator> graph_source_;
 };
+
+void Pseudo::start_at(const whitecap_generator_state& settings) {
+  source_.set_state(settings);
+  start_ = settings;
+  history_ = {};
+  standby_.reset();
+  graph_source_.reset();
+}
 
 // hipRAND goes back to the offset that was last set. cuRAND adds what it has drawn to that offset, but for Philox it
 // adds groups of four values to a count of values, and at an offset of 0 it keeps its place inside the group.
@@ -57,9 +77,7 @@ void Pseudo::restart(whitecap_generator_state settings) {
     offset += now / unit - start_.offset / unit;
     settings.offset = offset == 0 ? now : offset;
   }
-  source_.set_state(settings);
-  start_ = settings;
-  history_ = {};
+  start_at(settings);
   vendor_offset_ = offset;
 }
 
@@ -73,17 +91,15 @@ void Pseudo::set_seed(std::uint64_t seed) {
 void Pseudo::set_offset(std::uint64_t offset) {
   whitecap_generator_state settings = start_;
   settings.offset = offset;
-  source_.set_state(settings);
-  start_ = settings;
-  history_ = {};
+  start_at(settings);
   vendor_offset_ = offset;
 }
 
-void Pseudo::set_ordering(int ordering, bool has_vendor) {
+void Pseudo::set_ordering(int ordering) {
   if (ordering == seeded && start_.engine == WHITECAP_XORWOW) lack("the seeded ordering");
   // It promises no particular values, so the default ordering will do where the vendor's library is absent.
-  if (ordering == dynamic && !on_host_ && has_vendor) lack("the dynamic ordering");
-  insist(ordering == best || ordering == standard || ordering == legacy || (ordering == dynamic && !on_host_),
+  if (ordering == dynamic && !origin_.on_host && any_vendor(origin_.call) != nullptr) lack("the dynamic ordering");
+  insist(ordering == best || ordering == standard || ordering == legacy || (ordering == dynamic && !origin_.on_host),
          out_of_range, "this generator has no such ordering");
   if (is_nvidia() && ordering == ordering_) return;
   whitecap_generator_state settings = start_;
@@ -94,6 +110,7 @@ void Pseudo::set_ordering(int ordering, bool has_vendor) {
 
 void Pseudo::generate_seeds() {
   if (is_nvidia()) restart(start_);
+  if (standby_ == nullptr && history_.empty()) prepare_standby();
 }
 
 void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::int64_t count) {
@@ -101,22 +118,64 @@ void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::
   insist(!in_pairs || count % 2 == 0 || !is_nvidia() || start_.engine == WHITECAP_PHILOX, length_not_multiple,
          "this generator makes normal values in pairs");
   insist(distribution.kind != WHITECAP_POISSON || distribution.a > 0, out_of_range, "lambda must be positive");
+  // The default stream cannot be captured.
+  if (stream_ != nullptr && !origin_.on_host) {
+    if (is_capturing(stream_)) return fill_in_graph(distribution, output, count);
+    if (standby_ == nullptr && history_.empty()) prepare_standby();
+  }
   source_.fill(distribution, output, count, stream_);
   history_.add(distribution, count);
 }
 
-void Pseudo::catch_up(const Twin& twin, const Stream& aside) const {
-  if (ordering_ != standard) twin.require("SetGeneratorOrdering", ordering_);
-  twin.require("SetPseudoRandomGeneratorSeed", start_.seed);
-  twin.require("SetGeneratorOffset", start_.offset + history_.skipped());
-  if (!on_host_) twin.require("GenerateSeeds");
-  history_.repeat(twin, *context_, aside);
+// Each replay must give new values, which takes a state on the device. Whitecap has that only in its own ordering.
+void Pseudo::fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count) {
+  if (standby_ != nullptr && history_.skipped() == 0) lack("the vendor's stream of numbers in a captured graph");
+  if (!graph_source_) {
+    const std::uint64_t unused_by_lanes = (std::uint64_t{1} << 62) + start_.offset;
+    graph_source_.emplace(*context_, whitecap_generator_state{.seed = start_.seed, .stream = unused_by_lanes},
+                          WHITECAP_STATE_ON_DEVICE);
+  }
+  graph_source_->fill(distribution, output, count, stream_);
+}
+
+std::unique_ptr<Twin> Pseudo::seeded_twin(const VendorLibrary& vendor) const {
+  std::unique_ptr<Twin> twin = new_twin(vendor);
+  if (ordering_ != standard) twin->require("SetGeneratorOrdering", ordering_);
+  twin->require("SetPseudoRandomGeneratorSeed", start_.seed);
+  twin->require("SetGeneratorOffset", start_.offset + history_.skipped());
+  if (!origin_.on_host) twin->require("GenerateSeeds");
+  return twin;
+}
+
+// Seeding waits for the whole device, which would end a capture. So it is done where the vendor would have done it.
+void Pseudo::prepare_standby() {
+  static std::atomic<int> prepared = 0;
+  if (origin_.on_host || prepared >= most_standbys || is_capturing(stream_)) return;
+  const VendorLibrary* const vendor = any_vendor(origin_.call);
+  if (vendor == nullptr) return;
+  ++prepared;
+  try {
+    standby_ = seeded_twin(*vendor);
+  } catch (const NoVendor&) {
+    // A capture will do without it.
+  }
+}
+
+std::unique_ptr<Twin> Pseudo::twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) {
+  std::unique_ptr<Twin> twin =
+      standby_ != nullptr && history_.skipped() == 0 ? std::move(standby_) : seeded_twin(vendor);
+  // The program's stream may be capturing.
+  const Stream aside(*context_);
+  if (!origin_.on_host) twin->require("SetStream", aside.get());
+  history_.repeat(*twin, *context_, aside);
+  if (!origin_.on_host) twin->require("SetStream", stream_);
+  return twin;
 }
 
 }  // namespace
 
-std::unique_ptr<Generator> pseudo_generator(int type, bool on_host, whitecap_engine engine) {
-  return std::make_unique<Pseudo>(type, on_host, engine);
+std::unique_ptr<Generator> pseudo_generator(const Origin& origin, whitecap_engine engine) {
+  return std::make_unique<Pseudo>(origin, engine);
 }
 
 }  // namespace whitecap::dropin::rng

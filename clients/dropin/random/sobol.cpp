@@ -11,21 +11,28 @@ constexpr unsigned most_dimensions = 20000;
 
 class Sobol final : public Generator {
  public:
-  Sobol(int type, bool on_host, int bits)
-      : Generator(type, on_host, "Sobol" + std::to_string(bits)),
+  Sobol(const Origin& origin, int bits)
+      : Generator(origin, "Sobol" + std::to_string(bits)),
         sequence_{.bits = bits, .ordering = WHITECAP_ORDERING_CURAND} {}
 
   void set_seed(std::uint64_t /*seed*/) override { insist(false, type_error, "a quasi-random generator has no seed"); }
   void set_offset(std::uint64_t offset) override { next_point_ = offset; }
   void generate_seeds() override {}
 
-  void set_ordering(int ordering, bool /*has_vendor*/) override {
+  void set_ordering(int ordering) override {
     insist(ordering == quasi_ordering, out_of_range, "this generator has no such ordering");
   }
 
   void set_dimensions(unsigned dimensions) override {
     require(dimensions >= 1 && dimensions <= most_dimensions, out_of_range, "the dimensions are not from 1 to 20,000");
     dimensions_ = static_cast<int>(dimensions);
+  }
+
+  std::unique_ptr<Twin> twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) override {
+    std::unique_ptr<Twin> twin = new_twin(vendor);
+    twin->require("SetQuasiRandomGeneratorDimensions", dimensions_);
+    twin->require("SetGeneratorOffset", next_point_);
+    return twin;
   }
 
  private:
@@ -45,12 +52,6 @@ class Sobol final : public Generator {
     next_point_ += points;
   }
 
-  void catch_up(const Twin& twin, const Stream& /*aside*/) const override {
-    twin.require("SetQuasiRandomGeneratorDimensions", dimensions_);
-    twin.require("SetGeneratorOffset", next_point_);
-    twin.require("GenerateSeeds");
-  }
-
   whitecap_sobol sequence_;
   int dimensions_ = 1;
   std::uint64_t next_point_ = 0;
@@ -58,8 +59,8 @@ class Sobol final : public Generator {
 
 }  // namespace
 
-std::unique_ptr<Generator> sobol_generator(int type, bool on_host, int bits) {
-  return std::make_unique<Sobol>(type, on_host, bits);
+std::unique_ptr<Generator> sobol_generator(const Origin& origin, int bits) {
+  return std::make_unique<Sobol>(origin, bits);
 }
 
 }  // namespace whitecap::dropin::rng
