@@ -12,11 +12,14 @@ find_file(CUFFT11_LIBRARY libcufft.so.11 HINTS ${cuda_12_wheel}/lib REQUIRED)
 find_file(HIPRAND_LIBRARY libhiprand.so.1 PATHS /opt/rocm/lib /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE} REQUIRED)
 find_program(WHITECAP_PYTEST pytest REQUIRED)
 
+# The CPU's own plans have no work areas to test.
+set(gpu_plans WHITECAP_TARGET=sm_90)
+
 whitecap_add_test(
   dropin_test
   SOURCES transforms_test.cpp hiprand_test.cpp
   LIBRARIES dropin_cufft dropin_hiprand whitecap whitecap_reference whitecap_rng_oracles
-  ENVIRONMENT WHITECAP_DEVICE=cpu WHITECAP_CUFFT_LIBRARY=none WHITECAP_HIPRAND_LIBRARY=none)
+  ENVIRONMENT ${gpu_plans} WHITECAP_DEVICE=cpu WHITECAP_CUFFT_LIBRARY=none WHITECAP_HIPRAND_LIBRARY=none)
 target_include_directories(dropin_test SYSTEM PRIVATE ${CUFFT_HEADERS})
 
 # Debian has no hipFFT. Where its headers are installed, the same tests go through them.
@@ -24,7 +27,7 @@ find_path(HIPFFT_HEADERS hipfft/hipfftXt.h PATHS /opt/rocm/include)
 if(HIPFFT_HEADERS)
   whitecap_add_test(
     dropin_hipfft_test SOURCES transforms_test.cpp LIBRARIES dropin_hipfft whitecap_reference
-    ENVIRONMENT WHITECAP_DEVICE=cpu WHITECAP_HIPFFT_LIBRARY=none)
+    ENVIRONMENT ${gpu_plans} WHITECAP_DEVICE=cpu WHITECAP_HIPFFT_LIBRARY=none)
   target_include_directories(dropin_hipfft_test SYSTEM PRIVATE ${HIPFFT_HEADERS})
   target_compile_definitions(dropin_hipfft_test PRIVATE WITH_HIPFFT)
 endif()
@@ -47,7 +50,8 @@ if(TARGET whitecap_cli)
 
   add_test(NAME dropin COMMAND ${WHITECAP_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR})
   set(environment
-      ${WHITECAP_TEST_ENVIRONMENT} WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli> DROPIN=$<TARGET_FILE_DIR:dropin_cufft>
+      ${WHITECAP_TEST_ENVIRONMENT} ${gpu_plans}
+      WHITECAP_COMMAND=$<TARGET_FILE:whitecap_cli> DROPIN=$<TARGET_FILE_DIR:dropin_cufft>
       VENDOR_PROGRAM=$<TARGET_FILE:vendor_program> CUFFT=${CUFFT_LIBRARY} CURAND=${CURAND_LIBRARY}
       CUDA_12_PROGRAM=$<TARGET_FILE:cuda_12_program> CUFFT11=${CUFFT11_LIBRARY} STAND_IN=$<TARGET_FILE:cufft_stand_in>
       HIPRAND=${HIPRAND_LIBRARY} CMAKE_COMMAND=${CMAKE_COMMAND} WHITECAP_BUILD=${PROJECT_BINARY_DIR})
