@@ -114,6 +114,22 @@ def test_a_random_program_is_numpys(mutable, seed):
         assert_close(mutable.get(actual), expected, epsilons=500)
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_random_programs_derivatives_match_finite_differences(seed):
+    torch = pytest.importorskip("torch")
+    arrays = noise((3, 4, 5)), noise((3, 4, 5), "complex128", seed=2), noise((1, 4, 1), seed=3)
+    inputs = [torch.from_numpy(x).requires_grad_() for x in arrays]
+    assert torch.autograd.gradcheck(fuse(random_program(seed, fft)), inputs, check_forward_ad=True, fast_mode=True)
+
+
+def test_the_derivatives_of_views_match_finite_differences():
+    torch = pytest.importorskip("torch")
+    inputs = [torch.from_numpy(x).requires_grad_() for x in (noise((3, 6)), noise((3, 6), "complex128", seed=2))]
+    for expression in [*EXPRESSIONS[:8], "x.frames(3, 2), z.overlap_add(4)"]:
+        function = fuse(eval(f"lambda x, z: ({expression})"))
+        assert torch.autograd.gradcheck(function, inputs, check_forward_ad=True, fast_mode=True)
+
+
 def test_numbers_change_without_a_new_trace(package):
     traces = []
 

@@ -179,7 +179,7 @@ def test_other_calls_refuse_to_be_traced(tensors):
     x = operands(tensors)[0]
     plan = whitecap.Plan(x, "r2c")
     for call in (plan, lambda x: whitecap.fftconvolve(x, x), lambda x: whitecap.random_field(8, abs, like=x)):
-        with pytest.raises(TypeError, match="can be traced"):
+        with pytest.raises(TypeError, match="traced, exported or mapped"):
             make_fx(functools.partial(lambda call, x: call(x), call))(x)
 
 

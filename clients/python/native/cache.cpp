@@ -8,8 +8,12 @@ namespace {
 
 constexpr int max_nesting = 32;
 
-/// For each type of array, the functions that tell what a plan depends on: dtype, shape, strides, device and modes.
-using Readers = std::unordered_map<PyTypeObject*, std::vector<nb::object>>;
+/// The functions that tell what a call on one type of array depends on.
+struct ArrayKind {
+  std::vector<nb::object> readers;  ///< Of an array: its dtype, shape, strides and device.
+  std::vector<nb::object> modes;    ///< Of nothing: its package's settings, such as whether gradients are on.
+};
+using Kinds = std::unordered_map<PyTypeObject*, ArrayKind>;
 
 /// A call's arguments as bytes, which are equal for two calls only if one prepared entry serves both.
 struct Key {
@@ -17,6 +21,7 @@ struct Key {
   std::vector<nb::object> identified;  ///< Objects that the bytes name by address, and which must outlive them.
   nb::list operands;                   ///< The arrays and numbers, without the containers around them.
   bool reusable = true;
+  bool has_modes = false;
 
   template <typename T>
   void append(char tag, T value) {
@@ -69,15 +74,19 @@ struct Key {
   }
 
   /// Arrays and numbers count by all but their values.
-  void add_operand(const Readers& readers, nb::handle object, int depth = 0) {
+  void add_operand(const Kinds& kinds, nb::handle object, int depth = 0) {
     PyObject* const raw = object.ptr();
-    if (const auto found = readers.find(Py_TYPE(raw)); found != readers.end()) {
+    if (const auto found = kinds.find(Py_TYPE(raw)); found != kinds.end()) {
       append('a', Py_TYPE(raw));
-      for (const nb::object& read : found->second) add_constant(invoke(read, object));
+      const ArrayKind& kind = found->second;
+      for (const nb::object& read : kind.readers) add_constant(invoke(read, object));
+      if (!kind.modes.empty() && !std::exchange(has_modes, true)) {
+        for (const nb::object& read : kind.modes) add_constant(invoke(read));
+      }
       operands.append(object);
     } else if (raw == Py_None || PyBool_Check(raw) || PyUnicode_CheckExact(raw)) {
       add_constant(object);
-    } else if (!add_items(object, depth, [&](nb::handle item, int deeper) { add_operand(readers, item, deeper); })) {
+    } else if (!add_items(object, depth, [&](nb::handle item, int deeper) { add_operand(kinds, item, deeper); })) {
       operands.append(object);
       reusable = false;
     }
@@ -89,8 +98,8 @@ class Cache {
  public:
   Cache(std::size_t max_entries, std::size_t max_bytes) : max_entries_(max_entries), max_bytes_(max_bytes) {}
 
-  void recognize(nb::handle type, const std::vector<nb::object>& readers) {
-    readers_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), readers);
+  void recognize(nb::handle type, const std::vector<nb::object>& readers, const std::vector<nb::object>& modes) {
+    kinds_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), ArrayKind{readers, modes});
   }
 
   /// What `prepare(constants, arguments)` gave for the like of these. It returns that and its bytes, or None for the
@@ -123,9 +132,10 @@ class Cache {
   };
 
   nb::object find(Key& key, nb::handle prepare, nb::handle constants, nb::handle arguments) {
-    key.bytes.reserve(256);
+    key.bytes.reserve(512);
+    key.identified.reserve(8);
     key.add_constant(constants);
-    key.add_operand(readers_, arguments);
+    key.add_operand(kinds_, arguments);
     if (const auto found = entries_.find(key.bytes); found != entries_.end() && key.reusable) {
       ++hits_;
       found->second.used = ++clock_;
@@ -155,7 +165,7 @@ class Cache {
 
   std::size_t max_entries_;
   std::size_t max_bytes_;
-  Readers readers_;
+  Kinds kinds_;
   std::unordered_map<std::string, Entry> entries_;
   std::size_t bytes_ = 0;
   std::size_t hits_ = 0;

@@ -3,10 +3,10 @@
 from typing import Any, Literal
 
 from . import _native
-from ._arrays import Array, Layout, dtype_name, eager, framework_of, leader, require_same_device
+from ._arrays import Array, Layout, dense_strides, dtype_name, eager, framework_of, leader, require_same_device
 from ._devices import CACHE, context, table_bytes
 from ._launch import is_long, write
-from ._problems import COMPLEX_OF, REAL_OF, Integers, Planned, dense_strides, distinct_axes, working_precision
+from ._problems import COMPLEX_OF, REAL_OF, Integers, Planned, distinct_axes, working_precision
 
 
 @eager

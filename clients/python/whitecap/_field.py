@@ -14,6 +14,7 @@ from ._devices import CACHE, context, table_bytes
 from ._launch import is_long, write
 from ._outputs import output_array
 from ._problems import Integers, integers, word
+from .random._tracing import refuse_if_traced
 
 Reals: TypeAlias = NDArray[np.float64]
 
@@ -50,6 +51,8 @@ def random_field(
     if sides.shape not in ((), (len(lengths),)) or not (np.isfinite(sides) & (sides > 0)).all():
         raise ValueError(f"box must be one positive number, or one for each of {len(lengths)} axes, not {box!r}")
     sides = np.broadcast_to(sides, len(lengths))
+    if seed is None:
+        refuse_if_traced()
     key = secrets.randbits(64) if seed is None else word(seed, "seed")
     framework, field = output_array(lengths, dtype, None, like, "float64")
     device, precision, *_ = framework.locate(field)[1]

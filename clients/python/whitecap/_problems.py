@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, SupportsIndex, TypeAlias
 
 from . import _native
-from ._arrays import Layout
+from ._arrays import Layout, dense_strides
 from ._devices import context
 
 Integers: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
@@ -93,13 +93,6 @@ def axes_and_lengths(
 def check_length(n: int) -> None:
     if n < 1 or (isinstance(n, int) and n >= 2**63):
         raise ValueError(f"invalid number of data points ({n}) specified")
-
-
-def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
-    strides = [1] * len(shape)
-    for axis in range(len(shape) - 1, 0, -1):
-        strides[axis - 1] = strides[axis] * max(shape[axis], 1)
-    return tuple(strides)
 
 
 def side_shape(shape: Sequence[int], axes: Sequence[int], lengths: Sequence[int], halved: bool) -> tuple[int, ...]:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from . import _native
-from ._arrays import Array, Framework, Layout, Runner, Spec, dtype_name, eager, framework_of
+from ._arrays import Array, Framework, Layout, Runner, Spec, dense_strides, dtype_name, eager, framework_of
 from ._devices import CACHE, table_bytes
 from ._launch import is_long, runner
-from ._problems import COMPLEX_OF, REAL_OF, dense_strides, plan_transform, side_shape, working_precision
+from ._problems import COMPLEX_OF, REAL_OF, plan_transform, side_shape, working_precision
 from ._program import Program
 
 _PARTNERS = {"dct2": "dct3", "dct3": "dct2", "dst2": "dst3", "dst3": "dst2"}

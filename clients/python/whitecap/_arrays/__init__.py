@@ -9,7 +9,7 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 from .._devices import CACHE
-from .framework import Array, Framework, Layout, Runner, Spec, dtype_name, require_same_device
+from .framework import Array, Framework, Layout, Runner, Spec, dense_strides, dtype_name, require_same_device
 
 __all__ = [
     "NUMPY",
@@ -19,6 +19,7 @@ __all__ = [
     "Runner",
     "Spec",
     "compiling",
+    "dense_strides",
     "dtype_name",
     "eager",
     "framework_of",
@@ -42,7 +43,7 @@ def framework_of(x: object) -> Framework:
         module = next((_MODULES[package] for package in packages if package in _MODULES), None)
         framework = _frameworks[kind] = importlib.import_module(module, __name__).framework if module else NUMPY
         if (readers := framework.readers(kind)) is not None:
-            CACHE.recognize(kind, readers)
+            CACHE.recognize(kind, readers, framework.modes)
     return _frameworks[kind]
 
 

@@ -41,6 +41,8 @@ class Framework:
     name = "NumPy"
     namespace: Any = np
     array_type: type = np.ndarray
+    modes: Sequence[Callable[[], object]] = ()
+    """Functions that read those of the package's settings on which a prepared call depends."""
 
     def owns(self, x: object) -> bool:
         return isinstance(x, self.array_type)
@@ -153,6 +155,13 @@ class Framework:
     def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
         """The same for a lone transform, of which more is known."""
         return None
+
+
+def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
+    strides = [1] * len(shape)
+    for axis in range(len(shape) - 1, 0, -1):
+        strides[axis - 1] = strides[axis] * max(shape[axis], 1)
+    return tuple(strides)
 
 
 def require_same_device(layout: Layout, other: Layout, name: str) -> None:

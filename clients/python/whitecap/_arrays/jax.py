@@ -20,10 +20,11 @@ class Jax(Framework):
     name = "JAX"
     namespace = jnp
     array_type = jax.Array
+    modes = (lambda: jax.config.jax_enable_x64,)
 
     def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
         described = operator.attrgetter("aval.dtype", "aval.shape", "aval.weak_type")
-        return [described, lambda _: jax.config.jax_enable_x64] if kind.__name__ == "ArrayImpl" else None
+        return [described] if kind.__name__ == "ArrayImpl" else None
 
     def adopt(self, x: Array, like: Array) -> Array:
         return self.widened(x if self.owns(x) else jnp.asarray(x))

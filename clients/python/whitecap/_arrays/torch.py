@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 from torch.autograd import forward_ad
 
-from .framework import Array, Framework, Layout, Runner, Spec
+from .framework import Array, Framework, Layout, Runner, Spec, dense_strides
 
 if TYPE_CHECKING:
     from .._program import Program
@@ -18,41 +18,32 @@ PLAIN = (torch.Tensor, torch.nn.Parameter)
 _C = torch._C
 
 
-def exporting() -> bool:
-    return bool(
-        _C._is_torch_function_mode_enabled() and _C._dispatch_tls_is_dispatch_key_included(_C.DispatchKey.PreDispatch)
-    )
+exporting = functools.partial(_C._dispatch_tls_is_dispatch_key_included, _C.DispatchKey.PreDispatch)
+_WATCHERS = (_C._len_torch_dispatch_stack, _C._are_functorch_transforms_active, _C._is_tracing, exporting)
+_forward_level = functools.partial(getattr, forward_ad, "_current_level")
 
 
 def watched() -> bool:
     """Whether something wants to see each operator: a tracer, a mode, a function transform or forward derivatives."""
-    return bool(
-        _C._len_torch_dispatch_stack()
-        or _C._are_functorch_transforms_active()
-        or forward_ad._current_level >= 0
-        or _C._is_tracing()
-        or exporting()
-    )
+    return _forward_level() >= 0 or any(watcher() for watcher in _WATCHERS)
 
 
 def has_memory(x: Array) -> bool:
     return bool(_C._has_storage(x) and type(x).__torch_dispatch__ is torch.Tensor.__torch_dispatch__ and not x.is_meta)
 
 
-def _state(x: Array) -> object:
-    if not _C._has_storage(x):
-        return None
-    return x.stride(), x.get_device(), x.is_conj(), x.is_neg(), x._is_zerotensor(), torch.is_grad_enabled(), watched()
-
-
 class Torch(Framework):
     name = "PyTorch"
     namespace = torch
     array_type = torch.Tensor
+    modes = (torch.is_grad_enabled, _forward_level, *_WATCHERS)
 
     def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
         described = operator.attrgetter("dtype", "shape", "requires_grad", "is_cpu", "is_cuda")
-        return [described, _state] if kind in PLAIN else None
+        methods = (
+            getattr(torch.Tensor, name) for name in ("stride", "get_device", "is_conj", "is_neg", "_is_zerotensor")
+        )
+        return [described, _C._has_storage, *methods] if kind in PLAIN else None
 
     def asarray(self, x: Array, like: Array = None) -> Array:
         if not self.owns(x):
@@ -77,7 +68,12 @@ class Torch(Framework):
     def allocator(self, spec: Spec, like: Array) -> Callable[[], Array]:
         if not hasattr(torch, spec.dtype):
             raise TypeError(f"PyTorch has no type {spec.dtype}: convert the result with astype")
-        return functools.partial(torch.empty, spec.shape, dtype=getattr(torch, spec.dtype), device=like.device)
+        dtype = getattr(torch, spec.dtype)
+        if not like.is_cpu and torch.cuda.device_count() > 1:
+            return functools.partial(torch.empty, spec.shape, dtype=dtype, device=like.device)
+        # Inductor's allocators take a third of torch.empty's time, but know only the current device.
+        allocate = getattr(_C._dynamo.guards, f"_empty_strided_{like.device.type}")
+        return functools.partial(allocate, spec.shape, dense_strides(spec.shape), dtype)
 
     def capsule(self, x: Array) -> object:
         """A tracer would record the allocation and not the work, so its program would return unwritten memory."""

@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 
 import torch
 
-from .._arrays import Array, Runner, Spec
-from .._arrays.torch import has_memory, watched
+from .._arrays import Array, Runner, Spec, eager
+from .._arrays.torch import framework, has_memory, watched
+from .._devices import CACHE
 from .._program import Mask, Program
 from .._transform import Transform, spec_of
 
@@ -42,26 +43,38 @@ class Linear:
     def outputs(self) -> tuple[Spec]:
         return (self.source if self.adjoint else self.transform.output(self.source),)
 
-    @functools.cached_property
-    def launch(self) -> Any:
-        return (
-            self.transform.program(self.source).vjp((True,), (True,))[0].launch
-            if self.adjoint
-            else self.transform.launch
-        )
+    @property
+    def adjoint_program(self) -> Program:
+        return self.transform.program(self.source).vjp((True,), (True,))[0]
+
+    def launch(self, x: Array) -> Sequence[Array]:
+        return self.adjoint_program.launch(x) if self.adjoint else self.transform.launch(x)
+
+    def __call__(self, x: Array) -> Sequence[Array]:
+        return CACHE.call(_prepare, (_prepare, self.transform, self.source, self.adjoint), (x,))
 
     @functools.cached_property
-    def _reversed(self) -> "Linear":
+    def reversed(self) -> "Linear":
         return Linear(self.transform, self.source, not self.adjoint)
 
     def vjp(self, inputs: Mask, outputs: Mask) -> tuple["Linear", Mask]:
-        return self._reversed, (False,)
+        return self.reversed, (False,)
 
     def jvp(self, inputs: Mask) -> tuple["Linear", Mask]:
         return self, (False,)
 
     def batched(self, inputs: Mask, size: int) -> "Linear":
         return Linear(self.transform, Spec(self.source.dtype, (size, *self.source.shape)), self.adjoint)
+
+
+@eager
+def _prepare(constants: tuple[object, Transform, Spec, bool], operands: tuple[Array]) -> tuple[Runner, int]:
+    linear = Linear(*constants[1:])
+    if routed := route(linear, operands):
+        return routed, 0
+    if linear.adjoint:
+        return linear.adjoint_program.prepare_launch(framework, operands)
+    return linear.transform.prepare_launch(framework, operands[0])
 
 
 Operation: TypeAlias = Program | Linear
@@ -74,8 +87,10 @@ def route(operation: Operation, operands: Sequence[Any]) -> Runner | None:
     """None if PyTorch has no interest in the call. Plain autograd has a way of its own, past the dispatcher."""
     tensors = [x for x in operands if isinstance(x, torch.Tensor)]
     if watched() or not all(map(has_memory, tensors)):
-        call = apply
+        call = _apply_watched
     elif torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
+        if isinstance(operation, Linear):
+            return lambda given: (_apply_linear(operation, given[0]),)
         call = _apply_direct
     else:
         return None
@@ -88,12 +103,7 @@ def route(operation: Operation, operands: Sequence[Any]) -> Runner | None:
     )
 
 
-def apply(operation: Operation, scalars: Scalars, *tensors: Array) -> Sequence[Array]:
-    """Serves every case."""
-    if not watched() and all(map(has_memory, tensors)):
-        if torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
-            return _apply_direct(operation, scalars, *tensors)  # type: ignore[no-any-return]
-        return operation.launch(*tensors, *scalars)
+def _apply_watched(operation: Operation, scalars: Scalars, *tensors: Array) -> Sequence[Array]:
     if any(map(torch._C._functorch.is_legacy_batchedtensor, tensors)):
         return _apply_vectorized(operation, scalars, tensors)
     if torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0:
@@ -129,7 +139,7 @@ def _backward(context: Any, gradients: Sequence[Array]) -> list[Array]:
         return [None] * len(wanted)
     derivative, kept = operation.vjp(wanted, present)
     saved = itertools.compress(context.saved_tensors, kept)
-    results = iter(apply(derivative, scalars, *saved, *itertools.compress(gradients, present)))
+    results = iter(derivative(*saved, *itertools.compress(gradients, present), *scalars))
     return [next(results) if flag else None for flag in wanted]
 
 
@@ -137,7 +147,7 @@ def _batched(
     operation: Operation, scalars: Scalars, tensors: Sequence[Array], axes: Sequence[int | None], size: int
 ) -> Sequence[Array]:
     moved = (x if axis is None else x.movedim(axis, 0) for x, axis in zip(tensors, axes, strict=True))
-    return apply(operation.batched(tuple(axis is not None for axis in axes), size), scalars, *moved)
+    return operation.batched(tuple(axis is not None for axis in axes), size)(*moved, *scalars)
 
 
 def _apply_vectorized(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) -> Sequence[Array]:
@@ -165,7 +175,21 @@ class Direct(torch.autograd.Function):  # type: ignore[misc]
         return None, None, *_backward(context, gradients)
 
 
-_apply_direct = super(torch.autograd.Function, Direct).apply  # Function.apply only adds what torch.func needs.
+class DirectLinear(torch.autograd.Function):  # type: ignore[misc]
+    """The same for a lone transform, which has nothing to choose or to save."""
+
+    @staticmethod
+    def forward(context: Any, linear: Linear, x: Array) -> Array:
+        context.linear = linear
+        return linear(x)[0]
+
+    @staticmethod
+    def backward(context: Any, gradient: Array) -> tuple[None, Array]:
+        return None, context.linear.reversed(gradient)[0]
+
+
+# Function.apply only adds what torch.func needs.
+_apply_direct, _apply_linear = (super(torch.autograd.Function, kind).apply for kind in (Direct, DirectLinear))
 
 
 class Transformed(torch.autograd.Function):  # type: ignore[misc]
@@ -190,7 +214,7 @@ class Transformed(torch.autograd.Function):  # type: ignore[misc]
         present = tuple(x is not None for x in tangents)
         derivative, kept = operation.jvp(present)
         saved = itertools.compress(context.saved_tensors, kept)
-        results = apply(derivative, scalars, *saved, *itertools.compress(tangents, present))
+        results = derivative(*saved, *itertools.compress(tangents, present), *scalars)
         return tuple(None if spec.dtype == "bool" else y for y, spec in zip(results, operation.outputs, strict=True))
 
     @staticmethod
