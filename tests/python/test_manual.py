@@ -9,7 +9,9 @@ import pytest
 from scipy.io import wavfile
 from support import ROOT
 
-PAGES = "".join((ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("python", "fuse", "pytorch", "jax"))
+PAGES = "".join(
+    (ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("python", "fuse", "signal", "pytorch", "jax")
+)
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGES, re.M | re.S)
 
 

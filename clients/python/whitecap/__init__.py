@@ -1,6 +1,6 @@
 """Fast Fourier transforms and random numbers for NumPy, CuPy, PyTorch and JAX arrays, on the device that holds them."""
 
-from . import fft, random
+from . import fft, random, signal
 from ._convolution import fftconvolve
 from ._devices import plan_cache_info, trim
 from ._field import random_field
@@ -21,5 +21,6 @@ __all__ = [
     "plan_cache_info",
     "random",
     "random_field",
+    "signal",
     "trim",
 ]

@@ -1,0 +1,116 @@
+"""torch.stft and torch.istft.
+
+In memory a frame's bins are adjacent, as in PyTorch, so the last two axes are swapped outside the fused functions.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .. import fft
+from .._arrays import Array
+from .._tracing.fused import fuse
+from ._shared import array, padded, positive
+
+_PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
+
+
+def stft(
+    input: Array,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Array = None,
+    center: bool = True,
+    pad_mode: str = "reflect",
+    normalized: bool = False,
+    onesided: bool | None = None,
+    return_complex: bool | None = None,
+) -> Array:
+    """The short-time Fourier transform along the last axis, as torch.stft. The result is (..., bins, frames)."""
+    pairs = return_complex is not None and not return_complex
+    framing = n_fft, hop_length, win_length, array(window)
+    spectra = _stft(array(input), framing, pad_mode if center else None, normalized, onesided, pairs)
+    return spectra.swapaxes(-2, -3) if pairs else spectra.swapaxes(-1, -2)
+
+
+def istft(
+    input: Array,
+    n_fft: int,
+    hop_length: int | None = None,
+    win_length: int | None = None,
+    window: Array = None,
+    center: bool = True,
+    normalized: bool = False,
+    onesided: bool | None = None,
+    length: int | None = None,
+    return_complex: bool = False,
+) -> Array:
+    """The inverse of stft, as torch.istft. A sample that no window covers is 0, where PyTorch raises an error."""
+    framing = n_fft, hop_length, win_length, array(window)
+    return _istft(array(input), framing, center, normalized, onesided, length, return_complex)
+
+
+def _framing(x: Array, n_fft: int, hop: int | None, width: int | None, window: Array) -> tuple[int, int, int, Array]:
+    """The frames' length and hop, the window's length, and the window in the middle of a frame."""
+    n = positive("n_fft", n_fft)
+    hop = positive("hop_length", n // 4 if hop is None else hop)
+    width = positive("win_length", n if width is None else width)
+    if width > n:
+        raise ValueError(f"win_length {width} is more than n_fft, {n}")
+    if window is None:
+        window = np.ones_like(np.arange(width, like=x), dtype="float32")
+    elif window.shape != (width,):
+        raise ValueError(f"the window must have the shape ({width},) of win_length, not {window.shape}")
+    window = window * np.float32(1)  # So that no product is rounded to 16 bits.
+    return n, hop, width, padded(window, (n - width) // 2, (n - width + 1) // 2)
+
+
+@fuse
+def _stft(x: Array, framing: Any, pad_mode: str | None, normalized: bool, onesided: bool | None, pairs: bool) -> Array:
+    n, hop, _, window = _framing(x, *framing)
+    if x.ndim == 0:
+        raise ValueError("the input needs an axis of samples")
+    if pad_mode is not None:
+        if pad_mode not in _PADDING:
+            raise ValueError(f"pad_mode must be one of {', '.join(_PADDING)}, not {pad_mode!r}")
+        x = padded(x, n // 2, n // 2, _PADDING[pad_mode])
+    if x.shape[-1] < n:
+        raise ValueError(f"n_fft {n} is more than the signal's {x.shape[-1]} samples")
+    frames = window * x.frames(n, hop)
+    if onesided and np.iscomplexobj(frames):
+        raise ValueError("a complex input or window has no onesided transform")
+    transform = fft.rfft if (np.isrealobj(frames) if onesided is None else onesided) else fft.fft
+    spectra = transform(frames, norm="ortho" if normalized else None)
+    return np.stack([spectra.real, spectra.imag], -1) if pairs else spectra
+
+
+@fuse
+def _istft(
+    x: Array, framing: Any, center: bool, normalized: bool, onesided: bool | None, length: int | None, complex_: bool
+) -> Array:
+    n, hop, width, window = _framing(x, *framing)
+    if x.ndim < 2 or not np.iscomplexobj(x):
+        raise ValueError(f"the input must be complex, with axes of bins and frames, not {x.dtype} of shape {x.shape}")
+    bins, count = x.shape[-2:]
+    onesided = bins != n if onesided is None else onesided
+    if bins != (expected := n // 2 + 1 if onesided else n):
+        raise ValueError(f"n_fft {n} with onesided={bool(onesided)} needs {expected} bins, not {bins}")
+    if hop > width:
+        raise ValueError(f"hop_length {hop} leaves gaps between windows of {width} samples")
+    if complex_ and onesided:
+        raise ValueError("a onesided input has no complex result")
+    if not complex_ and np.iscomplexobj(window):
+        raise ValueError("a complex window needs return_complex=True")
+
+    frames = (fft.ifft if complex_ else fft.irfft)(x.mT, n, norm="ortho" if normalized else None)
+    window = window * np.ones_like(window, dtype=frames.real.dtype)
+    squares: Array = np.broadcast_to(window**2, (count, n))
+    envelope = squares.overlap_add(hop)
+    covered = abs(envelope) >= 1e-11
+    signal = (window * frames).overlap_add(hop) * np.where(covered, 1 / np.where(covered, envelope, 1), 0)
+
+    start = n // 2 if center else 0
+    length = signal.shape[-1] - 2 * start if length is None else positive("length", length)
+    signal = signal[..., start : start + length]
+    return padded(signal, 0, length - signal.shape[-1])
