@@ -19,9 +19,9 @@ double microseconds(int threads) {
   return 1e6 * static_cast<double>(now.tv_sec) + 1e-3 * static_cast<double>(now.tv_nsec);
 }
 
-/// The median time of one call of each rival. They take turns, each warm, and a sample lasts at least 200 µs.
+/// The median time of one call of each rival. They take turns, each warm, and short calls are repeated.
 std::vector<double> time_in_turns(const Bench& bench, const std::vector<Work>& rivals, const Work& reset) {
-  constexpr double shortest_sample = 200;
+  const double shortest_sample = bench.threads == 1 ? 200 : 2000;
   constexpr double long_call = 5000;
   const auto time = [&](const Work& work, int calls) {
     const double start = microseconds(bench.threads);

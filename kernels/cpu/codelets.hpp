@@ -10,7 +10,7 @@
 
 namespace whitecap::kernels::cpu {
 
-using Slot = std::int32_t;
+using Slot = std::uint32_t;
 
 /// Radices up to this one have both kinds of butterfly. The primes from there to `largest_radix` have only `first`.
 constexpr int largest_twiddled_radix = 16;
@@ -25,15 +25,15 @@ struct Move {
   std::int64_t count = 0;
   const Slot* slots = nullptr;    ///< One for each, then harmless ones up to a multiple of the lanes.
   std::ptrdiff_t stride = 0;      ///< Across lines: the bytes from one of a line's elements to the next.
-  std::ptrdiff_t tile_bytes = 0;  ///< Across lines: from one tile to the next.
+  std::ptrdiff_t tile_bytes = 0;  ///< From one tile to the next.
   std::int64_t ahead = 0;         ///< Across lines: if positive, memory is prefetched so many elements early.
 };
 
 /// What differs between the calls of one move.
 struct Batch {
   std::byte* memory = nullptr;
-  const std::ptrdiff_t* offsets = nullptr;  ///< Along lines: where each begins, in bytes.
-  std::int64_t lines = 0;                   ///< Along lines: at most the lanes. Across lines: any number.
+  const std::ptrdiff_t* offsets = nullptr;  ///< Along lines: where each begins, in bytes, for whole tiles.
+  std::int64_t lines = 0;                   ///< They fill consecutive tiles.
   std::byte* tiles = nullptr;
   Slot flip = 0;     ///< Each slot is xor-ed with it.
   double scale = 1;  ///< Of stored values.

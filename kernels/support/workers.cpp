@@ -25,7 +25,7 @@ namespace {
 using Work = std::function<void(std::int64_t, std::int64_t)>;
 
 /// How long a thread polls before it sleeps. It bridges the passes of a transform and the calls of a loop.
-constexpr std::chrono::microseconds polling_time{100};
+constexpr std::chrono::microseconds polling_time{200};
 constexpr int pieces_a_thread = 8;  // So that a core that is busy elsewhere holds up little.
 constexpr int most_shares = 64;
 
@@ -219,10 +219,11 @@ void prepare_for_forks() {
   pthread_atfork(before, nullptr, in_child);
 }
 
-/// Each thread recruits half of those that it still needs, so that none has to wake them all.
+/// Each helper recruits a quarter of the threads that are still needed. So no thread has to wake them all, and few
+/// wake-ups, which are slow in a virtual machine, follow each other.
 void perform(Task task) noexcept {
   if (task.end - task.first == 1) return task.job->take_pieces(task.first);
-  const int middle = (task.first + task.end + 1) / 2;
+  const int middle = task.end - (task.end - task.first + 3) / 4;
   const int places = task.job->cores.count() - 1;
   Worker* helper = nullptr;
   for (int i = 0; i < places && helper == nullptr; ++i) {

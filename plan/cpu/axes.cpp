@@ -106,7 +106,7 @@ NodePointer plan_axes(Machine& machine, const Task& task) {
                        [&](const Repeat& chunk) {
                          Task some = block;
                          some.repeats.push_back(chunk);
-                         return in_two_parts(machine, some);
+                         return measured(in_two_parts(machine, some), some);
                        });
     }
     block.repeats.push_back(repeat);

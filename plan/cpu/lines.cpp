@@ -3,46 +3,18 @@
 #include <algorithm>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/cpu/copies.hpp"
 #include "plan/cpu/long_dft.hpp"
 #include "plan/cpu/long_kinds.hpp"
-#include "plan/cpu/tile_dft.hpp"
 #include "plan/cpu/tile_kinds.hpp"
-#include "plan/cpu/tile_pass.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
 
 NodePointer one_at_a_time(Machine& machine, Task task) {
   std::vector<Repeat> repeats = std::exchange(task.repeats, {});
-  return repeated(task.kind == Kind::c2c   ? long_dft(machine, task)
-                  : task.kind == Kind::r2r ? long_cosine(machine, task)
-                                           : long_real(machine, task),
-                  std::move(repeats));
-}
-
-/// Copies `count` lines, in pieces that fit the first cache. Lines that are `neighbours` on one side may be contiguous
-/// on the other, and then the copy transposes them.
-NodePointer copy_lines(Machine& machine, const Lines& from, const Lines& to, const Repeat& neighbours) {
-  auto chain = std::make_unique<Chain>();
-  const std::int64_t length = from.side.length;
-  const auto add = [&](std::int64_t first, std::int64_t piece, std::int64_t pieces) {
-    if (piece == 0 || pieces == 0) return;
-    const auto make = [piece](Machine& maker) {
-      Tile tile;
-      for (std::int64_t i = 0; i < piece; ++i) tile.input.push_back(tile.new_row(maker));
-      tile.output = tile.input;
-      return tile;
-    };
-    chain->add_rest(lane_pass(machine, {.rows = piece, .make = make}, {from.format, {piece, from.side.stride}},
-                              {to.format, {piece, to.side.stride}}, neighbours,
-                              {{pieces, piece * from.side.stride, piece * to.side.stride}}),
-                    Chain::source + first * from.side.stride, Chain::destination + first * to.side.stride);
-  };
-  constexpr std::int64_t piece = 128;
-  add(0, piece, length / piece);
-  add(length / piece * piece, length % piece, 1);
-  chain->passes = {"copy"};
-  return chain;
+  const auto plan_line = task.kind == Kind::c2c ? long_dft : task.kind == Kind::r2r ? long_cosine : long_real;
+  return repeated(measured(plan_line(machine, task), task), std::move(repeats));
 }
 
 /// Long lines that share their cache lines with their neighbours, such as the columns of a tall matrix. Several are

@@ -29,7 +29,7 @@ struct Matrix {
 /// The cycles for that many DFTs of length n, with `besides` more for each row of a tile.
 double cost_of(Machine& machine, std::int64_t n, std::int64_t lines, double besides) {
   const Factoring& how = factoring(machine, n);
-  const double each = how.cost + besides * static_cast<double>(n) + cache_misses(machine, how.rows) + 30;
+  const double each = how.cost + besides * static_cast<double>(n) + cache_misses(machine, how.rows) + 60;
   return each * static_cast<double>(ceil_quotient(lines, machine.lanes));
 }
 

@@ -4,11 +4,11 @@
 #include <cstring>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/cpu/copies.hpp"
 #include "plan/cpu/cosine_form.hpp"
 #include "plan/cpu/long_dft.hpp"
 #include "plan/cpu/tile_dft.hpp"
 #include "plan/cpu/tile_kinds.hpp"
-#include "plan/cpu/tile_pass.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
@@ -45,7 +45,7 @@ class Untangle final : public Node {
   static void untangle(const Untangle& self, std::byte* from, std::byte* to, const Run& run) {
     const std::int64_t m = self.m_;
     const std::int64_t lanes = self.codelets_->lanes;
-    const double scale = self.to_.factor * (self.to_.scaled ? run.scale : 1);
+    const double scale = self.to_.times(run.scale);
     const T a = reinterpret_cast<T*>(from)[0];
     const T b = reinterpret_cast<T*>(from)[self.inverse_ ? 2 * m : 1];
     if (!self.inverse_) std::fill_n(reinterpret_cast<T*>(from) + 2 * m, 2, 0);
@@ -233,7 +233,13 @@ NodePointer long_cosine(Machine& machine, const Task& task) {
                buffer, buffer);
   };
 
-  add_copy(machine, *chain, {first.format, {0}}, buffer, first, buffer);
+  // No two taps write the same number, so counting them shows whether any is left to be zero.
+  std::int64_t unwritten = first.side.length * first.side.stride / machine.real_bytes;
+  for (const kernels::Tap& whole : form.gather) {
+    const kernels::Tap tap = clipped(whole, axis.from.length);
+    unwritten -= std::max<std::int64_t>(tap.end - tap.begin, 0);
+  }
+  if (unwritten > 0) add_copy(machine, *chain, {first.format, {0}}, buffer, first, buffer);
   add_taps(form.gather, true);
   add_turn(form.before, first);
   Task core = complex_task(form.length, first, last, true, chain->remaining(task.workspace_limit));

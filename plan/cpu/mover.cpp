@@ -118,46 +118,37 @@ Mover::Mover(const Machine& machine, const Format& format, const Extent& side, W
                                        : pairs           ? codelets_->across_pairs
                                                          : codelets_->across;
   transfer_ = loads ? vectors.load : vectors.store;
+  move_.slots = slots_.data();
+  plain_ = !two_transfers_ && zeros_.empty() && way != Way::singly;
+  flips_ = {format.exchange == Format::Exchange::always ? machine.vector_bytes : 0,
+            format.exchange != Format::Exchange::never ? machine.vector_bytes : 0};
   if (way != Way::singly) return;
   transfer_ =
       (machine.precision == Scalar::f64 ? single_transfer<double> : single_transfer<float>)(format.scalar, loads);
   fills_ = loads;
 }
 
-void Mover::transfer(const Move& move, Batch batch) const {
-  if (way_ == Way::across) return transfer_(move, batch);
+void Mover::in_steps(Pointer array, Batch& batch) const {
   const std::int64_t lanes = codelets_->lanes;
-  for (std::int64_t left = batch.lines; left > 0; left -= lanes) {
-    batch.lines = std::min(left, lanes);
-    if (fills_ && left < lanes) codelets_->clear({batch.tiles, move.slots}, move.count, batch.flip);
-    transfer_(move, batch);
-    batch.offsets += lanes;
-    batch.tiles += move.tile_bytes;
+  const std::int64_t step = way_ != Way::singly && zeros_.empty() ? batch.lines : lanes;
+  for (std::int64_t left = batch.lines; left > 0; left -= step) {
+    batch.lines = std::min(left, step);
+    if (!zeros_.empty()) codelets_->clear({batch.tiles, zeros_.data()}, std::ssize(zeros_), batch.flip);
+    const auto transfer = [&](std::byte* memory) {
+      batch.memory = memory;
+      if (fills_ && left < lanes) codelets_->clear({batch.tiles, move_.slots}, move_.count, batch.flip);
+      transfer_(move_, batch);
+    };
+    transfer(array.real);
+    if (two_transfers_) {
+      batch.flip ^= codelets_->vector_bytes;
+      transfer(format_.parts == Format::Parts::planes ? array.plane : array.real + format_.imaginary);
+      batch.flip ^= codelets_->vector_bytes;
+    }
+    if (way_ == Way::across) array = array + step * format_.element_bytes();
+    batch.offsets += step;
+    batch.tiles += move_.tile_bytes;
   }
-}
-
-void Mover::operator()(Pointer array, const std::ptrdiff_t* offsets, std::int64_t lines, std::byte* tiles,
-                       const Run& run) const {
-  using Exchange = Format::Exchange;
-  const bool exchange =
-      format_.exchange == Exchange::always || (format_.exchange == Exchange::if_inverse && run.inverse);
-  Move move = move_;
-  move.slots = slots_.data();
-  Batch batch{.memory = array.real,
-              .offsets = offsets,
-              .lines = lines,
-              .tiles = tiles,
-              .flip = exchange ? codelets_->vector_bytes : 0,
-              .scale = format_.scaled ? format_.factor * run.scale : format_.factor};
-  if (!zeros_.empty()) {
-    for (std::int64_t line = 0; line < lines; line += codelets_->lanes, tiles += move.tile_bytes)
-      codelets_->clear({tiles, zeros_.data()}, std::ssize(zeros_), batch.flip);
-  }
-  transfer(move, batch);
-  if (!two_transfers_) return;
-  batch.memory = format_.parts == Format::Parts::planes ? array.plane : array.real + format_.imaginary;
-  batch.flip ^= codelets_->vector_bytes;
-  transfer(move, batch);
 }
 
 }  // namespace whitecap::plan::cpu

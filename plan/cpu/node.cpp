@@ -15,6 +15,10 @@ class Loop final : public Node {
     cost = body_->cost * static_cast<double>(count_);
     workspace = body_->workspace;
     passes = body_->passes;
+    const auto is_dense = [](std::int64_t bytes, std::int64_t stride) {
+      return bytes <= Prefetcher::most_bytes && stride >= bytes && stride <= 2 * bytes;
+    };
+    dense_ = is_dense(body_->reads, repeats_[0].from) && is_dense(body_->writes, repeats_[0].to);
   }
 
   void prepare(Machine& machine) override {
@@ -25,7 +29,20 @@ class Loop final : public Node {
   void run(Pointer from, Pointer to, const Run& run) const override {
     const auto work = [&](std::int64_t begin, std::int64_t end, const Run& mine) {
       Odometer at(repeats_, begin);
-      for (std::int64_t i = begin; i < end; ++i, at.advance()) body_->run(from + at.from, to + at.to, mine);
+      const bool looks_ahead = dense_ && mine.streams && mine.prefetcher == nullptr && mine.threads == 1;
+      Run within = mine;
+      for (std::int64_t i = begin; i < end; ++i) {
+        const Pointer source = from + at.from;
+        const Pointer destination = to + at.to;
+        at.advance();
+        if (!looks_ahead) {
+          body_->run(source, destination, mine);
+          continue;
+        }
+        Prefetcher next({from.real + at.from, body_->reads, 1}, {to.real + at.to, body_->writes, 1}, body_->cost);
+        within.prefetcher = &next;
+        body_->run(source, destination, within);
+      }
     };
     if (run.threads == 1 || workspace > 0) return work(0, count_, run);
     // Threads take whole entries, which stay in their caches, but share the last few if those are large.
@@ -41,9 +58,20 @@ class Loop final : public Node {
   NodePointer body_;
   std::vector<Repeat> repeats_;
   std::int64_t count_;
+  bool dense_ = false;  ///< Each entry is a small, contiguous piece of memory.
 };
 
 }  // namespace
+
+NodePointer measured(NodePointer node, const Task& task) {
+  node->reads = count_of(task.repeats) * task.from.element_bytes();
+  node->writes = count_of(task.repeats) * task.to.element_bytes();
+  for (const TaskAxis& axis : task.axes) {
+    node->reads *= axis.from.length;
+    node->writes *= axis.to.length;
+  }
+  return node;
+}
 
 NodePointer repeated(NodePointer body, std::vector<Repeat> repeats) {
   if (count_of(repeats) == 1) return body;
@@ -70,6 +98,7 @@ void run_tree(const Node& root, Pointer from, Pointer to, Run run) {
   Scratch scratch(root.scratch);
   run.scratch = scratch.data();
   run.threads = root.cost < 2 * cost_a_thread ? 1 : kernels::worker_count();
+  run.streams = root.reads + root.writes > run.threads * l2_bytes;
   root.run(from, to, run);
 }
 
@@ -106,7 +135,8 @@ void Chain::prepare(Machine& machine) {
 void Chain::run(Pointer from, Pointer to, const Run& run) const {
   const std::array arrays{from, to, Pointer{own_workspace_ > 0 ? run.workspace : run.scratch}};
   const auto at = [&](const Place& place) { return arrays[static_cast<std::size_t>(place.array)] + place.offset; };
-  const Run within{run.inverse, run.scale, run.threads, run.workspace + own_workspace_, run.scratch + own_scratch_};
+  const Run within{run.inverse, run.scale,     run.threads, run.workspace + own_workspace_, run.scratch + own_scratch_,
+                   run.streams, run.prefetcher};
   for (const Link& link : links_) link.node->run(at(link.from), at(link.to), within);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/support/workers.hpp"
+#include "plan/cpu/prefetcher.hpp"
 #include "plan/cpu/scratch.hpp"
 #include "plan/cpu/task.hpp"
 
@@ -25,6 +26,8 @@ struct Run {
   int threads = 1;
   std::byte* workspace = nullptr;
   std::byte* scratch = nullptr;
+  bool streams = false;              ///< The arrays are too large for the threads' caches.
+  Prefetcher* prefetcher = nullptr;  ///< An enclosing loop's.
 };
 
 class Node {
@@ -38,6 +41,8 @@ class Node {
   double cost = 0;  ///< About the cycles of one run.
   std::int64_t workspace = 0;
   std::int64_t scratch = 0;
+  std::int64_t reads = 0;  ///< The bytes of its input and its output, if it is the body of a loop or the root.
+  std::int64_t writes = 0;
   std::vector<std::string> passes;  ///< A line of text for each.
 };
 
@@ -58,10 +63,13 @@ void share(const Run& run, std::int64_t count, double cost, std::int64_t least, 
   const auto worthwhile = static_cast<std::int64_t>(static_cast<double>(count) * cost_a_thread / cost);
   const auto piece = [&](std::int64_t begin, std::int64_t end) {
     Scratch own(scratch);
-    work(begin, end, Run{run.inverse, run.scale, 1, run.workspace, own.data()});
+    work(begin, end, Run{run.inverse, run.scale, 1, run.workspace, own.data(), run.streams});
   };
   kernels::parallel_for(count, std::max(worthwhile, std::min(least, count / run.threads)), std::cref(piece));
 }
+
+/// Sets the node's `reads` and `writes`.
+NodePointer measured(NodePointer node, const Task& task);
 
 /// Runs `body` for each index of the repeats.
 NodePointer repeated(NodePointer body, std::vector<Repeat> repeats);

@@ -26,6 +26,7 @@ struct Format {
   bool scaled = false;  ///< Stores multiply by the execution's scale,
   double factor = 1;    ///< and by this.
 
+  [[nodiscard]] double times(double scale) const { return scaled ? factor * scale : factor; }
   [[nodiscard]] bool interleaved() const { return parts == Parts::offset && imaginary == kernels::size_of(scalar); }
   /// In one plane.
   [[nodiscard]] std::int64_t element_bytes() const {

@@ -1,8 +1,6 @@
 // A pass: loads a vector's worth of lines into a tile, transforms them there and stores them, for all lines.
 #pragma once
 
-#include <optional>
-
 #include "plan/cpu/node.hpp"
 #include "plan/cpu/tile.hpp"
 
@@ -24,9 +22,5 @@ NodePointer tile_pass(const Machine& machine, TileRecipe recipe, const Lines& fr
 /// For a recipe whose constants differ between lines: `lanes` runs through the lanes, and numbers the tiles.
 NodePointer lane_pass(const Machine& machine, TileRecipe recipe, const Lines& from, const Lines& to,
                       const Repeat& lanes, std::vector<Repeat> repeats = {});
-
-/// Copies each element that the repeats reach, or writes zeros if there is no `from`.
-NodePointer copy_pass(Machine& machine, const std::optional<Format>& from, const Format& to,
-                      std::vector<Repeat> repeats);
 
 }  // namespace whitecap::plan::cpu

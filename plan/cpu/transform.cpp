@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "plan/cpu/axes.hpp"
-#include "plan/cpu/tile_pass.hpp"
+#include "plan/cpu/copies.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
@@ -99,7 +99,8 @@ Transform::Transform(const Problem& problem, const Request& request, const kerne
   check_placement(problem, request);
   if (is_empty(problem)) return;
   const Task task = task_of(normalised(problem), request);
-  root_ = task.in_place && !lines_are_apart(task) ? through_a_copy(*machine_, task) : plan_axes(*machine_, task);
+  root_ = measured(
+      task.in_place && !lines_are_apart(task) ? through_a_copy(*machine_, task) : plan_axes(*machine_, task), task);
   if (root_->workspace > request.workspace_limit) {
     throw std::length_error("this transform needs " + std::to_string(root_->workspace) +
                             " bytes of workspace, but the limit is " + std::to_string(request.workspace_limit));

@@ -33,30 +33,49 @@ template <class V, class T>
   return {coarse.re + fine.re * coarse.re - fine.im * coarse.im, coarse.im + fine.re * coarse.im + fine.im * coarse.re};
 }
 
+struct Ends {
+  Slot to;
+  Slot from;
+};
+
+template <class Work>
+[[gnu::always_inline]] inline void for_each_pair(Places to, Places from, std::int64_t count, Work work) {
+  in_fours(
+      count,
+      [=](std::int64_t i) {
+        return Ends{to.slots[i], from.slots[i]};
+      },
+      work);
+}
+
 void clear(Places to, std::int64_t count, Slot flip) {
-  for (std::int64_t i = 0; i < count; ++i) store(to.base + (to.slots[i] ^ flip), Vector<float>{});
+  in_fours(
+      count, [=](std::int64_t i) { return to.slots[i] ^ flip; },
+      [=](std::int64_t, Slot slot) { store(to.base + slot, Vector<float>{}); });
 }
 
 template <class T>
-void scale(Places to, Places from, std::int64_t count, const void* factors) {
-  for (std::int64_t i = 0; i < count; ++i)
-    store(to.base + to.slots[i], load<Vector<T>>(from.base + from.slots[i]) * static_cast<const T*>(factors)[i]);
+[[gnu::flatten]] void scale(Places to, Places from, std::int64_t count, const void* factors) {
+  for_each_pair(to, from, count, [=](std::int64_t i, Ends slots) {
+    store(to.base + slots.to, load<Vector<T>>(from.base + slots.from) * static_cast<const T*>(factors)[i]);
+  });
 }
 
 template <class T, class Change>
 [[gnu::always_inline]] inline void copy_rows(Places to, Places from, std::int64_t count, Change change) {
-  for (std::int64_t i = 0; i < count; ++i)
-    store_row<T>(to.base, to.slots[i], change(load_row<T>(from.base, from.slots[i]), i));
+  for_each_pair(to, from, count, [=](std::int64_t i, Ends slots) {
+    store_row<T>(to.base, slots.to, change(load_row<T>(from.base, slots.from), i));
+  });
 }
 
 template <class T>
-void multiply(Places to, Places from, std::int64_t count, const void* factors) {
+[[gnu::flatten]] void multiply(Places to, Places from, std::int64_t count, const void* factors) {
   if (factors == nullptr) return copy_rows<T>(to, from, count, [](Row<T> z, std::int64_t) { return z; });
   copy_rows<T>(to, from, count, [=](Row<T> z, std::int64_t i) { return z * entry<T>(factors, i); });
 }
 
 template <class T>
-void multiply_lanes(Places to, Places from, std::int64_t count, LaneConstants factors) {
+[[gnu::flatten]] void multiply_lanes(Places to, Places from, std::int64_t count, LaneConstants factors) {
   if (factors.coarse == nullptr)
     return copy_rows<T>(to, from, count,
                         [=](Row<T> z, std::int64_t i) { return z * entry<Vector<T>>(factors.fine, i); });
@@ -81,16 +100,16 @@ template <class V, class T, class Factor>
 }
 
 template <class T>
-void untangle(Places rows, std::int64_t m, double weight, const void* factors) {
-  for (std::int64_t k = 0; 2 * k <= m; ++k) {
-    const Slot near = rows.slots[k];
-    const Slot far = rows.slots[m - k];
+[[gnu::flatten]] void untangle(Places rows, std::int64_t m, double weight, const void* factors) {
+  const auto mirrored = [=](std::int64_t k) { return Ends{rows.slots[k], rows.slots[m - k]}; };
+  in_fours(m / 2 + 1, mirrored, [=](std::int64_t k, Ends slots) {
+    const auto [near, far] = slots;
     Row<T> low = load_row<T>(rows.base, near);
     Row<T> high = load_row<T>(rows.base, far);
     untangle_pair(low, high, T(weight), entry<T>(factors, k));
     store_row<T>(rows.base, far, high);
     store_row<T>(rows.base, near, low);
-  }
+  });
 }
 
 /// The shuffles that separate and interleave, for numbers that lie in memory backwards.

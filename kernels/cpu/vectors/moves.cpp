@@ -141,13 +141,16 @@ template <class T>
   }
 }
 
-/// The numbers [begin, end) of each line, a square block at a time.
+/// The numbers [begin, end) of one tile's lines, a square block at a time.
 template <class T, bool Stores, class Access, bool AllLines>
-void along(const Move& move, const Batch& batch, std::int64_t begin, std::int64_t end) {
-  const auto [memory, offsets, given, tile, flip, scale] = batch;
-  const std::int64_t lines = AllLines ? lanes<T> : given;
+void along(const Move& move, const Batch& batch, std::int64_t line, std::int64_t begin, std::int64_t end) {
+  std::byte* const memory = batch.memory;
+  const std::ptrdiff_t* const offsets = batch.offsets + line;
+  std::byte* const tile = batch.tiles + line / lanes<T> * move.tile_bytes;
+  const Slot flip = batch.flip;
+  const std::int64_t lines = AllLines ? lanes<T> : batch.lines - line;
   const Slot* const slots = move.slots;
-  const T factor = scale;
+  const T factor = batch.scale;
   for (std::int64_t i = begin; i < end; i += lanes<T>) {
     const Access access(move.storage, end - i);
     std::byte* const column = memory + i * access.size;
@@ -161,12 +164,17 @@ void along(const Move& move, const Batch& batch, std::int64_t begin, std::int64_
       }
     }
     transpose<T>(block);
-#pragma GCC unroll 16
-    for (int l = 0; l < lanes<T>; ++l) {
-      if constexpr (Stores) {
-        if (l < lines) access.write(column + offsets[l], block[l]);
-      } else {
-        store(tile + (slots[i + l] ^ flip), block[l]);
+    // Several addresses are fetched before their stores, as in in_fours.
+    constexpr int run = lanes<T> < 8 ? lanes<T> : 8;
+#pragma GCC unroll 2
+    for (int first = 0; first < lanes<T>; first += run) {
+      std::ptrdiff_t places[run];
+#pragma GCC unroll 8
+      for (int l = first; l < first + run; ++l) places[l - first] = Stores ? offsets[l] : slots[i + l] ^ flip;
+#pragma GCC unroll 8
+      for (int l = first; l < first + run; ++l) {
+        if (!Stores) store(tile + places[l - first], block[l]);
+        if (Stores && l < lines) access.write(column + places[l - first], block[l]);
       }
     }
   }
@@ -174,10 +182,14 @@ void along(const Move& move, const Batch& batch, std::int64_t begin, std::int64_
 
 template <class T, bool Stores>
 void move_along(const Move& move, const Batch& batch) {
-  if (move.storage != Storage::native) return along<T, Stores, Converted<T>, false>(move, batch, 0, move.count);
-  const std::int64_t whole = batch.lines == lanes<T> ? move.count / lanes<T> * lanes<T> : 0;
-  if (whole > 0) along<T, Stores, Whole<T>, true>(move, batch, 0, whole);
-  if (whole < move.count) along<T, Stores, Partial<T>, false>(move, batch, whole, move.count);
+  const bool native = move.storage == Storage::native;
+  for (std::int64_t line = 0; line < batch.lines; line += lanes<T>) {
+    const std::int64_t whole = native && line + lanes<T> <= batch.lines ? move.count & -lanes<T> : 0;
+    if (whole > 0) along<T, Stores, Whole<T>, true>(move, batch, line, 0, whole);
+    if (whole == move.count) continue;
+    (native ? along<T, Stores, Partial<T>, false> : along<T, Stores, Converted<T>, false>)(move, batch, line, whole,
+                                                                                           move.count);
+  }
 }
 
 /// The lines [begin, end), which are whole tiles or else one tile's first lanes.
@@ -206,14 +218,28 @@ void across(const Move& move, const Batch& batch, std::int64_t begin, std::int64
     }
   };
 
-  const auto [storage, count, slots, stride, tile_bytes, ahead] = move;
+  const Slot* const slots = move.slots;
+  const std::int64_t count = move.count;
+  const std::int64_t ahead = move.ahead;
+  const std::ptrdiff_t stride = move.stride;
+  const std::ptrdiff_t tile_bytes = move.tile_bytes;
   std::byte* memory = batch.memory + begin * Width * low.size;
   std::byte* const tiles = batch.tiles + begin / lanes<T> * tile_bytes;
-  if (end - begin <= lanes<T> && ahead == 0) {
-    for (std::int64_t i = 0; i < count; ++i, memory += stride) one(memory, tiles, slots[i] ^ flip);
+  const std::int64_t bytes = (end - begin) * Width * low.size;
+  const std::int64_t step = lanes<T> * Width * low.size;
+  if (ahead == 0 && (count >= 4 || bytes <= step)) {
+    std::byte* tile = tiles;
+    for (std::int64_t offset = 0; offset < bytes; offset += step, tile += tile_bytes) {
+      std::byte* element = memory + offset;
+      in_fours(
+          count, [=](std::int64_t i) { return slots[i] ^ flip; },
+          [&](std::int64_t, Slot slot) __attribute__((always_inline)) {
+            one(element, tile, slot);
+            element += stride;
+          });
+    }
     return;
   }
-  const std::int64_t bytes = (end - begin) * Width * low.size;
   for (std::int64_t i = 0; i < count; ++i, memory += stride) {
     if (ahead > 0 && i + ahead < count) {
       const std::byte* const later = memory + ahead * stride;
@@ -222,8 +248,7 @@ void across(const Move& move, const Batch& batch, std::int64_t begin, std::int64
     }
     std::byte* tile = tiles;
     const Slot slot = slots[i] ^ flip;
-    for (std::int64_t offset = 0; offset < bytes; offset += lanes<T> * Width * low.size, tile += tile_bytes)
-      one(memory + offset, tile, slot);
+    for (std::int64_t offset = 0; offset < bytes; offset += step, tile += tile_bytes) one(memory + offset, tile, slot);
   }
 }
 

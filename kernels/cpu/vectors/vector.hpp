@@ -30,17 +30,36 @@ struct Types<double> {
 template <class T>
 using Vector = typename Types<T>::Vector;
 
+template <class V>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  V value;
+};
+
 /// A vector or a number, from any address.
 template <class V>
 [[gnu::always_inline]] inline V load(const void* from) {
-  V value;
-  __builtin_memcpy(&value, from, sizeof value);
-  return value;
+  return static_cast<const Unaligned<V>*>(from)->value;
 }
 
 template <class V>
 [[gnu::always_inline]] inline void store(void* to, V value) {
-  __builtin_memcpy(to, &value, sizeof value);
+  static_cast<Unaligned<V>*>(to)->value = value;
+}
+
+/// Calls `work(i, fetch(i))` for each i below `count`, fetching for four at a time.
+///
+/// It is for stores whose addresses come from a table. Many virtual machines forbid a load to pass a store whose
+/// address is unknown, so fetching each address after the last store would take ten cycles apiece.
+template <class Fetch, class Work>
+[[gnu::always_inline]] inline void in_fours(std::int64_t count, Fetch fetch, Work work) {
+  std::int64_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    const decltype(fetch(i)) fetched[]{fetch(i), fetch(i + 1), fetch(i + 2), fetch(i + 3)};
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; ++k) work(i + k, fetched[k]);
+  }
+#pragma GCC unroll 1
+  for (; i < count; ++i) work(i, fetch(i));
 }
 
 template <class T, int (*Source)(int lane, int lanes), int... Lane>
