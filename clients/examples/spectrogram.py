@@ -1,4 +1,4 @@
-"""Draws the spectrogram of a WAV file. The window and the decibels are hooks, so each frame is read only once."""
+"""Draws the spectrogram of a WAV file. The frames, window, transform and decibels are one pass over memory."""
 
 import argparse
 import importlib
@@ -22,19 +22,11 @@ def read_mono(path: str) -> tuple[int, NDArray[np.float32]]:
     return rate, signal.mean(axis=1) if signal.ndim == 2 else signal
 
 
-def decibels(signal: Any, length: int, hop: int, xp: Any = np) -> Any:
-    """A row for each frame. A full-scale sine has 0 dB."""
-    frames = xp.lib.stride_tricks.sliding_window_view(signal, length)[::hop]  # They overlap, and are not copied.
-    window = np.hanning(length + 1)[:-1].astype(np.float32)
-    plan = whitecap.Plan(
-        frames,
-        "r2c",
-        axes=-1,
-        load_hook="const float* window = data; re *= window[index[0]];",
-        store_hook="re = 10 * log10(re * re + im * im + 1e-20f);",
-        real_output=True,
-    )
-    return plan(frames, scale=2 / window.sum(), load_data=window)
+@whitecap.fuse
+def decibels(signal: Any, window: Any, hop: int) -> Any:
+    """A row for each frame."""
+    spectra = whitecap.signal.stft(signal, len(window), hop, window=window, center=False).T
+    return 10 * np.log10(spectra.real**2 + spectra.imag**2 + 1e-20)
 
 
 def main() -> None:
@@ -50,7 +42,8 @@ def main() -> None:
         if not 4 <= length <= len(signal):
             raise ValueError(f"--length must be from 4 to the file's {len(signal)} samples")
         xp = importlib.import_module("cupy") if arguments.gpu else np
-        levels = decibels(xp.asarray(signal), length, hop, xp)
+        window = np.hanning(length + 1)[:-1].astype(np.float32)
+        levels = decibels(xp.asarray(signal), 2 * window / window.sum(), hop)  # A full-scale sine has 0 dB.
         levels = levels.get() if arguments.gpu else levels
 
         figure = Figure(figsize=(10, 5), layout="constrained")
