@@ -20,7 +20,7 @@ struct Flow {
   Value row = pipeline.arange(WHITECAP_FLOAT64, n).reshape({n, 1});
   Value kx = pipeline.arange(WHITECAP_FLOAT64, bins);
   Value ky = whitecap::apply("where", row > n / 2, row - n, row);
-  Value k2 = whitecap::apply("maximum", kx * kx + ky * ky, 1);
+  Value k2 = whitecap::apply("maximum", kx* kx + ky * ky, 1);
 
   /// The time derivative of a vorticity's spectrum, without the modes that a product aliases.
   [[nodiscard]] Value slope(const Value& modes) const {

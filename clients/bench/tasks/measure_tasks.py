@@ -97,7 +97,7 @@ def _jobs(case: Case, options: argparse.Namespace) -> list[Job]:
     return [Job(case, contender, options.device) for contender in chosen]
 
 
-def _difference(samples: list[Any], expected: list[Any]) -> float:
+def difference(samples: list[Any], expected: list[Any]) -> float:
     """The largest relative difference, in the 2-norm."""
     if [x.shape for x in samples] != [x.shape for x in expected]:
         return math.inf
@@ -115,12 +115,12 @@ def _row(case: Case, compiled: dict[Job, tuple[Worker, Any]]) -> tuple[dict[str,
     if peer is None:
         return row, False
     bound = 1e-2 if case.problem.inputs[0].dtype == "bfloat16" else 1e-4
-    differences = {column: _difference(sample, samples[peer]) for column, sample in samples.items()}
-    for column, difference in differences.items():
-        if difference < bound:
+    differences = {column: difference(sample, samples[peer]) for column, sample in samples.items()}
+    for column, error in differences.items():
+        if error < bound:
             row[column] = f"{1e6 * seconds[column]:.1f}"
         else:
-            print(f"{case.name}, {column}: differs from {peer} by {difference:.1e}", file=sys.stderr)
+            print(f"{case.name}, {column}: differs from {peer} by {error:.1e}", file=sys.stderr)
     if "fused" in row:
         row |= {"speed-up": f"{seconds[peer] / seconds['fused']:.2f}", "difference": f"{differences['fused']:.0e}"}
     return row, all(job.contender.column in row for job in compiled)
