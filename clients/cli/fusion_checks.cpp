@@ -78,6 +78,43 @@ Outcome random_field(const Context& context, whitecap_precision precision) {
                  error_bound(transform) + epsilon(precision), clients::pass_count(plan.describe()));
 }
 
+/// Two inputs and two outputs, a broadcast, a scalar, transforms that share passes, and a sum.
+Outcome pipeline(const Context& context, whitecap_precision precision, const clients::Shape& shape) {
+  const Transform transform{WHITECAP_C2C, precision, shape};
+  const bool wide = precision == WHITECAP_F64;
+  const Pipeline program;
+  const Value wave = program.input(wide ? WHITECAP_COMPLEX128 : WHITECAP_COMPLEX64, shape);
+  const Value gain = program.input(wide ? WHITECAP_FLOAT64 : WHITECAP_FLOAT32, {shape[1]});
+  const Value spectrum = fft(wave, {0, 1});
+  const Value result = ifft(gain * spectrum / (abs(spectrum) + program.scalar()), {0, 1});
+  program.output(result);
+  program.output((result * conj(result)).sum({1}));
+  const PipelinePlan plan(context, program);
+
+  constexpr double floor = 50;
+  const std::size_t size = clients::real_bytes(precision);
+  const Buffer<std::byte> waves(context, noise(transform.input_bytes(), precision));
+  const Buffer<std::byte> gains(context, noise(shape[1] * size, precision));
+  const Buffer<std::byte> results(context, transform.output_bytes());
+  const Buffer<std::byte> sums(context, 2 * shape[0] * size);
+  plan.execute({waves.data(), gains.data()}, {results.data(), sums.data()}, {floor});
+
+  Signal expected = expected_output(transform, to_signal(waves.download(), precision, true));
+  const Signal weights = to_signal(gains.download(), precision, false);
+  const auto points = static_cast<long double>(expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    expected[i] *= weights[i % weights.size()] / (std::abs(expected[i]) + floor) / points;
+  }
+  expected = expected_output(transform, std::move(expected), true);
+  Signal energies(shape[0]);
+  for (std::size_t i = 0; i < expected.size(); ++i) energies[i / weights.size()] += std::norm(expected[i]);
+
+  const double bound = 3 * error_bound(transform);
+  const int passes = clients::pass_count(plan.describe());
+  const Outcome summed = compare(to_signal(sums.download(), precision, true), energies, bound, passes);
+  return summed.passed ? compare(to_signal(results.download(), precision, true), expected, bound, passes) : summed;
+}
+
 }  // namespace
 
 std::vector<Check> fusion_checks() {
@@ -89,6 +126,14 @@ std::vector<Check> fusion_checks() {
                     [=](const Context& context) { return convolution(context, precision, 700, 301); }},
                    {"convolution " + name + " 50000 by 33",
                     [=](const Context& context) { return convolution(context, precision, 50000, 33); }},
+                   {"pipeline " + name + " 24x35",
+                    [=](const Context& context) {
+                      return pipeline(context, precision, {24, 35});
+                    }},
+                   {"pipeline " + name + " 256x300",
+                    [=](const Context& context) {
+                      return pipeline(context, precision, {256, 300});
+                    }},
                    {"random field " + name, [=](const Context& context) { return random_field(context, precision); }}});
   }
   return checks;

@@ -65,3 +65,8 @@ def test_a_senseless_problem_leaves_no_file(program, wisdom):
     assert "not a shape" in program.error("tune", "c2c", "f32", "0")
     assert "empty batch" in program.error("tune", "c2c", "f32", "8", "--batch", "0")
     assert not wisdom.exists()
+
+
+def test_the_cpu_has_nothing_to_tune(program, monkeypatch):
+    monkeypatch.delenv("WHITECAP_TARGET")
+    assert program("tune", *PROBLEM, "--device", "cpu").endswith("nothing to tune.\n")

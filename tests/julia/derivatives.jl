@@ -15,3 +15,14 @@ end
     @test real(dot(pulled, x)) ≈ real(dot(gradient, y))
     @test iszero(back(ZeroTangent())[2])
 end
+
+@testset "a fused function's gradient is its finite difference" begin
+    f = W.fuse((x, z, t) -> (abs2.(W.rfft(t * x) .* z), tanh.(x)))
+    noise = Xoshiro(8)
+    x, dx, z, dz = randn(noise, 6), randn(noise, 6), randn(noise, ComplexF64, 4), randn(noise, ComplexF64, 4)
+    weights = randn(noise, 4)
+    loss(h) = dot(weights, f(x + h * dx, z + h * dz, 0.5)[1])
+    _, gx, gz, gt = rrule(f, x, z, 0.5)[2]((weights, ZeroTangent()))
+    @test dot(gx, dx) + real(dot(gz, dz)) ≈ (loss(1e-5) - loss(-1e-5)) / 2e-5 rtol = 1e-7
+    @test gt isa ChainRulesCore.NotImplemented
+end

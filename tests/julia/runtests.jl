@@ -3,7 +3,8 @@ using AbstractFFTs, LinearAlgebra, Random, Serialization, Test, Whitecap
 
 const W = Whitecap
 const ROOT = dirname(dirname(@__DIR__))
-const FILES = ["transforms", "random", "device_array", "derivatives", "gpu_packages", "manual", "interface", "conformance"]
+const FILES = ["transforms", "random", "device_array", "fuse", "derivatives", "gpu_packages", "manual",
+               "interface", "conformance"]
 
 include("exact.jl")
 

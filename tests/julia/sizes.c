@@ -3,7 +3,10 @@
 #include <whitecap/whitecap.h>
 
 int main(void) {
-  printf("%zu %zu %zu %zu %zu %zu\n", sizeof(whitecap_axis), sizeof(whitecap_problem), sizeof(whitecap_execution),
-         sizeof(whitecap_distribution), sizeof(whitecap_generator_state), sizeof(whitecap_block));
+  const size_t sizes[] = {
+      sizeof(whitecap_axis),         sizeof(whitecap_problem),         sizeof(whitecap_execution),
+      sizeof(whitecap_distribution), sizeof(whitecap_generator_state), sizeof(whitecap_block),
+      sizeof(whitecap_array),        sizeof(whitecap_transform),       sizeof(whitecap_pipeline_execution)};
+  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; ++i) printf(i == 0 ? "%zu" : " %zu", sizes[i]);
   return 0;
 }

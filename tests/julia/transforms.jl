@@ -84,9 +84,12 @@ end
         @test has_adjoint(p, x)
         @test has_adjoint(inv(p), y)
     end
+    p = W.plan_fft(z)
+    @test iszero((0.0 * p) * z) && iszero(mul!(copy(z), 0 * p, z)) && iszero((0 * W.plan_fft!(z)) * copy(z))
+    @test iszero((1e-60 * W.plan_rfft(Float32.(r))) * r) && all(isnan, (NaN * p') * z)
     @test (1im * W.plan_fft(z)) * z ≈ 1im * W.fft(z)
     @test fftdims(W.plan_fft(z, [2, 1])) == [2, 1]
-    @test occursin("1 pass", W.describe(W.plan_ifft(z), z))
+    @test occursin("1 pass", W.describe(W.plan_ifft(z, 1), z))
     @test repr(W.plan_rfft(r, 2)) == "Whitecap plan for rfft of 6×5 Float64 along 2"
 end
 
@@ -99,6 +102,7 @@ end
         @test has_adjoint(p, x)
     end
     @test within_bound(W.r2r!(copy(x), W.DCT4), exact(x, 1:2, W.DCT4))
+    @test occursin("bytes of workspace", W.describe(W.plan_dct(x), x))
     for x in (x, randn(NOISE, ComplexF32, 6, 5))
         kept = copy(x)
         @test within_bound(W.dct(x), exact(x, 1:2, :dct))

@@ -32,6 +32,10 @@ void run(const Options& options) {
         std::cerr << '[' << step << '/' << steps << "] " << finding << '\n';
       });
   std::cout << Plan(context, problem).describe(options.placement()) << std::fixed << std::setprecision(1);
+  if (result.seconds == 0) {
+    std::cout << "The CPU has one plan for each transform, so there is nothing to tune.\n";
+    return;
+  }
   if (result.improved != 0) {
     std::cout << "Tuned: " << 1e6 * result.seconds << " us, against " << 1e6 * result.default_seconds
               << " us for the default plan.\n";

@@ -15,12 +15,12 @@ function beside(like::AbstractArray, derivative)::AbstractArray
 end
 
 function pushforward(planner::Function, x::AbstractArray, tangent, rest...)::Tuple
-    p = planner(x, rest...)
+    p = planner(x, rest...; compile = false)
     return p * x, p * beside(x, tangent)
 end
 
 function pullback(planner::Function, x::AbstractArray, rest...)::Tuple
-    p = planner(x, rest...)
+    p = planner(x, rest...; compile = false)
     y = p * x
     project = ProjectTo(x)
     back(gradient) = (NoTangent(), project(p' * beside(y, eltype(y) <: Real ? real(unthunk(gradient)) : gradient)),
@@ -47,6 +47,36 @@ for name in (:fft, :bfft, :ifft, :rfft, :brfft, :irfft, :dct, :idct, :r2r)
         ChainRulesCore.rrule(::typeof(AbstractFFTs.$name), x::$Wrapped, $(real_length...), region) =
             pullback($planner, x, $(real_length...), region)
     end
+end
+
+is_input(x::Any)::Bool = x isa AbstractArray && !(x isa Whitecap.Formula)
+has_gradient(x::Any)::Bool = is_input(x) && eltype(x) <: Whitecap.FloatOrComplex
+flattened(x::Any)::Vector{Any} = x isa Union{Tuple,NamedTuple} ? mapreduce(flattened, vcat, x; init = Any[]) : Any[x]
+
+"A gradient for each array in `y`, where `gradient` has the same tuples or stands for zeros."
+function gradients(y::Any, gradient::Any)::Vector{AbstractArray}
+    whole = unthunk(gradient)
+    y isa AbstractArray && return [Whitecap.strided(eltype(y), beside(y, eltype(y) <: Real ? real(whole) : whole))]
+    return reduce(vcat, [gradients(y[key], whole isa AbstractZero ? whole : whole[key]) for key in keys(y)])
+end
+
+# The library derives the backward pipeline, for the arrays that are arguments.
+function ChainRulesCore.rrule(fused::Whitecap.Fused, arguments...)
+    pipeline, result = Whitecap.trace(fused.f, arguments)
+    y = Whitecap.evaluate(fused, pipeline, result)
+    arrays = filter(is_input, flattened(arguments))
+    unknown = ChainRulesCore.@not_implemented("a fused function has gradients only for arguments that are arrays")
+    function back(gradient)
+        backward = Whitecap.reverse_derivative(pipeline, map(has_gradient, arrays), gradients(y, gradient))
+        pulled = Any[Whitecap.evaluate(fused, backward, Tuple(filter(has_gradient, arrays)))...]
+        take(x) = has_gradient(x) ? popfirst!(pulled) : NoTangent()
+        tangents = map(arguments) do x
+            taken = Whitecap.map_arrays(take, x)
+            is_input(x) || x isa Union{Integer,Symbol,Type,AbstractUnitRange} ? taken : unknown
+        end
+        return (Base.issingletontype(typeof(fused.f)) ? NoTangent() : unknown, tangents...)
+    end
+    return y, back
 end
 
 ChainRulesCore.rrule(::Type{WhitecapArray}, x::AbstractArray) =

@@ -6,37 +6,30 @@ function symmetric_plan(x::AbstractArray, kinds, region, inplace::Bool)::Plan
     symmetries = kinds isa Symmetry ? fill(kinds, length(region)) : collect(Symmetry, kinds)
     length(symmetries) == length(region) > 0 ||
         throw(ArgumentError("$(length(symmetries)) kinds of transform do not suit the region $region"))
-    return prepare(Plan{T,T}(R2R, size(x), checked_region(region, ndims(x)); symmetries, inplace), x)
+    return Plan{T,T}(R2R, size(x), checked_region(region, ndims(x)); symmetries, inplace)
 end
 
-"The orthonormal DCT-II, or its inverse: a plain one with the square root of DCT-III's weights."
+"The orthonormal DCT-II, or its inverse. It runs as a pipeline."
 mutable struct CosinePlan{T,P<:Plan{T}} <: AbstractPlan{T}
     const plain::P
-    const other::P # The plain inverse.
     pinv::CosinePlan
 
-    CosinePlan(plain::P, other::P = unscaled_inverse(plain)) where {T,P<:Plan{T}} = new{T,P}(plain, other)
+    CosinePlan(plain::P) where {T,P<:Plan{T}} = new{T,P}(plain)
 end
 
-function execute!(y::AbstractArray, p::CosinePlan, x::AbstractArray, scale::Real)::AbstractArray
-    return weigh!(execute_weighed!(y, p.plain, -1 / 2, x, scale / sqrt(period(p.plain))), p.other, 1 / 2)
-end
-
-destination(p::CosinePlan, x::AbstractArray)::AbstractArray = destination(p.plain, x)
-describe(p::CosinePlan, x::AbstractArray)::String = describe(p.plain, x)
+plain(p::CosinePlan)::Plan = p.plain
 
 Base.size(p::CosinePlan)::Dims = size(p.plain)
 Base.show(io::IO, p::CosinePlan)::Nothing = print(io, p.plain, ", orthonormal")
 AbstractFFTs.fftdims(p::CosinePlan) = p.plain.region
-AbstractFFTs.plan_inv(p::CosinePlan)::CosinePlan = CosinePlan(p.other, p.plain)
-AbstractFFTs.AdjointStyle(::CosinePlan) = AbstractFFTs.UnitaryAdjointStyle()
+AbstractFFTs.plan_inv(p::CosinePlan)::CosinePlan = CosinePlan(unscaled_inverse(p.plain))
 
 for (bang, inplace) in (("", false), ("!", true))
-    @eval $(Symbol(:plan_r2r, bang))(x::AbstractArray, kinds, region = 1:ndims(x))::Plan =
-        symmetric_plan(x, kinds, region, $inplace)
+    @eval $(Symbol(:plan_r2r, bang))(x::AbstractArray, kinds, region = 1:ndims(x); options...)::Plan =
+        planned(symmetric_plan(x, kinds, region, $inplace), x; options...)
     for (name, symmetry) in ((:plan_dct, DCT2), (:plan_idct, DCT3))
-        @eval $(Symbol(name, bang))(x::AbstractArray, region = 1:ndims(x))::CosinePlan =
-            CosinePlan(symmetric_plan(x, $symmetry, region, $inplace))
+        @eval $(Symbol(name, bang))(x::AbstractArray, region = 1:ndims(x); options...)::CosinePlan =
+            planned(CosinePlan(symmetric_plan(x, $symmetry, region, $inplace)), x; options...)
     end
     for (stem, arguments, meaning) in (
         (:r2r, "x, kinds, [region]", "An unnormalised cosine or sine transform, of one `Symmetry` or one a dimension"),
@@ -44,7 +37,7 @@ for (bang, inplace) in (("", false), ("!", true))
         (:idct, "x, [region]", "The inverse of `dct`"))
         name, planner = Symbol(stem, bang), Symbol(:plan_, stem, bang)
         @eval begin
-            $name(x::AbstractArray, rest...)::AbstractArray = $planner(x, rest...) * x
+            $name(x::AbstractArray, rest...)::AbstractArray = $planner(x, rest...; compile = false) * x
             @doc $("    $name($arguments)\n\n$meaning$(inplace ? ", in place" : "").") $name
             @doc $("    $planner($arguments)\n\nA plan for `$name`.") $planner
         end

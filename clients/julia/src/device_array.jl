@@ -6,8 +6,8 @@
 
 A dense array on `"cpu"`, `"cuda:N"` or `"hip:N"`. By default that is `WHITECAP_DEVICE`, else a GPU if there is one.
 
-It can be transformed, filled, copied, reshaped and viewed. It has no arithmetic and no indexing: `Array(x)` waits for
-its work and brings it to the host.
+It can be transformed, filled, copied, reshaped and viewed. It has no indexing, and arithmetic only inside `fuse`.
+`Array(x)` waits for its work and brings it to the host.
 """
 struct DeviceArray{T,N} <: AbstractArray{T,N}
     memory::Handle
@@ -81,8 +81,10 @@ Base.Array(x::DeviceArray) = copyto!(Array{eltype(x)}(undef, size(x)), x)
 Base.Array(x::DeviceView) = Array(view(Array(parent(x)), parentindices(x)...))
 Base.collect(x::Union{DeviceArray,DeviceView})::Array = Array(x)
 
-# With no kernels of its own, it changes its elements' type on the host.
-convert!(y::DeviceArray, x::AbstractArray)::DeviceArray = copyto!(y, convert(Array{eltype(y)}, Array(x)))
+# It has no kernels of its own. What a pipeline cannot read changes its type on the host.
+function convert!(y::DeviceArray{T}, x::AbstractArray)::DeviceArray{T} where {T}
+    return copyto!(y, isstrided(x) && eltype(x) in DTYPES ? converted(T, x) : convert(Array{T}, Array(x)))
+end
 
 Base.getindex(::DeviceArray, ::Int...) = throw(ArgumentError("a DeviceArray cannot be indexed: use Array(x)"))
 Base.setindex!(::DeviceArray, _, ::Int...) = throw(ArgumentError("a DeviceArray cannot be indexed: use copyto!"))

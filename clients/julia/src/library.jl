@@ -181,6 +181,8 @@ end
 
 "Gives idle workspace back to every open device, and the tables and kernels that no plan uses."
 function trim()::Nothing
+    empty!(PIPELINES)
+    GC.gc(false)
     for context in @lock CONTEXTS_LOCK unique(values(CONTEXTS))
         check(@ccall libwhitecap.whitecap_context_trim(context::Address)::Cint)
     end

@@ -11,8 +11,12 @@ The cosine and sine transforms `DCT1` to `DCT4` and `DST1` to `DST4`: FFTW's `RE
 "By context, strides and placement. A complex transform shares them with its inverse."
 const Layouts{N} = Cache{Tuple{Context,Dims{N},Dims{N},Bool}}
 
-"A plan that has `execute!` and `destination`, and so takes a scale into its last pass."
+"A plan that takes a scale into its last pass. `plain` gives the `Plan` that it is made from."
 abstract type AbstractPlan{T} <: AbstractFFTs.Plan{T} end
+
+const Adjoined = AdjointPlan{<:Any,<:AbstractPlan}
+const AnyPlan = Union{AbstractPlan,Adjoined}
+const Scaled = ScaledPlan{<:Any,<:AnyPlan}
 
 """
 An unscaled transform from elements of type `T` to elements of type `S`. It applies to any array of its size, whatever
@@ -43,7 +47,15 @@ end
 
 halved(p::Plan)::Dims = Base.setindex(p.shape, p.shape[first(p.region)] ÷ 2 + 1, first(p.region))
 Base.size(p::Plan)::Dims = p.kind == C2R ? halved(p) : p.shape
-output_size(p::Plan)::Dims = p.kind == R2C ? halved(p) : p.shape
+plain(p::Plan)::Plan = p
+plain(p::Adjoined)::Plan = plain(p.p)
+
+"The element type and the size of what a plan takes, and of what it gives."
+source(p::AbstractPlan{T}) where {T} = (T, size(p))
+source(p::Adjoined) = outcome(p.p)
+outcome(p::Plan{T,S}) where {T,S} = (S, p.kind == R2C ? halved(p) : p.shape)
+outcome(p::AbstractPlan) = outcome(plain(p))
+outcome(p::Adjoined) = source(p.p)
 
 function Base.show(io::IO, p::Plan)::Nothing
     name = p.kind == R2R ? join(p.symmetries, "×") : ("fft", "rfft", "brfft")[Int(p.kind)+1]
@@ -72,18 +84,20 @@ end
 
 prepared(p::Plan, layout...)::Prepared = cached(() -> create(p, layout...), p.layouts, layout)
 
-"The library's plan for `p * x`."
-function handle_for(p::Plan, x::AbstractArray)::Handle
-    input = eltype(x) === eltype(p) && isstrided(x) ? strides_of(x) : dense_strides(size(x))
-    return prepared(p, queue(x).context, input, p.inplace ? input : dense_strides(output_size(p)), p.inplace).handle
+"The strides with which `p * x` reads and writes."
+function layout(p::AnyPlan, x::AbstractArray)::Tuple{Dims,Dims}
+    input = eltype(x) === source(p)[1] && isstrided(x) ? strides_of(x) : dense_strides(size(x))
+    return input, plain(p).inplace ? input : dense_strides(outcome(p)[2])
 end
 
+handle_for(p::Plan, x::AbstractArray)::Handle = prepared(p, queue(x).context, layout(p, x)..., p.inplace).handle
+
 "Compiles `p * x` now, so that its first use does not."
-function prepare(p::Plan, x::AbstractArray)::Plan
-    retrying(() -> reclaim(owner(x))) do
+function prepare(p::Plan, x::AbstractArray)::Nothing
+    x isa Traced || retrying(() -> reclaim(owner(x))) do
         check(@ccall libwhitecap.whitecap_plan_prepare(handle_for(p, x)::Address, p.inplace::Cint)::Cint)
     end
-    return p
+    return nothing
 end
 
 """
@@ -105,40 +119,51 @@ require_size(name::String, x::AbstractArray, dims::Dims)::Nothing = size(x) == d
 end
 
 "Queues `y = scale * (p * x)`."
-function execute!(y::AbstractArray, p::Plan{T,S}, x::AbstractArray, scale::Real)::AbstractArray where {T,S}
-    require_size("input", x, size(p))
-    require_size("output", y, output_size(p))
+function execute!(y::AbstractArray, p::AnyPlan, x::AbstractArray, scale::Number)::AbstractArray
+    # A complex transform's adjoint is its other direction, which shares its kernels.
+    p isa Adjoined && p.p isa Plan{<:Complex,<:Complex} && p.p.kind == C2C && return execute!(y, inv(p.p).p, x, scale)
+    (T, input_size), (S, output_size) = source(p), outcome(p)
+    require_size("input", x, input_size)
+    require_size("output", y, output_size)
     eltype(y) === S || throw(ArgumentError("the output has elements of type $(eltype(y)), but the plan's are $S"))
-    (; context, stream) = common_queue(x, y)
+    shared = common_queue(x, y)
     input = strided(T, x)
-    return writing(y) do output
-        GC.@preserve input output begin
-            from, to = address(input), address(output)
-            plan = prepared(p, context, strides_of(input), strides_of(output), from == to)
-            submit(plan, x) do workspace, workspace_bytes
-                execution = Execution(; input = from, output = to, direction = p.backward, scale, stream, workspace,
-                                      workspace_bytes)
-                @ccall libwhitecap.whitecap_execute_with(plan.handle::Address, execution::Ref{Execution})::Cint
-            end
+    # A plain plan's scale is real, finite and not zero, also once it is rounded.
+    direct = p isa Plan && scale isa Real && floatmin(Float32) <= abs(scale) <= floatmax(Float32)
+    return writing(output -> (direct ? execute_plain! : execute_pipeline!)(output, p, input, scale, shared), y)
+end
+
+function execute_plain!(y::AbstractArray, p::Plan, x::AbstractArray, scale::Real, (; context, stream)::Queue)::Nothing
+    GC.@preserve x y begin
+        input, output = address(x), address(y)
+        plan = prepared(p, context, strides_of(x), strides_of(y), input == output)
+        submit(plan, x) do workspace, workspace_bytes
+            execution = Execution(; input, output, direction = p.backward, scale, stream, workspace, workspace_bytes)
+            @ccall libwhitecap.whitecap_execute_with(plan.handle::Address, execution::Ref{Execution})::Cint
         end
     end
 end
 
-"Where `p * x` goes."
-function destination(p::Plan{T,S}, x::AbstractArray)::AbstractArray where {T,S}
-    return p.inplace ? x : allocate(x, S, output_size(p))
+"`scale * (p * x)`"
+function apply(p::AnyPlan, x::AbstractArray, scale::Number)::AbstractArray
+    return execute!(plain(p).inplace ? x : allocate(x, outcome(p)...), p, x, scale)
 end
-
-apply(p::AbstractPlan, x::AbstractArray, scale::Number)::AbstractArray = execute!(destination(p, x), p, x, scale)
-
-const Adjoined = AdjointPlan{<:Any,<:Plan}
-const Scaled = ScaledPlan{<:Any,<:Union{AbstractPlan,Adjoined},<:Real}
 
 Base.:*(p::AbstractPlan, x::AbstractArray)::AbstractArray = apply(p, x, 1)
 Base.:*(p::Scaled, x::AbstractArray)::AbstractArray = apply(p.p, x, p.scale)
 LinearAlgebra.mul!(y::AbstractArray, p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(y, p, x, 1)
-LinearAlgebra.mul!(y::AbstractArray, p::ScaledPlan{<:Any,<:AbstractPlan,<:Real}, x::AbstractArray)::AbstractArray =
+LinearAlgebra.mul!(y::AbstractArray, p::ScaledPlan{<:Any,<:AbstractPlan}, x::AbstractArray)::AbstractArray =
     execute!(y, p.p, x, p.scale)
+
+struct PipelineAdjoint <: AbstractFFTs.AdjointStyle end
+
+AbstractFFTs.AdjointStyle(::AbstractPlan) = PipelineAdjoint()
+AbstractFFTs.adjoint_mul(p::AbstractPlan, x::AbstractArray, ::PipelineAdjoint)::AbstractArray = apply(p', x, 1)
+
+# AbstractFFTs 1.5 asks for this. Later versions take the size from the inverse.
+if isdefined(AbstractFFTs, :output_size)
+    AbstractFFTs.output_size(p::AbstractPlan, ::PipelineAdjoint)::Dims = outcome(p)[2]
+end
 
 inverse(symmetry::Symmetry)::Symmetry = (DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4)[Int(symmetry)+1]
 

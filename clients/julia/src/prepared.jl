@@ -11,24 +11,31 @@ const MAX_PREPARED = 16
 "Plans by a key that begins with their context. A serialised context is null, so stale handles are never found."
 mutable struct Cache{K}
     const plans::Dict{K,Prepared}
+    const limit::Int
     const lock::ReentrantLock
     @atomic latest::Union{Nothing,Base.RefValue{Pair{K,Prepared}}} # Found without the lock.
 
-    Cache{K}() where {K} = new{K}(Dict(), ReentrantLock(), nothing)
+    Cache{K}(limit::Int = MAX_PREPARED) where {K} = new{K}(Dict(), limit, ReentrantLock(), nothing)
 end
 
-@inline function cached(make::F, cache::Cache{K}, key::K)::Prepared where {F,K}
+@inline function cached(make::F, cache::Cache, key::Tuple)::Prepared where {F}
     latest = @atomic :acquire cache.latest
     return latest !== nothing && latest[].first == key ? latest[].second : look_up(make, cache, key)
 end
 
-@noinline function look_up(make::F, cache::Cache{K}, key::K)::Prepared where {F,K}
+@noinline function look_up(make::F, cache::Cache{K}, key::Tuple)::Prepared where {F,K}
     plan = @lock cache.lock get!(cache.plans, key) do
-        length(cache.plans) < MAX_PREPARED || empty!(cache.plans)
+        length(cache.plans) < cache.limit || pop!(cache.plans)
         make()
     end
     @atomic :release cache.latest = Ref(Pair{K,Prepared}(key, plan))
     return plan
+end
+
+function Base.empty!(cache::Cache)::Cache
+    @lock cache.lock empty!(cache.plans)
+    @atomic cache.latest = nothing
+    return cache
 end
 
 """

@@ -53,18 +53,3 @@ function Base.show(io::IO, mime::MIME"text/plain", x::WhitecapArray)::Nothing
     show(io, mime, parent(x))
     return nothing
 end
-
-# AbstractFFTs converts other element types through these two, which would otherwise give a plain Array.
-AbstractFFTs.complexfloat(x::WhitecapArray{<:Real})::WhitecapArray = strided(complex_type(x), x)
-AbstractFFTs.complexfloat(x::WhitecapArray{<:Complex})::WhitecapArray = strided(complex_type(x), x)
-AbstractFFTs.realfloat(x::WhitecapArray{<:Real})::WhitecapArray = strided(precision_of(eltype(x)), x)
-
-for name in FOURIER_NAMES
-    planner = Symbol(:plan_, name)
-    T = name == :rfft ? Float : Complex{<:AbstractFloat}
-    real_length = name in (:brfft, :irfft) ? [:(d::Integer)] : []
-    @eval function AbstractFFTs.$planner(x::WhitecapArray{<:$T}, $(real_length...), region;
-                                         options...)::AbstractFFTs.Plan
-        return $planner(x, $(real_length...), region; options...)
-    end
-end

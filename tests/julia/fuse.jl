@@ -1,0 +1,64 @@
+# Fused functions on WHITECAP_DEVICE, against the same functions run step by step on the host.
+
+const FIELD = randn(Xoshiro(8), 12, 10)
+const WAVE = randn(Xoshiro(9), ComplexF64, 12, 10)
+
+there(x) = x isa Array ? DeviceArray(x) : x
+agrees(fused::Tuple, plain::Tuple) = all(map(agrees, fused, plain))
+agrees(fused, plain) = size(fused) == size(plain) && eltype(fused) == eltype(plain) && Array(fused) ≈ fill(0) .+ plain
+
+softened(z, floor) = z / (abs(z) + floor)
+
+@testset "$name" for (name, f, arguments) in Any[
+    ("a projection", (z, a, floor) -> W.ifft(a .* softened.(W.fft(z), floor)) - z, (WAVE, FIELD, 1e-3)),
+    ("a derivative", (x, n) -> W.irfft(W.rfft(x, 1) .* im .* (0:n÷2), n, 1), (FIELD, 12)),
+    ("frequencies", (z, t) -> W.bfft(W.fft(z, 2) .* cis.(t .* fftfreq(10, 3)' .^ 2), 2), (WAVE, 0.3)),
+    ("two results", x -> (W.dct(x), W.r2r(x, W.DST1, 2) / 2), (Float32.(FIELD),)),
+    ("selection", (x, z) -> ifelse.((x .> 0) .& (real(z) .< 1), sqrt.(abs.(x)), -abs2.(z)), (FIELD, WAVE)),
+    ("windows", x -> permutedims(fftshift(x))[end:-2:1, 3:9] .+ circshift(x, (1, -3))[2, 1:5], (FIELD,)),
+    ("sums", x -> vcat(sum(abs2, x; dims = 1), reshape(x, 12, 10)[1:2, :]) ./ sum(x), (FIELD,)),
+    ("plans", x -> (p = W.plan_rfft(x); p' * (inv(p)' * x) + p \ (2p * x)), (FIELD,)),
+]
+    @test agrees(W.fuse(f)(map(there, arguments)...), f(arguments...))
+end
+
+@testset "generic code, views and other fused functions join the pipeline" begin
+    smooth = W.fuse(x -> irfft(rfft(x, 1) ./ (1:7), 12, 1))
+    twice = W.fuse(x -> real(ifft(fft(smooth(smooth(x))))))
+    @test agrees(twice(view(there(FIELD), :, 9:-2:1)), W.irfft(W.rfft(FIELD[:, 9:-2:1], 1) ./ (1:7) .^ 2, 12, 1))
+    @test smooth(WhitecapArray(FIELD)) isa WhitecapArray
+    @test startswith(last(split(strip(W.describe(smooth, FIELD; target = "sm_90")), '\n')), "1 pass")
+    @test agrees(W.fuse(x -> W.pad(x, 2, 1, 2; with = :reflect))(there(FIELD)), FIELD[:, [2; 1:10; 9; 8]])
+end
+
+@testset "what a function captures is read at each call" begin
+    weights, gain = there(ones(12)), 1
+    f = W.fuse((x, t) -> gain * t .* weights .* x)
+    @test agrees(f(there(FIELD), 1.0), FIELD)
+    copyto!(weights, fill(2.0, 12))
+    @test agrees(f(there(FIELD), 0.5), FIELD)
+    @test length(f.plans.plans) == 1
+    weights, gain = there(fill(3.0, 12)), 2
+    @test agrees(f(there(FIELD), 1.0), 6 * FIELD)
+end
+
+@testset "what cannot be traced is named, with its line" begin
+    function message(f)
+        error = try
+            W.fuse(f)(FIELD)
+        catch caught
+            caught
+        end
+        @test error isa W.TraceError && endswith(error.place, "fuse.jl:$(only(methods(f)).line)")
+        return sprint(showerror, error)
+    end
+    @test occursin("a branch", message(x -> sum(x) > 0 ? x : -x))
+    @test occursin("cumsum", message(x -> cumsum(x; dims = 1)))
+    @test occursin("asin", message(x -> asin.(x)))
+    @test occursin("broadcast", message(x -> x .+ x[1:5, :]))
+    @test occursin("cannot write", message(x -> x .*= 2))
+    @test occursin("20000", message(x -> foldl(.+, fill(sin.(x), 30_000))))
+    @test_throws "mine" W.fuse(x -> error("mine"))(FIELD)
+    @test_throws "needs an array" W.fuse(identity)(1.0)
+    @test_throws "must return arrays" W.fuse(size)(FIELD)
+end
