@@ -23,5 +23,6 @@ struct Check {
 std::vector<Check> transform_checks();
 std::vector<Check> fusion_checks();
 std::vector<Check> generator_checks();
+std::vector<Check> sampling_checks();
 
 }  // namespace whitecap::cli

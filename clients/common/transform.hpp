@@ -31,8 +31,16 @@ inline const std::vector<std::string> kind_names = {"c2c",  "r2c",  "c2r",  "dct
                                                     "dct4", "dst1", "dst2", "dst3", "dst4"};
 inline const std::map<std::string, whitecap_precision> precision_names = {
     {"f32", WHITECAP_F32}, {"f64", WHITECAP_F64}, {"f16", WHITECAP_F16}, {"bf16", WHITECAP_BF16}};
-inline const std::map<std::string, whitecap_engine> engine_names = {
-    {"philox", WHITECAP_PHILOX}, {"xorwow", WHITECAP_XORWOW}, {"mrg32k3a", WHITECAP_MRG32K3A}};
+
+/// Every value of an enumeration, from the library's function that names them.
+template <class Value>
+std::map<std::string, Value> names_from(const char* (*name_of)(Value)) {
+  std::map<std::string, Value> names;
+  for (int i = 0; const char* name = name_of(static_cast<Value>(i)); ++i) names[name] = static_cast<Value>(i);
+  return names;
+}
+
+inline const std::map<std::string, whitecap_engine> engine_names = names_from(whitecap_engine_name);
 
 template <class Value>
 const std::string& name_of(const std::map<std::string, Value>& names, Value value) {

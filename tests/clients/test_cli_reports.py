@@ -67,7 +67,7 @@ def test_the_self_test_passes_and_covers_every_kind(program):
     text = program("check")
     assert re.fullmatch(r"\d+ passed, 0 failed", last_line(text))
     assert all(word in text for word in ["c2c", "r2c", "c2r", "dct1", "dst4", "bf16", "mrg32k3a"])
-    assert all(word in text for word in ["hooks", "convolution", "pipeline", "random field"])
+    assert all(word in text for word in ["hooks", "convolution", "pipeline", "random field", "sobol", "choice"])
 
     header = (Path(__file__).parents[2] / "include/whitecap/random.h").read_text()
     kinds = re.search(r"enum whitecap_distribution_kind .*?}", header, re.S)[0]

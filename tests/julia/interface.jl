@@ -1,7 +1,8 @@
 # The package as a whole. This comes last, once every extension is loaded.
 
 @testset "the structures have C's sizes" begin
-    structures = [W.Axis, W.Problem, W.Execution, W.Distribution, W.GeneratorState, W.Block, W.ArrayDescription,
+    structures = [W.Axis, W.Problem, W.Execution, W.Distribution, W.GeneratorState, W.Block,
+                  W.SobolSequence, W.SobolBlock, W.Population, W.ParameterRows, W.MultivariateNormal, W.ArrayDescription,
                   W.Transform, W.PipelineExecution]
     @test readchomp(`$(ENV["WHITECAP_SIZES"])`) == join(sizeof.(structures), " ")
 end

@@ -146,7 +146,7 @@ end
     @test_throws ":mersenne" W.RNG(1; engine = :mersenne)
     @test_throws "sigma is -1" randn!(rng, zeros(2); stddev = -1)
     @test_throws W.WhitecapError W.rand_poisson!(rng, zeros(Int, 2); lambda = [1, NaN])
-    @test_throws DimensionMismatch W.rand_poisson!(rng, zeros(Int, 2); lambda = [1])
+    @test_throws DimensionMismatch W.rand_poisson!(rng, zeros(Int, 2); lambda = [1, 2, 3])
     @test_throws InexactError rand!(rng, zeros(UInt8, 2), 1:300)
     @test_throws "is empty" rand(rng, 2:1)
     @test rng.offset == 0

@@ -3,7 +3,7 @@ using AbstractFFTs, LinearAlgebra, Random, Serialization, Test, Whitecap
 
 const W = Whitecap
 const ROOT = dirname(dirname(@__DIR__))
-const FILES = ["transforms", "random", "device_array", "fuse", "derivatives", "gpu_packages", "manual",
+const FILES = ["transforms", "random", "sampling", "device_array", "fuse", "derivatives", "gpu_packages", "manual",
                "interface", "conformance"]
 
 include("exact.jl")

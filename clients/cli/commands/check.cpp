@@ -20,14 +20,15 @@ Outcome outcome_of(const Check& check, const Context& context) {
 void run(const std::string& device) {
   const Context context(device);
   std::cout << "Whitecap " << whitecap_version() << " on " << context.device() << ", " << context.device_name() << '\n';
-  std::vector<Check> checks = transform_checks();
-  std::ranges::move(fusion_checks(), std::back_inserter(checks));
-  std::ranges::move(generator_checks(), std::back_inserter(checks));
+  std::vector<Check> checks;
+  for (const auto group : {transform_checks, fusion_checks, generator_checks, sampling_checks}) {
+    std::ranges::move(group(), std::back_inserter(checks));
+  }
 
   std::size_t passed = 0;
   std::size_t skipped = 0;
   for (std::size_t i = 0; i < checks.size(); ++i) {
-    std::cout << std::right << std::setw(3) << i + 1 << '/' << checks.size() << "  " << std::left << std::setw(34)
+    std::cout << std::right << std::setw(3) << i + 1 << '/' << checks.size() << "  " << std::left << std::setw(36)
               << checks[i].name << std::flush;
     const Outcome outcome = outcome_of(checks[i], context);
     std::cout << (outcome.passed ? "ok      " : outcome.skipped ? "skipped " : "FAILED  ") << outcome.detail << '\n';

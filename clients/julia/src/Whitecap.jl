@@ -32,5 +32,8 @@ include("traced_plans.jl")
 include("generator.jl")
 include("distributions.jl")
 include("single_values.jl")
+include("sobol.jl")
+include("laws.jl")
+include("sampling.jl")
 
 end

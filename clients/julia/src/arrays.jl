@@ -82,9 +82,9 @@ end
 
 convert!(y::AbstractArray, x::AbstractArray)::AbstractArray = on_device(() -> y .= x, owner(y))
 
-"Has `write!` fill `y`, through a dense array if `y` is not strided."
-function writing(write!::F, y::AbstractArray)::AbstractArray where {F}
-    if isstrided(y)
+"Has `write!` fill `y`, through a dense array if `y` is not one that it `takes`."
+function writing(write!::F, y::AbstractArray, takes::G = isstrided)::AbstractArray where {F,G}
+    if takes(y)
         write!(y)
     else
         dense = allocate(y, eltype(y), size(y))

@@ -1,9 +1,44 @@
-# The generator's distributions, as methods of Random's functions and under the names of CUDA.jl and AMDGPU.jl.
+# How the generator draws from a distribution, and its methods of Random's functions.
 
-@enum Law::Cint BITS INTEGERS UNIFORM NORMAL COMPLEX_NORMAL LOG_NORMAL EXPONENTIAL BERNOULLI GAMMA POISSON
+@enum(Law::Cint, BITS, INTEGERS, UNIFORM, NORMAL, COMPLEX_NORMAL, LOG_NORMAL, EXPONENTIAL, BERNOULLI, GAMMA, POISSON,
+      INTEGERS_BELOW, CHI_SQUARED, CAUCHY, GUMBEL, LAPLACE, LOGISTIC, PARETO, POWER, RAYLEIGH, TRIANGULAR, WEIBULL, BETA,
+      STUDENT_T, FISHER_F, BINOMIAL, GEOMETRIC, NEGATIVE_BINOMIAL)
 
-distribution(law::Law, x::AbstractArray; parameters...)::Distribution =
-    Distribution(; kind = Cint(law), type = type_code(eltype(x)), parameters...)
+const Parameter = Union{Real,AbstractArray{<:Real}}
+
+"Parameters that are arrays must be given again, as the library's `arrays`."
+function distribution(law::Law, T::Type, parameters::Tuple; rest...)::Distribution
+    a, b, c = map(x -> x isa Real ? x : 0, (parameters..., 0, 0, 0))
+    return Distribution(; kind = Cint(law), type = type_code(T), a, b, c, rest...)
+end
+
+draw!(rng::RNG, x::AbstractArray, law::Law, parameters::Real...)::AbstractArray =
+    draw!(rng, x, distribution(law, eltype(x), parameters))
+
+"A parameter's strides along the axes that `draw!` gives the library."
+function broadcast_strides(parameter::AbstractArray, x::AbstractArray)::Vector{Int64}
+    all(dim -> size(parameter, dim) in (1, size(x, dim)), 1:ndims(parameter)) ||
+        throw(DimensionMismatch("a parameter of size $(size(parameter)) does not broadcast to $(size(x))"))
+    return Int64[[size(parameter, dim) == 1 ? 0 : strides_of(parameter)[dim] for dim in ndims(x):-1:1]; 0]
+end
+
+function draw!(rng::RNG, x::AbstractArray, law::Law, parameters::Parameter...)::AbstractArray
+    arrays = Any[nothing, nothing, nothing]
+    strides = [Int64[] for _ in arrays]
+    for (i, parameter) in enumerate(parameters)
+        parameter isa Real && continue
+        common_queue(x, parameter)
+        arrays[i] = strided(eltype(parameter) <: Union{Float,Integers} ? eltype(parameter) : Float64, parameter)
+        strides[i] = broadcast_strides(arrays[i], x)
+    end
+    GC.@preserve arrays strides begin
+        given = ntuple(3) do i
+            arrays[i] === nothing ? NO_ARRAY :
+            ParameterArray(1, type_code(eltype(arrays[i])), address(arrays[i]), pointer(strides[i]))
+        end
+        return draw!(rng, x, distribution(law, eltype(x), parameters; arrays = given))
+    end
+end
 
 const Drawable = Union{FloatOrComplex,Integers,Bool}
 
@@ -35,12 +70,10 @@ function Random.rand!(rng::RNG, x::AbstractArray{T},
     return draw!(rng, x, standard(INTEGERS, T, bounds_of(T, range.a:range.a+(range.s-1)%S)...))
 end
 
-normal!(rng::RNG, x::AbstractArray{<:Real}; mean::Real = 0, stddev::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(NORMAL, x; a = mean, b = stddev))
-normal!(rng::RNG, x::AbstractArray{<:Complex}; stddev::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(COMPLEX_NORMAL, x; a = stddev))
-exponential!(rng::RNG, x::AbstractArray; scale::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(EXPONENTIAL, x; a = scale))
+normal!(rng::RNG, x::AbstractArray{<:Real}; mean::Parameter = 0, stddev::Parameter = 1)::AbstractArray =
+    draw!(rng, x, NORMAL, mean, stddev)
+normal!(rng::RNG, x::AbstractArray{<:Complex}; stddev::Parameter = 1)::AbstractArray = draw!(rng, x, COMPLEX_NORMAL, stddev)
+exponential!(rng::RNG, x::AbstractArray; scale::Parameter = 1)::AbstractArray = draw!(rng, x, EXPONENTIAL, scale)
 
 # `randn!` and `randexp!` have no samplers, so they name their arrays. Any other gets the same values one at a time.
 const Own{T} = Union{Array{T},DeviceArray{T},WhitecapArray{T}}
@@ -67,45 +100,3 @@ Core.kwcall(options::NamedTuple, ::typeof(Random.randn!), rng::RNG, x::AbstractA
     normal!(rng, x; options...)
 Core.kwcall(options::NamedTuple, ::typeof(Random.randexp!), rng::RNG, x::AbstractArray{<:Float}) =
     exponential!(rng, x; options...)
-
-"""
-    rand_logn!(rng, x; mean = 0, stddev = 1)
-
-The exponentials of normal values with this mean and standard deviation.
-"""
-rand_logn!(rng::RNG, x::AbstractArray{<:Float}; mean::Real = 0, stddev::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(LOG_NORMAL, x; a = mean, b = stddev))
-
-"""
-    rand_gamma!(rng, x; shape, scale = 1)
-
-Gamma-distributed values.
-"""
-rand_gamma!(rng::RNG, x::AbstractArray{<:Float}; shape::Real, scale::Real = 1)::AbstractArray =
-    draw!(rng, x, distribution(GAMMA, x; a = shape, b = scale))
-
-"""
-    rand_bernoulli!(rng, x; p = 0.5)
-
-1 with probability `p`, else 0.
-"""
-rand_bernoulli!(rng::RNG, x::AbstractArray{<:Union{Float,Integers,Bool}}; p::Real = 0.5)::AbstractArray =
-    draw!(rng, x, distribution(BERNOULLI, x; a = p))
-
-"""
-    rand_poisson!(rng, x; lambda = 1)
-
-Exact Poisson counts, as 32-bit or 64-bit integers. `lambda` is one mean, or an array of them of the size of `x` and
-on its device.
-"""
-function rand_poisson!(rng::RNG, x::AbstractArray{<:Integers};
-                       lambda::Union{Real,AbstractArray{<:Real}} = 1)::AbstractArray
-    lambda isa Real && return draw!(rng, x, distribution(POISSON, x; a = lambda))
-    size(lambda) == size(x) || throw(DimensionMismatch("lambda has size $(size(lambda)), and the array $(size(x))"))
-    common_queue(x, lambda)
-    T = eltype(lambda) === Float32 ? Float32 : Float64
-    means = eltype(lambda) === T && iscontiguous(lambda) ? lambda : convert!(allocate(lambda, T, size(x)), lambda)
-    array = ParameterArray(used = 1, type = type_code(T), data = address(means))
-    each = distribution(POISSON, x; arrays = (array, ParameterArray(), ParameterArray()))
-    return GC.@preserve means draw!(rng, x, each)
-end

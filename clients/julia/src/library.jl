@@ -43,12 +43,14 @@ Base.@kwdef struct Execution
     threads::Cint = 0
 end
 
-Base.@kwdef struct ParameterArray
-    used::Cint = 0
-    type::Cint = 0
-    data::Address = C_NULL
-    strides::Address = C_NULL
+struct ParameterArray
+    used::Cint
+    type::Cint
+    data::Address
+    strides::Ptr{Int64}
 end
+
+const NO_ARRAY = ParameterArray(0, 0, C_NULL, C_NULL)
 
 Base.@kwdef struct Distribution
     kind::Cint
@@ -59,7 +61,7 @@ Base.@kwdef struct Distribution
     high::Int64 = 0
     interval::Cint = 0
     c::Cdouble = 0
-    arrays::NTuple{3,ParameterArray} = ntuple(_ -> ParameterArray(), 3)
+    arrays::NTuple{3,ParameterArray} = (NO_ARRAY, NO_ARRAY, NO_ARRAY)
 end
 
 struct GeneratorState
