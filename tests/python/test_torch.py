@@ -163,9 +163,10 @@ def make_fx(function, **options):
         lambda *inputs: make_fx(everything)(*inputs),
         lambda *inputs: make_fx(everything, tracing_mode="symbolic")(*inputs),
         lambda *inputs: make_fx(everything, pre_dispatch=True)(*inputs),
+        lambda *inputs: make_fx(torch.func.functionalize(everything))(*inputs),
         lambda *inputs: torch.export.export(Everything(), inputs).module(),
     ],
-    ids=["real", "symbolic", "pre-dispatch", "export"],
+    ids=["real", "symbolic", "pre-dispatch", "functionalize", "export"],
 )
 def test_a_traced_graph_runs_on_other_values(tensors, trace):
     x, weights = operands(tensors)

@@ -25,6 +25,10 @@ class Program:
         self.lengths = frozenset(n for x in self.inputs for n in x.shape) if lengths is None else lengths
         self._derived: dict[tuple[object, ...], Any] = {}
 
+    def __repr__(self) -> str:
+        sides = (", ".join(f"{dtype}{list(shape)}" for dtype, shape in side) for side in (self.inputs, self.outputs))
+        return f"<pipeline from {' to '.join(sides)}>"
+
     @functools.cached_property
     def text(self) -> str:
         return self.pipeline.save()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from . import _native
 from ._arrays import Array, Framework, Layout, Runner, Spec, dense_strides, dtype_name, eager, framework_of
 from ._devices import CACHE, table_bytes
-from ._launch import is_long, runner
+from ._launch import interruptible, is_long, runner
 from ._problems import COMPLEX_OF, REAL_OF, plan_transform, side_shape, working_precision
 from ._program import Program
 
@@ -56,9 +56,10 @@ class Transform(NamedTuple):
         copied = dtype != layout.dtype or before or (conjugated and kind == "c2r")
         if copied:
             layout = Layout(layout.device, dtype, layout.shape, dense_strides(layout.shape))
-        plan, output = plan_transform(layout, kind, tuple(axis % x.ndim for axis in self.axes), self.lengths)
+        long = is_long(layout.device, side_shape(layout.shape, self.axes, self.lengths, False), self.lengths)
+        problem = (layout, kind, tuple(axis % x.ndim for axis in self.axes), self.lengths)
+        plan, output = interruptible(plan_transform, *problem) if long else plan_transform(*problem)
         executable = plan.executable(inverse=self.inverse, scale=self._scale())
-        long = is_long(layout.device, output.shape, self.lengths)
         run = runner(executable, framework, x, layout.device, [Spec(output.dtype, output.shape)], long, threads)
 
         def run_in_steps(operands: list[Array]) -> Sequence[Array]:

@@ -106,7 +106,11 @@ def route(operation: Operation, operands: Sequence[Any]) -> Runner | None:
 def _apply_watched(operation: Operation, scalars: Scalars, *tensors: Array) -> Sequence[Array]:
     if any(map(torch._C._functorch.is_legacy_batchedtensor, tensors)):
         return _apply_vectorized(operation, scalars, tensors)
-    if torch._C._are_functorch_transforms_active() or torch.autograd.forward_ad._current_level >= 0:
+    if torch.jit.is_tracing():
+        raise TypeError("torch.jit.trace cannot record Whitecap's operator: use torch.export or torch.compile")
+    layers = torch._C._functorch.get_interpreter_stack() or ()
+    transforming = any(layer.key() != torch._C._functorch.TransformType.Functionalize for layer in layers)
+    if transforming or torch.autograd.forward_ad._current_level >= 0:
         return Transformed.apply(operation, scalars, *tensors)  # type: ignore[no-any-return]
     return _dispatch(operation, scalars, tensors)
 
