@@ -50,6 +50,11 @@ EXPRESSIONS = [
     "np.zeros_like(z) + np.ones_like(x), np.full_like(x, 3), x.astype('float32'), x * np.arange(1, 13, 2, like=x)",
     "np.fft.irfft(np.fft.rfft(x, axis=0), n=5, axis=0), np.fft.fft2(z, s=(2, 7), norm='ortho')",
     "*np.meshgrid(x[0], x[:, 0]), *np.meshgrid(x[0], x[:, 0], indexing='ij', sparse=True), *x",
+    "np.linalg.norm(z), np.linalg.norm(x, 2, 1, True), z.var(0), np.std(x, ddof=1), np.vdot(z, x), np.outer(x[0], z)",
+    "np.cross(x, z, axis=0), np.diff(x, 2), *np.split(x, 3, 1), *np.split(z, [1])",
+    "np.hstack([x, z]), np.vstack([x[0], x]), np.ones(2, like=x), np.full(2, 1j, like=x)",
+    "np.lib.stride_tricks.sliding_window_view(x, 3, 1)[:, ::2], np.lib.stride_tricks.sliding_window_view(z, (2, 2))",
+    "np.sinc(x - x[0]), np.fliplr(x).flatten(), np.ones_like(x, 'float32'), np.zeros(3, like=x)",
     "x * fft.fftfreq(6, 0.5), x[:, :4] * fft.rfftfreq(7), x * fft.fftshift(fft.fftfreq(3))[:, None]",
 ]
 

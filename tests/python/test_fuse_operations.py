@@ -47,6 +47,12 @@ def test_complex_values(name, count):
         assert name not in {"add", "subtract", "multiply", "divide", "power", "sqrt", "absolute", "angle", "exp", "log"}
 
 
+@pytest.mark.parametrize("name", ["isinf", "isfinite", "nan_to_num"])
+def test_values_that_are_not_finite(name):
+    compare(name, np.array(REALS, "float32"))
+    compare(name, np.array([complex(a, b) for a in (1, np.inf) for b in (2, -np.inf, np.nan)]))
+
+
 def test_types_promote_as_in_numpy():
     names = ["bool", "uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64", "complex64"]
     arrays = [np.array([1, 0, 3]).astype(name) for name in names]

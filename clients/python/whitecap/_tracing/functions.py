@@ -1,6 +1,5 @@
 """NumPy's functions of traced values, other than its ufuncs, and PyTorch's names for them."""
 
-import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 from .. import fft
 from .._arrays import dtype_name
 from .._problems import Integers, distinct_axes, integers, valid_axes
+from . import composites
 from .value import Trace, Value, current_trace
 
 
@@ -48,7 +48,9 @@ def flip(m: Value, axis: Integers | None = None) -> Value:
     return m[tuple(slice(None, None, -1 if k in chosen else 1) for k in range(m.ndim))]
 
 
-def pad(array: Value, pad_width: Any, mode: str = "constant") -> Value:
+def pad(array: Value, pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> Value:
+    if np.any(constant_values):
+        raise TypeError(f"pad with constant_values={constant_values!r} cannot be fused: only zeros can")
     widths = np.broadcast_to(pad_width, (array.ndim, 2)).tolist()
     for axis, pair in enumerate(widths):
         array = array.then("pad", axis, *integers(pair, "pad_width"), mode) if any(pair) else array
@@ -86,15 +88,20 @@ def stack(arrays: Sequence[Any], axis: int = 0) -> Value:
     return concatenate([expand_dims(_trace().value_of(x, "stack"), axis) for x in arrays], axis)
 
 
+def full(shape: Integers, fill_value: Any, dtype: Any = None, **_storage: Any) -> Value:
+    value = _trace().value_of(fill_value, "full")
+    return broadcast_to(value.astype(value.type_name if dtype is None else dtype), shape)
+
+
 def full_like(a: Value, fill_value: Any, dtype: Any = None) -> Value:
-    return broadcast_to(_trace().value_of(fill_value, "full_like").astype(dtype or a.type_name), a.shape)
+    return full(a.shape, fill_value, a.type_name if dtype is None else dtype)
 
 
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Value:
     if stop is None:
         start, stop = 0, start
     whole = all(isinstance(bound, int) for bound in (start, stop, step))
-    name = dtype_name(dtype or ("int64" if whole else "float64"))
+    name = dtype_name(dtype) if dtype is not None else "int64" if whole else "float64"
     trace = _trace()
     counted = Value(trace, trace.pipeline.arange(name, max(math.ceil((stop - start) / step), 0)))
     return counted if (start, step) == (0, 1) else counted * step + start
@@ -121,8 +128,15 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "reshape": lambda a, shape: a.reshape(shape),
     "transpose": lambda a, axes=None: a.transpose(axes),
     "ravel": lambda a: a.reshape(-1),
-    "zeros_like": functools.partial(full_like, fill_value=False),
-    "ones_like": functools.partial(full_like, fill_value=True),
+    "zeros_like": lambda a, dtype=None: full_like(a, False, dtype),
+    "ones_like": lambda a, dtype=None: full_like(a, True, dtype),
+    "full": full,
+    "zeros": lambda shape, dtype=None, **_: full(shape, 0.0, dtype),
+    "ones": lambda shape, dtype=None, **_: full(shape, 1.0, dtype),
+    "fliplr": lambda m: m[:, ::-1],
+    "flipud": lambda m: m[::-1],
+    "fabs": abs,
+    **{function.__name__: function for function in composites.ALL},
     "iscomplexobj": lambda x: "complex" in x.type_name,
     "isrealobj": lambda x: "complex" not in x.type_name,
     "bitwise_and": operator.and_,
@@ -149,7 +163,11 @@ _TORCH: dict[str, Callable[..., Any]] = {
 }
 _TORCH_KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims", "shifts": "shift"}
 
-METHODS = {**_TORCH, **{name: FUNCTIONS[name] for name in ("squeeze", "ravel")}}
+METHODS = {
+    **_TORCH,
+    **{name: FUNCTIONS[name] for name in ("squeeze", "ravel", "var", "std")},
+    "flatten": FUNCTIONS["ravel"],
+}
 del METHODS["where"]  # A tensor's method takes its operands in another order.
 
 
@@ -160,7 +178,7 @@ def translate(module: str, name: str, args: Sequence[Any], kwargs: dict[str, Any
         return getattr(fft, transform)(*args, **kwargs)
     if module == "torch" and name in _TORCH:
         return _TORCH[name](*args, **{_TORCH_KEYWORDS.get(key, key): value for key, value in kwargs.items()})
-    if module == "numpy" and name in FUNCTIONS:
+    if module in ("numpy", "numpy.linalg", "numpy.lib.stride_tricks") and name in FUNCTIONS:
         return FUNCTIONS[name](*args, **kwargs)
     for operand in args:
         if module == "torch" and hasattr(operand, "is_cuda"):

@@ -46,7 +46,7 @@ class Trace:
         if framework_of(x).owns(x):
             raise TypeError(
                 f"{operation} was given an array of shape {tuple(x.shape)} that the fused function could not read "
-                "again at each call: pass it as an argument"
+                "again at each call: pass it as an argument, or make it with whitecap.fft.fftfreq or NumPy's like="
             )
         raise TypeError(f"{operation} cannot take a {type(x).__name__} inside a fused function")
 
@@ -141,7 +141,9 @@ class Value:
     __float__ = _refused("float(), as in the module math,", f"{_UNKNOWN}, so use NumPy's functions")
     __complex__ = _refused("complex()", _UNKNOWN)
     __int__ = __index__ = _refused("a value's use as an integer or an index", _UNKNOWN)
-    __array__ = __dlpack__ = _refused("conversion to an array", _UNKNOWN)
+    __array__ = __dlpack__ = _refused(
+        "conversion to an array", "use numpy.stack for numpy.array, and whitecap.fft for scipy.fft"
+    )
     __matmul__ = __rmatmul__ = _refused("matmul (@)")
     __setitem__ = _refused("assignment to elements", "use numpy.where, pad or concatenate")
 
