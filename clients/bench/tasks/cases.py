@@ -17,6 +17,7 @@ class Input(NamedTuple):
     offset: float = 0.0
     spread: float = 1.0
     first: float | None = None  # If given, the first element.
+    hermitian: bool = False  # Zero at both ends of the last axis. cuFFT's C2R is undefined unless they are symmetric.
 
 
 class Problem(NamedTuple):
@@ -25,8 +26,13 @@ class Problem(NamedTuple):
     gradient: Input | None = None  # Of the result. If given, the backward pass follows the forward one.
 
 
-def complex_(*shape: int, spread: float = 1.0) -> Input:
-    return Input(shape, "complex64", spread=spread)
+def complex_(*shape: int) -> Input:
+    return Input(shape, "complex64")
+
+
+def spectrum(*shape: int, spread: float = 1.0) -> Input:
+    """Of a real array."""
+    return Input(shape, "complex64", spread=spread, hermitian=True)
 
 
 def positive(*shape: int) -> Input:
@@ -38,11 +44,11 @@ def half(*shape: int) -> Shape:
 
 
 def navier_stokes(n: int) -> Problem:
-    return Problem(programs.navier_stokes, [complex_(3, *half(n, n, n), spread=n**1.5)])
+    return Problem(programs.navier_stokes, [spectrum(3, *half(n, n, n), spread=n**1.5)])
 
 
 def vorticity(n: int) -> Problem:
-    return Problem(programs.vorticity, [complex_(*half(n, n), spread=50 * n)])
+    return Problem(programs.vorticity, [spectrum(*half(n, n), spread=50 * n)])
 
 
 def poisson(n: int) -> Problem:
@@ -76,7 +82,7 @@ def phase_correlation(*shape: int) -> Problem:
 
 
 def richardson_lucy(*shape: int) -> Problem:
-    otf = Input(half(*shape), "complex64", spread=0.1, first=1.0)  # So the blurred image stays far from zero.
+    otf = Input(half(*shape), "complex64", spread=0.1, first=1.0, hermitian=True)  # No blurred value is near 0.
     return Problem(programs.richardson_lucy, [positive(*shape), positive(*shape), otf])
 
 
@@ -89,7 +95,7 @@ def stft(clips: int, samples: int, n: int, hop: int) -> Problem:
 
 
 def istft(clips: int, samples: int, n: int, hop: int) -> Problem:
-    spectra = complex_(clips, *half(samples // hop + 1, n))
+    spectra = spectrum(clips, *half(samples // hop + 1, n))
     return Problem(functools.partial(programs.istft, hop=hop), [spectra, positive(n)])
 
 
@@ -98,7 +104,7 @@ def lowest_modes(batch: int, channels: int, n: int, modes: int) -> Problem:
 
 
 def from_modes(batch: int, channels: int, n: int, modes: int) -> Problem:
-    return Problem(functools.partial(programs.from_modes, n=n), [complex_(batch, channels, 2 * modes, modes)])
+    return Problem(functools.partial(programs.from_modes, n=n), [spectrum(batch, channels, 2 * modes, modes)])
 
 
 class Task(NamedTuple):

@@ -94,11 +94,13 @@ def _array(package: NumPy, spec: Input, seed: int, differentiable: bool) -> Arra
     parts, like = 2 if spec.dtype == "complex64" else 1, package.plain.empty(0)
     bounds = spec.offset - spec.spread, spec.offset + spec.spread
     x = whitecap.random.Generator(seed).uniform(*bounds, parts * math.prod(spec.shape), dtype="float32", like=like)
-    x = x.view("complex64") if parts == 2 else x
+    x = (x.view("complex64") if parts == 2 else x).reshape(spec.shape)
+    if spec.hermitian:
+        x[..., 0] = x[..., -1] = 0
     if spec.first is not None:
-        x[0] = spec.first
+        x[(0,) * x.ndim] = spec.first
     package.wait()
-    return package.from_plain(x.reshape(spec.shape), spec.dtype, differentiable)
+    return package.from_plain(x, spec.dtype, differentiable)
 
 
 def _call(job: Job, package: NumPy) -> Callable[[], Any]:
