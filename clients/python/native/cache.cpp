@@ -173,9 +173,30 @@ class Cache {
   std::uint64_t clock_ = 0;
 };
 
+/// What each path of _tracing/captures.py leads to.
+nb::list follow_all(nb::handle start, const nb::tuple& paths) {
+  nb::list ends;
+  for (const nb::handle path : paths) {
+    nb::object x = nb::borrow(start);
+    for (const nb::handle step : nb::borrow<nb::tuple>(path)) {
+      const Py_UCS4 kind = PyUnicode_ReadChar(PyTuple_GetItem(step.ptr(), 0), 0);
+      if (kind == '#') {
+        x = nb::int_(nb::len(x));
+        continue;
+      }
+      const auto read = kind == '.' ? PyObject_GetAttr : PyObject_GetItem;
+      x = nb::steal(entering_python(read, x.ptr(), PyTuple_GetItem(step.ptr(), 1)));
+      if (!x.is_valid()) throw nb::python_error();
+    }
+    ends.append(x);
+  }
+  return ends;
+}
+
 }  // namespace
 
 void bind_cache(nb::module_& module) {
+  module.def("follow_all", follow_all);
   nb::class_<Cache>(module, "Cache")
       .def(nb::init<std::size_t, std::size_t>())
       .def("recognize", &Cache::recognize)

@@ -26,6 +26,7 @@ _SIMPLE = (type(None), int, float, complex, str, np.generic, np.dtype, slice, ra
 
 
 def follow(x: Any, path: Path) -> Any:
+    """In Python, which torch.compile can read and guard. A plain call uses the extension's follow_all."""
     for kind, key in path:
         x = getattr(x, key) if kind == "." else x[key] if kind == "[" else len(x)
     return x

@@ -13,9 +13,9 @@ import numpy as np
 
 from .._arrays import Array, Framework, Runner, Spec, compiling, dtype_name, eager, framework_of, leader
 from .._devices import CACHE, context
+from .._native import follow_all
 from .._program import Program
 from . import captures
-from .captures import follow
 from .value import CURRENT, Trace, Value, current_trace, weak_type
 
 _tokens = itertools.count()
@@ -126,8 +126,7 @@ class Fused:
             return CACHE.call(self._prepare, (version,), (args, kwargs, []))
         function = self.__wrapped__
         try:
-            values = [follow(function, path) for path in constants]
-            current = [follow(function, path) for path in arrays]
+            values, current = follow_all(function, constants), follow_all(function, arrays)
         except (AttributeError, LookupError, TypeError, ValueError):
             self.rescan()
             if self._state is state:
@@ -149,7 +148,7 @@ class Fused:
 
         Only shapes and types are read, so any object with `shape` and `dtype` will do for an array.
         """
-        arguments = (args, kwargs, [follow(self.__wrapped__, path) for path in self.rescan().arrays])
+        arguments = (args, kwargs, follow_all(self.__wrapped__, self.rescan().arrays))
         leaves = leaves_of(arguments)
         program = self._traced(arguments, leaves).program
         if target is not None:
@@ -196,9 +195,8 @@ class Fused:
         described = [_describe(x, reads_integers) for x in operands]
         return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described
 
-    def _values(self, paths: Iterable[captures.Path]) -> list[Any]:
-        values = (follow(self.__wrapped__, path) for path in paths)
-        return [list(value) if type(value) is list else value for value in values]
+    def _values(self, paths: tuple[captures.Path, ...]) -> list[Any]:
+        return [list(value) if type(value) is list else value for value in follow_all(self.__wrapped__, paths)]
 
     def _trace(self, key: tuple[Any, ...], _: object) -> tuple[_Traced, int]:
         _, _, before, structure, described = key
