@@ -14,8 +14,15 @@ struct Start {
   const Origin* state;  ///< On the device, or null.
 
   [[nodiscard]] WHITECAP_RNG_INLINE Site after(u64 words) const {
-    if (state == nullptr) return {site.seed, site.stream, site.offset + words, site.domain};
-    return {site.seed ^ state->seed, state->stream, state->offset + words, site.domain};
+    // Choosing between the two, instead of combining them, crashes ROCm 6.3's compiler.
+    Site own = site;
+    if (state != nullptr) {
+      own.seed ^= state->seed;
+      own.stream += state->stream;
+      own.offset += state->offset;
+    }
+    own.offset += words;
+    return own;
   }
 };
 
