@@ -19,6 +19,10 @@ constexpr int philox_threads = 256;
 constexpr int linear_threads = 128;
 constexpr int default_threads = 256;
 
+/// The values that a counter-based engine's thread makes in a view. With one block of words a thread, a wave reads
+/// neighbouring parameters.
+WHITECAP_RNG_INLINE constexpr u64 counter_run(bool varies, int words) { return varies ? 4 / words : 8; }
+
 /// A linear engine's thread hands over at most this many groups at a time, which are then stored together.
 constexpr int staged_groups = 16;
 

@@ -33,6 +33,9 @@ struct Each : Distribution<T> {
 };
 
 template <typename AnyRule, typename T>
+constexpr bool varies<Each<AnyRule, T>> = true;
+
+template <typename AnyRule, typename T>
 WHITECAP_RNG_INLINE typename Each<AnyRule, T>::One distribution_at(const Each<AnyRule, T>& each,
                                                                    const Offsets& offsets) {
   return {{}, each.parameters.at(offsets)};
@@ -55,10 +58,12 @@ struct BadParameters {
   WHITECAP_RNG_INLINE bool operator()(u64 index, Evidence& evidence) const {
     Piece piece = piece_of(view, run, index);
     for (u64 i = 0; i < piece.length; ++i, piece.parameters.add(view.parameters, 1)) {
-      evidence = {parameters.at(piece.parameters), piece.place + i};
-      Checks checks{evidence.parameters};
+      const Parameters own = parameters.at(piece.parameters);
+      Checks checks{own};
       check_kind(Rules(), kind, checks);
-      if (!checks.passed) return true;
+      if (checks.passed) continue;
+      evidence = {parameters.at(piece.parameters), piece.place + i};
+      return true;
     }
     return false;
   }

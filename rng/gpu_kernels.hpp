@@ -119,6 +119,8 @@ __device__ __forceinline__ void fill_dense(const Origin& origin, const JumpTable
 template <typename Engine, typename AnyDistribution>
 __device__ __forceinline__ void fill_view(const Origin& origin, const JumpTable* jumps, const View& view, u64 run,
                                           void* output, const AnyDistribution& distribution) {
+  // As a constant, it spares each thread two long divisions.
+  if constexpr (Engine::counter_based) run = counter_run(varies<AnyDistribution>, AnyDistribution::words);
   const u64 pieces = piece_count(view, run);
   for (u64 index = thread_index(); index < pieces; index += u64{gridDim.x} * blockDim.x) {
     Piece piece = piece_of(view, run, index);

@@ -54,6 +54,9 @@ WHITECAP_RNG_INLINE Piece piece_of(const View& view, u64 run, u64 index) {
   return piece;
 }
 
+template <typename AnyDistribution>
+constexpr bool varies = false;
+
 /// The distribution of one element of a view.
 template <typename AnyDistribution>
 WHITECAP_RNG_INLINE const AnyDistribution& distribution_at(const AnyDistribution& distribution,

@@ -8,6 +8,7 @@ import importlib
 import math
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -97,7 +98,7 @@ def sobol_cases(cupy: Any) -> Iterator[Case]:
     memory = cupy.empty(2**28, "float32")
 
     def cases(d: int, order: str) -> Iterator[Case]:
-        out = memory[: memory.size // d * d].reshape((-1, d), order=order)
+        out = memory[: memory.size // (4 * d) * 4 * d].reshape((-1, d), order=order)
         sobol, vendor = (
             whitecap.random.Sobol(d, seed=1),
             curand.createGenerator(curand.CURAND_RNG_QUASI_SCRAMBLED_SOBOL32),
@@ -134,6 +135,7 @@ def main(device: str) -> None:
         report(large_cases(np, peers, None, 2**19), int, 1)
         return
     cupy = importlib.import_module("cupy")
+    warnings.simplefilter("ignore", FutureWarning)  # CuPy calls its multivariate_normal experimental.
     peers, like, wait = [cupy.random.default_rng(1), cupy.random], cupy.empty(0), cupy.cuda.Device().synchronize
     small = ("random", "standard_normal")
     report((same_call(f"1000 of {name}", ours, peers, like, name, 1000, dtype="float32") for name in small), wait, 500)

@@ -95,10 +95,8 @@ class GpuWork final : public RandomWork {
 
   void fill_view(const rng::Sampler& sampler, const rng::View& view, void* output) {
     const rng::DeviceDistribution distribution = sampler.on_device();
-    // With one of Philox's blocks a thread, a wave reads neighbouring parameters.
-    const u64 run = !rng::counter_based(engine_) ? share(view.rows * view.row_length, 32, 512, rng::default_threads)
-                    : sampler.varies             ? 4 / sampler.words
-                                                 : 8;
+    const u64 run = rng::counter_based(engine_) ? rng::counter_run(sampler.varies, sampler.words)
+                                                : share(view.rows * view.row_length, 32, 512, rng::default_threads);
     const rng::JumpTable* table = jumps();
     launch(rng::view_kernel(engine_, distribution, state_ != nullptr), blocks_for(rng::piece_count(view, run)),
            rng::default_threads, {origin_argument(), &table, &view, &run, &output, distribution.object.data()});

@@ -20,11 +20,20 @@ void follow(const Parameters& parameters, const u32* words, const Site& first, u
   using Law = typename AnyRule::Law;
   const Law law = AnyRule::law(parameters);
   const bool wide = bytes_of(parameters.type) == 8;
+  u64 all_bits[Law::closed_form ? cpu_run : 1];
   Site site = first;
   for (u64 i = 0; i < count; ++i, site.offset += wide ? 2 : 1) {
     SideDraws side(site);
     const u64 bits = wide ? joined(words[2 * i], words[2 * i + 1]) : law_bits<Law>(words[i], side);
-    static_cast<double*>(values)[i] = law(bits, side);
+    if constexpr (Law::closed_form) {
+      all_bits[i] = bits;
+    } else {
+      static_cast<double*>(values)[i] = law(bits, side);
+    }
+  }
+  if constexpr (Law::closed_form) {
+    SideDraws unused(first);
+    for (u64 i = 0; i < count; ++i) static_cast<double*>(values)[i] = law(all_bits[i], unused);
   }
 }
 
@@ -48,7 +57,9 @@ Converter converter(decltype(Converter::convert) function) {
 
 template <typename AnyRule, typename T>
 Converter converter_to() {
-  if constexpr (!std::is_void_v<typename AnyRule::Law>) {
+  if constexpr (requires { requires AnyRule::Law::closed_form; }) {
+    return converter<double, T>(with_widest_vectors<follow<AnyRule>>());
+  } else if constexpr (!std::is_void_v<typename AnyRule::Law>) {
     return converter<double, T>(with_fma<follow<AnyRule>>());
   } else if constexpr (sizeof(T) >= 4) {
     return converter<T, T>(with_widest_vectors<convert<AnyRule, T>>());

@@ -11,6 +11,12 @@ namespace whitecap::rng {
 /// The most words that one call gives, or gives each lane.
 constexpr u64 most_words = 1024;
 
+/// Philox's blocks are made so many at a time.
+constexpr u64 philox_batch = 32;
+
+/// Side block `block` of each of `count` values that take `words` each, from the site on: its two draws.
+void side_blocks(const Site& site, int words, u64 count, u64 block, u64* first, u64* second);
+
 /// Reads any stretches of a stream. One that continues the last needs no jump.
 class WordReader {
  public:
@@ -24,7 +30,7 @@ class WordReader {
   Origin origin_;
   EngineState state_;  ///< A linear engine's, so many words after the origin:
   u64 done_ = 0;
-  alignas(64) u32 words_[most_words + 4];
+  alignas(64) u32 words_[most_words + 4 * philox_batch];
 };
 
 /// A linear engine at several places of its stream, which advance together in the lanes of a vector.

@@ -35,9 +35,10 @@ struct BadConcentration {
   }
 };
 
-/// Replaces each element's bits by those of the logarithm of its gamma value, which cannot underflow.
-struct LogGammas {
-  static constexpr const char* spelling = "LogGammas";
+/// Replaces each element's bits by those of its gamma value. One that might underflow is kept as its logarithm, which
+/// the sign tells.
+struct DrawGammas {
+  static constexpr const char* spelling = "DrawGammas";
   static constexpr double nothing = -1e300;  ///< For a concentration of 0.
   static constexpr double bad = 1e300;
 
@@ -51,34 +52,48 @@ struct LogGammas {
     if (result == nothing && entry.value > 0) {
       SideDraws side(start.after(2 * i));
       const GammaParts gamma(Gamma<double>(entry.value), values[i], side);
-      result = logarithm(gamma.core) + gamma.log_boost;
+      result =
+          gamma.log_boost > -200 ? gamma.core * boost_of(gamma.log_boost) : logarithm(gamma.core) + gamma.log_boost;
     }
     values[i] = bits_as<u64>(result);
   }
 };
 
-/// Scales a row's gamma values to a sum of 1.
-struct Normalise {
-  static constexpr const char* spelling = "Normalise";
+struct alignas(16) GammaSum {
+  double top;  ///< The row's largest entry. If even that is a logarithm, all the values are divided by it.
+  double sum;
 
-  u64* logs;
+  [[nodiscard]] WHITECAP_RNG_INLINE double value(u64 bits) const {
+    const auto entry = bits_as<double>(bits);
+    return entry > 0 ? entry : exponential(entry - smaller(top, 0.0));
+  }
+};
+
+struct SumGammas {
+  static constexpr const char* spelling = "SumGammas";
+
+  const u64* values;
   u64 length;
-  Type type;
-  void* output;  ///< May be `logs`, for f64.
+  GammaSum* sums;
 
   WHITECAP_RNG_INLINE void operator()(u64 row) const {
-    u64* const own = logs + row * length;
-    double top = LogGammas::nothing;
-    for (u64 j = 0; j < length; ++j) top = larger(top, bits_as<double>(own[j]));
-    double sum = 0;
-    for (u64 j = 0; j < length; ++j) {
-      const double value = exponential(bits_as<double>(own[j]) - top);
-      own[j] = bits_as<u64>(value);
-      sum = fused(value, 1.0, sum);
-    }
-    for (u64 j = 0; j < length; ++j) {
-      write(row * length + j, top == LogGammas::nothing ? 0 : bits_as<double>(own[j]) / sum, top == LogGammas::bad);
-    }
+    const u64* const own = values + row * length;
+    GammaSum total{DrawGammas::nothing, 0};
+    for (u64 j = 0; j < length; ++j) total.top = larger(total.top, bits_as<double>(own[j]));
+    for (u64 j = 0; j < length; ++j) total.sum = fused(total.value(own[j]), 1.0, total.sum);
+    sums[row] = total;
+  }
+};
+
+struct Normalise : SumGammas {
+  static constexpr const char* spelling = "Normalise";
+
+  Type type;
+  void* output;  ///< May be `values`, for f64.
+
+  WHITECAP_RNG_INLINE void operator()(u64 i) const {
+    const GammaSum total = sums[i / length];
+    write(i, total.top == DrawGammas::nothing ? 0 : total.value(values[i]) / total.sum, total.top == DrawGammas::bad);
   }
 
   WHITECAP_RNG_INLINE void write(u64 i, double value, bool mark) const {

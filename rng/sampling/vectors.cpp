@@ -69,14 +69,17 @@ Draw dirichlet(i64 length, const whitecap_parameter_rows& alpha, whitecap_type t
             const Extent written = checked_output(machine, output, total, bytes_of(real));
             const BadConcentration test{checked_rows(machine, alpha, rows, length, written, "the array for alpha"),
                                         static_cast<u64>(length)};
-            const auto [room, spare] = machine.carve(Machine::search_bytes, real == Type::f64 ? 0 : 8 * total);
+            const auto [room, sums, spare] =
+                machine.carve(Machine::search_bytes, rows * sizeof(GammaSum), real == Type::f64 ? 0 : 8 * total);
             if (const auto bad = machine.search(test, alpha.stride == 0 ? length : total, 1, room)) {
               refuse(*bad, alpha.stride == 0, "alpha " + std::to_string(bad->column), "0, or from 1e-100 to 1e100");
             }
             auto* const values = static_cast<u64*>(real == Type::f64 ? output : spare);
             draw_bits(machine, values, total);
-            machine.run(LogGammas{test, machine.start(), values}, total, 16);
-            machine.run(Normalise{values, test.length, real, output}, rows, 4 * length);
+            machine.run(DrawGammas{test, machine.start(), values}, total, 16);
+            const SumGammas sum{values, test.length, reinterpret_cast<GammaSum*>(sums)};
+            machine.run(sum, rows, length);
+            machine.run(Normalise{sum, real, output}, total);
           }};
 }
 

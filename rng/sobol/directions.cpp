@@ -43,7 +43,7 @@ std::array<u64, 64> next_dimension(BitReader& reader) {
 
 /// Never destroyed, because callers' static destructors may still draw.
 const DirectionTable* make_table(u32 dimensions) {
-  auto* const table = new DirectionTable{dimensions, std::vector<u64>(u64{65} * dimensions)};
+  auto* const table = new DirectionTable{dimensions, std::vector<u64>(u64{64} * dimensions)};
   for (u64 k = 0; k < 64; ++k) table->reversed[k * dimensions] = u64{1} << k;  // Van der Corput's sequence.
   BitReader reader;
   for (u32 dimension = 1; dimension < dimensions; ++dimension) {

@@ -2,6 +2,7 @@
 #include "rng/sobol/fill.hpp"
 
 #include <bit>
+#include <numeric>
 
 #include "rng/lanes.hpp"
 #include "rng/rules.hpp"
@@ -47,7 +48,9 @@ void share_out(SobolWork& work, bool on_host) {
   if (on_host) {
     work.run = work.dimension_fastest && work.dimensions > 64 ? 64 : 256;
   } else {
-    const u64 lanes = work.dimension_fastest ? divided_up(1024, work.dimensions) : 1024;
+    // Steps of a multiple of 32 elements keep each wave's stores within whole cache lines.
+    const u64 aligned = 32 / std::gcd(work.dimensions, 32);
+    const u64 lanes = work.dimension_fastest ? std::max(divided_up(1024, work.dimensions), aligned) : 1024;
     work.lane_bits = std::bit_width(std::min(lanes, work.points) - 1);
     work.run = std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, 128);
   }

@@ -27,7 +27,7 @@ struct VendorSobolUniform : Distribution<T> {
 
 /// A block, and how it is shared out. Each index takes one dimension of `run` points that are 2^lane_bits apart.
 struct SobolWork {
-  const u64* directions;  ///< With their bits reversed. Row k has number k of each dimension, and a 65th has zeros.
+  const u64* directions;  ///< With their bits reversed. Row k has number k of each dimension.
   u32 row_length;
   u32 first_dimension;
   u32 dimensions;
@@ -61,8 +61,7 @@ struct SobolFill : SobolWork {
     };
     const auto point = static_cast<Word>(first_point + row);
     Word x = 0;
-    u32 k = 0;
-    for (Word gray = point ^ point >> 1; gray != 0; gray /= 2, ++k) x ^= gray % 2 == 1 ? direction(k) : 0;
+    for (Word gray = point ^ point >> 1; gray != 0; gray &= gray - 1) x ^= direction(trailing_zeros(gray));
 
     const OwenHash<Word> hash(seed, first_dimension + column);
     auto* place = static_cast<typename AnyDistribution::Value*>(output) + static_cast<i64>(row) * point_stride +
@@ -79,8 +78,11 @@ struct SobolFill : SobolWork {
                              below ^ direction(lane_bits + 2)};
     Word turn = point >> lane_bits;
     for (auto left = static_cast<u32>(smaller<u64>(run, ((points - row - 1) >> lane_bits) + 1));;) {
-      u32 made = 1;
-      if (turn % 8 == 0 && left >= 8) {
+      const u32 made = turn % 8 == 0 && left >= 8 ? 8 : 1;
+      turn += made;
+      left -= made;
+      const Word carry = left == 0 ? 0 : direction(lane_bits + trailing_zeros(turn));  // Loaded early.
+      if (made == 8) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
 #endif
@@ -88,14 +90,11 @@ struct SobolFill : SobolWork {
           write(i);
           x ^= changes[i % 2 == 0 ? 0 : i == 3 ? 2 : 1];
         }
-        made = 8;
       }
       write(made - 1);
-      left -= made;
       if (left == 0) return;
       place += made * step;
-      turn += made;
-      x ^= below ^ direction(lane_bits + trailing_zeros(turn));
+      x ^= below ^ carry;
     }
   }
 

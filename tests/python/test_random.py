@@ -151,6 +151,15 @@ def test_edge_cases_have_numpys_results_and_refusals(call):
         np.testing.assert_array_equal(call(generator), expected, strict=True)
 
 
+def test_a_repeated_call_goes_on_with_its_own_parameters(package):
+    generator, unit = Generator(1), Generator(1).random((3, 2, 2), "float32")
+    for scale, expected in zip((1, 2, 4), unit, strict=True):
+        values = generator.uniform(0, scale, (2, 2), dtype="float32", like=package.like)
+        np.testing.assert_array_equal(package.get(values), scale * expected, strict=True)
+    with pytest.raises(ValueError, match="integers"):
+        generator.uniform(0, 1, (2.0, 2), dtype="float32", like=package.like)
+
+
 def test_single_values_are_those_of_an_array():
     singles, arrays = Generator(1, "xorwow"), Generator(1, "xorwow")
     for name, arguments in [("random", ()), ("normal", (1, 2)), ("integers", (9,)), ("binomial", (90, 0.4))] * 2:

@@ -103,7 +103,7 @@ def test_forked_children_differ_unless_seeded_and_never_hang():
 
 def draws(generator, sobol, x):
     counts = generator.poisson(x * 2) + generator.choice(x, 4) + generator.permutation(x)
-    return counts + generator.random() + sobol.random(1, like=x)[0]
+    return counts + generator.random() + generator.integers(9) + generator.offset + sobol.random(1, like=x)[0]
 
 
 def test_compiled_draws_give_eagers_values(tensors):

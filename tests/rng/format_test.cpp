@@ -149,7 +149,7 @@ TEST_F(DrawsFormat, OfVectorsNeverChanges) {
   }
   generator_.multinomial(3, {on_device.data() + 3, WHITECAP_TYPE_F64, 0}, rows, indices(), count / 3);
   add();
-  expect(0xd21a06c916556b15);
+  expect(0xc32c2fe94f588a4c);
 }
 
 TEST_F(DrawsFormat, OfSobolsPointsNeverChanges) {

@@ -53,6 +53,21 @@ void fill(const Generator& generator, int kind, int type, Address output, Addres
                        pointer(stream));
 }
 
+/// An f64 value or an i64 count, on the host. None unless every parameter is one of Python's own numbers.
+nb::object single(const Generator& generator, int kind, const nb::tuple& parameters) {
+  std::array<double, 3> numbers{};
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    const nb::handle number = parameters[i];
+    if (!(PyFloat_Check(number.ptr()) || PyLong_Check(number.ptr())) || !nb::try_cast(number, numbers.at(i)))
+      return nb::none();
+  }
+  whitecap_distribution distribution = distribution_of(kind, WHITECAP_TYPE_F64, numbers[0], numbers[1], numbers[2]);
+  if (whitecap_distribution_takes(distribution.kind, distribution.type) != 0)
+    return nb::float_(generator.value<double>(distribution));
+  distribution.type = WHITECAP_TYPE_I64;
+  return nb::int_(generator.value<std::int64_t>(distribution));
+}
+
 /// Their address, type and stride.
 using Rows = std::tuple<Address, int, std::int64_t>;
 
@@ -107,7 +122,6 @@ class NumPyBits {
 };
 
 void bind_generator(nb::module_& module) {
-  using namespace nb::literals;
   nb::class_<Generator>(module, "Generator")
       .def("__init__", make_generator)
       .def("share", &Generator::shared_with)
@@ -126,18 +140,7 @@ void bind_generator(nb::module_& module) {
              generator.set_state(state);
            })
       .def("fill", fill, WithoutGil())
-      .def(
-          "real",
-          [](const Generator& generator, int kind, double a, double b, double c) {
-            return generator.value<double>(distribution_of(kind, WHITECAP_TYPE_F64, a, b, c));
-          },
-          "kind"_a, "a"_a, "b"_a = 0.0, "c"_a = 0.0)
-      .def(
-          "count",
-          [](const Generator& generator, int kind, double a, double b) {
-            return generator.value<std::int64_t>(distribution_of(kind, WHITECAP_TYPE_I64, a, b));
-          },
-          "kind"_a, "a"_a, "b"_a = 0.0)
+      .def("single", single)
       .def("integer",
            [](const Generator& generator, std::int64_t low, std::int64_t high) {
              return generator.value<std::int64_t>(whitecap_integers(WHITECAP_TYPE_I64, low, high));

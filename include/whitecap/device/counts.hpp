@@ -105,6 +105,8 @@ class BinomialLaw : public CountLaw {
 /// Rises with the bits, from 1.
 class GeometricLaw : public CountLaw {
  public:
+  static constexpr bool closed_form = true;
+
   WHITECAP_RNG_INLINE explicit GeometricLaw(double p) : scale_(p < 1 ? -1 / log_one_plus(-p) : 0) {}
 
   WHITECAP_RNG_INLINE double operator()(u64 bits, SideDraws& /*side*/) const {

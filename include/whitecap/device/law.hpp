@@ -22,6 +22,8 @@ WHITECAP_RNG_INLINE u64 law_bits(u64 bits, SideDraws& /*side*/) {
 template <typename T, typename Law>
 class Drawn : public Distribution<T> {
  public:
+  static constexpr bool loops = !Law::closed_form;
+
   template <typename... Parameters>
   WHITECAP_RNG_INLINE explicit Drawn(Parameters... parameters) : law_(parameters...) {}
 
@@ -41,10 +43,15 @@ class Drawn : public Distribution<T> {
 
 struct RealLaw {
   static constexpr bool discrete = false;
+  static constexpr bool closed_form = false;  ///< Whether it has no use for side draws.
 };
 
-struct CountLaw {
+struct CountLaw : RealLaw {
   static constexpr bool discrete = true;
+};
+
+struct QuantileLaw : RealLaw {
+  static constexpr bool closed_form = true;
 };
 
 /// log(1 + x) for x above -1, accurate near 0 too.

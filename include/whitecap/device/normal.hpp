@@ -38,15 +38,28 @@ constexpr int segment_shift = Layout<Real>::fraction % 32 - NormalTable<Real>::s
 template <typename Real>
 constexpr u32 first_segment = (Layout<Real>::bias + NormalTable<Real>::first_octave) << NormalTable<Real>::segment_bits;
 
-/// For bits outside the tails. `lookup` takes the top 32 bits of a segment's start, and a chunk's number.
+/// The top 32 bits of the distance at which the bits' segment starts.
+template <typename Input>
+WHITECAP_RNG_INLINE u32 segment_start(Input bits) {
+  using Real = decltype(distance_to_end(bits));
+  constexpr u32 mask = 0x7fffffffU >> segment_shift<Real> << segment_shift<Real>;
+  return static_cast<u32>(bits_as<Input>(offset_from_end(bits)) >> (8 * sizeof(Real) - 32)) & mask;
+}
+
+template <typename Real>
+WHITECAP_RNG_INLINE Chunk<Real> table_chunk(u32 start, int chunk) {
+  const u32 segment = start >> segment_shift<Real>;
+  return NormalTable<Real>::entry(chunk * NormalTable<Real>::segments + segment - first_segment<Real>);
+}
+
+/// For bits outside the tails. `lookup` takes a segment's start and a chunk's number.
 template <typename Input, typename Lookup>
 WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits, const Lookup& lookup) {
   using Real = decltype(distance_to_end(bits));
   constexpr int below = 8 * sizeof(Real) - 32;
   constexpr int chunks = NormalTable<Real>::chunks;
   constexpr int terms = 16 / sizeof(Real);
-  constexpr u32 mask = 0x7fffffffU >> segment_shift<Real> << segment_shift<Real>;
-  const u32 start = static_cast<u32>(bits_as<Input>(offset_from_end(bits)) >> below) & mask;
+  const u32 start = segment_start(bits);
   const Real t = distance_to_end(bits) - bits_as<Real>(Input{start} << below);
   Real sum = 0;
   WHITECAP_RNG_UNROLL
@@ -64,10 +77,7 @@ WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits, const Lookup& lookup) {
 template <typename Input>
 WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits) {
   using Real = decltype(distance_to_end(bits));
-  return tabulated_quantile(bits, [](u32 start, int chunk) {
-    const u32 segment = start >> segment_shift<Real>;
-    return NormalTable<Real>::entry(chunk * NormalTable<Real>::segments + segment - first_segment<Real>);
-  });
+  return tabulated_quantile(bits, [](u32 start, int chunk) { return table_chunk<Real>(start, chunk); });
 }
 
 /// For bits in the f64 tails, in the variable that Giles chose for erfinv (2011).

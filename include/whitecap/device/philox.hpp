@@ -28,13 +28,16 @@ struct RoundKeys {
 
 WHITECAP_RNG_INLINE u32 round_key(const RoundKeys& keys, u32 round, u32 half) { return keys.halves[round][half]; }
 
+constexpr u32 first_multiplier = 0xD2511F53;
+constexpr u32 second_multiplier = 0xCD9E8D57;
+
 /// The bijection itself, of a counter. The key is 64 bits or their RoundKeys.
 template <typename Key>
 WHITECAP_RNG_INLINE Words philox_block(const Key& key, Words c) {
   WHITECAP_RNG_UNROLL
   for (u32 round = 0; round < 10; ++round) {
-    const u64 p = wide_product(c.at[0], 0xD2511F53);
-    const u64 q = wide_product(c.at[2], 0xCD9E8D57);
+    const u64 p = wide_product(c.at[0], first_multiplier);
+    const u64 q = wide_product(c.at[2], second_multiplier);
     const u32 k0 = round_key(key, round, 0);
     const u32 k1 = round_key(key, round, 1);
     c = {{high_word(q) ^ c.at[1] ^ k0, low_word(q), high_word(p) ^ c.at[3] ^ k1, low_word(p)}};
@@ -123,12 +126,18 @@ class SideDraws {
 
   WHITECAP_RNG_INLINE u64 operator()() {
     if (drawn_++ % 2 == 1) return spare_;
-    // The main streams' block numbers are below 2^62, which leaves the top two bits to tell the engines apart.
-    const u64 key = site_.seed ^ (drawn_ / 2 * 4 + site_.offset % 4) * 0x9E3779B97F4A7C15;
-    const Words block = philox_block(key, site_.offset / 4 | u64{site_.domain + 1} << 62, site_.stream);
+    const Words block = philox_block(key(site_, drawn_ / 2), counter(site_), site_.stream);
     spare_ = joined(block.at[2], block.at[3]);
     return joined(block.at[0], block.at[1]);
   }
+
+  /// Of the block that gives draws 2 `block` and 2 `block` + 1.
+  static WHITECAP_RNG_INLINE u64 key(const Site& site, u64 block) {
+    return site.seed ^ (block * 4 + site.offset % 4) * 0x9E3779B97F4A7C15;
+  }
+
+  /// The main streams' block numbers are below 2^62, which leaves the top two bits to tell the domains apart.
+  static WHITECAP_RNG_INLINE u64 counter(const Site& site) { return site.offset / 4 | u64{site.domain + 1} << 62; }
 
   /// 64 bits that begin with a value's own.
   WHITECAP_RNG_INLINE u64 extend(u32 word) { return joined(low_word((*this)()), word); }

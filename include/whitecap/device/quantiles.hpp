@@ -14,7 +14,7 @@ WHITECAP_RNG_INLINE double inverse_shape(double shape) { return 1 / larger(shape
 
 /// A standard value, moved and scaled.
 template <typename Standard>
-class Located : public RealLaw {
+class Located : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE explicit Located(double location = 0, double scale = 1) : location_(location), scale_(scale) {}
 
@@ -46,7 +46,7 @@ struct StandardLogistic {
   static WHITECAP_RNG_INLINE double quantile(u64 bits) { return logarithm(midpoint(bits) / midpoint(~bits)); }
 };
 
-class ParetoLaw : public RealLaw {
+class ParetoLaw : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE explicit ParetoLaw(double shape) : inverse_(inverse_shape(shape)) {}
 
@@ -62,7 +62,7 @@ class ParetoLaw : public RealLaw {
   double inverse_;
 };
 
-class PowerLaw : public RealLaw {
+class PowerLaw : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE explicit PowerLaw(double shape) : inverse_(inverse_shape(shape)) {}
 
@@ -74,7 +74,7 @@ class PowerLaw : public RealLaw {
   double inverse_;
 };
 
-class RayleighLaw : public RealLaw {
+class RayleighLaw : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE explicit RayleighLaw(double scale = 1) : scale_(scale) {}
 
@@ -86,7 +86,7 @@ class RayleighLaw : public RealLaw {
   double scale_;
 };
 
-class TriangularLaw : public RealLaw {
+class TriangularLaw : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE TriangularLaw(double left, double mode, double right)
       : left_(left), right_(right), below_((mode - left) / (right - left)) {}
@@ -105,7 +105,7 @@ class TriangularLaw : public RealLaw {
 };
 
 /// As in NumPy, shape 0 gives 0.
-class WeibullLaw : public RealLaw {
+class WeibullLaw : public QuantileLaw {
  public:
   WHITECAP_RNG_INLINE explicit WeibullLaw(double shape) : inverse_(shape > 0 ? inverse_shape(shape) : 0) {}
 

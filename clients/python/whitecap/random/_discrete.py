@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import NUMPY, Array, dtype_name, framework_of
+from .._arrays import NUMPY, Array, dtype_name, eager, framework_of
 from .._problems import integers
 from ._arguments import shape_of
 from ._fills import Fills, Size
-from ._tracing import eager
+from ._tracing import can_be_traced
 
 
 class Discrete(Fills):
@@ -56,7 +56,7 @@ class Discrete(Fills):
             low, high = 0, low
         plain = size is None and dtype is None and out is None and like is None and type(low) is type(high) is int
         if plain and -(2**63) <= low <= (last := high - (not endpoint)) < 2**63:
-            return self._single(self._host.integer, low, last)
+            return self._untraced("integer", low, last) if can_be_traced() else self._host.integer(low, last)
         return self._integers(low, high, size, dtype, endpoint, out, like)
 
     def bits(self, size: Size = None, dtype: Any = None, out: Array = None, *, like: Array = None) -> Array:

@@ -8,13 +8,13 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import _native
-from .._arrays import NUMPY, Array, Framework, dtype_name, framework_of
+from .._arrays import NUMPY, Array, Framework, dtype_name, eager, framework_of
 from .._outputs import output_array
 from .._problems import integers
 from ._arguments import TYPES, Located, beside, example, locate, shape_of
 from ._fills import Size
 from ._position import Position
-from ._tracing import eager, refuse_if_traced
+from ._tracing import refuse_if_traced
 
 Work = Callable[[_native.Generator, Framework, Located, int], None]
 """Queues a draw into a new, dense array, on a stream."""

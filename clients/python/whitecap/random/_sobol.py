@@ -5,12 +5,12 @@ import threading
 from typing import Any, Literal
 
 from .. import _native
-from .._arrays import Array
+from .._arrays import Array, eager
 from .._devices import context
 from .._outputs import output_array
 from ._arguments import KINDS, TYPES
 from ._seeds import FORKABLE, Seed, fresh_seed, seed_words
-from ._tracing import eager, refuse_if_traced
+from ._tracing import refuse_if_traced
 
 Order = Literal["C", "F"]
 
@@ -92,7 +92,7 @@ class Sobol:
         address, (device, name, _, strides) = framework.locate(array)
         if name not in ("float32", "float64"):
             raise TypeError(f"Sobol points must be float32 or float64, not {name}")
-        if hasattr(framework, "capturing") and framework.capturing(array):
+        if framework.capturing(array):
             raise ValueError("the stream is capturing, and each replay would repeat the same points")
         if strides == (0, 0) and n * self.d > 1:
             raise ValueError("the strides of out make its elements overlap")

@@ -1,24 +1,6 @@
 """Refuses to draw while a package records a program, which would keep the numbers and give them at every run."""
 
-import functools
 import sys
-from collections.abc import Callable
-from typing import ParamSpec, TypeVar
-
-P = ParamSpec("P")
-T = TypeVar("T")
-
-
-def eager(function: Callable[P, T]) -> Callable[P, T]:
-    """Makes torch.compile leave a function, and all that it calls, to Python. Its graph breaks there."""
-
-    @functools.wraps(function)
-    def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        if "torch._dynamo" not in sys.modules:
-            return function(*args, **kwargs)
-        return sys.modules["torch"].compiler.disable(function)(*args, **kwargs)  # type: ignore[no-any-return]
-
-    return wrapper
 
 
 def can_be_traced() -> bool:
