@@ -71,6 +71,8 @@ Program& program_of(hiprtcProgram handle) { return *reinterpret_cast<Program*>(h
 
 /// The source as host C++, with two functions that give a launch the kernel and the sizes of its parameters.
 std::string for_host(std::string source) {
+  static std::mutex one_at_a_time;  // std::regex fills a table of the locale's with no lock.
+  const std::lock_guard lock(one_at_a_time);
   if (const std::size_t at = source.find("extern __shared__ "); at != std::string::npos) {
     const std::size_t length = source.find(';', at) - at;
     source.replace(at, length,
