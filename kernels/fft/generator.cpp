@@ -20,6 +20,8 @@ Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
   return (number / weight - number / (weight * size) * size).within(0, size - 1);
 }
 
+bool is_lone_map(const Stage& stage) { return stage.steps.size() == 1 && std::holds_alternative<Map>(stage.steps[0]); }
+
 bool keeps_bypass(const Stage& stage) {
   return std::ranges::any_of(stage.steps, [](const Step& step) {
     return std::holds_alternative<Product>(step) &&
@@ -61,7 +63,7 @@ class Generator {
     Flag guard;
   };
 
-  /// A formula's store. It waits for the end of its round, so that the loads of later elements need not wait for it.
+  /// A formula's store. It waits for the others, so that the loads of later elements need not wait for it.
   struct Store {
     Array array;
     Index address;
@@ -113,26 +115,41 @@ class Generator {
     }
   }
 
-  /// Keeps memory busy while a block that has a multiprocessor to itself computes. Each thread asks for whole lines.
-  void look_ahead() {
-    Sum address = pass_.input.address;
+  /// Asks for an array's part of the tile `ahead` after this one. Each thread asks for a whole line, or a shorter run.
+  void prefetch(const Stream& stream, int ahead) {
+    Sum address = stream.access.address;
+    std::erase_if(address, [&](const Term& term) { return pass_.input.mapped && term.weight == 0; });
     std::sort(address.begin(), address.end(),
               [](const Term& a, const Term& b) { return std::abs(a.weight) < std::abs(b.weight); });
     std::int64_t elements = 1;
-    for (const Term& term : address) elements *= pass_.tile_size(term.digit);
-    const std::vector<Index> origin = origins(pass_.lookahead);
+    std::int64_t run = 1;
+    for (const auto& [digit, weight] : address) {
+      elements *= pass_.tile_size(digit);
+      if (std::abs(weight) == run) run = elements;
+    }
+    const std::vector<Index> origin = origins(ahead);
     const Digit last = pass_.spectators.back().digit;
     const Flag exists = origin[last] < size_of_spectator(last);
-    const std::int64_t line = 128 / pass_.input.element_bytes();
+    const std::int64_t line =
+        std::min<std::int64_t>(128 / stream.access.element_bytes(), pass_.input.mapped ? run : INT64_MAX);
     for (std::int64_t first = 0; first < elements; first += line * pass_.threads * pass_.cluster) {
       const Index element = (thread_ + rank_ * pass_.threads) * line + first;
-      Index place;
+      Index place = stream.start;
       std::int64_t faster = 1;
       for (const auto& [digit, weight] : address) {
         place = place + (origin[digit] + digit_of(element, faster, pass_.tile_size(digit))) * weight;
         faster *= pass_.tile_size(digit);
       }
-      global(pass_.input, argument::input).prefetch(place, exists & (element < elements));
+      global(stream.access, stream.pointer).prefetch(place, exists & (element < elements));
+    }
+  }
+
+  /// Keeps memory busy while a block computes: with what its own later stages will load, and, if it has a
+  /// multiprocessor nearly to itself, with a later block's input.
+  void look_ahead() {
+    if (pass_.lookahead > 0 && !pass_.input.mapped) prefetch({pass_.input, argument::input}, pass_.lookahead);
+    for (const Stream& stream : pass_.streams) {
+      if (stream.late || pass_.lookahead > 0) prefetch(stream, stream.late ? 0 : pass_.lookahead);
     }
   }
 
@@ -217,7 +234,7 @@ class Generator {
     return step.formula->emit({builder_, at, values, exists, store});
   }
 
-  void finish_round() {
+  void finish_stores() {
     for (const auto& [array, address, value, guard] : std::exchange(stores_, {})) array.store(address, value, guard);
   }
 
@@ -320,7 +337,7 @@ class Generator {
       Registers registers = read(steps, stage);
       steps.transform(registers);
       steps.write(registers, [&](const Channels& values, const Flag& guard) { store(values, guard); });
-      finish_round();
+      finish_stores();
     }
   }
 
@@ -341,9 +358,9 @@ class Generator {
       enter(stage, std::ssize(held));
       pass_.paired(stage) == no_digit ? held.push_back(read(steps, stage)) : read_pairs(steps, stage, held);
     }
-    if (s == 0 && pass_.lookahead > 0) look_ahead();
+    if (s == 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
-    if (s > 0 || next == nullptr) barrier(remote);
+    if (s > 0 || (next == nullptr && !is_lone_map(stage))) barrier(remote);
 
     const std::vector<Digit> digits = digits_after(stage);
     std::vector<Write> writes;
@@ -355,8 +372,8 @@ class Generator {
         Write& write = writes.emplace_back(Write{.values = values, .guard = position_.active & guard});
         for (const Digit d : digits) write.digits.push_back(remote ? position_.in_tile(d) : in_block(d, stage));
       });
-      finish_round();
     }
+    finish_stores();
     channels_ = channels_after(stage.steps, channels_);
     if (next != nullptr) write_exchange(writes, digits, stage, *next);
   }

@@ -107,10 +107,11 @@ class Formula;
 /// the same to each.
 struct Map {
   std::shared_ptr<const Formula> formula;
-  int channels = 1;   ///< After it.
-  bool real = false;  ///< Whether their values are.
-  double cost = 0;    ///< About its instructions an element.
-  Sum strides;        ///< Of the largest array that it reads or writes.
+  int channels = 1;         ///< After it.
+  bool real = false;        ///< Whether their values are.
+  double cost = 0;          ///< About its instructions an element.
+  double loaded_words = 0;  ///< An element, from arrays too large for the first-level cache.
+  Sum strides;              ///< Of the largest array that it reads or writes.
   /// Scatters that lead from the registers to the formula's digits, and whose adjoint leads back. So one transform can
   /// end and the next begin with no exchange between them.
   std::vector<Step> through;
@@ -165,6 +166,14 @@ struct Filter {
   bool conjugate = false;
 };
 
+/// An array that a pass's Maps read through once, and that is so worth asking for early.
+struct Stream {
+  Access access;
+  int pointer = 0;
+  std::int64_t start = 0;  ///< In elements.
+  bool late = false;       ///< It is read after the first stage.
+};
+
 struct Pass {
   std::vector<std::int64_t> sizes;
   std::vector<Spectator> spectators;  ///< The fastest across the grid first.
@@ -172,6 +181,7 @@ struct Pass {
   Access input;
   Access output;
   Filter filter;
+  std::vector<Stream> streams;
   std::vector<Stage> stages;
   int threads = 1;
   int cluster = 1;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/ir/target.hpp"
+#include "plan/cost/weights.hpp"
 
 namespace whitecap::plan {
 
@@ -26,11 +27,13 @@ struct Demand {
   int cluster = 1;
   int resident = 1;  ///< Blocks a multiprocessor.
   bool f64 = false;
-  int words = 0;  ///< The most registers that a thread needs for its elements.
+  bool mapped = false;  ///< A pipeline's.
+  int words = 0;        ///< The most registers that a thread needs for its elements.
   std::int64_t shared_bytes = 0;
   double instructions = 0;
   double arithmetic = 0;         ///< Those of them on real numbers.
   double drawn = 0;              ///< Elements that a hook makes from nothing, whose instructions are slower than most.
+  double mapping = 0;            ///< Those of them in Maps.
   double path = 0;               ///< The instructions of one thread.
   double shared_turns = 0;       ///< Cycles of shared memory.
   double table_turns = 0;        ///< Cycles of the first-level cache, for tables.
@@ -42,6 +45,8 @@ struct Demand {
   int exchanges = 0;
   int remote_exchanges = 0;
   int late_remote_exchanges = 0;  ///< Those that have to wait for other blocks' reads.
+  int late_loads = 0;             ///< Stages after the first in which a Map loads.
+  double late_words = 0;          ///< The most that a thread loads in one of them.
   bool looks_ahead = false;
   std::array<Traffic, 2> traffic;
 };
@@ -49,8 +54,12 @@ struct Demand {
 /// How many such blocks a multiprocessor might hold: as many as fit, and fewer if that leaves registers short.
 std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target);
 
+/// Pipelines' passes have weights of their own.
+const Weights& weights_for(const Demand& demand);
+
 /// One launch, in clock cycles.
 double cycles(const Demand& demand, const kernels::Target& target);
+double cycles(const Demand& demand, const kernels::Target& target, const Weights& w);
 
 /// A lower bound on those for any number of threads, from a tile's counts alone.
 double least_cycles(const Demand& tile, const kernels::Target& target);

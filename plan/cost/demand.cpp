@@ -128,6 +128,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, i
       read_table(product->index, share * elements, share * elements);
     } else if (const auto* map = std::get_if<kernels::Map>(&step)) {
       work.hooks += elements * map->cost;
+      work.loaded_words += elements * map->loaded_words;
       channels = map->channels;
       real = map->real &&
              std::ranges::all_of(map->through, [](const Step& s) { return std::holds_alternative<Reindex>(s); });
@@ -249,6 +250,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
   Demand demand{.blocks = static_cast<double>(pass.tiles() * pass.cluster),
                 .cluster = pass.cluster,
                 .f64 = scalar == 8,
+                .mapped = pass.input.mapped.has_value(),
                 .exchanges = static_cast<int>(stages_.size()) - 1,
                 .traffic = {traffic(pass, 0, wave), traffic(pass, 1, wave)}};
   if (pass.input.absent) demand.drawn = demand.traffic[1].bytes / (2 * scalar * wave);
@@ -313,6 +315,11 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
         sets % pass.threads == 0 ? 0 : waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave));
     const double scalars = std::min((last ? 1 : rounds) * work.scalars, 1e6);
     demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1));
+    if (pass.input.mapped) demand.mapping += waves * rounds * work.hooks;
+    if (s > 0 && work.loaded_words > 0) {
+      ++demand.late_loads;
+      demand.late_words = std::max(demand.late_words, work.loaded_words);
+    }
     demand.path += rounds * instructions;
     if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
@@ -325,6 +332,15 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
   if (std::int64_t{pass.threads} * element % sector_bytes != 0) {
     out.sectors = std::max(out.sectors, out.bytes / sector_bytes + later * out.bytes / (element * wave));
   }
+}
+
+Demand demand_of(const Pass& pass, int wave) {
+  const Profile profile(pass);
+  Demand demand = profile.tile_demand(pass, wave);
+  profile.add_threads(demand, pass, wave);
+  demand.resident = pass.resident;
+  demand.looks_ahead = pass.lookahead > 0;
+  return demand;
 }
 
 }  // namespace whitecap::plan

@@ -16,6 +16,9 @@ struct Stride {
 /// The digits that `steps` gather from an access, the finest first.
 std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps);
 
+/// All that a tiled pass demands.
+Demand demand_of(const kernels::Pass& pass, int wave);
+
 /// The part of the count that a pass's widths, threads and cluster do not change.
 class Profile {
  public:
@@ -43,8 +46,9 @@ class Profile {
     double scalars = 0;  ///< The most held at once.
     double margin = 1;   ///< The registers that they are likely to take, over the fewest.
     double arithmetic = 0;
-    double hooks = 0;
-    bool tabulated = false;  ///< It multiplies by a sequence.
+    double hooks = 0;         ///< Instructions, those of Maps too.
+    double loaded_words = 0;  ///< By Maps.
+    bool tabulated = false;   ///< It multiplies by a sequence.
     double table_loads = 0;
     std::vector<Digit> table_digits;
     std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.

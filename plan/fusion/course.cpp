@@ -7,13 +7,13 @@ namespace whitecap::plan::fusion {
 std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding) {
   const Family& family = tasks.families[number];
   const Id first = std::ranges::find(tasks.tasks, number, &Task::family)->node;
-  Course course{.order = slowest_first(tasks.strides[first])};
+  Course course{.f64 = family.f64, .order = slowest_first(tasks.strides[first])};
 
   const int halved = is_halved(family.kind) ? family.axes.back() : -1;
   Shape spectrum = family.shape;
   if (halved >= 0) spectrum[halved] = spectrum[halved] / 2 + 1;
   const std::array strides{dense_strides(family.shape, course.order), dense_strides(spectrum, course.order)};
-  Problem problem{.kind = family.kind, .precision = tasks.f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
+  Problem problem{.kind = family.kind, .precision = family.f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
   const auto add = [&](int axis, std::vector<Axis>& list) {
     list.push_back({family.shape[axis], strides[0][axis], strides[1][axis]});
     course.axes.push_back(axis);

@@ -9,6 +9,7 @@ namespace whitecap::plan::fusion {
 /// From the signal to the spectrum.
 struct Course {
   int number = 0;  ///< Tells it from the others that are tried for a pipeline.
+  bool f64 = false;
   Packing packing;
   Itinerary itinerary;
   std::vector<int> axes;   ///< The pipeline's axis for each of the itinerary's. Those of length 1 have none.

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/fusion/known.hpp"
+#include "plan/fusion/unstack.hpp"
 #include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
@@ -25,31 +27,16 @@ constexpr std::size_t most_operations = 200;
 constexpr double costly = 40;
 constexpr double instructions_worth_a_launch = 2e8;
 
-bool needs_f64(const Node& node) {
-  const bool wide = node.type.scalar == kernels::Scalar::f64 || node.type.scalar == kernels::Scalar::i32 ||
-                    node.type.scalar == kernels::Scalar::i64;
-  return wide && !node.type.weak;
-}
-
-/// Whether any arithmetic, comparison or output has a type that f32 does not hold.
-bool computes_in_f64(const Graph& graph) {
-  for (Id id = 0; id < graph.size(); ++id) {
-    const Node& node = graph[id];
-    const bool computes =
-        node.op == Op::add || node.op == Op::multiply || node.op == Op::function || node.op >= Op::sum;
-    const bool compares = node.op == Op::function && node.type.category == pipeline::Category::boolean;
-    if (computes && needs_f64(node)) return true;
-    if (compares && std::ranges::any_of(node.operands, [&](Id x) { return needs_f64(graph[x]); })) return true;
-  }
-  return std::ranges::any_of(graph.outputs, [&](Id id) { return needs_f64(graph[id]); });
-}
-
 /// Copies a graph, with each long sum as a tree of short ones, and follows the order of the axes in memory.
 class Copier {
  public:
-  explicit Copier(CutGraph& result) : graph_(result.graph), strides_(result.strides) { graph_.limit = INT32_MAX; }
+  explicit Copier(CutGraph& result)
+      : graph_(result.graph), strides_(result.strides), destinations_(result.destinations) {
+    graph_.limit = INT32_MAX;
+  }
 
-  void run(const Graph& graph, const std::vector<Shape>& given) {
+  void run(const Unstacked& unstacked, const std::vector<Shape>& given) {
+    const Graph& graph = unstacked.graph;
     const std::vector<bool> live = graph.live();
     std::vector<Id> copies(live.size());
     for (Id id = 0; id < graph.size(); ++id) {
@@ -65,7 +52,9 @@ class Copier {
       while (graph_[id].op <= Op::scalar || std::ranges::count(graph_.outputs, id) != 0)
         id = graph_.add({Op::retype, graph_[id].type, graph_[id].shape, {id}});
       follow_strides();
-      strides_[id] = given[graph.inputs.size() + graph_.outputs.size()];
+      const Piece& piece = unstacked.pieces[graph_.outputs.size()];
+      strides_[id] = given[graph.inputs.size() + piece.output];
+      destinations_.push_back({piece.output, piece.index == 0 ? 0 : piece.index * strides_[id][piece.axis]});
       graph_.outputs.push_back(id);
     }
   }
@@ -132,19 +121,27 @@ class Copier {
 
   Graph& graph_;
   std::vector<Shape>& strides_;
+  std::vector<Destination>& destinations_;
 };
 
 /// Chooses the leaves, in one sweep from the inputs to the outputs.
 class Cutter {
  public:
   explicit Cutter(CutGraph& result)
-      : graph_(result.graph), leaves_(result.leaves), expressions_(graph_.size()), follows_transform_(graph_.size()) {
+      : graph_(result.graph),
+        leaves_(result.leaves),
+        f64_(result.f64),
+        known_(graph_),
+        expressions_(graph_.size()),
+        follows_transform_(graph_.size()) {
     leaves_.resize(graph_.size());
+    f64_.resize(graph_.size());
     for (const Id output : graph_.outputs) leaves_[output] = true;
   }
 
   void run() {
     const std::vector<bool> shared = shared_nodes();
+    const std::vector<bool> is_part = only_joined();
     for (Id id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       const bool mixes = node.op == Op::sum || node.op == Op::broadcast;
@@ -162,7 +159,12 @@ class Cutter {
       // Kept, it spares later passes from reading all that it is made of. If one pass has all its uses, it is never
       // stored.
       if (shared[id] && follows_transform_[id] && large_reads(id) > 1) leaves_[id] = true;
+      // What is computed in f64 and then rounded is kept, so that its users can stay in f32.
+      f64_[id] =
+          computes_in_f64(id) || std::ranges::any_of(node.operands, [&](Id x) { return !leaves_[x] && f64_[x]; });
+      if (f64_[id] && !is_wide(node.type) && !is_part[id]) leaves_[id] = true;
     }
+    for (Id id = 0; id < graph_.size(); ++id) f64_[id] = f64_[id] || (leaves_[id] && is_wide(graph_[id].type));
   }
 
  private:
@@ -171,6 +173,25 @@ class Cutter {
 
   [[nodiscard]] std::int64_t terms_of(const Node& node) const {
     return node.op == Op::sum ? elements(graph_[node.operands[0]].shape) / elements(node.shape) : 1;
+  }
+
+  [[nodiscard]] bool computes_in_f64(Id id) const {
+    const Node& node = graph_[id];
+    const auto counts = [&](Id x) { return is_wide(graph_[x].type) && !graph_[x].type.weak; };
+    if (known_.suits_f32(id)) return false;
+    if (node.op == Op::function && node.type.category == pipeline::Category::boolean)
+      return std::ranges::any_of(node.operands, counts);
+    return counts(id) &&
+           (node.op == Op::add || node.op == Op::multiply || node.op == Op::function || node.op == Op::sum);
+  }
+
+  /// The nodes that are used only as parts of complex values.
+  [[nodiscard]] std::vector<bool> only_joined() const {
+    std::vector<bool> joined(graph_.size(), true);
+    for (Id id = 0; id < graph_.size(); ++id) {
+      for (const Id operand : graph_[id].operands) joined[operand] = joined[operand] && graph_[id].op == Op::join;
+    }
+    return joined;
   }
 
   /// Those whose uses lead to different transforms, sums or outputs.
@@ -256,6 +277,8 @@ class Cutter {
 
   const Graph& graph_;
   std::vector<bool>& leaves_;
+  std::vector<bool>& f64_;
+  Known known_;
   std::vector<Expression> expressions_;
   std::vector<bool> follows_transform_;  ///< Through views that move elements one to one.
 };
@@ -268,9 +291,8 @@ std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars) {
 
 CutGraph cut(const Graph& graph, const std::vector<Shape>& strides) {
   CutGraph result;
-  Copier(result).run(graph, strides);
+  Copier(result).run(unstack(graph), strides);
   Cutter(result).run();
-  result.f64 = computes_in_f64(result.graph);
   return result;
 }
 

@@ -14,6 +14,12 @@ constexpr int most_leaves = 12;
 /// The real numbers that some scalars have.
 std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars);
 
+/// Where one of a graph's outputs goes.
+struct Destination {
+  int output = 0;            ///< The caller's.
+  std::int64_t element = 0;  ///< Its first, within that.
+};
+
 /// A graph of only live nodes, whose sums are short and whose outputs are distinct nodes, none of them an input.
 struct CutGraph {
   Graph graph;
@@ -21,7 +27,9 @@ struct CutGraph {
   std::vector<bool> leaves;
   /// By node: the strides of an input or an output. For others, those that would suit what they are made from.
   std::vector<Shape> strides;
-  bool f64 = false;
+  /// By node, whether working it out from the leaves takes f64. No transform's input does unless the transform does.
+  std::vector<bool> f64;
+  std::vector<Destination> destinations;  ///< By output.
 };
 
 /// `strides` has those of each input and then each output.

@@ -9,6 +9,8 @@ namespace {
 
 /// An array with a place for at least this share of a Map's elements decides how threads should meet memory.
 constexpr double large_share = 1.0 / 64;
+/// One with at least this share comes from memory rather than from a cache.
+constexpr double stream_share = 0.3;
 /// A broadcast array up to this size is read again from the first-level cache, for nothing.
 constexpr double nearby_bytes = 64 << 10;
 /// What a byte read again from the last level costs, beside one from memory.
@@ -17,7 +19,7 @@ constexpr double cached_cost = 0.4;
 double distinct_elements(const Stored& array) {
   double count = 1;
   for (std::size_t axis = 0; axis < array.box.size(); ++axis)
-    count *= array.strides[axis] == 0 ? 1 : static_cast<double>(array.box[axis].end - array.box[axis].begin);
+    count *= array.strides[axis] == 0 ? 1 : static_cast<double>(array.box[axis].length());
   return count;
 }
 
@@ -25,7 +27,8 @@ double distinct_elements(const Stored& array) {
 
 Stored Drafter::reach(const Place& place, Stored array, bool written) {
   const auto known = std::ranges::find_if(draft_.arrays, [&](const Operand& other) {
-    return other.place.array == place.array && other.place.number == place.number && other.written == written;
+    return other.place.array == place.array && other.place.number == place.number &&
+           other.place.offset == place.offset && other.written == written;
   });
   array.pointer = kernels::argument::first_array + static_cast<int>(known - draft_.arrays.begin());
   if (known == draft_.arrays.end()) {
@@ -55,6 +58,7 @@ void Drafter::add(std::shared_ptr<PlacedFormula> formula, int channels, bool rea
     }
   }
   const Survey found = survey(*formula, sizes_, digits, maps_.empty() ? 0 : maps_.back().step.channels, precision);
+  double words = 0;
   std::map<int, double> accesses;
   for (const Survey::Access& access : found.accesses) ++accesses[access.pointer];
   for (const Survey::Access& access : found.accesses) {
@@ -68,13 +72,16 @@ void Drafter::add(std::shared_ptr<PlacedFormula> formula, int channels, bool rea
                          : 2 * whole < static_cast<double>(target_.cache_bytes) ? cached_cost
                                                                                 : 1;
     mapped.traffic.push_back({access.stores, array.type, access.strides,
-                              (own + again * (elements - own)) * array.type.bytes(), own / elements});
+                              (own + again * (elements - own)) * array.type.bytes(), own / elements, access.pointer,
+                              access.start});
+    if (!access.stores && whole > nearby_bytes) words += array.type.bytes() / 4.0;
     draft_.bytes += mapped.traffic.back().bytes;
   }
   mapped.step = {.formula = formula,
                  .channels = channels,
                  .real = real,
                  .cost = found.instructions,
+                 .loaded_words = words,
                  .through = std::move(through)};
   mapped.formula = std::move(formula);
   maps_.push_back(std::move(mapped));
@@ -136,6 +143,22 @@ kernels::Access Drafter::side(bool stores) const {
   return access;
 }
 
+std::vector<kernels::Stream> Drafter::streams() const {
+  std::vector<kernels::Stream> all;
+  if (draft_.bytes < static_cast<double>(target_.cache_bytes)) return all;
+  for (const Mapped& mapped : maps_) {
+    for (const Traffic& t : mapped.traffic) {
+      if (t.stores || t.share < stream_share || std::ranges::count(all, t.pointer, &kernels::Stream::pointer) != 0)
+        continue;
+      all.push_back({{.address = address_of(t), .scalar = t.type.scalar, .real = !t.type.is_complex()},
+                     t.pointer,
+                     t.start,
+                     &mapped != maps_.data()});
+    }
+  }
+  return all;
+}
+
 Draft Drafter::finish(Sketch sketch, const std::vector<Digit>& named, std::vector<Digit> idle, bool merge_all) {
   kernels::Pass& pass = sketch.pass;
   idle = merge(std::move(idle), merge_all);
@@ -145,6 +168,7 @@ Draft Drafter::finish(Sketch sketch, const std::vector<Digit>& named, std::vecto
   pass.f64 = f64_;
   pass.input = side(false);
   pass.output = side(true);
+  if (!sketch.legs.empty() && !idle.empty() && target_.dialect == kernels::Dialect::cuda) pass.streams = streams();
   for (Mapped& mapped : maps_) {
     mapped.formula->coordinates.merged = merged_;
     if (const Traffic& main = largest(mapped, std::nullopt); &main != &mapped.dense)

@@ -41,6 +41,8 @@ class Drafter {
     std::map<Digit, std::int64_t> strides;
     double bytes = 0;
     double share = 0;  ///< Of the Map's elements, those that it has places of its own for.
+    int pointer = 0;
+    std::int64_t start = 0;
   };
 
   struct Mapped {
@@ -54,6 +56,7 @@ class Drafter {
   [[nodiscard]] bool chains(Digit finer, Digit coarser) const;
   std::vector<Digit> merge(std::vector<Digit> idle, bool all);
   [[nodiscard]] kernels::Access side(bool stores) const;
+  [[nodiscard]] std::vector<kernels::Stream> streams() const;
   [[nodiscard]] Sum address_of(const Traffic& traffic) const;
 
   Sizes sizes_;

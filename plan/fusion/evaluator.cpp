@@ -62,7 +62,7 @@ Complex Evaluator::definition(Id id, const Indices& indices, const Flag& guard) 
     result = sum(node, indices, guard);
   } else {
     Flag inside = true;
-    const Indices source = follow(node, graph_[node.operands[0]].shape, indices, inside);
+    const Indices source = follow(node, graph_[node.operands[0]].shape, indices, guard, inside);
     result = masked(builder_, value(node.operands[0], source, guard & inside), inside);
   }
   path_.pop_back();
@@ -115,7 +115,7 @@ Complex Evaluator::sum(const Node& node, Indices indices, const Flag& guard) {
 }
 
 // Rolls of rolls are added up, so that one that undoes another gives back the very same index.
-Index Evaluator::rolled(Index index, std::int64_t shift, std::int64_t length) {
+Index Evaluator::rolled(Index index, std::int64_t shift, std::int64_t length, const Flag& guard) {
   const auto earlier =
       std::ranges::find_if(rolls_, [&](const Roll& r) { return r.length == length && same(r.rolled, index); });
   if (earlier != rolls_.end()) {
@@ -123,13 +123,14 @@ Index Evaluator::rolled(Index index, std::int64_t shift, std::int64_t length) {
     shift = (shift + earlier->shift) % length;
   }
   if (shift == 0) return index;
+  if (!guard.always()) return (index + shift) % length;  // The index's bounds hold only under the guard.
   return rolls_.emplace_back(Roll{(index + shift) % length, index, shift, length}).rolled;
 }
 
-Indices Evaluator::follow(const Node& view, const Shape& source, Indices indices, Flag& inside) {
+Indices Evaluator::follow(const Node& view, const Shape& source, Indices indices, const Flag& guard, Flag& inside) {
   const std::vector<std::int64_t>& k = view.integers;
   if (view.op == Op::reshape) return reshaped(view.shape, source, indices);
-  if (view.op == Op::roll) indices[k[0]] = rolled(indices[k[0]], k[1], source[k[0]]);
+  if (view.op == Op::roll) indices[k[0]] = rolled(indices[k[0]], k[1], source[k[0]], guard);
   if (view.op == Op::shift || view.op == Op::shear) {
     Index& index = indices[k[0]];
     index = view.op == Op::shift ? index * k[2] + k[1] : index + indices[k[1]] * k[2];

@@ -38,7 +38,7 @@ class Evaluator {
   Complex definition(Id id, const Indices& indices, const Flag& guard);
 
   /// Where a view finds an element in its operand, of the shape `source`. `inside` is narrowed to where it does.
-  Indices follow(const Node& view, const Shape& source, Indices indices, Flag& inside);
+  Indices follow(const Node& view, const Shape& source, Indices indices, const Flag& guard, Flag& inside);
 
   /// While a leaf is asked for, the views and sums on the way to it.
   [[nodiscard]] const std::vector<Id>& path() const { return path_; }
@@ -60,7 +60,7 @@ class Evaluator {
 
   Complex elementwise(const Node& node, const Indices& indices, const Flag& guard);
   Complex sum(const Node& node, Indices indices, const Flag& guard);
-  Index rolled(Index index, std::int64_t shift, std::int64_t length);
+  Index rolled(Index index, std::int64_t shift, std::int64_t length, const Flag& guard);
 
   const Graph& graph_;
   const std::vector<bool>& leaves_;

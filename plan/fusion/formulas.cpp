@@ -13,17 +13,21 @@ kernels::Array array_of(kernels::Builder& builder, const Stored& stored) {
   return {builder, {.scalar = stored.type.scalar, .pointer = stored.pointer}, stored.type.is_complex() ? pairs : real};
 }
 
+Index place_in(const Range& range, const Index& index) {
+  return range.period == 0 ? index - range.begin : (index - range.begin) % range.period;
+}
+
 Index address_of(const Stored& stored, const Indices& indices) {
   Index address;
   for (std::size_t axis = 0; axis < indices.size(); ++axis)
-    address = address + (indices[axis] - stored.box[axis].begin) * stored.strides[axis];
+    address = address + place_in(stored.box[axis], indices[axis]) * stored.strides[axis];
   return address;
 }
 
 Flag holds(const Stored& stored, const Indices& indices) {
   Flag inside = true;
   for (std::size_t axis = 0; axis < indices.size() && !inside.never(); ++axis)
-    inside = inside & in_range(indices[axis], stored.box[axis].begin, stored.box[axis].end);
+    inside = inside & in_range(place_in(stored.box[axis], indices[axis]), 0, stored.box[axis].length());
   return inside;
 }
 
@@ -48,9 +52,11 @@ Indices Coordinates::of(const Element& element) const {
     const Index whole = element.at(carrier);
     return (whole / weight - whole / (weight * size) * size).within(0, size - 1);
   };
-  Indices indices(offsets.begin(), offsets.end());
+  Indices indices(domain.size());
   for (std::size_t axis = 0; axis < indices.size(); ++axis) {
     for (const auto& [digit, weight] : positions[axis]) indices[axis] = indices[axis] + value(digit) * weight;
+    const auto [begin, end, period] = domain[axis];
+    indices[axis] = period == 0 ? indices[axis] + begin : (indices[axis] + begin + period) % period;
   }
   return indices;
 }
@@ -107,7 +113,7 @@ Signal JunctionFormula::emit(const Element& element) const {
     Flag inside = true;
     for (const Id view : placement)
       indices = evaluator.follow(undone(graph[view], graph[graph[view].operands[0]].shape), graph[view].shape, indices,
-                                 inside);
+                                 inside, inside);
     Complex value;
     if (task.job == Task::Job::finish) {
       value = directed(node, opposite(task.end), *channel++);

@@ -27,7 +27,7 @@ struct Coordinates {
   };
 
   std::vector<kernels::Sum> positions;
-  Shape offsets;
+  Box domain;  ///< By axis, the indices that the positions count through.
   std::map<kernels::Digit, Merged> merged;
 
   [[nodiscard]] Indices of(const kernels::Element& element) const;

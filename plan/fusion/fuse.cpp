@@ -91,41 +91,47 @@ std::int64_t place_workspace(Drafts& drafts) {
 
 class Search {
  public:
-  Search(Tasks tasks, const kernels::Target& target)
+  /// It keeps so many choices for each family.
+  Search(Tasks tasks, const kernels::Target& target, std::size_t kept)
       : tasks_(std::make_shared<const Tasks>(std::move(tasks))),
         target_(target),
+        kept_(kept),
         tiler_(target),
         courses_(tasks_->families.size()),
-        limits_(courses_.size()) {}
+        limits_(courses_.size()),
+        choices_(courses_.size()) {}
 
-  Schedule run() {
+  std::vector<Outline> run() {
     for (int family = 0; family < std::ssize(courses_); ++family) choose(family);
-    Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
-    Schedule schedule{.loops = {{.passes = drafts.passes.size()}}, .workspace_bytes = place_workspace(drafts)};
-    std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
-    for (std::size_t p = 0; p < tilings.size(); ++p) {
-      if (tilings[p].cycles == impossible)
-        throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
-      schedule.passes.push_back(
-          {.pass = std::move(tilings[p].pass), .arrays = drafts.passes[p].arrays, .scalars = drafts.passes[p].scalars});
+    std::vector<Outline> all{outline()};
+    for (int family = 0; family < std::ssize(courses_); ++family) {
+      for (std::size_t other = 1; other < choices_[family].size(); ++other) {
+        take(family, other);
+        all.push_back(outline());
+      }
+      take(family, 0);
     }
-    return schedule;
+    return all;
   }
 
  private:
   struct Choice {
     Course course;
     Limits limits;
-    double cycles = impossible;
+    double cycles = 0;
   };
+
+  void take(int family, std::size_t choice) {
+    courses_[family] = choices_[family][choice].course;
+    limits_[family] = choices_[family][choice].limits;
+  }
 
   /// Tiles of several channels want shorter legs than a lone transform's, so packings for less room are tried too.
   void choose(int family) {
-    Choice best;
     std::vector<Packing> tried;
     int channels = 1;
     for (int crowding = 1;
-         crowding <= 4 * channels || (best.cycles == impossible && target_.shared_bytes / crowding >= 128);
+         crowding <= 4 * channels || (choices_[family].empty() && target_.shared_bytes / crowding >= 128);
          crowding *= 2) {
       for (Course& course : courses(*tasks_, family, target_, crowding)) {
         if (std::ranges::count(tried, course.packing.passes, &Packing::passes) != 0) continue;
@@ -135,37 +141,62 @@ class Search {
         courses_[family] = std::move(course);
         const Limits most = reached(*tasks_, join_tasks(*tasks_, limits_), family, limits_[family]);
         channels = std::max({channels, most.finishing, most.starting});
-        for (const Limits& limits : weaker_limits(most)) price(family, limits, best);
+        for (const Limits& limits : weaker_limits(most)) price(family, limits);
       }
     }
-    if (best.cycles == impossible) throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
-    courses_[family] = std::move(best.course);
-    limits_[family] = best.limits;
+    if (choices_[family].empty()) throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
+    take(family, 0);
   }
 
-  void price(int family, const Limits& limits, Choice& best) {
+  void price(int family, const Limits& limits) {
+    std::vector<Choice>& choices = choices_[family];
+    const double ceiling = choices.size() < kept_ ? impossible : choices.back().cycles;
     limits_[family] = limits;
     const std::vector<Draft> drafts =
         draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_, family).passes;
-    if (tiler_.least_cycles(drafts) >= best.cycles) return;
+    if (tiler_.least_cycles(drafts) >= ceiling) return;
     double cycles = 0;
     for (const Tiling& tiling : tiler_.tile(drafts)) cycles += tiling.cycles;
-    if (cycles < best.cycles) best = {courses_[family], limits, cycles};
+    if (cycles >= ceiling || std::ranges::count(choices, cycles, &Choice::cycles) != 0) return;
+    choices.insert(std::ranges::upper_bound(choices, cycles, {}, &Choice::cycles), {courses_[family], limits, cycles});
+    choices.resize(std::min(choices.size(), kept_));
+  }
+
+  Outline outline() {
+    Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
+    Outline result{{.loops = {{.passes = drafts.passes.size()}}, .workspace_bytes = place_workspace(drafts)}};
+    std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
+    for (std::size_t p = 0; p < tilings.size(); ++p) {
+      if (tilings[p].cycles == impossible)
+        throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
+      Draft& draft = drafts.passes[p];
+      result.schedule.passes.push_back(
+          {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});
+      result.sketches.push_back(std::move(draft.sketch));
+    }
+    return result;
   }
 
   std::shared_ptr<const Tasks> tasks_;
   const kernels::Target& target_;
+  std::size_t kept_;
   Tiler tiler_;
-  std::vector<Course> courses_;  ///< By family, like the next.
+  std::vector<Course> courses_;  ///< By family, like the next two.
   std::vector<Limits> limits_;
+  std::vector<std::vector<Choice>> choices_;  ///< The cheapest first.
   int courses_tried_ = 0;
 };
 
 }  // namespace
 
+std::vector<Outline> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                  const kernels::Target& target, std::size_t others) {
+  return Search(make_tasks(cut(graph, strides)), target, others + 1).run();
+}
+
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target) {
-  return Search(make_tasks(cut(graph, strides)), target).run();
+  return std::move(alternatives(graph, strides, target, 0).front().schedule);
 }
 
 }  // namespace whitecap::plan::fusion

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "plan/pipeline/graph.hpp"
-#include "plan/search/schedule.hpp"
+#include "plan/search/search.hpp"
 
 namespace whitecap::plan::fusion {
 
 /// `strides` has those of each input and then each output, which the caller has checked.
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target);
+
+/// That schedule with its sketches, and then those in which one family takes one of its `others` next best choices.
+std::vector<Outline> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                  const kernels::Target& target, std::size_t others);
 
 }  // namespace whitecap::plan::fusion

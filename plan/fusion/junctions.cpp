@@ -52,7 +52,12 @@ class Joiner {
 
   [[nodiscard]] std::vector<Id> placement_through(const Use& use) const {
     std::vector<Id> views = result_.placements[all_.task_of[use.leaf]];
-    views.insert(views.end(), use.views.begin(), use.views.end());
+    const Graph& graph = all_.graph;
+    for (const Id view : use.views) {
+      const bool undoes = !views.empty() && graph[view].op == Op::reshape && graph[views.back()].op == Op::reshape &&
+                          graph[view].shape == graph[graph[views.back()].operands[0]].shape;
+      undoes ? views.pop_back() : views.push_back(view);
+    }
     return views;
   }
 
@@ -73,6 +78,7 @@ class Joiner {
         const int source = all_.task_of[use.leaf];
         if (source == no_task || !use.local || (junction_of(source).family != no_family) != of_a_family) continue;
         const bool adopts = of_a_family && junction_of(t).family == no_family;
+        if (adopts && all_.f64[tasks_[t].node] && !all_.families[junction_of(source).family].f64) continue;
         if (adopts) {
           junction_of(t) = {{t}, junction_of(source).family, junction_of(source).end};
           result_.placements[t] = placement_through(use);
@@ -104,8 +110,9 @@ class Joiner {
     const Junction& x = junction_of(a);
     const Junction& y = junction_of(b);
     if (&x == &y) return true;
-    const bool alike =
-        x.family == no_family ? all_.graph[tasks_[a].node].shape == all_.graph[tasks_[b].node].shape : x.end == y.end;
+    const bool alike = x.family == no_family ? all_.graph[tasks_[a].node].shape == all_.graph[tasks_[b].node].shape &&
+                                                   all_.f64[tasks_[a].node] == all_.f64[tasks_[b].node]
+                                             : x.end == y.end;
     if (x.family != y.family || !alike) return false;
     std::vector<std::pair<int, Junction>> before;
     unite(a, b, before);

@@ -10,7 +10,7 @@ using Job = Task::Job;
 
 Shape lengths_of(const Box& box) {
   Shape lengths;
-  for (const Range& range : box) lengths.push_back(range.end - range.begin);
+  for (const Range& range : box) lengths.push_back(range.length());
   return lengths;
 }
 
@@ -40,7 +40,7 @@ struct Traversal {
   std::size_t visit;
   bool backwards;  ///< At first: a pass turns round at each junction within it.
   Sizes sizes;
-  Shape offsets;  ///< By axis, the first index that the pass has any work for.
+  Box domain;  ///< By axis, where the indices begin that the pass has any work for.
 
   /// Where the pass is after so many runs of the legs.
   [[nodiscard]] std::size_t boundary(std::size_t runs) const { return visit + (backwards == (runs % 2 == 0) ? 1 : 0); }
@@ -52,7 +52,7 @@ struct Traversal {
   }
 
   [[nodiscard]] Coordinates coordinates(std::size_t b) const {
-    Coordinates result{std::vector<Sum>(offsets.size()), offsets};
+    Coordinates result{std::vector<Sum>(domain.size()), domain};
     for (std::size_t k = 0; k < course.axes.size(); ++k)
       result.positions[course.axes[k]] = course.itinerary.boundaries[b].stops[k].position;
     return result;
@@ -64,9 +64,8 @@ struct Traversal {
       const Sum& position = course.itinerary.boundaries[visit].stops[k].position;
       if (position.size() != 1 || std::ranges::count(course.itinerary.visits[visit].idle, position[0].digit) == 0)
         continue;
-      const auto [begin, end] = box[course.axes[k]];
-      sizes[position[0].digit] = end - begin;
-      offsets[course.axes[k]] = begin;
+      domain[course.axes[k]] = box[course.axes[k]];
+      sizes[position[0].digit] = box[course.axes[k]].length();
     }
   }
 };
@@ -93,9 +92,9 @@ class Passes {
   // Arrays.
 
   /// A dense array of its own in workspace.
-  Located new_array(bool complex, const Box& box, const std::vector<int>& order) {
+  Located new_array(bool complex, bool f64, const Box& box, const std::vector<int>& order) {
     const pipeline::Type type{complex ? pipeline::Category::complex : pipeline::Category::real,
-                              all_.f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
+                              f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
     result_.workspace_bytes.push_back(pipeline::elements(lengths_of(box)) * type.bytes());
     return {{.array = Array::workspace, .number = static_cast<int>(result_.workspace_bytes.size()) - 1},
             {0, type, dense_strides(lengths_of(box), order), box}};
@@ -106,31 +105,47 @@ class Passes {
     const Node& node = graph_[leaf];
     const auto output = static_cast<int>(std::ranges::find(graph_.outputs, leaf) - graph_.outputs.begin());
     if (node.op != Op::input && output == std::ssize(graph_.outputs))
-      return leaves_[leaf] = new_array(node.type.is_complex(), all_.tasks[all_.task_of[leaf]].box,
-                                       slowest_first(all_.strides[leaf]));
+      return leaves_[leaf] = new_array(node.type.is_complex(), all_.f64[leaf] && is_wide(node.type),
+                                       all_.tasks[all_.task_of[leaf]].box, slowest_first(all_.strides[leaf]));
     const Place place = node.op == Op::input
                             ? Place{.array = Array::input, .number = static_cast<int>(node.integers[0])}
-                            : Place{.array = Array::output, .number = output};
+                            : Place{.array = Array::output,
+                                    .offset = all_.destinations[output].element * node.type.bytes(),
+                                    .number = all_.destinations[output].output};
     return leaves_[leaf] = {place, {0, node.type, all_.strides[leaf], whole(node.shape)}};
   }
 
-  /// What of its transformed axes a junction works on.
+  /// The hull of some starts' or finishes' extents along the transformed axes, and all of the others.
+  [[nodiscard]] Box extent_of(const std::vector<int>& tasks, Box box = {}) const {
+    const Task& first = all_.tasks[tasks[0]];
+    const Shape& shape = graph_[first.job == Job::start ? graph_[first.node].operands[0] : first.node].shape;
+    for (const int t : tasks) widen(box, all_.tasks[t].extent, &shape);
+    Box result = whole(shape);
+    for (const int axis : all_.families[first.family].axes) result[axis] = box[axis];
+    return result;
+  }
+
+  /// What a junction works on. If it stores anything, that is all that is read there, whether or not it has an effect.
   [[nodiscard]] Box box_of(int number) const {
     const Junction& junction = junctions_.all[number];
-    const Family& family = all_.families[junction.family];
-    Shape shape = family.shape;
-    if (is_halved(family.kind) && junction.end == End::spectrum)
-      shape[family.axes.back()] = shape[family.axes.back()] / 2 + 1;
-    Box used;
+    std::vector<int> transforms = with_job(all_, junction, Job::finish);
+    Box box;
     for (const int t : junction.tasks) {
-      const Task& task = all_.tasks[t];
-      if (task.job != Job::keep) widen(used, task.box);
       const auto overhangs = [&](const Use& use) { return use.partial && is_at(use.leaf, number); };
-      if (task.job == Job::keep && std::ranges::any_of(task.uses, overhangs)) return whole(shape);
+      if (all_.tasks[t].job == Job::keep && std::ranges::any_of(all_.tasks[t].uses, overhangs))
+        return whole(graph_[all_.tasks[transforms[0]].node].shape);
     }
-    Box box = whole(shape);
-    for (const int axis : family.axes) box[axis] = used[axis];
-    return box;
+    if (std::ranges::any_of(junction.tasks, [&](int t) { return is_stored(t); })) {
+      for (const int t : transforms) widen(box, all_.tasks[t].box);
+    }
+    append(transforms, with_job(all_, junction, Job::start));
+    return extent_of(transforms, box);
+  }
+
+  [[nodiscard]] bool is_stored(int task) const {
+    const auto elsewhere = [&](int reader) { return junctions_.of_task[reader] != junctions_.of_task[task]; };
+    return std::ranges::any_of(all_.tasks[task].readers, elsewhere) ||
+           (all_.tasks[task].job != Job::start && std::ranges::count(graph_.outputs, all_.tasks[task].node) != 0);
   }
 
   [[nodiscard]] bool is_at(Id leaf, int junction) const {
@@ -149,13 +164,16 @@ class Passes {
     return starts;
   }
 
-  /// At a boundary: its channels, and then each axis. One that is still, or already, whole keeps to its junction's box.
+  /// At a boundary: its channels, and then each axis. One that is still, or already, whole keeps to their extents.
   [[nodiscard]] Box box_of(Bundle bundle, std::size_t b) const {
     const Junction& from = junctions_.all[bundle.from];
     const Course& course = courses_[from.family];
     const std::vector<Boundary>& boundaries = course.itinerary.boundaries;
-    const std::array ends{box_of(from.end == End::signal ? bundle.from : bundle.to),
-                          box_of(from.end == End::signal ? bundle.to : bundle.from)};
+    const std::vector<int> starts = members_of(bundle);
+    std::vector<int> finishes = starts;
+    for (int& task : finishes) ++task;
+    std::array ends{extent_of(starts), extent_of(finishes)};
+    if (from.end == End::spectrum) std::swap(ends[0], ends[1]);
     Box box(course.order.size(), {0, 1});
     for (std::size_t k = 0; k < course.axes.size(); ++k) {
       const Stop& stop = boundaries[b].stops[k];
@@ -167,7 +185,7 @@ class Passes {
                   : is_as(boundaries.back()) ? ends[1][axis]
                                              : Range{0, stop.extent};
     }
-    box.insert(box.begin(), {0, std::ssize(members_of(bundle))});
+    box.insert(box.begin(), {0, std::ssize(starts)});
     return box;
   }
 
@@ -192,8 +210,9 @@ class Passes {
   /// Gives a bundle the array that a pass writes. That is one of those in `read`, if it can be.
   const Located& destination(Bundle bundle, const Traversal& traversal, std::size_t runs, std::vector<Located>& read) {
     const std::size_t b = traversal.boundary(runs);
-    Located& located = bundles_[{bundle, b}] = new_array(!traversal.course.itinerary.boundaries[b].real,
-                                                         box_of(bundle, b), behind_channels(traversal.course.order));
+    Located& located = bundles_[{bundle, b}] =
+        new_array(!traversal.course.itinerary.boundaries[b].real, traversal.course.f64, box_of(bundle, b),
+                  behind_channels(traversal.course.order));
     const auto source = std::ranges::find_if(read, [&](const Located& other) {
       return works_in_place(traversal, other.array, traversal.boundary(0), located.array, b);
     });
@@ -225,11 +244,8 @@ class Passes {
           formula->arrays[use.leaf] = reach(use.leaf, false);
         }
       }
-      const bool leaves =
-          std::ranges::any_of(task.readers, [&](int reader) { return junctions_.of_task[reader] != junction; }) ||
-          (task.job != Job::start && std::ranges::count(graph_.outputs, task.node) != 0);
       formula->members.push_back(
-          {t, junctions_.placements[t], leaves ? std::optional(reach(task.node, true)) : std::nullopt});
+          {t, junctions_.placements[t], is_stored(t) ? std::optional(reach(task.node, true)) : std::nullopt});
     }
     return formula;
   }
@@ -251,7 +267,7 @@ class Passes {
     const auto formula = std::make_shared<Transfer>(std::move(channels), runs > 0);
     formula->coordinates = traversal.coordinates(b);
     formula->coordinates.positions.insert(formula->coordinates.positions.begin(), std::move(counter));
-    formula->coordinates.offsets.insert(formula->coordinates.offsets.begin(), 0);
+    formula->coordinates.domain.emplace(formula->coordinates.domain.begin());
     drafter.add(formula, count, traversal.course.itinerary.boundaries[b].real, behind_channels(traversal.course.order));
   }
 
@@ -259,7 +275,7 @@ class Passes {
 
   [[nodiscard]] Traversal traversal_of(int family, std::size_t visit, bool backwards) const {
     const Course& course = courses_[family];
-    return {course, visit, backwards, course.itinerary.sizes, Shape(course.order.size())};
+    return {course, visit, backwards, course.itinerary.sizes, Box(course.order.size())};
   }
 
   void finish(const Traversal& traversal, std::size_t runs, Drafter& drafter,
@@ -277,13 +293,13 @@ class Passes {
     const Id node = all_.tasks[junctions_.all[junction].tasks[0]].node;
     Sizes sizes = graph_[node].shape;
     if (sizes.empty()) sizes = {1};
-    Coordinates coordinates{{}, Shape(graph_[node].shape.size())};
+    Coordinates coordinates{{}, Box(graph_[node].shape.size())};
     std::vector<Digit> digits;
     for (Digit digit = 0; digit < std::ssize(graph_[node].shape); ++digit) {
       coordinates.positions.push_back({{digit}});
       digits.push_back(digit);
     }
-    Drafter drafter(sizes, all_.f64, target_);
+    Drafter drafter(sizes, all_.f64[node], target_);
     drafter.add(formula_of(junction, coordinates, drafter), 0, false, slowest_first(all_.strides[node]));
     result_.passes.push_back(drafter.finish({}, {}, digits, true));
   }
@@ -291,7 +307,7 @@ class Passes {
   void add_chain(const std::vector<int>& chain) {
     const Junction& first = junctions_.all[chain[0]];
     const Traversal traversal = traversal_of(first.family, 0, first.end == End::spectrum);
-    Drafter drafter(traversal.sizes, all_.f64, target_);
+    Drafter drafter(traversal.sizes, traversal.course.f64, target_);
     for (std::size_t runs = 0; runs < chain.size(); ++runs) add_map(chain[runs], traversal, runs, drafter);
     finish(traversal, chain.size() - 1, drafter);
   }
@@ -307,7 +323,7 @@ class Passes {
       const Box& box = read[0].array.box;
       traversal.keep_to({box.begin() + 1, box.end()});
       const Digit counter = new_digit(traversal.sizes, box[0].end);
-      Drafter drafter(traversal.sizes, all_.f64, target_);
+      Drafter drafter(traversal.sizes, traversal.course.f64, target_);
       add_transfer({{drafter.reach(read[0].place, read[0].array, false)}}, traversal, 0, {{counter}}, drafter);
       const Located& written = destination(bundle, traversal, 1, read);
       add_transfer({{drafter.reach(written.place, written.array, true)}}, traversal, 1, {{counter}}, drafter);
@@ -328,7 +344,7 @@ class Passes {
     Traversal traversal = traversal_of(junction.family, at_signal ? 0 : courses_[junction.family].passes() - 1,
                                        at_signal != finishing.empty());
     traversal.keep_to(box_of(number));
-    Drafter drafter(traversal.sizes, all_.f64, target_);
+    Drafter drafter(traversal.sizes, traversal.course.f64, target_);
 
     std::vector<Located> read;
     std::vector<Channel> channels;

@@ -37,7 +37,7 @@ std::vector<double> signature(const Draft& draft) {
     add_sum(access->address);
   }
   for (const Map* map : maps_of(sketch)) {
-    add(map->channels, map->real, map->cost);
+    add(map->channels, map->real, map->cost, map->loaded_words);
     add_sum(map->strides);
   }
   return key;
@@ -56,9 +56,7 @@ Tiling pointwise_tiling(const Sketch& sketch, const kernels::Target& target) {
     spectator.width = std::int64_t{pass.threads} * (several ? 4 : 1);
     stage.lanes.push_back(spectator.digit);
   }
-  const Profile profile(pass);
-  Demand demand = profile.tile_demand(pass, target.wave);
-  profile.add_threads(demand, pass, target.wave);
+  Demand demand = demand_of(pass, target.wave);
   demand.resident =
       std::max(1, target.multiprocessor_threads / 2 / static_cast<int>(kernels::round_up(pass.threads, target.wave)));
   return {pass, cycles(demand, target)};
@@ -90,6 +88,7 @@ std::vector<Tiling> Tiler::tile(const std::vector<Draft>& drafts) {
         if (auto* map = std::get_if<Map>(&step)) map->formula = (*next++)->formula;
       }
     }
+    tilings.back().pass.streams = drafts[p].sketch.pass.streams;
   }
   return tilings;
 }

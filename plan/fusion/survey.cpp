@@ -61,6 +61,8 @@ Survey survey(const Formula& formula, const Sizes& sizes, const std::vector<Digi
   // An address may jump where an index wraps round, so the shorter of two steps counts.
   const Sizes origin(sizes.size());
   const std::vector<std::int64_t> start = integers_at(program, origin);
+  for (std::size_t a = 0; a < accesses.size(); ++a)
+    result.accesses[a].start = (start[accesses[a]->address] + accesses[a]->immediate) / accesses[a]->width;
   for (const Digit digit : digits) {
     Sizes moved = origin;
     std::vector<std::int64_t> before = start;

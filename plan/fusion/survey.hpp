@@ -12,7 +12,8 @@ struct Survey {
   struct Access {
     int pointer = 0;
     bool stores = false;
-    std::map<Digit, std::int64_t> strides;  ///< In elements, at a typical place.
+    std::int64_t start = 0;  ///< In elements, where all digits are 0.
+    std::map<Digit, std::int64_t> strides;
   };
 
   double instructions = 0;

@@ -2,40 +2,18 @@
 
 #include <algorithm>
 
+#include "plan/fusion/pruning.hpp"
+
 namespace whitecap::plan::fusion {
 namespace {
 
 using Job = Task::Job;
 
-/// The box outside which a node is certainly zero, given those of the nodes before it.
-Box support_of(const Node& node, const std::vector<Box>& earlier) {
-  Box box = whole(node.shape);
-  const std::vector<std::int64_t>& k = node.integers;
-  const auto narrow = [&](std::size_t axis, Range range) {
-    const Range common{std::max(box[axis].begin, range.begin), std::min(box[axis].end, range.end)};
-    if (common.begin < common.end) box[axis] = common;
-  };
-  if (node.op == Op::multiply || node.op == Op::shift || node.op == Op::transpose) {
-    for (const Id operand : node.operands) {
-      for (std::int64_t axis = 0; axis < std::ssize(box); ++axis) {
-        Range range = earlier[operand][node.op == Op::transpose ? k[axis] : axis];
-        if (node.op == Op::shift && axis == k[0])
-          range = k[2] > 0 ? Range{range.begin - k[1], range.end - k[1]}
-                           : Range{k[1] - range.end + 1, k[1] - range.begin + 1};
-        narrow(axis, range);
-      }
-    }
-  } else if (is_elementwise(node.op) && node.op != Op::function) {
-    box.clear();
-    for (const Id operand : node.operands) widen(box, earlier[operand]);
-  }
-  return box;
-}
-
 Family family_of(const Graph& graph, const Node& node) {
   const pipeline::Transform t = pipeline::Transform::of(node);
   Family family{t.kind == Kind::c2r ? Kind::r2c : t.kind,
                 t.kind == Kind::c2r ? node.shape : graph[node.operands[0]].shape, t.axes};
+  family.f64 = node.type.scalar == kernels::Scalar::f64;
   std::sort(family.axes.begin(), family.axes.end() - (is_halved(t.kind) ? 1 : 0));
   for (const int axis : family.axes)
     family.symmetries.push_back(t.symmetries[std::ranges::find(t.axes, axis) - t.axes.begin()]);
@@ -50,17 +28,14 @@ class Lister {
 
   void run() {
     const std::vector<bool> live = graph_.live();
-    std::vector<Box> supports;
     for (Id id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
-      supports.push_back(support_of(node, supports));
       for (const Id operand : node.operands)
         depths_[id] = std::max(depths_[id], depths_[operand] + (node.op == Op::transform));
       if (!all_.leaves[id] || !live[id] || node.op <= Op::scalar || pipeline::elements(node.shape) == 0) continue;
       Task task{node.op == Op::transform ? Job::start : Job::keep, id};
       find_uses(task);
       if (task.job == Job::start) {
-        task.box = supports[node.operands[0]];
         choose_family(task);
         all_.tasks.push_back(task);
         task = {.job = Job::finish, .node = id, .family = task.family, .end = opposite(task.end)};
@@ -142,24 +117,18 @@ class Lister {
 
 }  // namespace
 
-Box whole(const Shape& shape) {
-  Box box;
-  for (const std::int64_t length : shape) box.push_back({0, length});
-  return box;
-}
-
-void widen(Box& box, const Box& other) {
-  if (box.empty()) box = other;
-  for (std::size_t axis = 0; axis < other.size(); ++axis)
-    box[axis] = {std::min(box[axis].begin, other[axis].begin), std::max(box[axis].end, other[axis].end)};
-}
-
 Tasks make_tasks(CutGraph graph) {
   Tasks all{std::move(graph)};
   Lister(all).run();
+  const Pruning pruning = prune(all.graph);
   // A value can be live and still go unread, if only padding is taken from it.
   for (Task& task : all.tasks) {
     if (task.box.empty()) task.box = Box(all.graph[task.node].shape.size(), {0, 1});
+    const Node& node = all.graph[task.node];
+    const Box& need = pruning.needs[task.node];
+    task.extent = task.job == Job::start ? pruning.supports[node.operands[0]]
+                  : need.empty()         ? task.box
+                                         : common(task.box, need, node.shape);
   }
   return all;
 }

@@ -2,23 +2,9 @@
 #pragma once
 
 #include "plan/fusion/cuts.hpp"
+#include "plan/fusion/ranges.hpp"
 
 namespace whitecap::plan::fusion {
-
-struct Range {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-
-  bool operator==(const Range&) const = default;
-};
-
-/// A range of each axis.
-using Box = std::vector<Range>;
-
-Box whole(const Shape& shape);
-
-/// Widens a box, which may still be empty, to hold another.
-void widen(Box& box, const Box& other);
 
 /// Transforms of one shape and the same axes. They share one packing, which each runs forwards or backwards, so that
 /// the last pass of one can go on as the first pass of the next.
@@ -27,6 +13,7 @@ struct Family {
   Shape shape;            ///< Of the signal.
   std::vector<int> axes;  ///< Ascending, but for the halved one, which is last.
   std::vector<Symmetry> symmetries;
+  bool f64 = false;
 
   auto operator<=>(const Family&) const = default;
 };
@@ -58,9 +45,9 @@ struct Task {
   Id node = 0;
   std::vector<Use> uses;     ///< The most recent transform's first.
   std::vector<int> readers;  ///< The tasks that use its node.
-  /// Outside this, a start's input is zero, and no other task's value is read.
-  Box box;
-  int family = no_family;  ///< A transform's, like the next.
+  Box box;                   ///< What is read of a finish's or a keep's value.
+  Box extent;                ///< Outside this, a start's input is zero, and a finish's output has no effect.
+  int family = no_family;    ///< A transform's, like the next.
   End end = End::signal;
 };
 

@@ -32,7 +32,8 @@ Value constant(Graph& graph, double number, Category category = Category::real);
 Value zeros(Graph& graph, Type type, const Shape& shape);
 
 /// The number, if all of a value's elements are one real constant.
-std::optional<double> constant_in(Value x);
+std::optional<double> constant_in(const Graph& graph, Id id);
+inline std::optional<double> constant_in(Value x) { return constant_in(*x.graph, x.id); }
 
 // On each element, with broadcasting and promotion (elementwise.cpp).
 

@@ -34,6 +34,7 @@ std::optional<Value> simpler(Graph& graph, const Node& node) {
   const Value x{&graph, node.operands[0]};
   if (changes_nothing(node, graph[x.id])) return x;
   if (x->op == node.op && (node.op == Op::negate || node.op == Op::conjugate)) return x.operand(0);
+  if (node.op == Op::shift && constant_in(x) == 0) return zeros(graph, node.type, node.shape);
   if (x->op == node.op && (node.op == Op::reshape || node.op == Op::broadcast))
     return make(graph, {node.op, node.type, node.shape, x->operands});
   if (x->op == Op::join && (node.op == Op::real || node.op == Op::imaginary))
@@ -84,9 +85,10 @@ Value zeros(Graph& graph, Type type, const Shape& shape) {
   return zero->shape == shape ? zero : Value{&graph, graph.add({Op::broadcast, type, shape, {zero.id}})};
 }
 
-std::optional<double> constant_in(Value x) {
-  while (x->op == Op::broadcast || x->op == Op::reshape || x->op == Op::retype) x = x.operand(0);
-  return x->op == Op::constant ? std::optional(x->number()) : std::nullopt;
+std::optional<double> constant_in(const Graph& graph, Id id) {
+  const Node& x = graph[id];
+  if (x.op == Op::broadcast || x.op == Op::reshape || x.op == Op::retype) return constant_in(graph, x.operands[0]);
+  return x.op == Op::constant ? std::optional(x.number()) : std::nullopt;
 }
 
 void add_output(Value x) {

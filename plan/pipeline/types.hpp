@@ -38,6 +38,12 @@ Type promoted(Type a, Type b);
 /// The smallest real or complex type that holds a type's values.
 Type floating(Type type);
 
+/// Whether it has values that f32 does not hold.
+inline bool is_wide(Type type) {
+  return type.scalar == kernels::Scalar::f64 || type.scalar == kernels::Scalar::i32 ||
+         type.scalar == kernels::Scalar::i64;
+}
+
 inline Type real_type(Type type) { return type.is_complex() ? Type{Category::real, type.scalar, type.weak} : type; }
 inline Type complex_type(Type type) { return {Category::complex, floating(type).scalar, type.weak}; }
 inline Type boolean_type(bool weak = false) { return {Category::boolean, kernels::Scalar::u8, weak}; }

@@ -25,10 +25,10 @@ void give_operands(const ScheduledPass& pass, const Operands& operands, kernels:
   arguments.first_cluster = 0;
   for (std::size_t k = 0; k < pass.arrays.size(); ++k) {
     const Place& place = pass.arrays[k].place;
-    arguments.pointers[kernels::argument::first_array + k] =
-        place.array == Array::input    ? const_cast<void*>(operands.inputs[place.number])
-        : place.array == Array::output ? operands.outputs[place.number]
-                                       : static_cast<std::byte*>(operands.workspace) + place.offset;
+    void* const start = place.array == Array::input    ? const_cast<void*>(operands.inputs[place.number])
+                        : place.array == Array::output ? operands.outputs[place.number]
+                                                       : operands.workspace;
+    arguments.pointers[kernels::argument::first_array + k] = static_cast<std::byte*>(start) + place.offset;
   }
   for (std::size_t k = 0; k < pass.scalars.size(); ++k) {
     arguments.reals[k] = operands.scalars[pass.scalars[k]];

@@ -216,7 +216,7 @@ class Search {
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda && !pass.input.absent && !pass.input.mapped &&
+        target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
         std::all_of(pass.spectators.begin(), pass.spectators.end(),
                     [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
         demand.resident <= 2 && demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) &&

@@ -3,6 +3,8 @@
 
 #include <cstdlib>
 
+#include "plan/fusion/cuts.hpp"
+#include "plan/fusion/fuse.hpp"
 #include "tests/pipeline/trial.hpp"
 
 namespace whitecap::pipeline_tests {
@@ -52,6 +54,132 @@ INSTANTIATE_TEST_SUITE_P(On, RandomPrograms,
                          [](const auto& each) {
                            return std::to_string(each.index) + std::string(each.param.place, 2);
                          });
+
+using plan::Kind;
+
+constexpr Type real32{Category::real, kernels::Scalar::f32};
+constexpr Type complex64{Category::complex, kernels::Scalar::f32};
+
+Value fourier(Value x, Kind kind, bool inverse, std::vector<int> axes, Shape lengths = {}) {
+  lengths.resize(axes.size(), -1);
+  return transform(x, {{kind, inverse, std::move(axes)}, std::move(lengths), Norm::ortho});
+}
+
+/// The frequencies of an axis of n, shaped to broadcast against so many later axes.
+Value frequencies(Graph& graph, Type type, std::int64_t n, int later) {
+  const Value i = make(graph, {Op::arange, type, {n}});
+  const auto length = static_cast<double>(n);
+  Shape shape(later + 1, 1);
+  shape[0] = n;
+  return reshape(where(apply("less", {i, constant(graph, length / 2)}), i, i - constant(graph, length)), shape);
+}
+
+plan::Schedule schedule_on_hopper(const Graph& graph) {
+  std::vector<Shape> strides;
+  for (const auto* list : {&graph.inputs, &graph.outputs}) {
+    for (const Id id : *list) strides.push_back(plan::fusion::row_major_strides(graph[id].shape));
+  }
+  return plan::fusion::make_schedule(graph, strides, *kernels::find_target("sm_90"));
+}
+
+/// A vector field's nonlinear term, written on stacked fields. With `dealiased`, a mask keeps a third of the modes.
+Graph advection(std::int64_t n, bool dealiased) {
+  Graph graph;
+  const Value kx = frequencies(graph, real32, n, 2);
+  const Value ky = frequencies(graph, real32, n, 1);
+  const Value kz = make(graph, {Op::arange, real32, {n / 2 + 1}});
+  const auto low = [&](Value k) {
+    return apply("less", {apply("absolute", {k}), constant(graph, static_cast<double>(n) / 3.1)});
+  };
+  const auto masked = [&](Value x) {
+    return dealiased ? where(low(kx) * low(ky) * low(kz), x, constant(graph, 0)) : x;
+  };
+  const Value u = fourier(masked(input(graph, complex64, {3, n, n, n / 2 + 1})), Kind::c2r, true, {1, 2, 3});
+  const auto field = [&](int i) { return reshape(slice(u, 0, i, 1, 1), {n, n, n}); };
+  const auto entry = [&](int i, int j) { return reshape(field(i) * field(j), {1, n, n, n}); };
+  add_output(masked(fourier(concatenate({entry(1, 2), entry(2, 0), entry(0, 1)}, 0), Kind::r2c, false, {1, 2, 3})));
+  return graph;
+}
+
+TEST(Fusing, ATransformAndItsInverseShareAPass) {
+  Graph graph;
+  const Value x = input(graph, complex64, {4096, 1024});
+  const Value spectrum = fourier(x * input(graph, real32, {1024}), Kind::c2c, false, {1});
+  add_output(x - fourier(spectrum / (apply("absolute", {spectrum}) + constant(graph, 1)), Kind::c2c, true, {1}));
+  EXPECT_THAT(describe(schedule_on_hopper(graph)), testing::EndsWith("1 pass, 0 bytes of workspace\n"));
+}
+
+TEST(Fusing, ChainedTransformsOfTwoPassesTakeOneMoreThanTheirNumber) {
+  Graph graph;
+  Value x = input(graph, real32, {8, 2048, 2048});
+  const Value filter = input(graph, complex64, {2048, 1025});
+  for (int step = 0; step < 3; ++step)
+    x = apply("tanh", {fourier(fourier(x, Kind::r2c, false, {1, 2}) * filter, Kind::c2r, true, {1, 2})});
+  add_output(x);
+  EXPECT_EQ(schedule_on_hopper(graph).passes.size(), 7);
+}
+
+TEST(Fusing, StackedFieldsBecomeChannelsOfOneTile) {
+  const plan::Schedule schedule = schedule_on_hopper(advection(256, false));
+  EXPECT_THAT(describe(schedule), testing::ContainsRegex("r' map\\*3 [0-9]+r"));
+  EXPECT_THAT(describe(schedule), testing::Not(testing::HasSubstr("stages map,"))) << "a pass has no transform in it";
+}
+
+TEST(Fusing, LinesThatAMaskEmptiesAreLeftOut) {
+  Graph graph;
+  const Value spectrum = fourier(input(graph, complex64, {4, 2048, 2048}), Kind::c2c, false, {1, 2});
+  const Value low = apply("less", {apply("absolute", {frequencies(graph, real32, 2048, 0)}), constant(graph, 64.5)});
+  add_output(fourier(where(low, spectrum, constant(graph, 0)), Kind::c2c, true, {1, 2}));
+  EXPECT_EQ(schedule_on_hopper(graph).workspace_bytes, 4 * 2048 * 129 * 8);
+  for (const char* place : {"tiny", "tiny-cluster", "device"}) expect_right(advection(20, true), place, 0);
+}
+
+TEST(Fusing, AMaskThatMultipliesDoesNotHideAQuotientOfPrunedZeros) {
+  Graph graph;
+  const Value spectrum = fourier(input(graph, complex64, {32, 48}), Kind::c2c, false, {0, 1});
+  const Value kept = apply("less", {apply("absolute", {frequencies(graph, real32, 48, 0)}), constant(graph, 5)});
+  add_output(spectrum / apply("absolute", {spectrum}) * kept);
+  expect_right(graph, "tiny", 0);
+}
+
+TEST(Fusing, WavenumbersInF64LeaveTheTransformsInF32) {
+  for (const bool cancels : {false, true}) {
+    Graph graph;
+    Value k = frequencies(graph, {Category::real, kernels::Scalar::f64}, 512, 0) * 0.1;
+    if (cancels) k = apply("sin", {k * k * 1e6});
+    add_output(fourier(fourier(input(graph, complex64, {8, 512}), Kind::c2c, false, {1}) * cast(k, real32), Kind::c2c,
+                       true, {1}));
+    const plan::Schedule schedule = schedule_on_hopper(graph);
+    EXPECT_EQ(schedule.passes.size(), cancels ? 2 : 1);
+    EXPECT_EQ(schedule.passes.back().pass.precision(), kernels::Scalar::f32);
+    expect_right(graph, "device", 0);
+  }
+}
+
+TEST(Fusing, ALongLoopOfStepsIsPlannedAndRight) {
+  Graph graph;
+  Value u = input(graph, complex64, {4, 30});
+  const Value rate = input(graph, complex64, {30});
+  const Value step = scalar(graph, Category::real);
+  for (int k = 0; k < 60; ++k)
+    u = u + fourier(fourier(u, Kind::c2c, false, {1}) * rate, Kind::c2c, true, {1}) * step * 0.01;
+  add_output(u);
+  expect_right(graph, "tiny", 0);
+}
+
+TEST(Fusing, RollsUnderDifferentGuardsAreNotTakenForEachOther) {
+  Graph graph;
+  const Value turned = roll(roll(input(graph, real32, {7, 8}), 0, 2) * 0.5, 0, -2);
+  add_output(fourier(concatenate({turned, turned * 0.5}, 0), Kind::r2c, false, {1}));
+  expect_right(graph, "tiny", 0);
+}
+
+TEST(Fusing, RadersValueSurvivesARaggedTile) {
+  Graph graph;
+  const Value spectrum = fourier(input(graph, complex64, {37, 23}), Kind::c2c, false, {0});
+  add_output(fourier(spectrum * spectrum, Kind::c2c, true, {0}));
+  for (const char* place : {"tiny", "sm_90"}) expect_right(graph, place, 0);
+}
 
 }  // namespace
 }  // namespace whitecap::pipeline_tests

@@ -24,6 +24,10 @@ class Author {
     }
     std::ranges::shuffle(shape_, random_);
     axes_ = some_axes(rank);
+    if (one_in(3)) {  // A stack of fields.
+      shape_.insert(shape_.begin(), 2 + below(2));
+      for (int& axis : axes_) ++axis;
+    }
     kind_ = one_in(8) ? Kind::r2r : one_in(2) ? Kind::r2c : Kind::c2c;
   }
 
@@ -93,10 +97,31 @@ class Author {
     return new_input(shape, x->type.is_complex() && one_in(2));
   }
 
+  /// A mask of the frequencies, along one axis, that lie near some centre.
+  Value band(Value x) {
+    const int axis = below(x.rank());
+    const std::int64_t n = x->shape[axis];
+    const Value i = make(graph_, {Op::arange, real_type(x->type), {n}});
+    const Value k = where(apply("less", {i, constant(graph_, 0.5 * static_cast<double>(n))}), i,
+                          i - constant(graph_, static_cast<double>(n)));
+    const Value distance = apply("absolute", {k - constant(graph_, one_in(2) ? 0 : below(n))});
+    Shape shape(x.rank(), 1);
+    shape[axis] = n;
+    return reshape(apply("less", {distance, constant(graph_, 0.5 + below(n / 2 + 1))}), shape);
+  }
+
+  /// Each field of x times another of y.
+  Value restacked(Value x, Value y) {
+    Values fields;
+    for (std::int64_t i = 0; i < x->shape[0]; ++i)
+      fields.push_back(slice(x, 0, i, 1, 1) * slice(y, 0, below(x->shape[0]), 1, 1));
+    return concatenate(fields, 0);
+  }
+
   Value mixed(Value x) {
     const Value y = partner(x);
     const Value one = constant(graph_, 1);
-    switch (below(7)) {
+    switch (below(11)) {
       case 0:
         return (x + y) * 0.75;
       case 1:
@@ -108,6 +133,13 @@ class Author {
         return where(input(graph_, boolean_type(), x->shape), x, conjugate(y));
       case 4:
         return x - sum(x, x.rank() > 0 ? some_axes(x.rank()) : std::vector<int>(), true, true);
+      case 5:
+      case 6:
+        return x.rank() == 0 ? x : one_in(2) ? where(band(x), x, constant(graph_, 0)) : x * band(x) * band(x);
+      case 7:
+        return x.rank() == 0 || x->shape[0] > 3 ? x : restacked(x, broadcast(y, x->shape));
+      case 8:
+        return cast(x * cast(y, {y->type.category, Scalar::f64}), promoted(x->type, y->type));
       default:
         return x * y;
     }

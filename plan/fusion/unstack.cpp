@@ -1,0 +1,156 @@
+#include "plan/fusion/unstack.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "plan/pipeline/operations.hpp"
+
+namespace whitecap::plan::fusion {
+namespace {
+
+using namespace pipeline;
+
+constexpr std::int64_t longest_stack = 6;
+constexpr int none = -1;
+
+/// The axis of an operand, of the shape `source`, whose entries go one by one into those of the node's; or none.
+int axis_in_operand(const Node& node, const Shape& source, int axis) {
+  const std::vector<std::int64_t>& k = node.integers;
+  if (node.op == Op::transpose) return static_cast<int>(k[axis]);
+  if (node.op == Op::transform) return std::ranges::count(Transform::of(node).axes, axis) == 0 ? axis : none;
+  if (node.op == Op::shear) return axis == k[0] || axis == k[1] ? none : axis;
+  if (node.op != Op::reshape) return axis;
+  const auto before = [](const Shape& shape, int end) { return elements({shape.begin(), shape.begin() + end}); };
+  for (int other = 0; other < std::ssize(source); ++other) {
+    if (source[other] == node.shape[axis] && before(source, other) == before(node.shape, axis)) return other;
+  }
+  return none;
+}
+
+bool is_short(std::int64_t length) { return length > 1 && length <= longest_stack; }
+
+/// Whether a node slices, pads, turns or sums that axis of its operand.
+bool mixes(const Node& node, const Shape& source, int axis) {
+  if (node.op == Op::sum) return source[axis] != node.shape[axis];
+  return (node.op == Op::shift || node.op == Op::roll) && node.integers[0] == axis;
+}
+
+class Unstacker {
+ public:
+  explicit Unstacker(const Graph& graph)
+      : graph_(graph), live_(graph.live()), users_(graph.size()), axes_(graph.size(), none), copies_(graph.size()) {
+    result_.graph.limit = INT32_MAX;
+    for (Id id = 0; id < graph.size(); ++id) {
+      for (const Id operand : graph[id].operands) {
+        if (live_[id]) users_[operand].push_back(id);
+      }
+    }
+  }
+
+  Unstacked run() {
+    for (Id id = 0; id < graph_.size(); ++id) {
+      if (!live_[id] || graph_[id].op != Op::transform) continue;
+      for (int axis = 0; axis < std::ssize(graph_[id].shape) && axes_[id] == none; ++axis) {
+        if (is_short(graph_[id].shape[axis]) && axis_in_operand(graph_[id], {}, axis) != none) mark_if_mixed(id, axis);
+      }
+    }
+    for (Id id = 0; id < graph_.size(); ++id) {
+      if (live_[id] || graph_[id].op <= Op::scalar) copy(id);
+    }
+    for (int output = 0; output < std::ssize(graph_.outputs); ++output) {
+      const Id id = graph_.outputs[output];
+      for (std::int64_t index = 0; const Value part : copies_[id]) {
+        result_.graph.outputs.push_back(retyped(part, graph_[id].type).id);
+        result_.pieces.push_back({output, std::max(axes_[id], 0), index++});
+      }
+    }
+    return std::move(result_);
+  }
+
+ private:
+  /// Follows a transform's batch axis through the graph, both ways. It is taken apart only if something mixes its
+  /// entries.
+  void mark_if_mixed(Id transform, int batch_axis) {
+    if (!tried_.emplace(transform, batch_axis).second) return;
+    std::vector<Id> marked;
+    bool mixed = false;
+    const auto mark = [&](Id id, int axis) {
+      const Node& node = graph_[id];
+      if (axis == none || axes_[id] != none || !is_short(node.shape[axis]) || node.operands.empty()) return;
+      if (axis_in_operand(node, graph_[node.operands[0]].shape, axis) == none) return;
+      axes_[id] = axis;
+      marked.push_back(id);
+      tried_.emplace(id, axis);
+    };
+    mark(transform, batch_axis);
+    for (std::size_t next = 0; next < marked.size(); ++next) {
+      const Id id = marked[next];
+      const Node& node = graph_[id];
+      for (const Id operand : node.operands) mark(operand, axis_in_operand(node, graph_[operand].shape, axes_[id]));
+      for (const Id user : users_[id]) {
+        mixed = mixed || mixes(graph_[user], node.shape, axes_[id]);
+        for (int axis = 0; axis < std::ssize(graph_[user].shape); ++axis) {
+          if (axis_in_operand(graph_[user], node.shape, axis) == axes_[id]) mark(user, axis);
+        }
+      }
+      mixed = mixed || mixes(node, graph_[node.operands[0]].shape, axes_[id]);
+    }
+    for (const Id id : marked) axes_[id] = mixed ? axes_[id] : none;
+  }
+
+  Value whole(Id id) { return axes_[id] == none ? copies_[id][0] : concatenate(copies_[id], axes_[id]); }
+
+  /// Entry i along an axis, which keeps a length of 1.
+  Value part(Id id, int axis, std::int64_t i) {
+    const bool inside = i >= 0 && i < graph_[id].shape[axis];
+    if (axes_[id] == axis && inside) return copies_[id][i];
+    Shape shape = graph_[id].shape;
+    shape[axis] = 1;
+    return inside ? shift(whole(id), axis, i, 1) : zeros(result_.graph, graph_[id].type, shape);
+  }
+
+  Value part_of_result(Node node, int axis, std::int64_t i) {
+    const Id x = node.operands[0];
+    const Shape& source = graph_[x].shape;
+    const std::vector<std::int64_t>& k = node.integers;
+    const int from = axis_in_operand(node, source, axis);
+    const bool mixing = mixes(node, source, axis);
+    if (mixing && node.op != Op::sum)
+      return part(x, axis, node.op == Op::roll ? (i + k[1]) % source[axis] : k[1] + k[2] * i);
+    node.shape[axis] = 1;
+    for (Id& operand : node.operands) {
+      Value given = part(operand, from, source[from] == 1 ? 0 : i);
+      for (std::int64_t j = 1; mixing && j < source[axis]; ++j) given = given + part(x, axis, j);
+      operand = given.id;
+    }
+    return make(result_.graph, node);
+  }
+
+  void copy(Id id) {
+    Node node = graph_[id];
+    // A slice or a sum of a stack may have a single entry.
+    const int stacked = node.operands.empty() ? none : axes_[node.operands[0]];
+    const bool single =
+        stacked != none && mixes(node, graph_[node.operands[0]].shape, stacked) && node.shape[stacked] == 1;
+    if (const int axis = axes_[id] == none && single ? stacked : axes_[id]; axis != none) {
+      for (std::int64_t i = 0; i < node.shape[axis]; ++i) copies_[id].push_back(part_of_result(node, axis, i));
+      return;
+    }
+    for (Id& operand : node.operands) operand = whole(operand).id;
+    copies_[id] = {make(result_.graph, node)};
+  }
+
+  const Graph& graph_;
+  std::vector<bool> live_;
+  std::vector<std::vector<Id>> users_;
+  std::vector<int> axes_;       ///< By node, the one that is taken apart.
+  std::vector<Values> copies_;  ///< By node: its parts, or its one whole copy.
+  std::set<std::pair<Id, int>> tried_;
+  Unstacked result_;
+};
+
+}  // namespace
+
+Unstacked unstack(const Graph& graph) { return Unstacker(graph).run(); }
+
+}  // namespace whitecap::plan::fusion

@@ -1,0 +1,11 @@
+# The tools that refit the cost model (docs/costs.md), and its tests.
+add_library(whitecap_cost_samples STATIC samples.cpp)
+target_link_libraries(whitecap_cost_samples PUBLIC whitecap_plan)
+
+add_executable(time_tilings time_tilings.cpp)
+target_compile_options(time_tilings PRIVATE -O0)
+target_link_libraries(time_tilings PRIVATE whitecap_cost_samples whitecap_library)
+
+add_executable(fit_weights fit_weights.cpp)
+target_compile_definitions(fit_weights PRIVATE WEIGHTS_HEADER="${PROJECT_SOURCE_DIR}/plan/cost/weights.hpp")
+target_link_libraries(fit_weights PRIVATE whitecap_cost_samples)

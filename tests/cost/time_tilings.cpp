@@ -1,0 +1,241 @@
+// Times varied tilings of each pass of some problems on the default device, and prints them as a table.
+//
+//   time_tilings TILINGS [--compile] < LIST > SAMPLES
+//
+// Each line of the list is a transform, such as "r2c f32 667x1001 16" for a batch of 16, or the file of a saved
+// pipeline. With --compile it only fills the kernel cache, which takes most of the time and needs no quiet card.
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "kernels/support/numbers.hpp"
+#include "kernels/support/workers.hpp"
+#include "library/device/devices.hpp"
+#include "library/fft/variant.hpp"
+#include "library/pipeline/pipeline_plan.hpp"
+#include "plan/cost/demand.hpp"
+#include "plan/fusion/fuse.hpp"
+#include "tests/cost/samples.hpp"
+
+namespace whitecap::cost {
+namespace {
+
+using library::Context;
+
+/// Tilings that the model puts further behind its best than this teach it nothing.
+constexpr double plausible = 1.7;
+
+struct Candidate {
+  Sample sample;
+  plan::Schedule schedule;  ///< Of the one pass.
+  std::shared_ptr<library::Variant> variant;
+};
+
+struct Subject {
+  std::string name;
+  std::vector<plan::Outline> outlines;
+  std::vector<std::int64_t> array_bytes;  ///< The inputs', then the outputs'.
+  std::size_t inputs = 1;
+  std::vector<Candidate> candidates;
+  std::string choices;  ///< Comment lines that list each outline's passes.
+};
+
+plan::Problem dense_problem(const std::string& line) {
+  std::istringstream words(line);
+  std::string kind;
+  std::string precision;
+  words >> kind >> precision;
+  const auto is_named = [&](int n) {
+    return name_of(static_cast<plan::Kind>(n / 4), static_cast<kernels::Scalar>(n % 4)) == kind + " " + precision;
+  };
+  int number = 0;
+  while (!is_named(number)) {
+    if (++number == 16) throw std::invalid_argument("there is no such transform or file: " + line);
+  }
+  plan::Problem problem{static_cast<plan::Kind>(number / 4), static_cast<kernels::Scalar>(number % 4)};
+  for (std::int64_t length = 0; (problem.axes.empty() || words.get() == 'x') && words >> length;)
+    problem.axes.push_back({length});
+  problem.batch.resize(1);
+  words >> problem.batch[0].length;
+  std::int64_t signal = 1;
+  std::int64_t spectrum = 1;
+  const auto place = [&](plan::Axis& axis, bool halved) {
+    axis.input_stride = problem.kind == plan::Kind::c2r ? spectrum : signal;
+    axis.output_stride = problem.kind == plan::Kind::c2r ? signal : spectrum;
+    signal *= axis.length;
+    spectrum *= halved ? axis.length / 2 + 1 : axis.length;
+  };
+  for (auto axis = problem.axes.rbegin(); axis != problem.axes.rend(); ++axis)
+    place(*axis, is_halved(problem.kind) && axis == problem.axes.rbegin());
+  place(problem.batch[0], false);
+  plan::validate(problem);
+  return problem;
+}
+
+Subject subject_of(const std::string& line, const kernels::Target& target) {
+  std::ifstream file(line);
+  if (!file) {
+    const plan::Problem problem = dense_problem(line);
+    Subject subject{line, {}, {input_span(problem).end, output_span(problem).end}};
+    for (plan::Priced& priced : plan::search(normalised(problem), target, {}, {3, 1.3}))
+      subject.outlines.push_back(std::move(priced.outline));
+    return subject;
+  }
+  const plan::pipeline::Graph graph = plan::pipeline::load({std::istreambuf_iterator<char>(file), {}});
+  Subject subject{line.substr(line.rfind('/') + 1),
+                  plan::fusion::alternatives(graph, library::strides_of(graph, nullptr), target, 2)};
+  subject.inputs = graph.inputs.size();
+  for (const auto* list : {&graph.inputs, &graph.outputs}) {
+    for (const auto id : *list)
+      subject.array_bytes.push_back(plan::pipeline::elements(graph[id].shape) * graph[id].type.bytes());
+  }
+  return subject;
+}
+
+/// The cheapest of each shape of block, since the model's errors are alike within one.
+std::vector<kernels::Pass> varied_tilings(const plan::Sketch& sketch, const kernels::Target& target,
+                                          std::size_t count) {
+  std::map<std::array<std::size_t, 4>, plan::Tiling> shapes;
+  for_each_tiling(sketch, target, [&](const kernels::Pass& pass, const plan::Demand& demand) {
+    plan::Tiling& known =
+        shapes[{pass.stages.size(), std::size_t(pass.threads), std::size_t(pass.cluster), std::size_t(pass.resident)}];
+    if (const double cost = cycles(demand, target); cost < known.cycles) known = {pass, cost};
+  });
+  std::multimap<double, const kernels::Pass*> by_cost;
+  for (const auto& [shape, best] : shapes) by_cost.emplace(best.cycles, &best.pass);
+  std::erase_if(by_cost,
+                [least = by_cost.begin()->first](const auto& entry) { return entry.first > plausible * least; });
+  // The best half, and then ever further apart.
+  std::vector<kernels::Pass> tilings;
+  for (std::size_t rank = 0, next = 0; const auto& [cost, pass] : by_cost) {
+    if (rank++ != next || tilings.size() == count) continue;
+    tilings.push_back(*pass);
+    next += 2 * tilings.size() <= count
+                ? 1
+                : std::clamp<std::size_t>((by_cost.size() - next) / (count - tilings.size() + 1), 1, 4);
+  }
+  return tilings;
+}
+
+void list_candidates(Subject& subject, const kernels::Target& target, std::size_t count) {
+  std::map<std::string, int> passes;
+  for (const plan::Outline& outline : subject.outlines) {
+    subject.choices += "# " + subject.name + " passes:";
+    for (std::size_t p = 0; p < outline.sketches.size(); ++p) {
+      plan::ScheduledPass own = outline.schedule.passes[p];
+      const std::string identity =
+          plan::describe(own.pass) + row_of({.demand = plan::demand_of(own.pass, target.wave)});
+      const auto [entry, fresh] = passes.try_emplace(identity, static_cast<int>(passes.size()));
+      subject.choices += " " + std::to_string(entry->second);
+      if (!fresh) continue;
+      // Run again and again in place, the values would overflow.
+      for (plan::Operand& operand : own.arrays)
+        operand.place.offset += operand.written && operand.place.array == plan::Array::workspace
+                                    ? kernels::round_up(outline.schedule.workspace_bytes, 256)
+                                    : 0;
+      const bool first = &outline == subject.outlines.data();
+      std::vector<kernels::Pass> all = outline.sketches[p].legs.empty()
+                                           ? std::vector{own.pass}
+                                           : varied_tilings(outline.sketches[p], target, first ? count : count / 3 + 1);
+      for (kernels::Pass& pass : all) {
+        own.pass = std::move(pass);
+        plan::Loop loop = outline.schedule.loops[0];
+        loop = {1, loop.entries_at_once, loop.entries_at_once};
+        subject.candidates.push_back(
+            {{subject.name, entry->second, 0, plan::demand_of(own.pass, target.wave), plan::describe(own.pass)},
+             {{own}, {loop}, 1, 2 * outline.schedule.workspace_bytes + 256}});
+      }
+    }
+    subject.choices += "\n";
+  }
+}
+
+/// Filled with a pattern whose numbers are near 1 in every format.
+std::shared_ptr<library::DeviceMemory> noise(Context& context, std::size_t bytes) {
+  std::vector<std::uint16_t> words(4093 * 4);
+  for (std::uint32_t state = 1; std::uint16_t & word : words)
+    word = 0x3f00 | ((state = state * 69069 + 1) >> 16 & 0x807f);
+  const auto memory = context.allocate(bytes + sizeof words[0] * words.size());
+  auto* const start = static_cast<std::byte*>(memory->data());
+  context.driver().upload(start, words.data(), sizeof words[0] * words.size());
+  for (std::size_t done = sizeof words[0] * words.size(); done < bytes; done *= 2)
+    context.driver().copy(start + done, start, std::min(done, bytes - done), nullptr);
+  return memory;
+}
+
+void time_candidates(Context& context, Subject& subject) {
+  const library::DeviceScope scope(context.driver());
+  std::int64_t workspace = 0;
+  for (const Candidate& candidate : subject.candidates)
+    workspace = std::max(workspace, candidate.schedule.workspace_bytes);
+  subject.array_bytes.push_back(workspace);
+  std::vector<std::shared_ptr<library::DeviceMemory>> memory;
+  std::vector<void*> arrays;
+  for (const std::int64_t bytes : subject.array_bytes)
+    arrays.push_back(memory.emplace_back(noise(context, bytes))->data());
+  const std::vector<double> scalars(256, 0.5);
+  const plan::Operands operands{.input = arrays[0],
+                                .output = arrays[1],
+                                .workspace = arrays.back(),
+                                .inputs = arrays.data(),
+                                .outputs = &arrays[subject.inputs],
+                                .scalars = scalars.data()};
+  std::cout << subject.choices;
+  for (Candidate& candidate : subject.candidates) {
+    library::Submission submission(context, nullptr);
+    const auto microseconds = [&](int runs) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int run = 0; run < runs; ++run) candidate.variant->run(submission, operands, {});
+      context.driver().synchronize(nullptr);
+      return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+    };
+    const auto least = [&](int runs) {
+      return std::min({microseconds(runs), microseconds(runs), microseconds(runs), microseconds(runs)});
+    };
+    const int runs = 2 + static_cast<int>(1000 / least(1));
+    candidate.sample.microseconds = (least(runs) - least(0)) / runs;
+    std::cout << row_of(candidate.sample) << std::flush;
+  }
+}
+
+void run(std::size_t count, bool only_compile) {
+  const auto driver = library::open_device("");
+  Context context(driver, library::planning_target(driver->description().target));
+  std::vector<Subject> subjects;
+  for (std::string line; std::getline(std::cin, line);) subjects.push_back({line});
+  std::vector<Candidate*> all;
+  kernels::parallel_for(std::ssize(subjects), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (Subject& subject : std::span(subjects).subspan(begin, end - begin)) {
+      subject = subject_of(subject.name, context.target());
+      list_candidates(subject, context.target(), count);
+    }
+  });
+  for (Subject& subject : subjects) {
+    for (Candidate& candidate : subject.candidates) all.push_back(&candidate);
+  }
+  std::cerr << all.size() << " tilings\n";
+  std::atomic<std::size_t> next = 0;
+  kernels::parallel_for(kernels::core_count(), 1, [&](std::int64_t, std::int64_t) {
+    for (std::size_t k = 0; (k = next++) < all.size();)
+      all[k]->variant = std::make_shared<library::Variant>(context, all[k]->schedule, all[k]->sample.problem);
+  });
+  if (only_compile) return;
+  std::cout << "# " << driver->description().name << "\n" << heading();
+  for (Subject& subject : subjects) time_candidates(context, subject);
+}
+
+}  // namespace
+}  // namespace whitecap::cost
+
+int main(int count, char** arguments) {
+  try {
+    if (count < 2) throw std::invalid_argument("usage: time_tilings TILINGS [--compile] < LIST > SAMPLES");
+    whitecap::cost::run(std::stoul(arguments[1]), count > 2);
+  } catch (const std::exception& error) {
+    std::cerr << error.what() << "\n";
+    return 1;
+  }
+}
