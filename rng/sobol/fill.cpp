@@ -52,7 +52,9 @@ void share_out(SobolWork& work, bool on_host) {
     const u64 aligned = 32 / std::gcd(work.dimensions, 32);
     const u64 lanes = work.dimension_fastest ? std::max(divided_up(1024, work.dimensions), aligned) : 1024;
     work.lane_bits = std::bit_width(std::min(lanes, work.points) - 1);
-    work.run = std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, 128);
+    // The direction numbers of many dimensions do not stay in the first cache, so each load must serve more points.
+    work.run =
+        std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, work.dimensions > 1024 ? 256 : 128);
   }
   work.tiles = divided_up(work.points, u64{work.run} << work.lane_bits);
 }

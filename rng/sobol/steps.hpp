@@ -76,12 +76,14 @@ struct SobolFill : SobolWork {
     const Word below = lane_bits == 0 ? 0 : direction(lane_bits - 1);
     const Word changes[3] = {below ^ direction(lane_bits), below ^ direction(lane_bits + 1),
                              below ^ direction(lane_bits + 2)};
+    const Word fourth = direction(lane_bits + 3);
     Word turn = point >> lane_bits;
     for (auto left = static_cast<u32>(smaller<u64>(run, ((points - row - 1) >> lane_bits) + 1));;) {
       const u32 made = turn % 8 == 0 && left >= 8 ? 8 : 1;
       turn += made;
       left -= made;
-      const Word carry = left == 0 ? 0 : direction(lane_bits + trailing_zeros(turn));  // Loaded early.
+      // Loaded before the stores, to hide the wait.
+      const Word carry = left == 0 || turn % 16 == 8 ? fourth : direction(lane_bits + trailing_zeros(turn));
       if (made == 8) {
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
