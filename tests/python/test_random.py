@@ -73,6 +73,20 @@ def test_parameters_of_any_layout_broadcast_together(mutable):
     assert_close(mutable.get(Generator(1).uniform(low, high, (3, 4, 2))), expected)
 
 
+def test_parameters_keep_their_64_bits_where_jax_has_only_32():
+    jax = pytest.importorskip("jax")
+    with jax.enable_x64(False):
+        like = jax.numpy.zeros(1)
+        assert np.array_equal(
+            Generator(1).poisson([1e9 - 1], 9, like=like), Generator(1).poisson(1e9 - 1, 9, dtype="i")
+        )
+        assert np.array_equal(Generator(1).permutation(9, like=like), Generator(1).permutation(9))
+        with pytest.raises(ValueError, match="does not fit"):
+            Generator(1).integers([2**32 + 5], like=like)
+        with pytest.raises(ValueError, match="jax_enable_x64"):
+            Generator(1).multinomial(2**32 + 5, [1], like=like)
+
+
 def test_a_parameter_may_be_the_output(mutable):
     x = mutable.put(np.arange(5.0))
     assert np.array_equal(mutable.get(Generator(1).normal(x, out=x)), Generator(1).normal(np.arange(5.0)))

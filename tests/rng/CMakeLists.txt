@@ -20,8 +20,11 @@ whitecap_add_test(
 set_source_files_properties(vendors_test.cpp PROPERTIES COMPILE_DEFINITIONS CURAND_LIBRARY="${CURAND_LIBRARY}")
 
 # The copies of the CPU's loops that this processor would not choose.
+set(philox_and_bits 0 1 2 3 6 9 15 18 21 24 27)
+list(JOIN philox_and_bits ":NativeFormat.*/" philox_and_bits)
 foreach(instructions avx2 portable)
-  add_test(NAME rng_test.${instructions} COMMAND rng_test --gtest_filter=NativeFormat.*:LaterFormat.*:*DrawsFormat.*)
+  add_test(NAME rng_test.${instructions}
+           COMMAND rng_test --gtest_filter=NativeFormat.*/${philox_and_bits}:LaterFormat.*:DrawsFormat.*)
   set_tests_properties(rng_test.${instructions} PROPERTIES
                        ENVIRONMENT "${WHITECAP_TEST_ENVIRONMENT};WHITECAP_DEVICE=cpu;WHITECAP_SIMD=${instructions}")
 endforeach()

@@ -83,6 +83,10 @@ def beside(framework: Framework, value: Any, out: Located, dense: bool = False) 
         raise TypeError(f"{framework.name} and {framework_of(value).name} arrays cannot be mixed in one call")
     if (name := dtype_name(value.dtype)) in REAL_OF or name not in TYPES:
         raise TypeError(f"a distribution's parameters must be real numbers, not {name}")
+    if framework is not NUMPY and framework_of(value) is NUMPY:
+        # It travels as bytes, because JAX may have no 64-bit types and would cut the numbers short.
+        sent = locate(framework, framework.asarray(np.ravel(NUMPY.asarray(value)).view(np.uint8), out.array))
+        return sent._replace(layout=Layout(sent.layout.device, name, value.shape, dense_strides(value.shape)))
     found = locate(framework, framework.constant(value, out.array))
     if found.layout.device != out.layout.device:
         raise ValueError(f"a parameter is on {found.layout.device}, but the output is on {out.layout.device}")

@@ -126,7 +126,8 @@ class Sampling(Position):
             trials, probabilities = ((rows.address, rows.type, stride) for rows, stride in both)
             generator.multinomial(length, trials, probabilities, math.prod(batch), out.address, stream)
 
-        return self._indices((*batch, length), example(like, n, pvals), work, 0)
+        most = np.max(n, initial=0) if framework_of(n) is NUMPY else 0
+        return self._indices((*batch, length), example(like, n, pvals), work, most + 1.0)
 
     @eager
     def multivariate_normal(
@@ -170,13 +171,13 @@ class Sampling(Position):
         framework.written(array, out.layout.device)
         return array
 
-    def _indices(self, shape: tuple[int, ...], like: Array, work: Work, limit: int) -> Array:
+    def _indices(self, shape: tuple[int, ...], like: Array, work: Work, limit: float) -> Array:
         """An array of int64. JAX may have only int32, and then gets the low halves, if `limit` allows."""
         framework = framework_of(like)
         if framework.name != "JAX" or framework.namespace.result_type(int) == np.int64:
             return self._new(shape, "int64", like, work)
         if limit > 2**31:
-            raise ValueError(f"indices below {limit} need int64: set jax_enable_x64")
+            raise ValueError(f"numbers up to {limit - 1} need int64: set jax_enable_x64")
         return self._new((*shape, 2), "int32", like, work)[..., 0]
 
     def _permutations(self, shape: tuple[int, ...], like: Array) -> Array:
@@ -242,12 +243,10 @@ def _rows(
     framework: Framework, value: Any, out: Located, batch: tuple[int, ...], row: tuple[int, ...]
 ) -> tuple[Located, int]:
     """A dense row for each of the batch, or one for all; and the stride between rows."""
-    given = beside(framework, value, out, dense=True)
-    if math.prod(given.layout.shape) == math.prod(row):
-        return given, 0
-    return beside(framework, framework.namespace.broadcast_to(given.array, batch + row), out, dense=True), math.prod(
-        row
-    )
+    if math.prod(shape_of(value)) == math.prod(row):
+        return beside(framework, value, out, dense=True), 0
+    spread = framework_of(value).namespace.broadcast_to(value, batch + row)
+    return beside(framework, spread, out, dense=True), math.prod(row)
 
 
 def _on_host(value: Any) -> Any:

@@ -8,7 +8,7 @@ def can_be_traced() -> bool:
 
 
 def refuse_if_traced() -> None:
-    if ("torch" in sys.modules and _torch_traces()) or ("jax" in sys.modules and _jax_traces()):
+    if (sys.modules.get("torch") and _torch_traces()) or (sys.modules.get("jax") and _jax_traces()):
         raise TypeError(
             "random numbers cannot be drawn in a function that is traced, exported or mapped, where they would repeat: "
             "draw them outside jit and vmap, and pass them in"
