@@ -70,6 +70,12 @@ def test_istft_undoes_stft_wherever_a_window_reaches():
     assert not back[..., 0].any()
 
 
+def test_lengths_may_be_numpys_integers():
+    x, n = noise(64), np.int64(16)
+    assert_close(signal.istft(signal.stft(x, n, n // 2), n, n // 2, length=4 * n), x)
+    assert_close(signal.welch(x, n, nperseg=n, axis=n - 16)[1], scipy.signal.welch(x, 16, nperseg=16)[1], 16)
+
+
 def test_stft_of_16_bits_rounds_no_product():
     x, window = noise(64, "float16"), noise(16, "float16")
     assert_close(signal.stft(x, 16, window=window), signal.stft(x.astype("f"), 16, window=window.astype("f")))

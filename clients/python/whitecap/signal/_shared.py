@@ -10,7 +10,14 @@ from .._arrays import Array
 
 def array(x: Any) -> Array:
     """A fused function would take a list for a container of separate numbers."""
-    return x if x is None or hasattr(x, "shape") else np.asarray(x)
+    if x is None or isinstance(x, str):
+        raise TypeError(f"{x!r} is not an array")
+    return x if hasattr(x, "shape") else np.asarray(x)
+
+
+def plain(*numbers: Any) -> list[Any]:
+    """With Python's integers and truth values for NumPy's, whose values a fused function could not read."""
+    return [x.item() if isinstance(x, np.generic) else x for x in numbers]
 
 
 def positive(name: str, number: Any) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from .. import fft
 from .._arrays import Array
 from .._tracing.fused import fuse
-from ._shared import array, padded, positive
+from ._shared import array, padded, plain, positive
 
 _PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
@@ -29,8 +29,8 @@ def stft(
 ) -> Array:
     """The short-time Fourier transform along the last axis, as torch.stft. The result is (..., bins, frames)."""
     pairs = return_complex is not None and not return_complex
-    framing = n_fft, hop_length, win_length, array(window)
-    spectra = _stft(array(input), framing, pad_mode if center else None, normalized, onesided, pairs)
+    framing = _framing(n_fft, hop_length, win_length, window)
+    spectra = _stft(array(input), framing, pad_mode if center else None, *plain(normalized, onesided), pairs)
     return spectra.swapaxes(-2, -3) if pairs else spectra.swapaxes(-1, -2)
 
 
@@ -47,28 +47,33 @@ def istft(
     return_complex: bool = False,
 ) -> Array:
     """The inverse of stft, as torch.istft. A sample that no window covers is 0, where PyTorch raises an error."""
-    framing = n_fft, hop_length, win_length, array(window)
-    return _istft(array(input), framing, center, normalized, onesided, length, return_complex)
+    framing = _framing(n_fft, hop_length, win_length, window)
+    length = None if length is None else positive("length", length)
+    return _istft(array(input), framing, length, *plain(center, normalized, onesided, return_complex))
 
 
-def _framing(x: Array, n_fft: int, hop: int | None, width: int | None, window: Array) -> tuple[int, int, int, Array]:
-    """The frames' length and hop, the window's length, and the window in the middle of a frame."""
+def _framing(n_fft: int, hop: int | None, width: int | None, window: Any) -> tuple[int, int, int, Array]:
+    """The frames' length and hop, the window's length, and the window."""
     n = positive("n_fft", n_fft)
     hop = positive("hop_length", n // 4 if hop is None else hop)
     width = positive("win_length", n if width is None else width)
     if width > n:
         raise ValueError(f"win_length {width} is more than n_fft, {n}")
-    if window is None:
-        window = np.ones_like(np.arange(width, like=x), dtype="float32")
-    elif window.shape != (width,):
-        raise ValueError(f"the window must have the shape ({width},) of win_length, not {window.shape}")
-    window = window * np.float32(1)  # So that no product is rounded to 16 bits.
-    return n, hop, width, padded(window, (n - width) // 2, (n - width + 1) // 2)
+    if window is not None and (shape := tuple((window := array(window)).shape)) != (width,):
+        raise ValueError(f"the window must have the shape ({width},) of win_length, not {shape}")
+    return n, hop, width, window
+
+
+def _centred(window: Array, width: int, n: int, like: Array) -> Array:
+    """The window in the middle of a frame. It has at least 32 bits, so that no product is rounded to 16."""
+    window = np.ones(width, "float32", like=like) if window is None else window * np.float32(1)
+    return padded(window, (n - width) // 2, (n - width + 1) // 2)
 
 
 @fuse
 def _stft(x: Array, framing: Any, pad_mode: str | None, normalized: bool, onesided: bool | None, pairs: bool) -> Array:
-    n, hop, _, window = _framing(x, *framing)
+    n, hop, width, window = framing
+    window = _centred(window, width, n, x)
     if x.ndim == 0:
         raise ValueError("the input needs an axis of samples")
     if pad_mode is not None:
@@ -87,9 +92,10 @@ def _stft(x: Array, framing: Any, pad_mode: str | None, normalized: bool, onesid
 
 @fuse
 def _istft(
-    x: Array, framing: Any, center: bool, normalized: bool, onesided: bool | None, length: int | None, complex_: bool
+    x: Array, framing: Any, length: int | None, center: bool, normalized: bool, onesided: bool | None, complex_: bool
 ) -> Array:
-    n, hop, width, window = _framing(x, *framing)
+    n, hop, width, window = framing
+    window = _centred(window, width, n, x)
     if x.ndim < 2 or not np.iscomplexobj(x):
         raise ValueError(f"the input must be complex, with axes of bins and frames, not {x.dtype} of shape {x.shape}")
     bins, count = x.shape[-2:]
@@ -111,6 +117,6 @@ def _istft(
     signal = (window * frames).overlap_add(hop) * np.where(covered, 1 / np.where(covered, envelope, 1), 0)
 
     start = n // 2 if center else 0
-    length = signal.shape[-1] - 2 * start if length is None else positive("length", length)
+    length = signal.shape[-1] - 2 * start if length is None else length
     signal = signal[..., start : start + length]
     return padded(signal, 0, length - signal.shape[-1])

@@ -9,7 +9,7 @@ import numpy as np
 from .. import fft
 from .._arrays import Array
 from .._tracing.fused import fuse
-from ._shared import array, in_precision, positive
+from ._shared import array, in_precision, plain, positive
 
 # Sums of cosines, which a pipeline computes from the index and need no memory.
 _COSINES = {
@@ -41,7 +41,7 @@ def welch(
         raise ValueError(f"scaling must be 'density' or 'spectrum', not {scaling!r}")
     if detrend and detrend not in ("constant", "linear"):
         raise ValueError(f"detrend must be 'constant', 'linear' or False, not {detrend!r}")
-    x = array(x)
+    x, (fs, axis) = array(x), plain(fs, axis)
     if not -x.ndim <= axis < x.ndim:
         raise np.exceptions.AxisError(axis, x.ndim)
     n, window = _segments(window, nperseg, positive("the signal's length", x.shape[axis]))
