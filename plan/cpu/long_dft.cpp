@@ -72,6 +72,10 @@ struct Columns {
   std::int64_t count;
   std::int64_t rows;
 
+  /// One of them, in a line with that stride.
+  [[nodiscard]] Extent within(std::int64_t columns, std::int64_t stride) const {
+    return {rows, rows > 1 ? columns * stride : 0};
+  }
   auto operator<=>(const Columns&) const = default;
 };
 
@@ -137,7 +141,7 @@ NodePointer four_step(Machine& machine, const Task& task, const Matrix& matrix) 
   for (bool first = true; const Columns& some : columns_up_to(input.length, columns)) {
     add_part(*chain, std::exchange(first, false),
              lane_pass(machine, column_recipe(machine, matrix, some.first, some.count),
-                       {task.from, {some.rows, columns * input.stride}}, {format, {rows, row_stride}},
+                       {task.from, some.within(columns, input.stride)}, {format, {rows, row_stride}},
                        {some.count, input.stride, column_stride}),
              Chain::source + some.first * input.stride, middle + some.first * column_stride);
   }
@@ -145,7 +149,7 @@ NodePointer four_step(Machine& machine, const Task& task, const Matrix& matrix) 
     if (some.rows == 0) continue;
     add_part(*chain, std::exchange(first, false),
              lane_pass(machine, dft_recipe(machine, columns), {format, {columns, column_stride}},
-                       {task.to, {some.rows, rows * output.stride}}, {some.count, row_stride, output.stride}),
+                       {task.to, some.within(rows, output.stride)}, {some.count, row_stride, output.stride}),
              middle + some.first * row_stride, Chain::destination + some.first * output.stride);
   }
   if (stays_in_cache(machine, n)) chain->merge_passes("four-step");
@@ -169,7 +173,7 @@ class Bluestein final : public Chain {
     for (bool first = true; const Columns& some : columns_up_to(input.length, matrix.columns)) {
       add_part(
           *this, std::exchange(first, false),
-          lane_pass(machine, outer_recipe(machine, some, true), {task.from, {some.rows, matrix.columns * input.stride}},
+          lane_pass(machine, outer_recipe(machine, some, true), {task.from, some.within(matrix.columns, input.stride)},
                     column_, {some.count, input.stride, element}),
           source + some.first * input.stride, buffer + some.first * element);
     }
@@ -178,7 +182,7 @@ class Bluestein final : public Chain {
       if (some.rows == 0) continue;
       add_part(*this, std::exchange(first, false),
                lane_pass(machine, outer_recipe(machine, some, false), column_,
-                         {task.to, {some.rows, matrix.columns * output.stride}}, {some.count, element, output.stride}),
+                         {task.to, some.within(matrix.columns, output.stride)}, {some.count, element, output.stride}),
                buffer + some.first * element, destination + some.first * output.stride);
     }
     if (stays_in_cache(machine, matrix.size())) merge_passes("bluestein");

@@ -71,8 +71,8 @@ class TilePass final : public Node {
                    Mover::Tiles{tile_.output, recipe_.complex_output, spare, tile_.bytes}, false, distant_store);
     from_offsets_.resize(group_ * lanes_);
     to_offsets_ = from_offsets_;
-    for (std::int64_t line = 0; line < std::ssize(from_offsets_); ++line) {
-      from_offsets_[line] = line * how_.lanes[0].from;
+    for (std::int64_t line = 0; line < std::min(how_.lanes[0].count, group_ * lanes_); ++line) {
+      from_offsets_[line] = from_.side.length == 0 ? 0 : line * how_.lanes[0].from;
       to_offsets_[line] = line * how_.lanes[0].to;
     }
     machine.table_bytes +=
