@@ -49,7 +49,8 @@ Loop compiled_for([[maybe_unused]] InstructionSet instructions) {
   if (instructions == InstructionSet::avx512) return with_avx512<Body>;
   if (instructions == InstructionSet::avx2) return with_avx2<Body>;
 #endif
-  return Body;
+  // GCC 12 fails to instantiate a template argument that nothing calls.
+  return [](const Step& step, const Chunk& chunk) { Body(step, chunk); };
 }
 
 template <class T>
