@@ -62,6 +62,9 @@ struct Codelets {
   Transfers across;        ///< Neighbouring lines' numbers are neighbours in memory.
   Transfers across_pairs;  ///< The same for interleaved complex numbers.
 
+  /// Multiplies `count` squares of adjacent rows by a row of factors each, and then exchanges rows and lanes in each.
+  void (*turn_squares)(std::byte* rows, std::int64_t count, const void* factors);
+
   /// `count` DFTs of adjacent rows, in place and `step` bytes apart.
   void (*first[largest_radix + 1])(std::byte* rows, std::int64_t count, std::ptrdiff_t step);
   /// `count` DFTs of rows that are `stride` bytes apart, each one row after the last. All of a DFT's inputs but the

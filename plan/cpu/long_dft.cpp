@@ -156,6 +156,45 @@ NodePointer four_step(Machine& machine, const Task& task, const Matrix& matrix) 
   return chain;
 }
 
+/// Whether the line can be a matrix as wide as a vector, which is one tile of whole squares.
+bool fits_one_tile(const Machine& machine, const TaskAxis& axis) {
+  const std::int64_t lanes = machine.lanes;
+  return axis.length % (lanes * lanes) == 0 && axis.length / lanes * machine.row_bytes <= l2_bytes / 8 &&
+         axis.from.length % lanes == 0 && axis.to.length % lanes == 0;
+}
+
+/// The four steps in place in that tile. Once each square is transposed, its rows' DFTs are one butterfly.
+NodePointer in_one_tile(Machine& machine, const Task& task) {
+  const auto& [n, input, output, symmetry] = task.axes[0];
+  const std::int64_t lanes = machine.lanes;
+  const std::int64_t rows = n / lanes;
+  TileRecipe recipe = dft_recipe(machine, rows);
+  recipe.name += " transpose " + std::to_string(lanes);
+  recipe.cost += (factoring(machine, lanes).cost / static_cast<double>(lanes) + 8) * static_cast<double>(rows);
+  recipe.make = [=](Machine& maker) {
+    Tile tile = dft_tile(maker, rows);
+    const Slots squares = tile.output;
+    const LaneTable twiddles = twiddles_of(maker, {rows, lanes}, 0, lanes);
+    const std::int64_t square_bytes = lanes * maker.row_bytes;
+    for (std::int64_t row = 0, count = 0; row < rows; row += count * lanes) {
+      for (count = 1; row + count * lanes < rows && count * square_bytes < l1_bytes / 4; ++count) {
+        if (squares[row + count * lanes] != squares[row] + count * square_bytes) break;
+      }
+      const auto call = [=, codelets = maker.codelets, skipped = row * maker.row_bytes](std::byte* start,
+                                                                                        std::int64_t) {
+        codelets->turn_squares(start, count, twiddles.fine_of(0) + skipped);
+        codelets->first[lanes](start, count, square_bytes);
+      };
+      tile.operations.push_back({call, squares[row]});
+    }
+    for (std::int64_t row = 0; row < rows; ++row)
+      tile.output[row % lanes * (rows / lanes) + row / lanes] = squares[row];
+    return tile;
+  };
+  return lane_pass(machine, recipe, {task.from, {input.length / lanes, lanes * input.stride}},
+                   {task.to, {output.length / lanes, lanes * output.stride}}, {lanes, input.stride, output.stride});
+}
+
 /// Three passes over a buffer: the chirp and the columns; the rows, the filter and the rows again; the columns and the
 /// chirp. The second half is the first one backwards, so nothing is transposed in memory.
 class Bluestein final : public Chain {
@@ -303,6 +342,7 @@ NodePointer long_dft(Machine& machine, const Task& task) {
   const Matrix factors = best_factors(machine, n);
   // Lengths that butterflies can do have a tighter bound on their error than a convolution meets.
   if (is_smooth(n)) {
+    if (fits_one_tile(machine, task.axes[0])) return in_one_tile(machine, task);
     if (factors.rows != 0) return four_step(machine, task, factors);
     return tile_pass(machine, dft_recipe(machine, n), {task.from, task.axes[0].from}, {task.to, task.axes[0].to}, {});
   }

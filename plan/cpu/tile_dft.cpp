@@ -133,7 +133,8 @@ class CooleyTukey {
     for (const std::int64_t radix : factors) {
       Stage& stage = stages_.emplace_back(Stage{radix, below, static_cast<Slot>(below * machine.row_bytes)});
       // A row of padding keeps the last stage's rows from sharing the cache's sets.
-      if (below * radix == n && stage.stride % 1024 == 0) stage.stride += machine.row_bytes;
+      if (below * radix == n && stage.stride % 1024 == 0 && below % machine.lanes == 0)
+        stage.stride += machine.row_bytes;
       const std::int64_t unit = n / (below * radix);
       const std::int64_t skipped = radix <= largest_twiddled_radix ? 1 : 0;
       const std::int64_t each = radix - skipped;

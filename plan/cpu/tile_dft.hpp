@@ -8,7 +8,8 @@ namespace whitecap::plan::cpu {
 /// The cheapest way to do this length.
 const Factoring& factoring(Machine& machine, std::int64_t n);
 
-/// The forward DFT. A machine makes each length once.
+/// The forward DFT. For a smooth length, each run of as many outputs as there are lanes lies in adjacent rows.
+/// A machine makes each length once.
 const Tile& dft_tile(Machine& machine, std::int64_t n);
 
 TileRecipe dft_recipe(Machine& machine, std::int64_t n);

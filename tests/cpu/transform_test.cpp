@@ -68,6 +68,8 @@ class VectorExecutor final : public accuracy::Executor {
 /// With AVX-512 each line reaches a plan of its own kind, which its description names.
 const std::vector<std::pair<std::string, std::string>> large_cases{
     {"c2c f64 axes=147456 inverse in-place scale=0.25", "2 passes"},
+    {"c2c f32 axes=12288 inverse in-place", "transpose"},
+    {"c2r f64 axes=2560:2:-3 planar-input", "transpose"},
     {"c2c f32 axes=44100 batch=3 planar-output", "four-step"},
     {"c2c f16 axes=36000 planar-input scale=0.01 overwrite", "four-step"},
     {"c2c f64 axes=65539 inverse data=positive", "3 passes"},
@@ -108,7 +110,7 @@ std::int64_t width_of(const Problem& problem, Side side) { return format(problem
 TEST_P(EachSet, PaddingCroppingAndSamplesEqualTheFullTransform) {
   std::mt19937 engine(1);
   for (const char* kind : {"c2c", "r2c", "c2r", "r2r"}) {
-    for (const char* axes : {"24", "35", "960", "1001", "2003", "4006", "12,50", "40,9"}) {
+    for (const char* axes : {"24", "35", "1024", "1001", "2003", "4006", "12,50", "40,9"}) {
       for (int trial = 0; trial < 8; ++trial) {
         Problem full =
             parse_case(std::string(kind) + " f64 axes=" + axes + (trial < 6 ? " batch=1" : " batch=9")).problem;
@@ -120,6 +122,7 @@ TEST_P(EachSet, PaddingCroppingAndSamplesEqualTheFullTransform) {
         for (std::size_t i = 0; i < cut.axes.size(); ++i) {
           cut.axes[i].input_length = 1 + engine() % (trial == 0 ? 3 : from[i].length);
           cut.axes[i].output_length = 1 + engine() % (trial == 1 ? 3 : to[i].length);
+          if (trial == 2 && from[i].length > 64) cut.axes[i].input_length = cut.axes[i].output_length = 32;
         }
         const auto exists = [&](std::int64_t number, Side side) {
           const std::vector<Extent> whole = extents(full, side);

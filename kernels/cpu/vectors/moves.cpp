@@ -1,4 +1,4 @@
-// Moves lines between memory and the lanes of tiles.
+// Moves lines between memory and the lanes of tiles, and between lanes and rows.
 #if WHITECAP_VECTOR_BYTES > 16
 #include <immintrin.h>
 #endif
@@ -141,6 +141,28 @@ template <class T>
   }
 }
 
+template <class T>
+void turn_squares(std::byte* rows, std::int64_t count, const void* factors) {
+  const auto* factor = static_cast<const Pair<Vector<T>>*>(factors);
+  for (; count > 0; --count, rows += lanes<T> * row_bytes, factor += lanes<T>) {
+    Vector<T> re[lanes<T>];
+    Vector<T> im[lanes<T>];
+#pragma GCC unroll 16
+    for (int l = 0; l < lanes<T>; ++l) {
+      const std::byte* const row = rows + l * row_bytes;
+      const auto z = Pair<Vector<T>>{load<Vector<T>>(row), load<Vector<T>>(row + vector_bytes)} * factor[l];
+      re[l] = z.re;
+      im[l] = z.im;
+    }
+    transpose<T>(re);
+#pragma GCC unroll 16
+    for (int l = 0; l < lanes<T>; ++l) store(rows + l * row_bytes, re[l]);
+    transpose<T>(im);
+#pragma GCC unroll 16
+    for (int l = 0; l < lanes<T>; ++l) store(rows + l * row_bytes + vector_bytes, im[l]);
+  }
+}
+
 /// The numbers [begin, end) of one tile's lines, a square block at a time.
 template <class T, bool Stores, class Access, bool AllLines>
 void along(const Move& move, const Batch& batch, std::int64_t line, std::int64_t begin, std::int64_t end) {
@@ -266,6 +288,7 @@ void move_across(const Move& move, const Batch& batch) {
 
 template <class T>
 void set(Codelets& codelets) {
+  codelets.turn_squares = turn_squares<T>;
   codelets.along = {move_along<T, false>, move_along<T, true>};
   codelets.across = {move_across<T, false, 1>, move_across<T, true, 1>};
   codelets.across_pairs = {move_across<T, false, 2>, move_across<T, true, 2>};
