@@ -118,12 +118,13 @@ class Fused:
             from .._operators.dynamo import fused
 
             return fused(self, args, kwargs)
-        return self.call(args, kwargs)
+        version, (arrays, constants), reads_integers = self._state
+        if arrays or constants or reads_integers:
+            return self.call(args, kwargs)
+        return CACHE.call(self._prepare, (version,), (args, kwargs, []))
 
     def call(self, args: Sequence[Any], kwargs: dict[str, Any], captured: Sequence[Array] | None = None) -> Any:
         state = version, (arrays, constants), reads_integers = self._state
-        if not (arrays or constants or reads_integers):
-            return CACHE.call(self._prepare, (version,), (args, kwargs, []))
         function = self.__wrapped__
         try:
             values, current = follow_all(function, constants), follow_all(function, arrays)
