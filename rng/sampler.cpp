@@ -37,6 +37,11 @@ DeviceDistribution spelled(const char* name, const std::string& type, const AnyD
   return basic(name, type, distribution);
 }
 
+template <typename T, typename Law>
+DeviceDistribution spelled(const char* name, const std::string& type, const Drawn<T, Law>& drawn) {
+  return erased(name + ("<" + type + ">"), drawn, false, false);
+}
+
 template <typename T>
 DeviceDistribution spelled(const char* name, const std::string& type, const Uniform<T>& uniform) {
   return uniform.is_grid() ? basic("Grid", type, uniform.grid()) : basic(name, type, uniform);
@@ -51,9 +56,7 @@ template <typename AnyRule>
 DeviceDistribution device_distribution(const Parameters& given, const std::string& type) {
   constexpr const About& about = AnyRule::about;
   const auto made = [&]<typename T>() { return spelled(about.spelling, type, AnyRule::template make<T>(given)); };
-  if constexpr (!std::is_void_v<typename AnyRule::Law>) {
-    return erased(about.spelling + ("<" + type + ">"), AnyRule::law(given), false, false);  // A Drawn holds only that.
-  } else if constexpr (about.family == Family::real) {
+  if constexpr (about.family == Family::real) {
     return visit_real(given.type, made);
   } else if constexpr (about.family == Family::count) {
     return visit_count(given.type, made);
@@ -154,6 +157,7 @@ DeviceDistribution Sampler::on_device() const {
                                ? type_spellings.at(static_cast<int>(parameters.shared.type))
                                : "u" + std::to_string(8 * value_bytes);
   if (!varies) return find(kind)->on_device(parameters.shared, type);
+  static_assert(sizeof(Each<NormalRule, double>) == sizeof parameters);  // It holds nothing else.
   return erased("Each<At<Rules, " + std::to_string(kind) + ">, " + type + ">", parameters, false, false);
 }
 

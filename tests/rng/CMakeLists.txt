@@ -38,7 +38,7 @@ if(TARGET stand_in_rocm6)
   add_dependencies(rng_test stand_in_rocm6)
   add_stand_in_test(
     rng 7 rng_test
-    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:Permutations.*:Choices.*:SobolFills.*)
+    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:Laws.*:Permutations.*:Choices.*:SobolFills.*)
 endif()
 
 # Where the CUDA toolkit is installed, the device header also goes through nvcc.

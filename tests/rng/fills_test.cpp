@@ -225,6 +225,15 @@ TEST_P(Fills, ThreadsThatShareAGeneratorEachGetTheirOwnWords) {
   EXPECT_TRUE(std::ranges::is_permutation(parts, expected));
 }
 
+// An f64 beta value's kernel takes padding before its law, which a copy of the law alone would miss.
+TEST(Laws, ReachAKernelWithTheirParameters) {
+  for (const auto& distribution :
+       {whitecap_beta(WHITECAP_TYPE_F64, 2, 3), whitecap_negative_binomial(WHITECAP_TYPE_I32, 5, 0.3)}) {
+    EXPECT_TRUE(
+        same(draw(Generator(device(), 1), distribution, 1001), draw(Generator(cpu(), 1), distribution, 1001, cpu())));
+  }
+}
+
 /// Poisons stretches of a large array, fills it, and compares them with fills that start there.
 void expect_all_written(whitecap_engine engine, const whitecap_distribution& distribution, std::int64_t count) {
   const auto bytes = static_cast<std::int64_t>(whitecap_element_bytes(&distribution));
