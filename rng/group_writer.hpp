@@ -48,10 +48,10 @@ class GroupWriter {
   }
 
   /// Every thread of a wave must call this after a `write`, or none. On NVIDIA cards a loop with an atomic operation
-  /// or another loop in it may not wait for a branch's threads, so the wave would stay split.
+  /// does not wait for a branch's threads, so the wave would stay split.
   static __device__ __forceinline__ void rejoin() {
 #ifdef __CUDA_ARCH__
-    if constexpr (puts_off || AnyDistribution::loops) __syncwarp();
+    if constexpr (puts_off) __syncwarp();
 #endif
   }
 

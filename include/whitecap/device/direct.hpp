@@ -23,7 +23,6 @@ struct Distribution {
   static constexpr int words = sizeof(Input) / 4;
   static constexpr int input_bits = 32 * words;
   static constexpr bool from_normal = false;  ///< Whether it reads the table of normal quantiles.
-  static constexpr bool loops = false;        ///< Whether a GPU's threads often take different numbers of turns in it.
 };
 
 /// The high bits of a word, a word, or two.

@@ -22,8 +22,6 @@ WHITECAP_RNG_INLINE u64 law_bits(u64 bits, SideDraws& /*side*/) {
 template <typename T, typename Law>
 class Drawn : public Distribution<T> {
  public:
-  static constexpr bool loops = !Law::closed_form;
-
   template <typename... Parameters>
   WHITECAP_RNG_INLINE explicit Drawn(Parameters... parameters) : law_(parameters...) {}
 
