@@ -132,6 +132,15 @@ end
     mixed() = [[rand(shared, UInt64) for _ in 1:20_000]; rand(shared, UInt64, 100)]
     drawn = fetch.([Threads.@spawn mixed() for _ in 1:8])
     @test sort(reduce(vcat, drawn)) == sort(rand(W.RNG(9), UInt64, 160_800))
+
+    # A second thread arrives while the first is drawing.
+    expected = sort(rand(W.RNG(9), UInt64, 10_000))
+    @test all(1:50) do _
+        common = W.RNG(9)
+        half() = [rand(common, UInt64) for _ in 1:5000]
+        other = Threads.@spawn half()
+        sort([half(); fetch(other)]) == expected
+    end
 end
 
 @testset "a generator that release 0.1 serialised goes on" begin

@@ -27,6 +27,7 @@ mutable struct RNG <: Random.AbstractRNG
     stream::UInt64
     @atomic position::UInt64 # The offset, except inside `exclusively`.
     const lock::ReentrantLock
+    const bias::Bias
     const batches::Vector{Batch}
 end
 
@@ -40,7 +41,7 @@ system_seed()::UInt64 = rand(Random.RandomDevice(), UInt64)
 function RNG(seed::Integer = system_seed(); engine::Symbol = :philox, stream::Integer = 0, offset::Integer = 0)
     engine in ENGINES || throw(ArgumentError("the engine is :$engine, but must be one of $ENGINES"))
     return RNG(engine, word("seed", seed), word("stream", stream), word("offset", offset), ReentrantLock(),
-               fill(NO_BATCH, BATCHES))
+               Bias(), fill(NO_BATCH, BATCHES))
 end
 
 """
@@ -49,6 +50,7 @@ consumed. Meanwhile the position is one that no batch holds, which sends single 
 """
 function exclusively(work::F, rng::RNG) where {F}
     @lock rng.lock begin
+        revoke!(rng.bias)
         offset = @atomicswap rng.position = typemax(UInt64)
         try
             result, offset = work(offset)

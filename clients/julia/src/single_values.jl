@@ -23,6 +23,16 @@ let next = 1
     @eval const BATCHES = $(next - 1)
 end
 
+"Whether the generator was still at `offset`, and is now at `next`."
+@inline function move_on!(rng::RNG, offset::UInt64, next::UInt64)::Bool
+    is_shared(rng.bias) && return (@atomicreplace rng.position offset => next).success
+    return as_owner(rng.bias) do
+        (@atomic :monotonic rng.position) == offset || return false
+        @atomic :monotonic rng.position = next
+        return true
+    end
+end
+
 "The next value of a standard law, or for `INTEGERS` one from `bounds`."
 @inline function single(rng::RNG, law::Val, ::Type{T}, bounds::NTuple{2,Int64} = (0, 0))::T where {T}
     offset = @atomic :acquire rng.position
@@ -30,7 +40,7 @@ end
     if batch.first <= offset < batch.stop && (law !== Val(INTEGERS) || batch.bounds == bounds)
         index = (offset - batch.first) ÷ words(T) % (BATCH_BYTES ÷ sizeof(T)) # In range, even if a refill overlaps.
         value = GC.@preserve batch unsafe_load(Ptr{T}(pointer(batch.bytes)), index + 1)
-        (@atomicreplace rng.position offset => offset + words(T)).success && return value
+        move_on!(rng, offset, offset + words(T)) && return value
     end
     return refill!(rng, law, T, bounds)
 end
@@ -38,6 +48,7 @@ end
 "Batches start short and double while they are used up, so that a few draws, or ranges that change, waste little."
 @noinline function refill!(rng::RNG, ::Val{law}, ::Type{T}, bounds::NTuple{2,Int64})::T where {law,T}
     return exclusively(rng) do offset
+        claim!(rng.bias)
         slot = first_batch(Val(law), T) + offset % words(T)
         isempty(rng.batches[slot].bytes) && (rng.batches[slot] = Batch(Vector{UInt8}(undef, BATCH_BYTES)))
         batch = rng.batches[slot]
