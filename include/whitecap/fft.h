@@ -122,8 +122,10 @@ WHITECAP_API whitecap_status whitecap_plan_describe(const whitecap_plan* plan, w
                                                     char** text);
 
 typedef enum whitecap_explain_flag WHITECAP_INT {
-  WHITECAP_EXPLAIN_SOURCE = 1, /**< Add each kernel's source. */
-  WHITECAP_EXPLAIN_COMPILE = 2 /**< Compile each kernel and add its registers, spills and shared memory. */
+  WHITECAP_EXPLAIN_SOURCE = 1,  /**< Add each kernel's source. */
+  WHITECAP_EXPLAIN_COMPILE = 2, /**< Compile each kernel and add its registers, spills and shared memory. */
+  WHITECAP_EXPLAIN_STEPS = 4,   /**< Add each pass's digits, addresses and steps. */
+  WHITECAP_EXPLAIN_IR = 8       /**< Add each kernel's program, before it becomes source. */
 } whitecap_explain_flag;
 
 /** The passes of a target such as "sm_90", which needs no device; or for NULL the default device's, with its wisdom. */

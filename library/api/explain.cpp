@@ -1,4 +1,7 @@
 // The C entry points that show any target's plan, source and compiled kernels, with no device.
+#include "kernels/fft/generator.hpp"
+#include "kernels/fft/step_listing.hpp"
+#include "kernels/ir/listing.hpp"
 #include "library/api/pipelines.hpp"
 #include "library/api/problems.hpp"
 #include "library/device/devices.hpp"
@@ -10,6 +13,9 @@
 
 namespace whitecap::library {
 namespace {
+
+constexpr unsigned source_flags = WHITECAP_EXPLAIN_SOURCE | WHITECAP_EXPLAIN_COMPILE;
+constexpr unsigned listing_flags = WHITECAP_EXPLAIN_STEPS | WHITECAP_EXPLAIN_IR;
 
 std::string explain_kernel(const KernelSource& source, const kernels::Target& target, unsigned flags,
                            std::size_t number) {
@@ -27,18 +33,25 @@ std::string explain_kernel(const KernelSource& source, const kernels::Target& ta
 
 kernels::Target checked_target(const char* name, unsigned flags) {
   kernels::Target target = target_named(name);
-  if (const unsigned unknown = flags & ~unsigned{WHITECAP_EXPLAIN_SOURCE | WHITECAP_EXPLAIN_COMPILE}) {
+  if (const unsigned unknown = flags & ~(source_flags | listing_flags)) {
     throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
   }
-  if (flags != 0 && target.dialect == kernels::Dialect::interpreter) {
+  if ((flags & source_flags) != 0 && target.dialect == kernels::Dialect::interpreter) {
     throw std::invalid_argument("the CPU compiles no kernels, so it has no source: name a GPU target such as sm_90");
   }
   return target;
 }
 
 std::string explain(const plan::Schedule& schedule, const kernels::Target& target, unsigned flags) {
-  if (flags == 0) return plan::describe(schedule);
   std::string text;
+  for (std::size_t index = 0; index < schedule.passes.size(); ++index) {
+    const kernels::Pass& pass = schedule.passes[index].pass;
+    const std::string of_pass = " of pass " + std::to_string(index + 1) + "\n";
+    if ((flags & WHITECAP_EXPLAIN_STEPS) != 0) text += "steps" + of_pass + kernels::listing_of(pass);
+    if ((flags & WHITECAP_EXPLAIN_IR) != 0)
+      text += "program" + of_pass + kernels::listing_of(kernels::generate(pass, target).program);
+  }
+  if ((flags & source_flags) == 0) return text + plan::describe(schedule);
   std::size_t number = 0;
   for (const KernelSource& source : sources_of(schedule, target))
     text += explain_kernel(source, target, flags, ++number);
@@ -57,9 +70,11 @@ whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_place
     const whitecap::plan::Problem valid = problem_of(problem);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const bool in_place = is_in_place(placement);
-    result = export_text(chosen == whitecap::kernels::find_target("cpu")
-                             ? whitecap::plan::cpu::Transform(valid, {.in_place = in_place}).describe()
-                             : explain(schedule_on(target, valid, in_place), chosen, flags));
+    const bool on_cpu = chosen == whitecap::kernels::find_target("cpu");
+    const std::string note =
+        on_cpu ? "The CPU runs vector code of its own. This is its reference interpreter's plan.\n" : "";
+    result = export_text(on_cpu && flags == 0 ? whitecap::plan::cpu::Transform(valid, {.in_place = in_place}).describe()
+                                              : note + explain(schedule_on(target, valid, in_place), chosen, flags));
   });
 }
 

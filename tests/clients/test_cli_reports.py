@@ -1,5 +1,6 @@
 """`whitecap info`, `plan` and `check`."""
 
+import math
 import re
 from pathlib import Path
 
@@ -45,6 +46,25 @@ def test_each_cosine_and_sine_transform_has_its_own_kernel(program):
 def test_source_comes_before_the_last_line(program):
     text = program("plan", "c2c", "f32", "64", "--target", "sm_90", "--source")
     assert "__global__" in text and last_line(text).endswith("bytes of workspace")
+
+
+@pytest.mark.parametrize("target", ["sm_90", "cpu"])
+@pytest.mark.parametrize("shape", ["12x10", "1048576"])
+def test_the_steps_butterflies_multiply_to_the_size(program, shape, target):
+    text = program("plan", "c2c", "f32", shape, "--target", target, "--steps")
+    radices = re.findall(r"butterfly d\d+ -> d\d+, radix (\d+)", text)
+    assert math.prod(map(int, radices)) == math.prod(map(int, shape.split("x")))
+    assert text.count("steps of pass") == int(last_line(text).split()[0])
+
+
+def test_the_ir_defines_each_value_before_its_use(program):
+    text = program("plan", "r2c", "f64", "202", "--batch", 3, "--target", "sm_90", "--ir")
+    assert all(word in text for word in ["f64", " = load b", " = fma ", "  store v", "barrier"])
+    defined = set()
+    for line in text.splitlines():
+        name, _, rest = line.rpartition(" = ")
+        assert set(re.findall(r"\bv\d+", rest)) <= defined, line
+        defined.add(name.strip())
 
 
 @pytest.mark.parametrize(

@@ -11,14 +11,17 @@ namespace {
 
 struct Options : ProblemOptions {
   std::string target;
+  bool steps = false;
+  bool ir = false;
   bool source = false;
   bool compile = false;
 };
 
 void run(const Options& options) {
   const Problem problem = options.problem();
-  const unsigned flags =
-      (options.source ? WHITECAP_EXPLAIN_SOURCE : 0) | (options.compile ? WHITECAP_EXPLAIN_COMPILE : 0);
+  const unsigned flags = (options.steps ? WHITECAP_EXPLAIN_STEPS : 0) | (options.ir ? WHITECAP_EXPLAIN_IR : 0) |
+                         (options.source ? WHITECAP_EXPLAIN_SOURCE : 0) |
+                         (options.compile ? WHITECAP_EXPLAIN_COMPILE : 0);
   std::cout << explain(problem.view(), options.target, options.placement(), flags);
 }
 
@@ -29,6 +32,8 @@ void add_plan_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("plan", "Show the passes of a transform");
   options->add_to(command);
   command.add_option("--target", options->target, "Such as sm_90, gfx942 or cpu; by default this machine's device");
+  command.add_flag("--steps", options->steps, "Print each pass's digits, addresses and steps");
+  command.add_flag("--ir", options->ir, "Print each kernel's program, before it becomes source");
   command.add_flag("--source", options->source, "Print each kernel's source");
   command.add_flag("--compile", options->compile, "Compile each kernel; print its registers, spills and shared memory");
   command.callback([options] { run(*options); });

@@ -77,6 +77,7 @@ function create(p::Plan{T}, context::Context, input::Dims, output::Dims, inplace
         @ccall libwhitecap.whitecap_plan_create(context::Address, problem::Ref{Problem}, result::Ref{Address})::Cint
     end
     handle = Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), pointer)
+    context == cpu() && return Prepared(handle, 0) # No pool is asked for it, and asking would plan a second time.
     return Prepared(handle, result_of(Csize_t) do bytes
         @ccall libwhitecap.whitecap_plan_workspace(handle::Address, inplace::Cint, bytes::Ref{Csize_t})::Cint
     end)

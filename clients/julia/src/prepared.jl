@@ -1,6 +1,6 @@
 # The library's plans: how they are kept, and where their workspace comes from.
 
-"A plan of the library's, and the bytes of workspace that it needs."
+"A plan of the library's, and the bytes of workspace to take from a GPU package's pool."
 struct Prepared
     handle::Handle
     workspace::Int
