@@ -77,9 +77,11 @@ void print(const plan::Weights& weights) {
   std::ifstream header(WEIGHTS_HEADER);
   std::cout.precision(3);
   std::size_t k = 0;
-  for (std::string word; k < numbers.size() && header >> word;) {
-    if (word != "double" || !(header >> word)) continue;
-    std::cout << (k == 0 ? "{." : ", .") << word << " = " << numbers[k];
+  const std::string member = "  double ";
+  for (std::string line; std::getline(header, line);) {
+    if (!line.starts_with(member)) continue;
+    const std::string word = line.substr(member.size(), line.find(" =") - member.size());
+    std::cout << (k == 0 ? "{." : ", .") << word << " = " << numbers.at(k);
     ++k;
   }
   std::cout << "}\n";

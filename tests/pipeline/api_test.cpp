@@ -1,0 +1,183 @@
+// Pipelines through the public API: known answers, derivatives, saved text and refusals.
+#include <gmock/gmock.h>
+
+#include <fstream>
+#include <numbers>
+
+#include "tests/pipeline/trial.hpp"
+#include "whitecap/whitecap.hpp"
+
+namespace whitecap {
+namespace {
+
+using testing::HasSubstr;
+
+const Context& device() {
+  static const Context context;
+  return context;
+}
+
+template <class Body>
+std::string refusal(const Body& body) {
+  try {
+    body();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+/// The derivative of a periodic signal of 24 values, times a scalar.
+Pipeline derivative() {
+  const Pipeline pipeline;
+  const Value x = pipeline.input(WHITECAP_FLOAT64, {24});
+  const Value k = pipeline.arange(WHITECAP_FLOAT64, 13);
+  pipeline.output(irfft(std::complex(0.0, 1.0) * k * rfft(x)) * pipeline.scalar());
+  return pipeline;
+}
+
+void expect_derivative(const Pipeline& pipeline) {
+  const auto angle = [](std::size_t j) { return 3 * 2 * std::numbers::pi * static_cast<double>(j) / 24; };
+  std::vector<double> wave(24);
+  for (std::size_t j = 0; j < wave.size(); ++j) wave[j] = std::sin(angle(j));
+  const Buffer<double> x(device(), wave);
+  const Buffer<double> y(device(), wave.size());
+  PipelinePlan(device(), pipeline).execute({x.data()}, {y.data()}, {0.5});
+  const std::vector<double> slope = y.download();
+  for (std::size_t j = 0; j < wave.size(); ++j) EXPECT_NEAR(slope[j], 1.5 * std::cos(angle(j)), 1e-14);
+}
+
+TEST(PipelineApi, DifferentiatesASine) { expect_derivative(derivative()); }
+
+TEST(PipelineApi, OpensVersion1OfItsText) {
+  std::ifstream file(WHITECAP_FORMATS "/pipeline-1.txt");
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  expect_derivative(Pipeline::load(text));
+  EXPECT_EQ(Pipeline::load(text).save(), text);
+  std::string from_windows;
+  for (const char c : text) from_windows += c == '\n' ? "\r\n" : std::string(1, c);
+  EXPECT_EQ(Pipeline::load(from_windows).save(), text);
+}
+
+TEST(PipelineApi, DamagedTextIsRefusedOrRunsSafely) {
+  const std::string text = derivative().save();
+  EXPECT_THAT(refusal([&] { Pipeline::load(text.substr(0, text.rfind("outputs"))); }),
+              HasSubstr("ends before the outputs"));
+  EXPECT_THAT(refusal([] { Pipeline::load("wisdom"); }), HasSubstr("begins with the line"));
+  for (std::size_t at = text.find('\n'); at < text.size(); ++at) {
+    if (std::isdigit(text[at]) == 0) continue;
+    std::string damaged = text;
+    damaged[at] = damaged[at] == '1' ? '2' : '1';
+    EXPECT_THAT(refusal([&] { return Pipeline::load(damaged).explain("sm_90"); }),
+                testing::AnyOf("accepted", HasSubstr("of the saved pipeline")));
+  }
+}
+
+TEST(PipelineApi, RefusalsNameTheOperationAndTheValue) {
+  const Pipeline pipeline;
+  const Value x = pipeline.input(WHITECAP_COMPLEX64, {3, 4});
+  const Value samples = pipeline.input(WHITECAP_INT16, {5});
+  EXPECT_EQ(refusal([&] { return x + samples; }), "add: the shapes (3, 4) and (5,) do not broadcast");
+  EXPECT_EQ(refusal([&] { return x < 1; }), "less: it is not defined for complex64");
+  EXPECT_EQ(refusal([&] { return samples * samples; }),
+            "multiply: convert int16 values to a floating-point type first");
+  EXPECT_EQ(refusal([&] { return whitecap::apply("erf", x); }), "there is no operation 'erf'");
+  EXPECT_EQ(refusal([&] { return fft(x, {2}); }), "transform: there is no axis 2 in the shape (3, 4)");
+  EXPECT_EQ(refusal([&] { return rfft(x); }), "transform: the input must be real, not complex64");
+  EXPECT_EQ(refusal([&] { return x.slice(1, 2, 1, 3); }), "slice: step 1 is not between -1 and 0");
+  EXPECT_EQ(refusal([&] { return x.reshape({5, -1}); }), "reshape: the shape (3, 4) cannot become (5, -1)");
+  EXPECT_THAT(refusal([&] { return x.cast(WHITECAP_FLOAT32); }), HasSubstr("take its real part"));
+  EXPECT_THAT(refusal([&] { return x.broadcast({1 << 30, 1 << 30, 3, 4}); }), HasSubstr("limit of 2^40"));
+  EXPECT_THAT(refusal([&] { pipeline.output(samples); }), HasSubstr("an output cannot be int16"));
+  EXPECT_THAT(refusal([&] { return x + Pipeline().input(WHITECAP_FLOAT32, {}); }), HasSubstr("different pipelines"));
+}
+
+TEST(PipelineApi, TooManyValuesAreRefused) {
+  const Pipeline pipeline;
+  Value x = pipeline.input(WHITECAP_FLOAT32, {8});
+  EXPECT_THAT(refusal([&] {
+                for (int step = 0; step <= WHITECAP_MAX_PIPELINE_VALUES; ++step) x = x * x;
+              }),
+              HasSubstr("past the limit of 20000 values"));
+}
+
+TEST(PipelineApi, AnExecutionsArraysAreChecked) {
+  const PipelinePlan plan(device(), derivative());
+  const Buffer<double> data(device(), 48);
+  EXPECT_EQ(refusal([&] { plan.execute({data.data()}, {data.data() + 23}, {1}); }), "output 0 overlaps input 0");
+  EXPECT_THAT(refusal([&] { plan.execute({nullptr}, {data.data()}, {1}); }), HasSubstr("input 0 is null"));
+  EXPECT_THAT(refusal([&] { plan.execute({data.data()}, {data.data() + 24}); }), HasSubstr("1 scalars"));
+  EXPECT_THAT(refusal([&] { PipelinePlan(device(), derivative(), {{}, {0}}); }), HasSubstr("makes elements overlap"));
+}
+
+// The derived pipelines of random programs, evaluated by the reference.
+
+using namespace pipeline_tests;
+namespace graphs = plan::pipeline;
+
+long double dot(const std::vector<Signal>& a, const std::vector<Signal>& b) {
+  long double sum = 0;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    for (std::size_t i = 0; i < a[k].size(); ++i) sum += (std::conj(a[k][i]) * b[k][i]).real();
+  }
+  return sum;
+}
+
+std::vector<Signal> joined(std::vector<Signal> a, const std::vector<Signal>& b) {
+  a.insert(a.end(), b.begin(), b.end());
+  return a;
+}
+
+bool rounds(const Graph& graph) { return save(graph).find("round_to") != std::string::npos; }
+
+TEST(Derivatives, AgreeWithDifferencesAndWithEachOther) {
+  int compared = 0;
+  for (int seed = 1; seed <= 300; ++seed) {
+    const Graph graph = random_program(seed, 60);
+    std::mt19937_64 random(seed);
+    graphs::Mask floating;
+    std::vector<Signal> inputs, tangents, gradients;
+    for (const auto id : graph.inputs) {
+      floating.push_back(graph[id].type.is_floating());
+      inputs.push_back(random_values(graph[id], random));
+      // Away from 0, where an absolute value has no derivative.
+      for (Complex& z : inputs.back())
+        z += floating.back() ? 0.001L * std::sqrt(static_cast<long double>(random() % 1000 + 2)) : 0;
+      if (floating.back()) tangents.push_back(random_values(graph[id], random));
+    }
+    for (const auto id : graph.outputs) gradients.push_back(random_values(graph[id], random));
+    const Signal scalars(graph.scalars.size(), 0.75);
+
+    const long double forward = dot(gradients, evaluate(jvp(graph, floating), joined(inputs, tangents), scalars));
+    const graphs::Mask all(graph.outputs.size(), true);
+    const long double reverse = dot(evaluate(vjp(graph, floating, all), joined(inputs, gradients), scalars), tangents);
+    EXPECT_NEAR(forward, reverse, 1e-12 * (1 + std::abs(forward))) << "seed " << seed;
+
+    const auto moved = [&](long double step) {
+      std::vector<Signal> shifted = inputs;
+      for (std::size_t k = 0, t = 0; k < inputs.size(); t += floating[k++] ? 1 : 0) {
+        for (std::size_t i = 0; floating[k] && i < inputs[k].size(); ++i) shifted[k][i] += step * tangents[t][i];
+      }
+      return dot(gradients, evaluate(graph, shifted, scalars));
+    };
+    if (rounds(graph)) continue;
+    ++compared;
+    EXPECT_NEAR(forward, (moved(1e-8L) - moved(-1e-8L)) / 2e-8L, 1e-7 * (1 + std::abs(forward))) << "seed " << seed;
+  }
+  EXPECT_GT(compared, 100);
+}
+
+TEST(Derivatives, AndBatchesArePlannedLikeAnyPipeline) {
+  for (int seed = 1; seed <= 25; ++seed) {
+    const Graph graph = random_program(seed, 500);
+    graphs::Mask floating;
+    for (const auto id : graph.inputs)
+      floating.push_back(graph[id].type.is_floating() && size_of(graph[id].type.scalar) > 2);
+    EXPECT_LT(try_pipeline(vjp(graph, floating, graphs::Mask(graph.outputs.size(), true)), "tiny").error, 64)
+        << "seed " << seed;
+    EXPECT_LT(try_pipeline(batched(graph, floating, 3), "tiny").error, 16) << "seed " << seed;
+  }
+}
+
+}  // namespace
+}  // namespace whitecap
