@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/fusion/folding.hpp"
 #include "plan/fusion/passes.hpp"
 #include "plan/fusion/pricing.hpp"
 
@@ -101,9 +102,9 @@ class Search {
         limits_(courses_.size()),
         choices_(courses_.size()) {}
 
-  std::vector<Outline> run() {
+  std::vector<Priced> run() {
     for (int family = 0; family < std::ssize(courses_); ++family) choose(family);
-    std::vector<Outline> all{outline()};
+    std::vector<Priced> all{outline()};
     for (int family = 0; family < std::ssize(courses_); ++family) {
       for (std::size_t other = 1; other < choices_[family].size(); ++other) {
         take(family, other);
@@ -162,19 +163,21 @@ class Search {
     choices.resize(std::min(choices.size(), kept_));
   }
 
-  Outline outline() {
+  Priced outline() {
     Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
     Outline result{{.loops = {{.passes = drafts.passes.size()}}, .workspace_bytes = place_workspace(drafts)}};
     std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
+    double cycles = 0;
     for (std::size_t p = 0; p < tilings.size(); ++p) {
       if (tilings[p].cycles == impossible)
         throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
+      cycles += tilings[p].cycles;
       Draft& draft = drafts.passes[p];
       result.schedule.passes.push_back(
           {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});
       result.sketches.push_back(std::move(draft.sketch));
     }
-    return result;
+    return {std::move(result), cycles};
   }
 
   std::shared_ptr<const Tasks> tasks_;
@@ -189,14 +192,20 @@ class Search {
 
 }  // namespace
 
-std::vector<Outline> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
-                                  const kernels::Target& target, std::size_t others) {
-  return Search(make_tasks(cut(graph, strides)), target, others + 1).run();
+std::vector<Priced> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                 const kernels::Target& target, std::size_t others) {
+  std::vector<Priced> all = Search(make_tasks(cut(graph, strides)), target, others + 1).run();
+  for (const int pieces : {2, 4}) {
+    const std::optional<Graph> folded = fold_sums(graph, pieces);
+    if (folded) append(all, Search(make_tasks(cut(*folded, strides)), target, others + 1).run());
+  }
+  std::ranges::stable_sort(all, {}, &Priced::cycles);
+  return all;
 }
 
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target) {
-  return std::move(alternatives(graph, strides, target, 0).front().schedule);
+  return std::move(alternatives(graph, strides, target, 0).front().outline.schedule);
 }
 
 }  // namespace whitecap::plan::fusion

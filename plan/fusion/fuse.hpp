@@ -10,8 +10,8 @@ namespace whitecap::plan::fusion {
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target);
 
-/// That schedule with its sketches, and then those in which one family takes one of its `others` next best choices.
-std::vector<Outline> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
-                                  const kernels::Target& target, std::size_t others);
+/// That schedule with its sketches, and then dearer ones: up to `others` more choices for each family of transforms.
+std::vector<Priced> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                 const kernels::Target& target, std::size_t others);
 
 }  // namespace whitecap::plan::fusion

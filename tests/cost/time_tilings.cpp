@@ -85,8 +85,9 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
     return subject;
   }
   const plan::pipeline::Graph graph = plan::pipeline::load({std::istreambuf_iterator<char>(file), {}});
-  Subject subject{line.substr(line.rfind('/') + 1),
-                  plan::fusion::alternatives(graph, library::strides_of(graph, nullptr), target, 2)};
+  Subject subject{line.substr(line.rfind('/') + 1)};
+  for (plan::Priced& priced : plan::fusion::alternatives(graph, library::strides_of(graph, nullptr), target, 2))
+    subject.outlines.push_back(std::move(priced.outline));
   subject.inputs = graph.inputs.size();
   for (const auto* list : {&graph.inputs, &graph.outputs}) {
     for (const auto id : *list)

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "plan/fusion/cuts.hpp"
+#include "plan/fusion/folding.hpp"
 #include "plan/fusion/fuse.hpp"
 #include "tests/pipeline/trial.hpp"
 
@@ -153,6 +154,24 @@ TEST(Fusing, WavenumbersInF64LeaveTheTransformsInF32) {
     EXPECT_EQ(schedule.passes.size(), cancels ? 2 : 1);
     EXPECT_EQ(schedule.passes.back().pass.precision(), kernels::Scalar::f32);
     expect_right(graph, "device", 0);
+  }
+}
+
+TEST(Fusing, ASumOverTheBatchIsBegunInTheTransformsPass) {
+  const auto mean_log_power = [](std::int64_t batch, std::int64_t n) {
+    Graph graph;
+    const Value spectra = fourier(input(graph, real32, {batch, n}), Kind::r2c, false, {1});
+    add_output(sum(apply("log", {real(spectra * conjugate(spectra)) + constant(graph, 2)}), {0}, false, true));
+    return graph;
+  };
+  EXPECT_THAT(describe(schedule_on_hopper(mean_log_power(200'001, 256))), testing::HasSubstr("map*"));
+  for (const int pieces : {2, 4}) {
+    const Graph graph = mean_log_power(13, 20);
+    std::mt19937_64 random(1);
+    const std::vector<Signal> inputs{random_values(graph[graph.inputs[0]], random)};
+    const Graph folded = plan::fusion::fold_sums(graph, pieces).value();
+    EXPECT_LT(reference::compare(evaluate(folded, inputs, {})[0], evaluate(graph, inputs, {})[0]).relative(), 1e-17);
+    expect_right(folded, "tiny", 0);
   }
 }
 
