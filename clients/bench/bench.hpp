@@ -23,6 +23,7 @@ struct Bench {
   std::vector<Case> suite;    ///< The selected transforms.
   std::regex filter;          ///< Selects cases by name.
   std::size_t max_bytes = 0;  ///< Of a case's data; 0 for no limit.
+  bool standard = false;      ///< Whether `suite` is from the standard one, at its full size.
   bool use_vendor = true;
   bool describe = false;  ///< Print each plan's passes.
   int threads = 0;        ///< The rest are for the mode `cpu`. 0 is every core.
@@ -43,8 +44,11 @@ Report add_fft_cases(Bench& bench);
 /// Executions on the CPU at several sizes, beside FFTW's measured plans.
 Report add_cpu_cases(Bench& bench);
 
-/// Planning: with nothing cached, from the disk cache, and again in one context.
+/// From a new plan to its finished result, with only the fixed kernels cached.
 Report add_planning_cases(Bench& bench);
+
+/// Preparing a plan: with nothing cached, from the disk cache, and again in one context.
+Report add_preparing_cases(Bench& bench);
 
 /// Random fills, beside a plain store's and the vendor's.
 Report add_rng_cases(Bench& bench);

@@ -17,6 +17,7 @@ const std::map<std::string, Mode> modes = {{"cpu", add_cpu_cases},
                                            {"fft", add_fft_cases},
                                            {"fusion", add_fusion_cases},
                                            {"planning", add_planning_cases},
+{"preparing", add_preparing_cases},
                                            {"rng", add_rng_cases}};
 
 struct Options {
@@ -85,7 +86,7 @@ void print_suite(const std::vector<Case>& suite) {
 
 int run(const Options& options) {
   // NVIDIA's driver keeps its own cache of compiled code, which would warm a cold plan.
-  if (options.mode == add_planning_cases) setenv("CUDA_CACHE_DISABLE", "1", 1);
+  if (options.mode == add_planning_cases || options.mode == add_preparing_cases) setenv("CUDA_CACHE_DISABLE", "1", 1);
 
   Bench bench{.context = Context(options.mode == add_cpu_cases ? "cpu" : options.device),
               .suite = chosen_suite(options),
@@ -104,6 +105,7 @@ int run(const Options& options) {
     return 0;
   }
 
+  bench.standard = options.suite_path.empty() && options.random_count == 0 && bench.max_bytes == 0;
   bench.device = Device::open(bench.context.device());
   bench.device->samples = options.samples;
   Report report = options.mode(bench);

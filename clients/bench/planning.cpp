@@ -1,66 +1,171 @@
-// Times planning, one case after another: from the problem to kernels that are ready to launch.
+// Times a new shape from the making of its plan to its finished result, with only the fixed kernels on the disk.
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
-#include <filesystem>
-#include <system_error>
+#include <array>
+#include <random>
 
 #include "clients/bench/bench.hpp"
+#include "clients/bench/empty_cache.hpp"
 
 namespace whitecap::bench {
 namespace {
 
-/// While this lives, new contexts keep their kernels in a folder that starts empty.
-class EmptyCache {
- public:
-  EmptyCache() {
-    if (mkdtemp(folder_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), folder_);
-    setenv("WHITECAP_CACHE_DIR", folder_.c_str(), 1);
-  }
-  ~EmptyCache() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-  }
-  EmptyCache(const EmptyCache&) = delete;
-  EmptyCache& operator=(const EmptyCache&) = delete;
+using clients::Transform;
 
- private:
-  std::string folder_ = std::filesystem::temp_directory_path() / "whitecap-bench-XXXXXX";
-};
-
-/// Destroying the plan is not timed.
-template <class MakePlan>
-double milliseconds_to(const MakePlan& make_plan) {
-  std::optional<decltype(make_plan())> plan;
-  return microseconds_of([&] { plan = make_plan(); }) / 1e3;
+/// A context whose plans compile in that way.
+Context open_context(const Bench& bench, const char* compiling) {
+  setenv("WHITECAP_COMPILE", compiling, 1);
+  return Context(bench.context.device());
 }
 
-Figures time_planning(const Bench& bench, const std::optional<VendorFft>& vendor, const clients::Transform& transform) {
-  const EmptyCache cache;
-  const Context first(bench.context.device());
-  const Context second(bench.context.device());
-  Figures figures;
-  figures["cold_ms"] = milliseconds_to([&] { return prepared_plan(first, transform); });
-  figures["disk_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
-  figures["repeat_ms"] = milliseconds_to([&] { return prepared_plan(second, transform); });
-  if (vendor) figures["vendor_ms"] = milliseconds_to([&] { return vendor->plan(transform, WHITECAP_FORWARD); });
-  figures["whitecap_us"] = 1e3 * figures["cold_ms"];
-  return figures;
+/// Both libraries have run other shapes in both precisions, as in a program that has been going for a while.
+class Run {
+ public:
+  Run(const Bench& bench, std::optional<VendorFft> vendor, std::size_t bytes)
+      : bench_(bench),
+        vendor_(std::move(vendor)),
+        context_(open_context(bench, "background")),
+        input_(bench.context, bytes),
+        output_(bench.context, bytes) {
+    bench.device->noise(input_.data(), bytes, WHITECAP_F32);
+    for (const whitecap_precision precision : {WHITECAP_F32, WHITECAP_F64}) {
+      for (const std::int64_t length : {48, 50021})
+        static_cast<void>(first({{.precision = precision, .shape = {length}}}));
+    }
+  }
+
+  /// The time of all these shapes, each seen once. Destroying their plans is not timed.
+  [[nodiscard]] Figures first(const std::vector<Transform>& shapes) const {
+    Figures figures;
+    for (const Transform& shape : shapes) {
+      figures["first_ms"] += milliseconds(context_, shape, 1);
+      if (vendor_) figures["vendor_ms"] += vendor_milliseconds(shape);
+    }
+    if (vendor_) figures["speedup"] = figures["vendor_ms"] / figures["first_ms"];
+    figures["whitecap_us"] = 1e3 * figures["first_ms"];
+    return figures;
+  }
+
+  /// The median over the batch counts after the first.
+  [[nodiscard]] Figures new_counts(Transform shape, int counts) const {
+    Plan(context_, clients::dense_problem(shape)).prepare();
+    std::map<std::string, std::vector<double>> all;
+    for (int count = 0; count < counts; ++count) {
+      shape.batch += 7;
+      for (const auto& [name, value] : first({shape})) all[name].push_back(value);
+    }
+    Figures figures;
+    for (const auto& [name, values] : all) figures[name] = median(values);
+    return figures;
+  }
+
+  /// So many runs of one plan, against the same after waiting for the compiler.
+  [[nodiscard]] Figures from_cold(const Transform& shape, int runs) const {
+    Figures figures;
+    for (const auto& [figure, compiling] : {std::pair{"waiting_ms", "wait"}, {"first_ms", "background"}}) {
+      const EmptyCache cache;
+      const Context context = open_context(bench_, compiling);
+      milliseconds(context, {.precision = shape.precision, .shape = {48}}, 1);
+      figures[figure] = milliseconds(context, shape, runs);
+    }
+    figures["whitecap_us"] = 1e3 * figures["first_ms"];
+    return figures;
+  }
+
+ private:
+  void finish() const { check(whitecap_stream_synchronize(context_.get(), nullptr)); }
+
+  double milliseconds(const Context& context, const Transform& shape, int runs) const {
+    Problem problem = clients::dense_problem(shape);
+    problem.flags = shape.kind == WHITECAP_C2R ? WHITECAP_OVERWRITE_INPUT : 0;  // As the vendor's does.
+    std::optional<Plan> plan;
+    finish();
+    return 1e-3 * microseconds_of([&] {
+             plan.emplace(context, problem);
+             for (int run = 0; run < runs; ++run) plan->execute(input_.data(), output_.data());
+             finish();
+           });
+  }
+
+  /// Allocating its workspace is left out, as a pool would make that free.
+  [[nodiscard]] double vendor_milliseconds(const Transform& shape) const {
+    std::optional<VendorPlan> plan;
+    const double planning = microseconds_of([&] { plan = vendor_->plan(shape, WHITECAP_FORWARD); });
+    const Buffer<std::byte> workspace(context_, std::max<std::size_t>(plan->workspace_bytes, 1));
+    plan->set_workspace(workspace.data());
+    return 1e-3 * (planning + microseconds_of([&] {
+                     plan->execute(input_.data(), output_.data());
+                     finish();
+                   }));
+  }
+
+  const Bench& bench_;
+  std::optional<VendorFft> vendor_;
+  EmptyCache cache_;
+  Context context_;
+  Buffer<std::byte> input_;
+  Buffer<std::byte> output_;
+};
+
+struct Task {
+  std::string name;
+  Transform largest;
+  std::function<Figures(const Run&)> measure;
+};
+
+Task once(const std::string& group, const Transform& shape) {
+  return {group + " " + shape.name(), shape, [shape](const Run& run) { return run.first({shape}); }};
+}
+
+/// What programs do besides the suite's large batches.
+std::vector<Task> other_tasks() {
+  std::vector<Task> all{once("long", {.shape = {4'999'999}}), once("long", {.shape = {100'000'007}})};
+
+  std::mt19937_64 engine(1);
+  std::vector<Transform> clips(100, {.kind = WHITECAP_R2C});
+  for (Transform& clip : clips) clip.shape = {static_cast<std::int64_t>(16'000 + engine() % 484'001)};
+  all.push_back({"clips r2c f32 100", {.shape = {500'000}}, [clips](const Run& run) { return run.first(clips); }});
+
+  for (const Transform& shape : {Transform{.kind = WHITECAP_R2C, .shape = {400}, .batch = 100},
+                                 Transform{.kind = WHITECAP_C2R, .shape = {2048}, .batch = 300}}) {
+    constexpr int counts = 100;
+    Transform largest = shape;
+    largest.batch += 7 * std::int64_t{counts};
+    all.push_back(
+        {"batch " + shape.name(), largest, [shape](const Run& run) { return run.new_counts(shape, counts); }});
+  }
+
+  for (const Transform& shape : {Transform{.shape = {1000}}, Transform{.kind = WHITECAP_R2C, .shape = {96, 96, 96}},
+                                 Transform{.shape = {4096}, .batch = 4096}}) {
+    for (const int runs : {1, 10, 100, 10'000}) {
+      all.push_back({"cold " + shape.name() + " x" + std::to_string(runs), shape,
+                     [shape, runs](const Run& run) { return run.from_cold(shape, runs); }});
+    }
+  }
+  return all;
 }
 
 }  // namespace
 
 Report add_planning_cases(Bench& bench) {
-  const std::optional<VendorFft> vendor = bench.vendor_fft();
-  for (const Case& each : bench.suite) {
-    add_case(each.name(), [&bench, vendor, each] { return time_planning(bench, vendor, each.transform); });
+  std::vector<Task> all;
+  for (const Case& each : bench.suite) all.push_back(once(each.group, each.transform));
+  if (bench.standard) {
+    for (Task& task : other_tasks()) {
+      if (bench.selects(task.name)) all.push_back(std::move(task));
+    }
   }
+  std::size_t bytes = 1 << 20;
+  for (const Task& task : all) bytes = std::max({bytes, task.largest.input_bytes(), task.largest.output_bytes()});
+
+  const std::optional<VendorFft> vendor = bench.vendor_fft();
+  const auto run = std::make_shared<Run>(bench, vendor, bytes);
+  for (const Task& task : all) add_case(task.name, [run, task] { return task.measure(*run); });
   using enum Column::Summary;
   return {.vendor = vendor ? vendor->name : "",
-          .columns = {{"vendor_ms", "%.1f", median},
-                      {"cold_ms", "%.1f", median},
-                      {"disk_ms", "%.2f", median},
-                      {"repeat_ms", "%.3f", median}}};
+          .columns = {{"vendor_ms", "%.2f", median},
+                      {"first_ms", "%.2f", median},
+                      {"speedup", "%.2f", geometric_mean},
+                      {"waiting_ms", "%.1f"}}};
 }
 
 }  // namespace whitecap::bench

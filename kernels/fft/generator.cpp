@@ -41,7 +41,7 @@ class Generator {
         rank_(Index::given(builder_, Op::rank, pass.cluster - 1)),
         channels_(pass.input.mapped ? 0 : 1) {}
 
-  Kernel run() {
+  Draft run() {
     find_tile();
     for (std::size_t s = 0; s < pass_.stages.size(); ++s) run_stage(s);
     const std::int64_t bytes = (bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision());
@@ -397,6 +397,11 @@ class Generator {
 
 }  // namespace
 
-Kernel generate(const Pass& pass, const Target& target) { return Generator(pass, target).run(); }
+Draft draft(const Pass& pass, const Target& target) { return Generator(pass, target).run(); }
+
+Kernel generate(const Pass& pass, const Target& target) {
+  Draft made = draft(pass, target);
+  return {std::move(made.program), filled(made.tables)};
+}
 
 }  // namespace whitecap::kernels

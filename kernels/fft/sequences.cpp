@@ -136,7 +136,9 @@ Elements elements_of(const Sequence& sequence, Scalar precision) {
   const auto spectrum_of = precision == Scalar::f64 ? spectrum<long double> : spectrum<double>;
   switch (sequence.kind) {
     case Sequence::Kind::roots:
-      return [root = Roots(n), sequence](std::int64_t k) { return root(sequence.step * k + sequence.start); };
+      return [root = Roots(n), n, sequence](std::int64_t k) {
+        return root(product_modulo(sequence.step, k, n) + sequence.start);
+      };
     case Sequence::Kind::chirp:
       return chirp(n);
     case Sequence::Kind::chirp_spectrum:

@@ -1,43 +1,22 @@
 #include "kernels/fft/tables.hpp"
 
 #include <bit>
-#include <cstring>
-#include <numeric>
-
-#include "kernels/fft/sequences.hpp"
-#include "kernels/support/workers.hpp"
 
 namespace whitecap::kernels {
 namespace {
 
 constexpr std::int64_t cache_line = 128;
 
-template <class T>
-void write(std::byte*& place, long double number) {
-  const auto rounded = static_cast<T>(number);
-  std::memcpy(place, &rounded, sizeof rounded);
-  place += sizeof rounded;
-}
-
 }  // namespace
 
-Array Tables::table(const Key& key, Scalar scalar, std::int64_t count, const std::function<Entries()>& prepare) {
+Array Tables::place(const Key& key, Scalar scalar, std::int64_t count,
+                    const std::function<void(std::int64_t, std::int64_t)>& write) {
   const bool complex = scalar != Scalar::index;
-  const auto [entry, fresh] = starts_.try_emplace(key, round_up(std::ssize(bytes_), cache_line));
+  const auto [entry, fresh] = starts_.try_emplace(key, round_up(set_.bytes, cache_line));
   if (fresh) {
-    const int entry_bytes = size_of(scalar) * (complex ? 2 : 1);
-    bytes_.resize(entry->second + count * entry_bytes);
-    const Entries entries = prepare();
-    const auto put = !complex ? write<std::int32_t> : scalar == Scalar::f64 ? write<double> : write<float>;
-    std::byte* const start = bytes_.data() + entry->second;
-    parallel_for(count, elements_a_thread, [&](std::int64_t begin, std::int64_t end) {
-      std::byte* place = start + begin * entry_bytes;
-      for (std::int64_t i = begin; i < end; ++i) {
-        const Exact value = entries(i);
-        put(place, value.real());
-        if (complex) put(place, value.imag());
-      }
-    });
+    const std::int64_t bytes = count * size_of(scalar) * (complex ? 2 : 1);
+    set_.bytes = entry->second + bytes;
+    write(entry->second, bytes);
   }
   return {*builder_,
           {.space = Space::constant, .scalar = scalar, .pointer = tables_pointer},
@@ -45,18 +24,45 @@ Array Tables::table(const Key& key, Scalar scalar, std::int64_t count, const std
           entry->second / size_of(scalar)};
 }
 
+std::byte* Tables::extend(std::int64_t offset, std::int64_t bytes) {
+  if (set_.pieces.empty() || (!set_.formulas.empty() && set_.formulas.back().offset > set_.pieces.back().offset))
+    set_.pieces.push_back({offset});
+  TableSet::Piece& piece = set_.pieces.back();
+  piece.bytes.resize(offset + bytes - piece.offset);
+  return piece.bytes.data() + (offset - piece.offset);
+}
+
+Array Tables::table(const Key& key, Scalar scalar, std::int64_t count, const std::function<Entries()>& prepare) {
+  return place(key, scalar, count, [&](std::int64_t offset, std::int64_t bytes) {
+    write_entries(extend(offset, bytes), scalar, count, prepare());
+  });
+}
+
+Array Tables::table(const Key& key, TableFormula formula) {
+  return place(key, set_.precision, formula.count(), [&](std::int64_t offset, std::int64_t bytes) {
+    formula.offset = offset;
+    if (formula.is_long()) return set_.formulas.push_back(formula);
+    write_table(extend(offset, bytes), formula, set_.precision);
+  });
+}
+
 Complex Tables::root(std::int64_t order, std::int64_t unit, const Line& row, const Line& column, bool two_level,
                      const Flag& guard) {
   if (unit == 0 || row.number.high() == 0 || column.number.high() == 0) return {1, 0};
-  const auto look_up = [&](Purpose purpose, std::int64_t step, const Index& place, std::int64_t places) {
+  const auto look_up = [&](Purpose purpose, std::int64_t step, const Index& column_place, std::int64_t places) {
     const auto prepare = [&]() -> Entries {
       return [&, &root = roots_.try_emplace(order, order).first->second](std::int64_t i) {
         const Exact w = root(product_modulo(row.count == 1 ? step : step * (i / places), i % places, order));
         return purpose == roots_less_one ? w - 1.0L : w;
       };
     };
-    return table({purpose, order, step, row.count, places}, precision_, row.count * places, prepare)
-        .load((row.count == 1 ? 0 : row.number * places) + place, guard);
+    const Key key{purpose, order, step, row.count, places};
+    const Index entry = (row.count == 1 ? 0 : row.number * places) + column_place;
+    const TableFormula formula{
+        .sequence = {.length = order, .step = step}, .digits = {{places}, {row.count}}, .multiplied = row.count > 1};
+    // Short tables share their roots of unity, which take longer to compute than the entries.
+    if (purpose == roots && formula.is_long()) return table(key, formula).load(entry, guard);
+    return table(key, set_.precision, row.count * places, prepare).load(entry, guard);
   };
   // A ragged tile's idle elements lie past the last column.
   const Index inside = minimum(column.number, column.count - 1);
@@ -71,24 +77,14 @@ Complex Tables::element(const Product& product, const std::vector<std::int64_t>&
                         const Flag& guard) {
   const Sequence& s = product.sequence;
   Key key{sequence, static_cast<std::int64_t>(s.kind), s.length, s.period, s.step, s.start};
-  Index place;
-  std::int64_t count = 1;
+  TableFormula formula{.sequence = s};
+  Index entry;
   for (const auto& [digit, weight] : product.index) {
-    place = place + minimum(at[digit], sizes[digit] - 1) * count;
-    count *= sizes[digit];
+    entry = entry + minimum(at[digit], sizes[digit] - 1) * formula.count();
+    formula.digits.push_back({sizes[digit], weight});
     key.insert(key.end(), {sizes[digit], weight});
   }
-  const auto prepare = [&]() -> Entries {
-    return [&, element = elements_of(s, precision_)](std::int64_t i) {
-      std::int64_t k = 0;
-      for (const auto& [digit, weight] : product.index) {
-        k += i % sizes[digit] * weight;
-        i /= sizes[digit];
-      }
-      return element(k);
-    };
-  };
-  const Complex value = table(key, precision_, count, prepare).load(place, guard);
+  const Complex value = table(key, std::move(formula)).load(entry, guard);
   return product.inverse ? conj(value) : value;
 }
 

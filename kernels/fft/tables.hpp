@@ -5,7 +5,7 @@
 #include <map>
 #include <vector>
 
-#include "kernels/fft/pass.hpp"
+#include "kernels/fft/table_set.hpp"
 #include "kernels/ir/memory.hpp"
 #include "kernels/support/numbers.hpp"
 
@@ -13,7 +13,7 @@ namespace whitecap::kernels {
 
 class Tables {
  public:
-  Tables(Builder& builder, Scalar precision) : builder_(&builder), precision_(precision) {}
+  Tables(Builder& builder, Scalar precision) : builder_(&builder), set_{.precision = precision} {}
 
   /// A table's row or column: which one, and how many there are.
   struct Line {
@@ -35,7 +35,7 @@ class Tables {
 
   void forget_entries() { builder_->forget_tables(); }
 
-  [[nodiscard]] std::vector<std::byte> take() { return std::move(bytes_); }
+  [[nodiscard]] TableSet take() { return std::move(set_); }
 
  private:
   enum Purpose : std::int64_t { roots, roots_less_one, sequence, powers };
@@ -45,9 +45,16 @@ class Tables {
   /// The table named `key`; if it is new, of `count` entries from the function that `prepare` returns.
   Array table(const Key& key, Scalar scalar, std::int64_t count, const std::function<Entries()>& prepare);
 
+  /// Likewise, of a formula's entries.
+  Array table(const Key& key, TableFormula formula);
+  /// Gives a table its place if it is new, and then has `write` fill it or note its formula.
+  Array place(const Key& key, Scalar scalar, std::int64_t count,
+              const std::function<void(std::int64_t offset, std::int64_t bytes)>& write);
+  /// Room for a short table, in the last piece unless a long table lies between.
+  std::byte* extend(std::int64_t offset, std::int64_t bytes);
+
   Builder* builder_;
-  Scalar precision_;
-  std::vector<std::byte> bytes_;
+  TableSet set_;
   std::map<Key, std::int64_t> starts_;
   std::map<std::int64_t, Roots> roots_;
 };

@@ -50,7 +50,7 @@ whitecap_status whitecap_cache_add_transform(const whitecap_problem* problem, wh
                                              const char* target) {
   return guard([&] {
     const auto gpu = gpu_target(target);
-    fill(sources_of(schedule_on(target, problem_of(problem), is_in_place(placement)), gpu), gpu);
+    fill(all_sources_of(schedule_on(target, problem_of(problem), is_in_place(placement)), gpu), gpu);
   });
 }
 

@@ -8,10 +8,18 @@
 #include <string>
 
 #include "kernels/backends/printer.hpp"
+#include "kernels/fft/table_set.hpp"
 #include "library/runtime/submission.hpp"
 #include "plan/search/schedule.hpp"
 
 namespace whitecap::library {
+
+/// The launches that a program is about to make.
+struct Need {
+  const kernels::Arguments* arguments = nullptr;  ///< Null for any that a caller may pass.
+  std::int64_t clusters = 0;                      ///< In all.
+  bool lasting = false;  ///< They will be captured, timed or repeated, so nothing but the fastest way will do.
+};
 
 /// A program made ready for one device, with its tables. Any number of threads may run one at once. It does not own
 /// its context, so a graph may keep it.
@@ -21,6 +29,12 @@ class Executable {
 
   /// The memory that it holds, on the host and on the device.
   [[nodiscard]] virtual std::size_t bytes() const = 0;
+
+  /// Whether a launch takes the fastest way. If not, `start` and then `finish` come before it. `start` returns soon, so
+  /// that several programs can be worked on at once. Whatever may take long or fail happens in `finish`.
+  [[nodiscard]] virtual bool is_ready(const kernels::Arguments& /*arguments*/) const { return true; }
+  virtual void start(const Need& /*need*/) const {}
+  virtual void finish(const Need& /*need*/) const {}
 
   /// Queues that many clusters of blocks, numbered from `arguments.first_cluster`. It sets the tables' pointer itself.
   /// `label` names the launch in the log and in profilers.
@@ -43,6 +57,9 @@ class Transform {
   /// As plan::describe: the last line reads like "2 passes, 0 bytes of workspace" and ends with a newline.
   [[nodiscard]] virtual std::string describe() const = 0;
 
+  /// After this, no execution compiles, fills a table or waits, wherever its arrays start.
+  virtual void prepare() const {}
+
   /// Queues one execution, whose operands have been checked. The caller has the submission keep this object.
   virtual void run(Submission& submission, const plan::Operands& operands,
                    const kernels::HookArguments& hooks) const = 0;
@@ -60,7 +77,7 @@ class RandomWork;
 class Backend : public ContextPart {
  public:
   /// `hooks` defines those that the program calls.
-  virtual std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& hooks) = 0;
+  virtual std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) = 0;
 
   /// For a back end with a planner of its own. Null leaves the problem to plan::make_schedule, whose passes then come
   /// to the other `prepare` as programs.

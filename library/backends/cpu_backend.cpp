@@ -80,8 +80,9 @@ class CpuBackend final : public Backend {
   std::unique_ptr<RandomWork> random_work(Stream stream) override { return cpu_random_work(context_, stream); }
   [[nodiscard]] bool queues_work() const override { return false; }
 
-  std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& /*hooks*/) override {
-    return std::make_shared<InterpretedProgram>(context_, kernel);
+  std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& /*hooks*/) override {
+    return std::make_shared<InterpretedProgram>(context_,
+                                                kernels::Kernel{std::move(draft.program), filled(draft.tables)});
   }
 
   /// A context that plans for another target interprets that target's kernels.

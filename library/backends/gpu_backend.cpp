@@ -1,62 +1,93 @@
-// The GPUs' back end: it prints programs, compiles them and launches the kernels.
+// The GPUs' back end: it fills a program's tables, and shares its kernels among the plans that have that program.
 #include "library/backends/gpu_backend.hpp"
-#include "library/backends/fills.hpp"
 
-#include <algorithm>
+#include <bit>
+
+#include "library/backends/fills.hpp"
+#include "library/backends/gpu_program.hpp"
+#include "library/support/process.hpp"
 
 namespace whitecap::library {
 namespace {
 
-class CompiledProgram final : public Executable {
- public:
-  CompiledProgram(Context& context, const kernels::Kernel& kernel, const kernels::HookSources& hooks)
-      : kernel_(context.kernel(source_of(kernel.program, context.target(), hooks))),
-        tables_(kernel.tables.empty() ? nullptr : context.upload(kernel.tables)),
-        threads_(kernel.program.threads),
-        cluster_(kernel.program.cluster),
-        shared_bytes_(kernel.program.shared_bytes),
-        early_(kernels::starts_early(kernel.program, context.target())),
-        max_clusters_(max_launch_blocks(context.target(), threads_) / cluster_) {}
+constexpr std::size_t max_programs = 512;
+constexpr std::size_t max_program_bytes = 64 << 20;
 
-  [[nodiscard]] std::size_t bytes() const override { return kernel_->bytes() + (tables_ ? tables_->bytes() : 0); }
+Compiling compiling_from_environment() {
+  const std::string_view text = environment("WHITECAP_COMPILE");
+  if (text.empty() || text == "background") return Compiling::background;
+  if (text == "wait") return Compiling::wait;
+  if (text == "never") return Compiling::never;
+  throw std::invalid_argument("WHITECAP_COMPILE is \"" + std::string(text) + "\", not background, wait or never");
+}
+
+/// Tells kernels apart as their text would, in a tenth of the time that printing takes.
+std::string key_of(const kernels::Program& program, const kernels::HookSources& hooks) {
+  std::string key;
+  const auto put = [&](auto... numbers) {
+    for (std::uint64_t number : {static_cast<std::uint64_t>(numbers)...}) {
+      for (; number >= 128; number >>= 7) key += static_cast<char>(number | 128);
+      key += static_cast<char>(number);
+    }
+  };
+  put(program.precision, program.threads, program.cluster, program.resident, program.shared_bytes,
+      program.buffers.size(), program.code.size(), hooks[0].size());
+  for (const kernels::Buffer& buffer : program.buffers) put(buffer.space, buffer.scalar, buffer.pointer);
+  for (const kernels::Instruction& i : program.code) {
+    put(i.op, i.type, i.buffer, i.width, i.address + 1, i.guard + 1, i.owner + 1, i.immediate, i.low, i.high,
+        std::bit_cast<std::uint64_t>(i.number));
+    for (const kernels::Value operand : i.operands) {
+      put(operand + 1);
+      if (operand == kernels::no_value) break;
+    }
+  }
+  return key + hooks[0] + hooks[1];
+}
+
+class GpuExecutable final : public Executable {
+ public:
+  GpuExecutable(std::shared_ptr<const GpuProgram> program, std::shared_ptr<const DeviceMemory> tables)
+      : program_(std::move(program)), tables_(std::move(tables)) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return program_->bytes() + (tables_ ? tables_->bytes() : 0); }
+  [[nodiscard]] bool is_ready(const kernels::Arguments& arguments) const override {
+    return program_->is_ready(arguments);
+  }
+  void start(const Need& need) const override { program_->start(need); }
+  void finish(const Need& need) const override { program_->finish(need); }
 
   void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters,
            const char* label) const override {
-    kernels::Arguments piece = arguments;
-    piece.pointers[kernels::tables_pointer] = tables_ ? tables_->data() : nullptr;
-    void* parameter = &piece;
-    for (std::int64_t done = 0; done < clusters; done += max_clusters_) {
-      piece.first_cluster = arguments.first_cluster + done;
-      const std::int64_t blocks = std::min(clusters - done, max_clusters_) * cluster_;
-      // In a graph an early launch would be a kind of edge that older drivers and some graph operations refuse.
-      submission.launch(kernel_, {blocks, threads_, shared_bytes_, &parameter, early_ && !submission.capturing()},
-                        label);
-    }
+    arguments.pointers[kernels::tables_pointer] = tables_ ? tables_->data() : nullptr;
+    program_->run(submission, arguments, clusters, label);
   }
 
  private:
-  std::shared_ptr<const LoadedKernel> kernel_;
+  std::shared_ptr<const GpuProgram> program_;
   std::shared_ptr<const DeviceMemory> tables_;
-  int threads_;
-  int cluster_;
-  int shared_bytes_;
-  bool early_;
-  std::int64_t max_clusters_;  ///< A launch.
 };
 
 class GpuBackend final : public Backend {
  public:
-  explicit GpuBackend(Context& context) : context_(context) {}
+  explicit GpuBackend(Context& context) : shared_{context, compiling_from_environment()} {}
 
-  std::unique_ptr<RandomWork> random_work(Stream stream) override { return gpu_random_work(context_, stream); }
+  std::unique_ptr<RandomWork> random_work(Stream stream) override { return gpu_random_work(shared_.context, stream); }
   [[nodiscard]] bool queues_work() const override { return true; }
 
-  std::shared_ptr<const Executable> prepare(kernels::Kernel kernel, const kernels::HookSources& hooks) override {
-    return std::make_shared<CompiledProgram>(context_, kernel, hooks);
+  std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) override {
+    const std::string key = key_of(draft.program, hooks);
+    const auto make = [&] { return std::make_shared<GpuProgram>(shared_, std::move(draft.program), hooks); };
+    return std::make_shared<GpuExecutable>(programs_.get(key, make), shared_.fixed.fill(draft.tables));
+  }
+
+  void trim() override {
+    programs_.clear();
+    shared_.fixed.trim();
   }
 
  private:
-  Context& context_;
+  GpuShared shared_;
+  Memo<std::string, GpuProgram> programs_{max_programs, max_program_bytes};
 };
 
 }  // namespace
@@ -64,6 +95,14 @@ class GpuBackend final : public Backend {
 KernelSource source_of(const kernels::Program& program, const kernels::Target& target,
                        const kernels::HookSources& hooks) {
   return {kernels::print(program, target, hooks), kernels::kernel_name, program.shared_bytes, program.cluster};
+}
+
+std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target) {
+  std::vector sources{source_of(draft.program, target)};
+  if (kernels::Alignment(draft.program).matters())
+    sources.push_back(source_of(kernels::for_any_alignment(draft.program), target));
+  if (!draft.tables.formulas.empty()) sources.push_back(table_kernel(draft.tables.precision));
+  return sources;
 }
 
 std::unique_ptr<Backend> make_gpu_backend(Context& context) { return std::make_unique<GpuBackend>(context); }

@@ -1,5 +1,7 @@
-// The GPUs' back end: it prints programs, compiles them and launches the kernels.
+// The GPUs' back end: it fills a program's tables, and shares its kernels among the plans that have that program.
 #pragma once
+
+#include <vector>
 
 #include "library/backends/backend.hpp"
 
@@ -8,5 +10,8 @@ namespace whitecap::library {
 /// A program's kernel for a GPU target.
 KernelSource source_of(const kernels::Program& program, const kernels::Target& target,
                        const kernels::HookSources& hooks = {});
+
+/// Every kernel that preparing a program may compile: also the one for misaligned pointers, and that of its tables.
+std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target);
 
 }  // namespace whitecap::library

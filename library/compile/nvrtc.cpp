@@ -9,11 +9,12 @@
 namespace whitecap::library {
 namespace {
 
-/// The number that precedes a phrase in the assembler's report, or 0.
+/// The largest number that precedes a phrase in the assembler's report, which has a line for each function; or 0.
 int number_before(const std::string& log, const char* phrase) {
-  const std::size_t end = log.rfind(phrase);
-  if (end == std::string::npos || end == 0) return 0;
-  return std::atoi(&log[log.find_last_not_of("0123456789", end - 1) + 1]);
+  int largest = 0;
+  for (std::size_t end = log.find(phrase, 1); end != std::string::npos; end = log.find(phrase, end + 1))
+    largest = std::max(largest, std::atoi(&log[log.find_last_not_of("0123456789", end - 1) + 1]));
+  return largest;
 }
 
 /// A driver runs only code from compilers of its own major version or older.

@@ -1,21 +1,10 @@
-// A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
+// A transform on one context. It prepares a variant for each placement when that is first wanted.
 #include "library/fft/fft_plan.hpp"
 
 #include "kernels/support/workers.hpp"
 #include "library/support/checked.hpp"
 
 namespace whitecap::library {
-namespace {
-
-/// Whether one side's planes start on a pair of real numbers.
-bool aligned(const void* real, const void* imaginary, bool planar, kernels::Scalar precision) {
-  const std::uintptr_t bits =
-      reinterpret_cast<std::uintptr_t>(real) | (planar ? reinterpret_cast<std::uintptr_t>(imaginary) : 0);
-  const std::uintptr_t size = kernels::size_of(precision);
-  return bits % (2 * size) == 0;
-}
-
-}  // namespace
 
 FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks)
     : context_(std::move(context)),
@@ -41,17 +30,16 @@ std::string FftPlan::describe(bool in_place) const {
 
 void FftPlan::prepare(bool in_place) const {
   const DeviceScope scope(context_->driver());
-  variant(usual_request(in_place));
+  variant(in_place)->prepare();
 }
 
-const std::shared_ptr<const Transform>& FftPlan::variant(const plan::Request& request) const {
-  Slot& slot =
-      slots_[8 * request.aligned_filter + 4 * request.in_place + 2 * request.aligned_input + request.aligned_output];
+const std::shared_ptr<const Transform>& FftPlan::variant(bool in_place) const {
+  Slot& slot = slots_[in_place];
   if (slot.ready) return slot.variant;
   const std::lock_guard lock(slot.mutex);
   if (!slot.ready) {
-    const plan::Problem& problem = layouts_[request.in_place].problem;
-    slot.variant = planner_.transform(problem, request, tuned_[request.in_place], hooks_.sources);
+    slot.variant =
+        planner_.transform(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place], hooks_.sources);
     slot.ready = true;
   }
   return slot.variant;
@@ -62,23 +50,18 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   if (execution.scale == 0) {
     throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
   }
-  if (execution.threads < 0)
+  if (execution.threads < 0) {
     throw std::invalid_argument("threads is " + std::to_string(execution.threads) + ", which is negative");
-  plan::Request request = usual_request(runs_in_place(layouts_[0].problem, execution));
-  const Layout& layout = layouts_[request.in_place];
+  }
+  const bool in_place = runs_in_place(layouts_[0].problem, execution);
+  const Layout& layout = layouts_[in_place];
   const plan::Problem& problem = layout.problem;
   if (layout.empty) return;
 
   Submission submission(*context_, execution.stream);
   const kernels::WorkerLimit limit(execution.threads);
   check_arrays(submission, layout, execution);
-  request.aligned_input =
-      aligned(execution.input, execution.input_imaginary, problem.planar_input, layout.input_scalar) ||
-      problem.no_input;
-  request.aligned_filter = !layout.filtered || aligned(execution.filter, nullptr, false, problem.precision);
-  request.aligned_output =
-      aligned(execution.output, execution.output_imaginary, problem.planar_output, problem.precision);
-  const std::shared_ptr<const Transform>& prepared = variant(request);
+  const std::shared_ptr<const Transform>& prepared = variant(in_place);
 
   const std::int64_t workspace_bytes = prepared->workspace_bytes();
   if (execution.workspace != nullptr && workspace_bytes > 0)

@@ -1,4 +1,4 @@
-// A transform on one context. It prepares a variant for each placement and alignment when that is first wanted.
+// A transform on one context. It prepares a variant for each placement when that is first wanted.
 #pragma once
 
 #include <array>
@@ -18,7 +18,7 @@ class FftPlan {
   /// The two valid problems differ where real rows are padded in place.
   FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks = {});
 
-  /// Both are for aligned pointers, and compile nothing.
+  /// Both compile nothing.
   [[nodiscard]] std::int64_t workspace_bytes(bool in_place) const;
   [[nodiscard]] std::string describe(bool in_place) const;
 
@@ -33,14 +33,14 @@ class FftPlan {
   };
 
   [[nodiscard]] plan::Request usual_request(bool in_place) const;
-  const std::shared_ptr<const Transform>& variant(const plan::Request& request) const;
+  const std::shared_ptr<const Transform>& variant(bool in_place) const;
 
   std::shared_ptr<Context> context_;
   Planner& planner_;
   std::int64_t workspace_limit_;
   std::array<Layout, 2> layouts_;  ///< Out of place, then in place.
   Hooks hooks_;
-  mutable std::array<Slot, 16> slots_;
+  mutable std::array<Slot, 2> slots_;
   std::array<plan::PassNames, 2> tuned_;  ///< Wisdom as it was when the plan was made, for each placement.
 };
 

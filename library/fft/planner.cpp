@@ -1,8 +1,8 @@
 // Turns a context's problems into transforms that run, and remembers the recent ones.
 #include "library/fft/planner.hpp"
 
+#include "library/fft/batches.hpp"
 #include "library/fft/names.hpp"
-#include "library/fft/variant.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -15,23 +15,33 @@ constexpr std::size_t max_bytes = 64 << 20;
 
 Planner::Planner(Context& context)
     : context_(context),
+      backend_(backend_of(context)),
       wisdom_(context.driver().description().name, context.target()),
       schedules_(max_entries, max_bytes),
       variants_(max_entries, max_bytes),
       backends_own_(max_entries, max_bytes) {}
 
+std::shared_ptr<const plan::Schedule> Planner::models_schedule(const plan::Problem& problem,
+                                                               const plan::Request& request) {
+  return schedules_.get({problem, request}, [&] {
+    return std::make_shared<plan::Schedule>(plan::make_schedule(problem, context_.target(), request));
+  });
+}
+
 std::shared_ptr<const plan::Schedule> Planner::schedule(const plan::Problem& problem, const plan::Request& request,
                                                         const plan::PassNames& tuned) {
+  if (tuned.empty()) {
+    const auto plan_for = [&](const plan::Problem& planned) { return *models_schedule(planned, request); };
+    return std::make_shared<plan::Schedule>(usual_schedule(problem, request, plan_for));
+  }
   return schedules_.get({problem, request, tuned}, [&] {
     return std::make_shared<plan::Schedule>(wise_schedule(problem, context_.target(), request, tuned));
   });
 }
 
 std::shared_ptr<const Transform> Planner::backends_own(const plan::Problem& problem, const plan::Request& request) {
-  // It is the same for every alignment.
-  const plan::Request usual{.in_place = request.in_place, .workspace_limit = request.workspace_limit};
-  return backends_own_.get({problem, usual}, [&] {
-    std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, usual, name_of(problem));
+  return backends_own_.get({problem, request}, [&] {
+    std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
     if (own) own->fill_tables();
     return own;
   });
@@ -40,8 +50,21 @@ std::shared_ptr<const Transform> Planner::backends_own(const plan::Problem& prob
 std::shared_ptr<const Transform> Planner::transform(const plan::Problem& problem, const plan::Request& request,
                                                     const plan::PassNames& tuned, const kernels::HookSources& hooks) {
   if (std::shared_ptr<const Transform> own = backends_own(problem, request)) return own;
-  return variants_.get({problem, request, tuned, hooks}, [&] {
-    return std::make_shared<Variant>(context_, *schedule(problem, request, tuned), name_of(problem), hooks);
+  return variant({problem, request, tuned, hooks});
+}
+
+std::shared_ptr<const Variant> Planner::variant(const Key& key) {
+  return variants_.get(key, [&] {
+    std::optional<plan::Problem> shared;  // The problem whose passes this one takes.
+    const auto plan_for = [&](const plan::Problem& planned) {
+      shared = planned == key.problem ? std::nullopt : std::optional(planned);
+      return *models_schedule(planned, key.request);
+    };
+    plan::Schedule passes = key.tuned.empty() ? usual_schedule(key.problem, key.request, plan_for)
+                                              : *schedule(key.problem, key.request, key.tuned);
+    const std::string name = name_of(key.problem);
+    if (!shared) return std::make_shared<Variant>(context_, std::move(passes), name, key.hooks);
+    return std::make_shared<Variant>(*variant({*shared, key.request}), std::move(passes), name);
   });
 }
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "library/backends/backend.hpp"
+#include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
 
 namespace whitecap::library {
@@ -39,13 +39,16 @@ class Planner final : public ContextPart {
     auto operator<=>(const Key&) const = default;
   };
 
+  std::shared_ptr<const plan::Schedule> models_schedule(const plan::Problem& problem, const plan::Request& request);
+  std::shared_ptr<const Variant> variant(const Key& key);
   /// Null unless the back end plans this problem itself.
   std::shared_ptr<const Transform> backends_own(const plan::Problem& problem, const plan::Request& request);
 
   Context& context_;
+  Backend& backend_;
   WisdomStore wisdom_;
-  Memo<Key, plan::Schedule> schedules_;
-  Memo<Key, Transform> variants_;
+  Memo<Key, plan::Schedule> schedules_;  ///< Those that took a search.
+  Memo<Key, Variant> variants_;
   Memo<Key, Transform> backends_own_;
 };
 

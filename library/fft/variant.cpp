@@ -7,12 +7,29 @@
 #include "library/support/log.hpp"
 
 namespace whitecap::library {
+namespace {
+
+std::string label_of(const std::string& name, std::size_t pass, std::size_t passes) {
+  return name + " pass " + std::to_string(pass + 1) + "/" + std::to_string(passes);
+}
+
+}  // namespace
 
 std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target,
                                      const kernels::HookSources& hooks) {
   std::vector<KernelSource> sources;
   for (const plan::ScheduledPass& scheduled : schedule.passes) {
-    sources.push_back(source_of(kernels::generate(scheduled.pass, target).program, target, hooks));
+    sources.push_back(source_of(kernels::draft(scheduled.pass, target).program, target, hooks));
+  }
+  return sources;
+}
+
+std::vector<KernelSource> all_sources_of(const plan::Schedule& schedule, const kernels::Target& target) {
+  std::vector<KernelSource> sources;
+  for (const plan::ScheduledPass& scheduled : schedule.passes) {
+    for (KernelSource& source : all_sources_of(kernels::draft(scheduled.pass, target), target)) {
+      if (std::ranges::count(sources, source.text, &KernelSource::text) == 0) sources.push_back(std::move(source));
+    }
   }
   return sources;
 }
@@ -23,8 +40,8 @@ Variant::Variant(Context& context, plan::Schedule schedule, const std::string& n
   Backend& backend = backend_of(context);
   kernels::parallel_for(std::ssize(passes_), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
-      passes_[index] = {name + " pass " + std::to_string(index + 1) + "/" + std::to_string(passes_.size()),
-                        backend.prepare(kernels::generate(schedule_.passes[index].pass, context.target()), hooks)};
+      passes_[index] = {label_of(name, index, passes_.size()),
+                        backend.prepare(kernels::draft(schedule_.passes[index].pass, context.target()), hooks)};
     }
   });
   if (logging()) {
@@ -34,13 +51,51 @@ Variant::Variant(Context& context, plan::Schedule schedule, const std::string& n
   }
 }
 
+Variant::Variant(const Variant& other, plan::Schedule schedule, const std::string& name)
+    : schedule_(std::move(schedule)), passes_(other.passes_) {
+  for (std::size_t pass = 0; pass < passes_.size(); ++pass) passes_[pass].label = label_of(name, pass, passes_.size());
+  log("plan %s, with the passes of another batch count", name.c_str());
+}
+
 std::size_t Variant::bytes() const {
   std::size_t total = 0;
   for (const Pass& pass : passes_) total += pass.program->bytes();
   return total;
 }
 
+void Variant::prepare_aligned() const {
+  const kernels::Arguments null_pointers;
+  prepare_for(&null_pointers);
+}
+
+void Variant::prepare_for(const kernels::Arguments* arguments) const {
+  const Need need{.arguments = arguments, .lasting = true};
+  kernels::parallel_for(std::ssize(passes_), 1, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t index = begin; index < end; ++index) passes_[index].program->start(need);
+  });
+  for (const Pass& pass : passes_) pass.program->finish(need);
+}
+
+void Variant::get_ready(const plan::Operands& operands, bool lasting) const {
+  bool ready = true;
+  const auto ask = [&](std::size_t pass, std::int64_t /*clusters*/, const kernels::Arguments& arguments) {
+    ready = ready && passes_[pass].program->is_ready(arguments);
+  };
+  plan::launch_all(schedule_, operands, std::cref(ask));
+  if (ready) return;
+
+  std::vector<kernels::Arguments> first_arguments(passes_.size());
+  std::vector<Need> needs(passes_.size(), {.lasting = lasting});
+  plan::launch_all(schedule_, operands, [&](std::size_t pass, std::int64_t clusters, const kernels::Arguments& given) {
+    if (needs[pass].arguments == nullptr) needs[pass].arguments = &(first_arguments[pass] = given);
+    needs[pass].clusters += clusters;
+  });
+  for (std::size_t pass = 0; pass < passes_.size(); ++pass) passes_[pass].program->start(needs[pass]);
+  for (std::size_t pass = 0; pass < passes_.size(); ++pass) passes_[pass].program->finish(needs[pass]);
+}
+
 void Variant::run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const {
+  get_ready(operands, submission.capturing());
   const auto launcher = [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
     arguments.hooks = hooks;
     passes_[pass].program->run(submission, arguments, clusters, passes_[pass].label.c_str());

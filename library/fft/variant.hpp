@@ -13,15 +13,25 @@ namespace whitecap::library {
 std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target,
                                      const kernels::HookSources& hooks = {});
 
+/// Every kernel that preparing a schedule may compile.
+std::vector<KernelSource> all_sources_of(const plan::Schedule& schedule, const kernels::Target& target);
+
 class Variant final : public Transform {
  public:
-  /// Prepares the passes in parallel. `name` labels them in the log and in profilers.
+  /// Generates the passes and fills their tables, but compiles none. `name` labels them in the log and in profilers.
   Variant(Context& context, plan::Schedule schedule, const std::string& name, const kernels::HookSources& hooks = {});
+
+  /// Runs another variant's programs, in a schedule that differs from its own only in counts and offsets.
+  Variant(const Variant& other, plan::Schedule schedule, const std::string& name);
 
   [[nodiscard]] const plan::Schedule& schedule() const { return schedule_; }
   [[nodiscard]] std::size_t bytes() const override;
   [[nodiscard]] std::int64_t workspace_bytes() const override { return schedule_.workspace_bytes; }
   [[nodiscard]] std::string describe() const override { return plan::describe(schedule_); }
+
+  void prepare() const override { prepare_for(nullptr); }
+  /// The same in less time, for arrays that are aligned to 16 bytes.
+  void prepare_aligned() const;
 
   void run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const override;
 
@@ -30,6 +40,10 @@ class Variant final : public Transform {
     std::string label;
     std::shared_ptr<const Executable> program;
   };
+
+  void prepare_for(const kernels::Arguments* arguments) const;
+  /// Does for all passes what may fail, so that a failure leaves the arrays as they were.
+  void get_ready(const plan::Operands& operands, bool lasting) const;
 
   plan::Schedule schedule_;
   std::vector<Pass> passes_;

@@ -2,6 +2,7 @@
 #include "library/fft/wisdom_store.hpp"
 
 #include "library/device/devices.hpp"
+#include "library/fft/batches.hpp"
 #include "library/fft/names.hpp"
 #include "library/fft/wisdom_file.hpp"
 #include "library/support/log.hpp"
@@ -55,23 +56,15 @@ void WisdomStore::save() {
 
 plan::Schedule wise_schedule(const plan::Problem& problem, const kernels::Target& target, const plan::Request& request,
                              const plan::PassNames& passes) {
-  if (passes.empty()) return plan::make_schedule(problem, target, request);
-  const plan::Request aligned{.in_place = request.in_place, .workspace_limit = request.workspace_limit};
-  std::optional<plan::Schedule> tuned = plan::recall(problem, target, aligned, passes);
+  if (passes.empty()) return usual_schedule(problem, target, request);
+  std::optional<plan::Schedule> tuned = plan::recall(problem, target, request, passes);
   log("wisdom for %s %s", name_of(problem).c_str(), tuned ? "used" : "skipped: this release plans no such passes");
-  if (!tuned) return plan::make_schedule(problem, target, request);
-  if (request == aligned) return std::move(*tuned);
-
-  // Callers size their workspace by the schedule for aligned pointers.
-  plan::Request within = request;
-  within.workspace_limit = tuned->workspace_bytes;
-  tuned = plan::recall(problem, target, within, passes);
-  return tuned ? std::move(*tuned) : plan::make_schedule(problem, target, within);
+  return tuned ? std::move(*tuned) : usual_schedule(problem, target, request);
 }
 
 plan::Schedule schedule_on(const char* target, const plan::Problem& problem, bool in_place) {
   const plan::Request request{.in_place = in_place};
-  if (target != nullptr) return plan::make_schedule(problem, parse_target(target), request);
+  if (target != nullptr) return usual_schedule(problem, parse_target(target), request);
   const DeviceDescription device = open_device("")->description();
   const kernels::Target planned = planning_target(device.target);
   return wise_schedule(problem, planned, request, WisdomStore(device.name, planned).passes(problem, request));

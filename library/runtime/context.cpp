@@ -39,6 +39,10 @@ std::shared_ptr<const LoadedKernel> Context::kernel(const std::string& name,
   return trimming_if_full([&] { return kernels_.get(name, source); });
 }
 
+std::shared_ptr<const LoadedKernel> Context::load(const std::string& binary, const KernelSource& source) {
+  return trimming_if_full([&] { return std::make_shared<LoadedKernel>(driver_, binary, source); });
+}
+
 std::shared_ptr<DeviceMemory> Context::allocate(std::size_t bytes) {
   GraphKeeper::collect();
   return trimming_if_full([&] { return std::make_shared<DeviceMemory>(driver_, bytes); });

@@ -61,6 +61,10 @@ class Context {
   std::shared_ptr<const LoadedKernel> kernel(const KernelSource& source);
   std::shared_ptr<const LoadedKernel> kernel(const std::string& name, const std::function<KernelSource()>& source);
 
+  /// For a caller that finds or compiles its kernels itself, and caches them.
+  [[nodiscard]] const DiskCache& disk() const { return kernels_.disk(); }
+  std::shared_ptr<const LoadedKernel> load(const std::string& binary, const KernelSource& source);
+
   /// Device memory, empty or holding host bytes. Both are safe while streams are capturing.
   std::shared_ptr<DeviceMemory> allocate(std::size_t bytes);
   std::shared_ptr<DeviceMemory> upload(std::span<const std::byte> bytes);

@@ -26,10 +26,6 @@ Compiled compile(const KernelSource& source, const kernels::Target& target) {
   return compiled;
 }
 
-void store(const DiskCache& disk, const std::string& key, const std::string& binary) {
-  if (const std::error_code error = disk.write(key, binary)) log("kernel not saved: %s", error.message().c_str());
-}
-
 }  // namespace
 
 LoadedKernel::LoadedKernel(std::shared_ptr<Driver> driver, const std::string& binary, const KernelSource& source)
@@ -62,20 +58,24 @@ std::shared_ptr<const LoadedKernel> KernelCache::get(const std::string& name,
 
 std::shared_ptr<const LoadedKernel> KernelCache::load(const KernelSource& source) {
   const kernels::Target& target = driver_->description().target;
-  const std::string key = disk_key(source, target);
-  if (const std::optional<std::string> binary = disk_.read(key)) {
-    log("read %s from %s", source.entry.c_str(), disk_.file_of(key).c_str());
-    return std::make_shared<LoadedKernel>(driver_, *binary, source);
-  }
-  const std::string binary = compile(source, target).binary;
-  store(disk_, key, binary);
-  return std::make_shared<LoadedKernel>(driver_, binary, source);
+  const std::optional<std::string> binary = read_kernel(source, target, disk_);
+  return std::make_shared<LoadedKernel>(driver_, binary ? *binary : compile_and_store(source, target, disk_).binary,
+                                        source);
 }
 
-Compiled compile_and_store(const KernelSource& source, const kernels::Target& target) {
+Compiled compile_and_store(const KernelSource& source, const kernels::Target& target, const DiskCache& disk) {
   Compiled compiled = compile(source, target);
-  store(DiskCache::from_environment(), disk_key(source, target), compiled.binary);
+  if (const std::error_code error = disk.write(disk_key(source, target), compiled.binary))
+    log("kernel not saved: %s", error.message().c_str());
   return compiled;
+}
+
+std::optional<std::string> read_kernel(const KernelSource& source, const kernels::Target& target,
+                                       const DiskCache& disk) {
+  const std::string key = disk_key(source, target);
+  std::optional<std::string> binary = disk.read(key);
+  if (binary) log("read %s from %s", source.entry.c_str(), disk.file_of(key).c_str());
+  return binary;
 }
 
 void fill_disk_cache(const KernelSource& source, const kernels::Target& target) {

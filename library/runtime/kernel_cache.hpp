@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "library/compile/compiler.hpp"
@@ -40,6 +41,7 @@ class KernelCache {
   /// For a kernel that a short name identifies: a hit neither builds nor reads the text.
   std::shared_ptr<const LoadedKernel> get(const std::string& name, const std::function<KernelSource()>& source);
 
+  [[nodiscard]] const DiskCache& disk() const { return disk_; }
   void clear() { loaded_.clear(); }
 
  private:
@@ -51,7 +53,12 @@ class KernelCache {
 };
 
 /// Compiles a kernel for any GPU target and, if it can, leaves it in the disk cache.
-Compiled compile_and_store(const KernelSource& source, const kernels::Target& target);
+Compiled compile_and_store(const KernelSource& source, const kernels::Target& target,
+                           const DiskCache& disk = DiskCache::from_environment());
+
+/// A kernel's binary, if the disk cache has it.
+std::optional<std::string> read_kernel(const KernelSource& source, const kernels::Target& target,
+                                       const DiskCache& disk);
 
 /// Makes sure that the disk cache holds a kernel. Throws WHITECAP_UNAVAILABLE if the cache cannot be written.
 void fill_disk_cache(const KernelSource& source, const kernels::Target& target);

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/support/workers.hpp"
+#include "library/fft/batches.hpp"
 #include "library/fft/names.hpp"
 #include "library/fft/planner.hpp"
 #include "library/support/log.hpp"
@@ -72,7 +73,7 @@ class Contest {
         plan::alternatives(problem_, context_.target(), request_, tilings_a_pass);
     for (const plan::Alternative& packing : packings) steps_ += static_cast<int>(packing.tilings.size()) + 1;
 
-    finalists_.push_back(prepare(plan::make_schedule(problem_, context_.target(), request_)));
+    finalists_.push_back(prepare(usual_schedule(problem_, context_.target(), request_)));
     const Digest expected = trial_.digest(*finalists_[0]);
     for (std::size_t index = 0; index < packings.size(); ++index) {
       const std::string name = "packing " + std::to_string(index + 1);
@@ -96,7 +97,9 @@ class Contest {
   }
 
   [[nodiscard]] std::unique_ptr<Variant> prepare(plan::Schedule schedule) const {
-    return std::make_unique<Variant>(context_, std::move(schedule), "tuning " + name_of(problem_));
+    auto variant = std::make_unique<Variant>(context_, std::move(schedule), "tuning " + name_of(problem_));
+    variant->prepare_aligned();
+    return variant;
   }
 
   /// The variants take turns, so that a change of clock or load meets them all alike.

@@ -1,5 +1,6 @@
 // Runs cases through the public C API, on the device that WHITECAP_DEVICE names.
 #include <algorithm>
+#include <cstdlib>
 #include <mutex>
 
 #include "tests/accuracy/executor.hpp"
@@ -21,17 +22,27 @@ std::vector<whitecap_axis> public_axes(const std::vector<plan::Axis>& axes) {
   return result;
 }
 
+std::shared_ptr<whitecap_context> open_context(const char* compiling) {
+  const bool chosen = std::getenv("WHITECAP_COMPILE") != nullptr;
+  if (!chosen) setenv("WHITECAP_COMPILE", compiling, 1);
+  whitecap_context* context = nullptr;
+  const whitecap_status status = whitecap_context_create(nullptr, &context);
+  if (!chosen) unsetenv("WHITECAP_COMPILE");
+  check(status);
+  return {context, whitecap_context_destroy};
+}
+
 class DeviceExecutor : public Executor {
  public:
-  DeviceExecutor() {
-    whitecap_context* context = nullptr;
-    check(whitecap_context_create(nullptr, &context));
-    context_.reset(context, whitecap_context_destroy);
-  }
+  /// On a GPU a plan's first run is interpreted and its others are compiled, unless WHITECAP_COMPILE says otherwise.
+  /// Every case runs twice and must give the same bits, so every case compares the two.
+  DeviceExecutor() : context_(open_context("wait")), first_context_(is_gpu() ? open_context("never") : context_) {}
 
   [[nodiscard]] std::shared_ptr<std::byte> allocate(std::size_t bytes) const override {
     constexpr std::size_t huge = std::size_t{1} << 30;
-    if (bytes >= huge) check(whitecap_context_trim(context_.get()));
+    for (const auto& context : {context_, first_context_}) {
+      if (bytes >= huge) check(whitecap_context_trim(context.get()));
+    }
     void* memory = nullptr;
     check(whitecap_malloc(context_.get(), bytes, &memory));
     return {static_cast<std::byte*>(memory), [this](void* pointer) { whitecap_free(context_.get(), pointer); }};
@@ -42,7 +53,8 @@ class DeviceExecutor : public Executor {
   }
 
   [[nodiscard]] Transform plan(const Case& test) const override {
-    return [test, plan = create(test)](const Planes& planes) {
+    return [this, test, plan = create(test, first_context_.get()), runs = 0](const Planes& planes) mutable {
+      if (++runs == 2 && std::getenv("WHITECAP_COMPILE") == nullptr) plan = create(test, context_.get());
       whitecap_execution execution = whitecap_execution_defaults();
       execution.input = planes.input.origin;
       execution.input_imaginary = planes.input_imaginary.origin;
@@ -56,7 +68,8 @@ class DeviceExecutor : public Executor {
 
   [[nodiscard]] std::string describe(const Case& test) const override {
     char* text = nullptr;
-    check(whitecap_plan_describe(create(test).get(), test.in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE, &text));
+    check(whitecap_plan_describe(create(test, first_context_.get()).get(),
+                                 test.in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE, &text));
     return std::unique_ptr<char, decltype(&whitecap_text_free)>(text, whitecap_text_free).get();
   }
 
@@ -64,7 +77,7 @@ class DeviceExecutor : public Executor {
   [[nodiscard]] bool is_gpu() const override { return whitecap_context_device(context_.get()) != std::string("cpu"); }
 
  private:
-  [[nodiscard]] std::shared_ptr<whitecap_plan> create(const Case& test) const {
+  [[nodiscard]] std::shared_ptr<whitecap_plan> create(const Case& test, whitecap_context* context) const {
     const plan::Problem& problem = test.problem;
     const std::vector<whitecap_axis> axes = public_axes(problem.axes);
     const std::vector<whitecap_axis> batch = public_axes(problem.batch);
@@ -84,13 +97,14 @@ class DeviceExecutor : public Executor {
                                             flag(problem.planar_output, WHITECAP_PLANAR_OUTPUT)};
     // A plan takes the limit that its context has when it is made.
     const std::scoped_lock lock(limit_mutex_);
-    check(whitecap_context_set_workspace_limit(context_.get(), test.workspace_limit));
+    check(whitecap_context_set_workspace_limit(context, test.workspace_limit));
     whitecap_plan* plan = nullptr;
-    check(whitecap_plan_create(context_.get(), &request, &plan));
+    check(whitecap_plan_create(context, &request, &plan));
     return {plan, whitecap_plan_destroy};
   }
 
   std::shared_ptr<whitecap_context> context_;
+  std::shared_ptr<whitecap_context> first_context_;
   mutable std::mutex limit_mutex_;
 };
 

@@ -94,9 +94,17 @@ def test_the_cpu_is_timed_at_each_size_beside_measured_plans(program):
     assert "fftwf_wisdom" in Path("w.f32").read_text()
 
 
-def test_planning_is_timed_three_ways(program):
+def test_first_results_are_timed_beside_the_vendors(program):
     Path("cases").write_text(CASES)
     program("planning", "--suite", "cases", "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert len(results) == 4
+    assert all(float(row[figure]) > 0 for row in results for figure in ["first_ms", "vendor_ms", "speedup"])
+
+
+def test_preparing_is_timed_three_ways(program):
+    Path("cases").write_text(CASES)
+    program("preparing", "--suite", "cases", "--tsv", "out.tsv")
     results = rows(Path("out.tsv").read_text())
     assert len(results) == 4
     assert all(float(row[figure]) > 0 for row in results for figure in ["cold_ms", "disk_ms", "repeat_ms", "vendor_ms"])

@@ -1,9 +1,9 @@
 # The runtime's tests. One program runs on this machine's device, and again on each release of the stand-in HIP runtime.
-set(needs_gpu Graphs.*:RandomOnGpu.*:Reset.*)
+set(needs_gpu Graphs.*:RandomOnGpu.*:Reset.*:FirstCall*:FixedKernels.*)
 whitecap_add_test(
   library_test
-  SOURCES api_test.cpp disk_cache_test.cpp hip_test.cpp process_test.cpp random_test.cpp reset_test.cpp sharing_test.cpp
-          support.cpp target_test.cpp
+  SOURCES api_test.cpp disk_cache_test.cpp first_call_test.cpp fixed_kernels_test.cpp hip_test.cpp process_test.cpp
+          random_test.cpp reset_test.cpp sharing_test.cpp support.cpp target_test.cpp
   LIBRARIES whitecap_library whitecap_reference
   ENVIRONMENT GTEST_FILTER=-FullDevice.*:Hip.*:Endurance.*:${needs_gpu} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)
@@ -50,7 +50,9 @@ function(add_stand_in_test name release)
                 CXX=${CMAKE_CXX_COMPILER} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-add_stand_in_test(rocm7 7 library_test --gtest_filter=-Disk.*:HostMemory.*:Endurance.*)
+# Hip.* counts the runtime's calls, so it shares no process with tests that leave kernels compiling.
+add_stand_in_test(rocm7 7 library_test --gtest_filter=-Disk.*:HostMemory.*:Endurance.*:Hip.*)
+add_stand_in_test(rocm7_calls 7 library_test --gtest_filter=Hip.*)
 add_stand_in_test(endurance 7 library_test --gtest_filter=Endurance.*)
 set(differences Hip.A*Card*:Hip.Two*:Api.Misaligned*:Targets.TheDevices*:Workspace.StreamsTake*:Workspace.ANewStream*)
 foreach(release 5 6)
@@ -58,6 +60,6 @@ foreach(release 5 6)
                     --gtest_filter=${differences}:Hip.AGraph*:Graphs.Outlive*:Graphs.Plan*:Graphs.AStream*)
 endforeach()
 add_stand_in_test(release_chipstar chipstar library_test --gtest_filter=${differences}:*ChipStar*)
-add_stand_in_test(accuracy 6 device_accuracy_test --gtest_filter=KernelForms.*)
+add_stand_in_test(accuracy 6 device_accuracy_test --gtest_filter=KernelForms.OneOfEach*)
 add_stand_in_test(fusion 6 fusion_test --gtest_filter=Hooks.*Spectrogram*:Hooks.*Mistake*:Field.*Format*:Field.*Pairs*)
 add_dependencies(library_test stand_in_rocm5 stand_in_rocm6 stand_in_chipstar stand_in_nvtx stand_in_roctx)

@@ -1,6 +1,7 @@
 // The real compilers, with no card. Every target must take every form of kernel without spills or scratch.
 //
 // A compiler that is missing or too old skips its tests, unless WHITECAP_REQUIRE_ALL is set.
+#include "library/backends/fixed_kernels.hpp"
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "tests/accuracy/case.hpp"
@@ -137,6 +138,18 @@ TEST_P(Sample, WhatSuitsClustersCompiles) { expect_lean("c2c f32 axes=256,256 ba
 
 TEST_P(EveryForm, OfTransformCompilesLean) {
   for (const char* line : transforms) expect_lean(line);
+}
+
+// A stack past 1 KiB would make NVIDIA's driver reserve more memory for every thread of the card.
+TEST_P(EveryForm, OfFixedKernelCompilesWithASmallStack) {
+  for (const kernels::Scalar precision : {kernels::Scalar::f32, kernels::Scalar::f64}) {
+    for (const KernelSource& source :
+         {library::interpreter_kernel(precision, target), library::table_kernel(precision)}) {
+      const library::Resources used = compile(source.text);
+      EXPECT_GT(used.registers, 0) << source.entry;
+      EXPECT_LE(used.scratch_bytes, target.dialect == kernels::Dialect::cuda ? 1024 : 2048) << source.entry;
+    }
+  }
 }
 
 TEST_P(EveryForm, OfFillCompilesLean) {

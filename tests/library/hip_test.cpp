@@ -14,6 +14,7 @@ using stand_in::Holdings;
 class Hip : public testing::Test {
  protected:
   FreshCache cache;
+  Setting nothing_in_the_background{"WHITECAP_COMPILE", "wait"};
   stand_in::State* runtime = stand_in_runtime();
 
   void SetUp() override {
@@ -145,9 +146,9 @@ TEST_F(Hip, ThreadsCompileAKernelOnceAndTheDiskSparesTheNextContext) {
   };
   {
     const Setting no_disk("WHITECAP_CACHE_MIB", "0");
-    EXPECT_EQ(compilations(32), 1);
+    EXPECT_EQ(compilations(32), 2);  // One is for misaligned pointers.
   }
-  EXPECT_EQ(compilations(1), 1);
+  EXPECT_EQ(compilations(1), 2);
   EXPECT_EQ(compilations(1), 0);
 }
 

@@ -138,6 +138,7 @@ TEST_F(FreshProcess, ExitWaitsForACallInsideTheRuntime) {
 [[noreturn]] void exit_after_a_job(const char* log) {
   {
     const Setting logging("WHITECAP_LOG", log);
+    const Setting compiling("WHITECAP_COMPILE", "wait");
     const FreshCache cache;
     const Context context;
     check(Job(context, 1).run(Job::plan(context)));
@@ -147,7 +148,8 @@ TEST_F(FreshProcess, ExitWaitsForACallInsideTheRuntime) {
 
 TEST_F(FreshProcess, TheLogTracesPlansCompilesAndLaunches) {
   EXPECT_EXIT(exit_after_a_job("1"), testing::ExitedWithCode(0),
-              "whitecap: open (cpu|.*whitecap: compile whitecap_pass).*whitecap: plan c2c f32 512 batch 2.*"
+              "whitecap: open (cpu.*whitecap: plan c2c f32 512 batch 2|.*whitecap: plan c2c f32 512 batch 2.*"
+              "whitecap: compile whitecap_pass).*"
               "whitecap: launch c2c f32 512 batch 2 (pass 1/1|on vector codelets)");
 }
 

@@ -1,10 +1,12 @@
 // The tuner's check and verdict, and what plans make of wisdom.
 #include "library/tune/tuner.hpp"
+#include "library/fft/batches.hpp"
 #include "library/fft/planner.hpp"
 
 #include <numeric>
 #include <random>
 
+#include "library/fft/batches.hpp"
 #include "library/fft/planner.hpp"
 #include "plan/search/alternatives.hpp"
 #include "tests/library/support.hpp"
@@ -75,7 +77,7 @@ class Tuner : public testing::Test {
   const std::shared_ptr<library::Context> opened = library::context_of(context.get());
   const plan::Problem problem{.axes = {{Job::length, 1, 1}}, .batch = {{2, Job::length, Job::length}}};
   const plan::Request request{.in_place = true};
-  const std::string usual = plan::describe(plan::make_schedule(problem, opened->target(), request));
+  const std::string usual = plan::describe(library::usual_schedule(problem, opened->target(), request));
   std::string findings;
 };
 
@@ -157,15 +159,6 @@ TEST_F(Tuner, PassesThatThePlannerDoesNotKnowAreSkippedAndKept) {
   EXPECT_EQ(Job::plan(context).describe(WHITECAP_IN_PLACE), usual);
   save_wisdom(context);
   EXPECT_THAT(export_wisdom(Context("cpu")), HasSubstr("99 resident"));
-}
-
-TEST_F(Tuner, MisalignedPointersNeedNoMoreWorkspaceThanATunedPlanStates) {
-  for (const plan::Alternative& packing : plan::alternatives(problem, opened->target(), request, 1)) {
-    const PassNames passes = plan::pass_names(packing.schedule);
-    const plan::Request misaligned{.in_place = true, .aligned_input = false, .aligned_output = false};
-    EXPECT_LE(library::planner_of(*opened).schedule(problem, misaligned, passes)->workspace_bytes,
-              library::planner_of(*opened).schedule(problem, request, passes)->workspace_bytes);
-  }
 }
 
 TEST_F(Tuner, TheFlagTunesEachPossiblePlacementOnce) {

@@ -1,0 +1,295 @@
+// Encodes a program for the GPU's interpreter: instructions become steps, and then values get words of the frame.
+//
+// Every real operation becomes a fused multiply-add with the same bits: a + b is a · 1 + b, and a · b is a · b − 0.
+// The two halves of a butterfly differ only in their signs, so they share one step and read their operands once.
+#include "kernels/backends/bytecode.hpp"
+
+#include <array>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace whitecap::kernels::bytecode {
+namespace {
+
+static_assert(sizeof(Step) == 16 && std::tuple_size_v<decltype(Arguments::pointers)> <= shared_memory);
+
+/// A step whose operands and results still number values, not words.
+struct Draft {
+  Action action = Action::end;
+  int flags = 0;
+  int memory = 0;
+  std::int64_t immediate = 0;
+  Value a = no_value;
+  Value b = no_value;
+  Value c = no_value;
+  Value d = no_value;
+  Value d2 = no_value;
+};
+
+class Lowering {
+ public:
+  explicit Lowering(const Program& program) : program_(program), values_(program.code.size(), no_value) {
+    drafts.reserve(program.code.size());
+    for (std::size_t i = 0; i < program.code.size(); ++i) values_[i] = lower(program.code[i]);
+  }
+
+  std::vector<Draft> drafts;
+  std::vector<int> words;  ///< Of each value: 1 or 2.
+
+ private:
+  [[nodiscard]] const Instruction& code(Value value) const { return program_.code[value]; }
+  [[nodiscard]] int real_words() const { return size_of(program_.precision) / 4; }
+
+  [[nodiscard]] int words_of(const Instruction& instruction) const {
+    if (instruction.type == Type::real) return real_words();
+    constexpr std::int64_t narrow = std::numeric_limits<std::int32_t>::max();
+    return instruction.type == Type::integer && (instruction.low < -narrow || instruction.high > narrow) ? 2 : 1;
+  }
+
+  [[nodiscard]] std::int64_t bits_of(double number) const {
+    if (program_.precision == Scalar::f64) return std::bit_cast<std::int64_t>(number);
+    return std::bit_cast<std::uint32_t>(static_cast<float>(number));
+  }
+
+  Value new_value(int size) {
+    words.push_back(size);
+    return static_cast<Value>(words.size()) - 1;
+  }
+
+  void emit(Draft draft) {
+    const auto bit = [](bool set, int flag) { return set ? flag : 0; };
+    const auto is_wide = [&](Value value) { return value != no_value && words[value] == 2; };
+    draft.flags |= bit(draft.b != no_value, flag::has_b) | bit(draft.c != no_value, flag::has_c) |
+                   bit(draft.d2 != no_value, flag::twin);
+    if (draft.action != Action::multiply_add) {
+      draft.flags |= bit(is_wide(draft.a), flag::wide_a) | bit(is_wide(draft.b), flag::wide_b) |
+                     bit(is_wide(draft.d), flag::wide_d);
+    }
+    drafts.push_back(draft);
+  }
+
+  Value compute(Draft draft, int size) {
+    draft.d = new_value(size);
+    emit(draft);
+    return draft.d;
+  }
+
+  [[nodiscard]] bool is_constant(Value value) const {
+    return code(value).op == Op::integer || code(value).op == Op::real;
+  }
+
+  /// A constant is made again for each use, so it holds no word in between.
+  Value use(Value value) {
+    if (value == no_value) return no_value;
+    if (!is_constant(value)) return values_[value];
+    const Instruction& constant = code(value);
+    const std::int64_t bits = constant.op == Op::real ? bits_of(constant.number) : constant.immediate;
+    return compute({.action = Action::constant, .immediate = bits}, words_of(constant));
+  }
+
+  /// ±a · b ± c, where an absent b is 1.
+  Value multiply_add(Value a, Value b, Value c, std::int64_t signs) {
+    if (b != no_value && is_constant(a)) std::swap(a, b);
+    const bool scaled = b == no_value || is_constant(b);
+    const double factor = b == no_value || !scaled ? 1 : code(b).number;
+    const Draft draft{.action = Action::multiply_add,
+                      .flags = static_cast<int>(std::signbit(factor) ? signs ^ negate_product : signs),
+                      .immediate = bits_of(std::abs(factor)),
+                      .a = use(a),
+                      .b = scaled ? no_value : use(b),
+                      .c = use(c)};
+    constexpr std::size_t reach = 6;
+    for (std::size_t back = 1; back <= std::min(reach, drafts.size()); ++back) {
+      Draft& other = drafts[drafts.size() - back];
+      if (other.action != draft.action || other.d2 != no_value || other.immediate != draft.immediate ||
+          other.a != draft.a || other.b != draft.b || other.c != draft.c)
+        continue;
+      other.flags |= flag::twin | draft.flags << flag::twin_signs_shift;
+      return other.d2 = new_value(real_words());
+    }
+    return compute(draft, real_words());
+  }
+
+  /// a ± b, with its operands in one order whichever is written first.
+  Value sum(Value a, Value b, bool subtract) {
+    if (a < b) return multiply_add(a, no_value, b, subtract ? negate_addend : 0);
+    return multiply_add(b, no_value, a, subtract ? negate_product : 0);
+  }
+
+  Value binary(Action action, const Instruction& instruction) {
+    Value a = instruction.operands[0];
+    Value b = instruction.operands[1];
+    if (action != Action::less && is_constant(a)) std::swap(a, b);
+    Draft draft{.action = action, .a = use(a)};
+    if (is_constant(b)) {
+      draft.immediate = code(b).immediate;
+    } else {
+      draft.b = use(b);
+    }
+    return compute(draft, words_of(instruction));
+  }
+
+  /// Returns a load's first scalar; the others follow it.
+  Value access(const Instruction& instruction) {
+    const Buffer& buffer = program_.buffers[instruction.buffer];
+    const bool load = instruction.op == Op::load;
+    const auto first = static_cast<Value>(words.size());
+    for (int part = 0; load && part < instruction.width; ++part)
+      new_value(buffer.scalar == Scalar::index ? 1 : real_words());
+    const auto scalar = [&](int part) {
+      return part >= instruction.width ? no_value : load ? first + part : use(instruction.operands[part]);
+    };
+    const int pointer = buffer.space == Space::shared ? shared_memory : buffer.pointer;
+    for (int part = 0; part < instruction.width; part += 2) {
+      emit({.action = load ? Action::load : Action::store,
+            .memory = static_cast<int>(buffer.scalar) << pointer_bits | pointer,
+            .immediate = instruction.immediate + part,
+            .a = instruction.address == no_value ? compute({.action = Action::constant}, 1) : use(instruction.address),
+            .b = use(instruction.guard),
+            .c = program_.cluster > 1 ? use(instruction.owner) : no_value,
+            .d = scalar(part),
+            .d2 = scalar(part + 1)});
+    }
+    return first;
+  }
+
+  Value lower(const Instruction& instruction) {
+    const Values& x = instruction.operands;
+    const auto plain = [&](Action action) {
+      return compute(
+          {.action = action, .immediate = instruction.immediate, .a = use(x[0]), .b = use(x[1]), .c = use(x[2])},
+          words_of(instruction));
+    };
+    switch (instruction.op) {
+      case Op::thread:
+        return plain(Action::thread);
+      case Op::rank:
+        return plain(Action::rank);
+      case Op::cluster:
+        return plain(Action::cluster);
+      case Op::integer_argument:
+        return plain(Action::integer_argument);
+      case Op::real_argument:
+        return plain(Action::real_argument);
+      case Op::scale:
+        return plain(Action::scale);
+      case Op::quotient:
+        return plain(Action::quotient);
+      case Op::convert:
+        return plain(Action::convert);
+      case Op::function:
+        return plain(Action::function);
+      case Op::add:
+        return binary(Action::add, instruction);
+      case Op::minimum:
+        return binary(Action::minimum, instruction);
+      case Op::less:
+        return binary(Action::less, instruction);
+      case Op::both:
+        return binary(Action::both, instruction);
+      case Op::negate:
+        return multiply_add(x[0], no_value, no_value, negate_product);
+      case Op::sum:
+      case Op::difference:
+        return sum(x[0], x[1], instruction.op == Op::difference);
+      case Op::product:
+        return multiply_add(x[0], x[1], no_value, 0);
+      case Op::fma:
+        return multiply_add(x[0], x[1], x[2], instruction.immediate);
+      case Op::load:
+      case Op::store:
+        return access(instruction);
+      case Op::part:
+        return values_[x[0]] + static_cast<Value>(instruction.immediate);
+      case Op::barrier:
+      case Op::deliver: {
+        const bool whole_cluster = instruction.op == Op::deliver || instruction.immediate == 1;
+        emit({.action = whole_cluster && program_.cluster > 1 ? Action::cluster_barrier : Action::block_barrier});
+        return no_value;
+      }
+      case Op::integer:
+      case Op::real:
+      case Op::call:
+      case Op::retire:
+      case Op::prefetch:
+        break;
+    }
+    return no_value;
+  }
+
+  const Program& program_;
+  std::vector<Value> values_;  ///< Of each instruction.
+};
+
+/// Hands out the lowest free words, which keeps the part of a frame that is in use small.
+class Frame {
+ public:
+  /// Negative if the frame is full.
+  int take(int words) {
+    constexpr std::uint64_t even_bits = 0x5555555555555555;
+    for (std::size_t i = 0; i < taken_.size(); ++i) {
+      const std::uint64_t starts = words == 1 ? ~taken_[i] : ~taken_[i] & ~taken_[i] >> 1 & even_bits;
+      if (starts == 0) continue;
+      const int first = static_cast<int>(64 * i) + std::countr_zero(starts);
+      size_ = std::max(size_, first + words);
+      toggle(first, words);
+      return size_ <= max_frame_words ? first : -1;
+    }
+    return -1;
+  }
+
+  void give_back(int first, int words) { toggle(first, words); }
+  [[nodiscard]] int size() const { return size_; }
+
+ private:
+  void toggle(int first, int words) { taken_[first / 64] ^= std::uint64_t{words == 1 ? 1U : 3U} << first % 64; }
+
+  std::array<std::uint64_t, (max_frame_words + 63) / 64> taken_{};
+  int size_ = 0;
+};
+
+}  // namespace
+
+std::optional<Code> encode(const Program& program) {
+  if (std::ranges::count(program.code, Op::call, &Instruction::op) > 0) return std::nullopt;
+  const Lowering lowering(program);
+  const std::vector<Draft>& drafts = lowering.drafts;
+  std::vector<std::size_t> last_use(lowering.words.size());
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    for (const Value value : {drafts[i].a, drafts[i].b, drafts[i].c, drafts[i].d, drafts[i].d2}) {
+      if (value != no_value) last_use[value] = i;
+    }
+  }
+
+  Code code;
+  code.steps.reserve(drafts.size() + 2);
+  Frame frame;
+  std::vector<int> places(lowering.words.size());
+  const auto place = [&](Value value) { return static_cast<std::uint8_t>(value == no_value ? 0 : places[value]); };
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    const Draft& draft = drafts[i];
+    const auto drop_if_dead = [&](Value value) {
+      if (value == no_value || last_use[value] != i) return;
+      frame.give_back(places[value], lowering.words[value]);
+      last_use[value] = drafts.size();
+    };
+    // A step reads all its operands before it writes, so its results may take their words.
+    for (const Value operand : {draft.a, draft.b, draft.c}) drop_if_dead(operand);
+    for (const Value result : {draft.d, draft.d2}) {
+      if (result == no_value || draft.action == Action::store) continue;
+      places[result] = frame.take(lowering.words[result]);
+      if (places[result] < 0) return std::nullopt;
+    }
+    for (const Value value : {draft.d, draft.d2}) drop_if_dead(value);
+    code.steps.push_back({static_cast<std::uint8_t>(draft.action), static_cast<std::uint16_t>(draft.memory),
+                          static_cast<std::uint8_t>(draft.flags), place(draft.a), place(draft.b), place(draft.c),
+                          place(draft.d), place(draft.d2), draft.immediate});
+  }
+  code.steps.insert(code.steps.end(), 2, {static_cast<std::uint8_t>(Action::end)});
+  code.frame_words = frame.size();
+  return code;
+}
+
+}  // namespace whitecap::kernels::bytecode

@@ -1,0 +1,132 @@
+// Loads the fixed kernels, and fills long tables with one of them.
+#include "library/backends/fixed_kernels.hpp"
+
+#include <bit>
+
+#include "kernels/backends/gpu_interpreter.hpp"
+#include "kernels/backends/gpu_tables.hpp"
+#include "kernels/support/numbers.hpp"
+#include "library/runtime/submission.hpp"
+#include "library/support/log.hpp"
+
+namespace whitecap::library {
+namespace {
+
+/// Freeing memory waits for the device, so scratch up to this size is kept for the next table.
+constexpr std::size_t most_idle_scratch = 64 << 20;
+
+/// Apart from every caller's stream and capture.
+class OwnStream {
+ public:
+  explicit OwnStream(Driver& driver) : driver_(driver), stream_(driver.create_stream()) {}
+  ~OwnStream() {
+    clean_up(driver_, [&] { driver_.destroy_stream(stream_); });
+  }
+  OwnStream(const OwnStream&) = delete;
+  OwnStream& operator=(const OwnStream&) = delete;
+
+  [[nodiscard]] Stream get() const { return stream_; }
+
+ private:
+  Driver& driver_;
+  Stream stream_;
+};
+
+}  // namespace
+
+KernelSource interpreter_kernel(kernels::Scalar precision, const kernels::Target& device) {
+  return {kernels::interpreter_source(precision, device), kernels::interpreter_name, device.shared_bytes,
+          device.max_cluster};
+}
+
+KernelSource table_kernel(kernels::Scalar precision) {
+  return {kernels::table_kernel_source(precision), kernels::table_kernel_name};
+}
+
+FixedKernels::Kernels::Kernels(Context& context, kernels::Scalar precision)
+    : interpreter(
+          context,
+          [&context, precision] { return interpreter_kernel(precision, context.driver().description().target); }),
+      tables(context, [precision] { return table_kernel(precision); }) {}
+
+std::shared_ptr<FixedKernels::Kernels> FixedKernels::kernels_of(kernels::Scalar precision) {
+  const std::lock_guard lock(mutex_);
+  std::shared_ptr<Kernels>& both = kernels_[precision == kernels::Scalar::f64];
+  if (!both) both = std::make_shared<Kernels>(context_, precision);
+  return both;
+}
+
+bool FixedKernels::has_interpreter(kernels::Scalar precision) { return kernels_of(precision)->interpreter.is_loaded(); }
+
+std::shared_ptr<const LoadedKernel> FixedKernels::interpreter(kernels::Scalar precision) {
+  const std::shared_ptr<Kernels> both = kernels_of(precision);
+  // A machine's first transform has to wait anyway, so no later one should.
+  if (!both->interpreter.look()) both->tables.start(false);
+  return both->interpreter.get();
+}
+
+std::shared_ptr<const DeviceMemory> FixedKernels::fill(const kernels::TableSet& tables) {
+  if (tables.bytes == 0) return nullptr;
+  Driver& driver = context_.driver();
+  const DeviceScope scope(driver);
+  const std::shared_ptr<DeviceMemory> memory = context_.allocate(tables.bytes);
+  auto* const start = static_cast<std::byte*>(memory->data());
+  for (const auto& [offset, bytes] : tables.pieces) driver.upload(start + offset, bytes.data(), bytes.size());
+  for (const kernels::TableFormula& formula : tables.formulas) fill(start + formula.offset, formula, tables.precision);
+  return memory;
+}
+
+std::shared_ptr<DeviceMemory> FixedKernels::take_scratch(std::size_t bytes) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (idle_scratch_ && idle_scratch_->bytes() >= bytes) return std::move(idle_scratch_);
+  }
+  try {
+    return context_.allocate(bytes <= most_idle_scratch ? std::bit_ceil(bytes) : bytes);
+  } catch (const Error& error) {
+    if (error.status() != WHITECAP_OUT_OF_MEMORY) throw;
+    return nullptr;
+  }
+}
+
+void FixedKernels::fill(std::byte* table, const kernels::TableFormula& formula, kernels::Scalar precision) {
+  const Stopwatch watch;
+  Driver& driver = context_.driver();
+  const kernels::TableFilling filling(formula, precision);
+  std::shared_ptr<DeviceMemory> scratch = take_scratch(filling.scratch_bytes());
+  if (!scratch) {
+    log("no room on the device to compute a table of %lld entries", static_cast<long long>(formula.count()));
+    std::vector<std::byte> bytes(formula.count() * 2 * kernels::size_of(precision));
+    kernels::write_table(bytes.data(), formula, precision);
+    return driver.upload(table, bytes.data(), bytes.size());
+  }
+
+  const std::shared_ptr<const LoadedKernel> kernel = kernels_of(precision)->tables.get();
+  const std::span constants = std::as_bytes(std::span(filling.constants()));
+  driver.upload(scratch->data(), constants.data(), constants.size());
+  constexpr int threads = kernels::table_kernel_threads;
+  const std::int64_t most_blocks = max_launch_blocks(context_.target(), threads);
+  const OwnStream stream(driver);
+  for (kernels::TableStep& step : filling.steps(static_cast<std::byte*>(scratch->data()), table)) {
+    void* parameter = &step;
+    const std::int64_t blocks = std::min(kernels::ceil_quotient(step.count, threads), most_blocks);
+    driver.launch(kernel->function(), {blocks, threads, 0, &parameter}, stream.get());
+  }
+  driver.synchronize(stream.get());
+  log("fill a table of %lld entries on the device: %ld us", static_cast<long long>(formula.count()),
+      watch.microseconds());
+
+  if (scratch->bytes() > most_idle_scratch) return;
+  const std::lock_guard lock(mutex_);
+  if (!idle_scratch_ || idle_scratch_->bytes() < scratch->bytes()) idle_scratch_.swap(scratch);
+}
+
+void FixedKernels::trim() {
+  decltype(kernels_) dropped;  // Both end after the lock, since that waits for the device.
+  std::shared_ptr<DeviceMemory> scratch;
+  const std::lock_guard lock(mutex_);
+  dropped.swap(kernels_);
+  scratch.swap(idle_scratch_);
+}
+
+}  // namespace whitecap::library
