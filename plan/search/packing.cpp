@@ -4,10 +4,12 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <tuple>
+#include <optional>
+#include <span>
 
 #include "kernels/fft/butterfly.hpp"
 #include "kernels/support/numbers.hpp"
+#include "kernels/support/workers.hpp"
 #include "plan/algorithms/recipe.hpp"
 #include "plan/algorithms/window.hpp"
 #include "plan/cost/cost.hpp"
@@ -59,10 +61,9 @@ Tile with_leg(Tile tile, std::int64_t length, bool real, bool alone) {
 
 class Search {
  public:
-  Search(const Problem& problem, const kernels::Target& target, bool cut_freely)
+  Search(const Problem& problem, const kernels::Target& target)
       : problem_(problem),
         target_(target),
-        cut_freely_(cut_freely),
         element_bytes_(2.0 * kernels::size_of(kernels::working_precision(problem.precision))),
         most_elements_(target.shared_bytes * target.max_cluster / element_bytes_) {
     for (const Axis& axis : problem.batch) elements_ *= static_cast<double>(axis.length);
@@ -74,15 +75,31 @@ class Search {
     if (has_real_signal(problem.kind)) elements_ /= 2;
   }
 
-  std::vector<Packing> run() { return best(cores_.size(), 0); }
+  std::vector<Packing> run(bool cut_freely) {
+    cut_freely_ = cut_freely;
+    best_.clear();
+    return best(cores_.size(), 0);
+  }
 
  private:
   using Packings = std::vector<Packing>;
 
+  /// A length that a long Bluestein convolution may have, and the estimates of its passes.
+  struct Period {
+    struct Leg {
+      std::int64_t length = 1;
+      double outer = impossible;   ///< As a pass on the way there or back.
+      double middle = impossible;  ///< As the pass that turns round.
+    };
+    std::int64_t length = 1;
+    std::vector<Leg> legs;
+    std::optional<Packings> rest;  ///< The ways to do the slower axes,
+    Packings best;                 ///< and the best ways to do this one before them.
+  };
+
   /// A pass over `volume` elements at the best of a few typical widths.
-  double estimate(const Tile& tile, double volume) {
-    const auto [entry, fresh] = estimates_.try_emplace({tile, volume}, impossible);
-    if (!fresh) return entry->second;
+  [[nodiscard]] double estimate(const Tile& tile, double volume) const {
+    double least = impossible;
     const double stages = std::max(1.0, tile.stages + std::ceil(tile.bits / 5.01));
     const double instructions = tile.arithmetic + 8 * stages;
     for (double width = 1; width * tile.elements * tile.swelling <= most_elements_; width *= 2) {
@@ -112,11 +129,18 @@ class Search {
         for (const int resident : resident_choices(demand, target_)) {
           demand.resident = resident;
           demand.looks_ahead = resident <= 2;
-          entry->second = std::min(entry->second, cycles(demand, target_));
+          least = std::min(least, cycles(demand, target_));
         }
       }
       if ((run >= 256 && width * tile.elements >= 2048) || width * tile.elements >= volume) break;
     }
+    return least;
+  }
+
+  /// The same over the problem's own elements.
+  double estimate(const Tile& tile) {
+    const auto [entry, fresh] = estimates_.try_emplace(tile);
+    if (fresh) entry->second = estimate(tile, elements_);
     return entry->second;
   }
 
@@ -152,9 +176,8 @@ class Search {
     std::vector<Share> pass;
     extend(entry->second, pass, {}, axis, left <= 1 ? cores_[axis].length : left);
     if (left <= 1 && !is_smooth(cores_[axis].length)) {
-      for (const std::int64_t period : chirp_periods(cores_[axis].length)) {
-        std::map<std::int64_t, Packings> known;
-        for (const Packing& packing : convolve(axis, period, period, known)) {
+      for (const Period& period : convolutions(axis)) {
+        for (const Packing& packing : period.best) {
           offer(entry->second, packing.passes[0], 0,
                 {{{packing.passes.begin() + 1, packing.passes.end()}, packing.cycles}});
         }
@@ -170,7 +193,7 @@ class Search {
     const bool plain = !core.real && problem_.kind != Kind::r2r;
     const bool may_cut = (plain || pass.empty()) &&
                          (cut_freely_ || begun ||
-                          (pass.empty() && estimate(with_leg({}, left, core.real, true), elements_) == impossible));
+                          (pass.empty() && estimate(with_leg({}, left, core.real, true)) == impossible));
     for (const std::int64_t length : divisors(left)) {
       if (tile.elements * static_cast<double>(length) > 2 * most_elements_) break;
       if (length < left && (length == 1 || !may_cut)) continue;
@@ -181,7 +204,7 @@ class Search {
       // The passes after a real leg carry its two self-mirrored outputs in full.
       const double surplus = real && length < left ? 1 + 4.0 / static_cast<double>(length) : 1;
       pass.push_back({axis, length});
-      if (const double cost = estimate(larger, elements_); cost < impossible) {
+      if (const double cost = estimate(larger); cost < impossible) {
         offer(found, pass, cost * surplus, best(axis, left / length));
         if (length == left && axis > 0 && (plain || !begun))
           extend(found, pass, larger, axis - 1, cores_[axis - 1].length);
@@ -190,49 +213,85 @@ class Search {
     }
   }
 
-  /// The best ways to finish a long Bluestein convolution of which `left` remains, and then the slower axes.
-  const Packings& convolve(std::size_t axis, std::int64_t period, std::int64_t left,
-                           std::map<std::int64_t, Packings>& known) {
-    const auto [entry, fresh] = known.try_emplace(left);
-    if (!fresh) return entry->second;
+  /// Searches each period of an axis on a core of its own, since this takes most of an awkward length's planning.
+  const std::vector<Period>& convolutions(std::size_t axis) {
+    const Packings& rest = best(axis, 0);
+    std::vector<Period>& periods = periods_[axis];
+    if (periods.empty()) {
+      for (const std::int64_t length : chirp_periods(cores_[axis].length)) periods.push_back({length});
+    }
+    if (periods[0].rest == rest) return periods;
+    constexpr std::int64_t long_enough_for_a_thread = 1024;
+    const std::int64_t grain = cores_[axis].length < long_enough_for_a_thread ? std::ssize(periods) : 1;
+    kernels::parallel_for(std::ssize(periods), grain, [&](std::int64_t begin, std::int64_t end) {
+      for (Period& period : std::span(periods).subspan(begin, end - begin)) {
+        if (!period.rest) period.legs = legs_of(axis, period.length);
+        period.rest = rest;
+        std::map<std::int64_t, Packings> known;
+        period.best = convolve(axis, period, rest, period.length, known);
+      }
+    });
+    return periods;
+  }
+
+  [[nodiscard]] std::vector<Period::Leg> legs_of(std::size_t axis, std::int64_t period) const {
     const double volume = elements_ * (cores_[axis].real ? 2 : 1) * static_cast<double>(period) /
                           static_cast<double>(cores_[axis].length);
-    for (const std::int64_t length : divisors(left)) {
+    std::vector<Period::Leg> legs;
+    for (const std::int64_t length : kernels::divisors(period)) {
       if (static_cast<double>(length) > most_elements_) break;
       if (length == 1 || length == period) continue;
-      Tile tile = with_leg({}, length, false, true);
-      if (length < left) {
-        tile.arithmetic += 8;
-        offer(entry->second, {{axis, length}}, (left == period ? 1.6 : 2) * estimate(tile, volume),
-              convolve(axis, period, left / length, known));
-        continue;
+      Tile outer = with_leg({}, length, false, true);
+      Tile middle = outer;
+      outer.arithmetic += 8;
+      middle.arithmetic = 2 * middle.arithmetic + 5;
+      middle.stages = 2 * middle.stages - 1;
+      if (continues_run(axis, 1)) middle.run = middle.elements;
+      legs.push_back({length, estimate(outer, volume), estimate(middle, volume)});
+    }
+    return legs;
+  }
+
+  /// The best ways to finish a long Bluestein convolution of which `left` remains, and then the slower axes.
+  static const Packings& convolve(std::size_t axis, const Period& period, const Packings& rest, std::int64_t left,
+                                  std::map<std::int64_t, Packings>& known) {
+    const auto [entry, fresh] = known.try_emplace(left);
+    if (!fresh) return entry->second;
+    std::vector<Share> pass{{axis}};
+    for (const auto& [length, outer, middle] : period.legs) {
+      if (length > left) break;
+      if (left % length != 0) continue;
+      pass[0].length = length;
+      if (length == left) {
+        offer(entry->second, pass, middle, rest);
+      } else {
+        offer(entry->second, pass, (left == period.length ? 1.6 : 2) * outer,
+              convolve(axis, period, rest, left / length, known));
       }
-      tile.arithmetic = 2 * tile.arithmetic + 5;
-      tile.stages = 2 * tile.stages - 1;
-      if (continues_run(axis, 1)) tile.run = tile.elements;
-      offer(entry->second, {{axis, length}}, estimate(tile, volume), best(axis, 0));
     }
     return entry->second;
   }
 
   const Problem& problem_;
   const kernels::Target& target_;
-  bool cut_freely_;
+  bool cut_freely_ = false;
   double element_bytes_;
   double most_elements_;
   double elements_ = 1;
   std::vector<Core> cores_;
   Packings finished_{{}};
   std::map<std::pair<std::size_t, std::int64_t>, Packings> best_;
-  std::map<std::pair<Tile, double>, double> estimates_;
+  std::map<Tile, double> estimates_;
+  std::map<std::size_t, std::vector<Period>> periods_;  ///< Of each axis that has been convolved.
   std::map<std::int64_t, std::vector<std::int64_t>> divisors_;
 };
 
 }  // namespace
 
 std::vector<Packing> packings(const Problem& problem, const kernels::Target& target) {
-  std::vector<Packing> all = Search(problem, target, true).run();
-  for (Packing& whole : Search(problem, target, false).run()) {
+  Search search(problem, target);
+  std::vector<Packing> all = search.run(true);
+  for (Packing& whole : search.run(false)) {
     const auto same = [&](const Packing& other) { return other.passes == whole.passes; };
     if (std::none_of(all.begin(), all.end(), same)) all.push_back(std::move(whole));
   }

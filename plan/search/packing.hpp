@@ -17,6 +17,8 @@ struct Share {
 struct Packing {
   std::vector<std::vector<Share>> passes;  ///< Without the way back of a long Bluestein, which is implied.
   double cycles = 0;                       ///< A rough estimate.
+
+  bool operator==(const Packing&) const = default;
 };
 
 /// The likeliest packings of a normalised problem, best first, and among them those that cut the fewest axes.
