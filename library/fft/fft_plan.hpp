@@ -41,7 +41,7 @@ class FftPlan {
   std::array<Layout, 2> layouts_;  ///< Out of place, then in place.
   Hooks hooks_;
   mutable std::array<Slot, 2> slots_;
-  std::array<plan::PassNames, 2> tuned_;  ///< Wisdom as it was when the plan was made, for each placement.
+  std::array<plan::Choices, 2> tuned_;  ///< Wisdom as it was when the plan was made, for each placement.
 };
 
 }  // namespace whitecap::library

@@ -29,7 +29,7 @@ std::shared_ptr<const plan::Schedule> Planner::models_schedule(const plan::Probl
 }
 
 std::shared_ptr<const plan::Schedule> Planner::schedule(const plan::Problem& problem, const plan::Request& request,
-                                                        const plan::PassNames& tuned) {
+                                                        const plan::Choices& tuned) {
   if (tuned.empty()) {
     const auto plan_for = [&](const plan::Problem& planned) { return *models_schedule(planned, request); };
     return std::make_shared<plan::Schedule>(usual_schedule(problem, request, plan_for));
@@ -48,7 +48,7 @@ std::shared_ptr<const Transform> Planner::backends_own(const plan::Problem& prob
 }
 
 std::shared_ptr<const Transform> Planner::transform(const plan::Problem& problem, const plan::Request& request,
-                                                    const plan::PassNames& tuned, const kernels::HookSources& hooks) {
+                                                    const plan::Choices& tuned, const kernels::HookSources& hooks) {
   if (std::shared_ptr<const Transform> own = backends_own(problem, request)) return own;
   return variant({problem, request, tuned, hooks});
 }
@@ -69,14 +69,14 @@ std::shared_ptr<const Variant> Planner::variant(const Key& key) {
 }
 
 std::int64_t Planner::workspace_bytes(const plan::Problem& problem, const plan::Request& request,
-                                      const plan::PassNames& tuned) {
-  const std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, request, name_of(problem));
+                                      const plan::Choices& tuned) {
+  const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
   return own ? own->workspace_bytes() : schedule(problem, request, tuned)->workspace_bytes;
 }
 
 std::string Planner::describe(const plan::Problem& problem, const plan::Request& request,
-                              const plan::PassNames& tuned) {
-  const std::shared_ptr<const Transform> own = backend_of(context_).prepare(problem, request, name_of(problem));
+                              const plan::Choices& tuned) {
+  const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
   return own ? own->describe() : plan::describe(*schedule(problem, request, tuned));
 }
 

@@ -16,16 +16,15 @@ class Planner final : public ContextPart {
 
   /// The schedule with the passes that wisdom has named, else the cost model's.
   std::shared_ptr<const plan::Schedule> schedule(const plan::Problem& problem, const plan::Request& request,
-                                                 const plan::PassNames& tuned);
+                                                 const plan::Choices& tuned);
 
   /// The back end's own way if it has one, else that schedule's Variant.
   std::shared_ptr<const Transform> transform(const plan::Problem& problem, const plan::Request& request,
-                                             const plan::PassNames& tuned, const kernels::HookSources& hooks);
+                                             const plan::Choices& tuned, const kernels::HookSources& hooks);
 
   /// What `transform` would report. Both compile nothing.
-  std::int64_t workspace_bytes(const plan::Problem& problem, const plan::Request& request,
-                               const plan::PassNames& tuned);
-  std::string describe(const plan::Problem& problem, const plan::Request& request, const plan::PassNames& tuned);
+  std::int64_t workspace_bytes(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned);
+  std::string describe(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned);
 
   void trim() override;
 
@@ -33,7 +32,7 @@ class Planner final : public ContextPart {
   struct Key {
     plan::Problem problem;
     plan::Request request;
-    plan::PassNames tuned{};
+    plan::Choices tuned{};
     kernels::HookSources hooks{};
 
     auto operator<=>(const Key&) const = default;

@@ -30,7 +30,7 @@ plan::Wisdom WisdomStore::all() {
   return known();
 }
 
-std::optional<plan::PassNames> WisdomStore::find(const plan::Problem& problem, const plan::Request& request) {
+std::optional<plan::Choices> WisdomStore::find(const plan::Problem& problem, const plan::Request& request) {
   const std::lock_guard lock(mutex_);
   const auto& entries = known().entries;
   if (entries.empty() || !plan::is_tunable(problem)) return std::nullopt;
@@ -55,7 +55,7 @@ void WisdomStore::save() {
 }
 
 plan::Schedule wise_schedule(const plan::Problem& problem, const kernels::Target& target, const plan::Request& request,
-                             const plan::PassNames& passes) {
+                             const plan::Choices& passes) {
   if (passes.empty()) return usual_schedule(problem, target, request);
   std::optional<plan::Schedule> tuned = plan::recall(problem, target, request, passes);
   log("wisdom for %s %s", name_of(problem).c_str(), tuned ? "used" : "skipped: this release plans no such passes");

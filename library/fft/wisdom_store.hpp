@@ -19,9 +19,9 @@ class WisdomStore {
   [[nodiscard]] plan::Wisdom all();
 
   /// Nothing if the problem has not been tuned on this device.
-  [[nodiscard]] std::optional<plan::PassNames> find(const plan::Problem& problem, const plan::Request& request);
-  [[nodiscard]] plan::PassNames passes(const plan::Problem& problem, const plan::Request& request) {
-    return find(problem, request).value_or(plan::PassNames{});
+  [[nodiscard]] std::optional<plan::Choices> find(const plan::Problem& problem, const plan::Request& request);
+  [[nodiscard]] plan::Choices passes(const plan::Problem& problem, const plan::Request& request) {
+    return find(problem, request).value_or(plan::Choices{});
   }
 
   void add(const plan::Wisdom& newer);
@@ -47,7 +47,7 @@ class WisdomStore {
 
 /// The schedule that wisdom names. With no names, or with ones that the planner does not know, the cost model's.
 plan::Schedule wise_schedule(const plan::Problem& problem, const kernels::Target& target, const plan::Request& request,
-                             const plan::PassNames& passes);
+                             const plan::Choices& passes);
 
 /// For a caller with no context: a named target's schedule, or for null the default device's, which follows wisdom.
 plan::Schedule schedule_on(const char* target, const plan::Problem& problem, bool in_place);

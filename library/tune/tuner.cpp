@@ -79,7 +79,7 @@ class Contest {
       const std::string name = "packing " + std::to_string(index + 1);
       const int last_step = step_ + static_cast<int>(packings[index].tilings.size());
       try {
-        const plan::PassNames passes = fastest_tilings(packings[index], name);
+        const plan::Choices passes = fastest_tilings(packings[index], name);
         report(name + ": " + enter(passes, expected));
       } catch (const Error& error) {
         if (error.status() != WHITECAP_OUT_OF_MEMORY && error.status() != WHITECAP_COMPILE_ERROR) throw;
@@ -118,8 +118,8 @@ class Contest {
     return samples;
   }
 
-  plan::PassNames fastest_tilings(const plan::Alternative& packing, const std::string& name) {
-    plan::PassNames passes;
+  plan::Choices fastest_tilings(const plan::Alternative& packing, const std::string& name) {
+    plan::Choices passes;
     for (std::size_t pass = 0; pass < packing.tilings.size(); ++pass) {
       const std::vector<kernels::Pass>& tilings = packing.tilings[pass];
       Variants variants(tilings.size());
@@ -132,19 +132,19 @@ class Contest {
         finding += times.empty() ? " " : ", ";
         finding += microseconds(times.emplace_back(std::ranges::min(samples)));  // Disturbance only adds time.
       }
-      passes.push_back(plan::describe(tilings[std::ranges::min_element(times) - times.begin()]));
+      passes.push_back(plan::choice_of(tilings[std::ranges::min_element(times) - times.begin()]));
       report(finding);
     }
     return passes;
   }
 
-  /// Admits passes to the final if they are new and right, and says which. It goes by their names, as plans will.
-  std::string enter(const plan::PassNames& passes, const Digest& expected) {
+  /// Admits passes to the final if they are new and right, and says which. It goes by their choices, as plans will.
+  std::string enter(const plan::Choices& passes, const Digest& expected) {
     for (const auto& finalist : finalists_) {
-      if (plan::pass_names(finalist->schedule()) == passes) return "its fastest tilings are in the final already";
+      if (plan::choices_of(finalist->schedule()) == passes) return "its fastest tilings are in the final already";
     }
     std::optional<plan::Schedule> schedule = plan::recall(problem_, context_.target(), request_, passes);
-    if (!schedule) return "left out: its passes cannot be found again by name";
+    if (!schedule) return "left out: its passes cannot be found again";
     std::unique_ptr<Variant> variant = prepare(std::move(*schedule));
     if (!trial_.agree(expected, trial_.digest(*variant))) return "left out: its result differs from the default plan's";
     finalists_.push_back(std::move(variant));
@@ -159,7 +159,7 @@ class Contest {
       const double seconds = median(samples[rival]);
       finding += (rival == 1 ? ", against " : ", ") + microseconds(seconds);
       if (seconds >= best.seconds || !wins_clearly(samples[rival], samples[0])) continue;
-      best.passes = plan::pass_names(finalists_[rival]->schedule());
+      best.passes = plan::choices_of(finalists_[rival]->schedule());
       best.seconds = seconds;
     }
     report(finding);
@@ -181,9 +181,9 @@ plan::Request request_of(const Context& context, bool in_place) {
 }
 
 bool is_covered(Context& context, const plan::Problem& problem, const plan::Request& request) {
-  const std::optional<plan::PassNames> passes = planner_of(context).wisdom().find(problem, request);
+  const std::optional<plan::Choices> passes = planner_of(context).wisdom().find(problem, request);
   if (!passes || passes->empty()) return passes.has_value();
-  return plan::pass_names(*planner_of(context).schedule(problem, request, *passes)) == *passes;
+  return plan::choices_of(*planner_of(context).schedule(problem, request, *passes)) == *passes;
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace whitecap::library {
 
 struct Tuning {
-  plan::PassNames passes;  ///< Empty unless an alternative clearly won.
+  plan::Choices passes;  ///< Empty unless an alternative clearly won.
   double model_seconds = 0;
   double seconds = 0;  ///< Of the schedule that plans will use.
 };

@@ -29,7 +29,7 @@ std::vector<kernels::Pass> varied_tilings(const Sketch& sketch, const kernels::T
   std::vector<kernels::Pass> tilings{own};
   for (const auto& [cost, pass] : by_cost) {
     if (tilings.size() >= count || cost > plausible * by_cost.begin()->first) break;
-    if (describe(*pass) != describe(own)) tilings.push_back(*pass);
+    if (choice_of(*pass) != choice_of(own)) tilings.push_back(*pass);
   }
   return tilings;
 }
@@ -41,10 +41,10 @@ bool has_alternatives(const Problem& problem) { return !is_convolution(problem.k
 std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
                                       std::size_t tilings) {
   if (!has_alternatives(problem)) return {};
-  const std::string usual = describe(make_schedule(problem, target, request));
+  const Choices usual = choices_of(make_schedule(problem, target, request));
   std::vector<Priced> found = search(normalised(problem), target, request, wide);
   std::stable_partition(found.begin(), found.end(),
-                        [&](const Priced& p) { return describe(p.outline.schedule) == usual; });
+                        [&](const Priced& p) { return choices_of(p.outline.schedule) == usual; });
   found.resize(std::min(found.size(), most_packings));
   std::vector<Alternative> all;
   for (const Priced& priced : found) {
@@ -60,7 +60,7 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
 }
 
 std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
-                               const std::vector<std::string>& passes) {
+                               const Choices& passes) {
   if (!has_alternatives(problem)) return std::nullopt;
   for (Priced& priced : search(normalised(problem), target, request, wide)) {
     Outline& outline = priced.outline;
@@ -69,7 +69,7 @@ std::optional<Schedule> recall(const Problem& problem, const kernels::Target& ta
       matches = false;
       for_each_tiling(outline.sketches[p], target,
                       [&, &found = outline.schedule.passes[p].pass](const kernels::Pass& pass, const Demand&) {
-                        if (matches || describe(pass) != passes[p]) return;
+                        if (matches || pass.threads != passes[p].threads || choice_of(pass) != passes[p]) return;
                         found = pass;
                         matches = true;
                       });

@@ -1,9 +1,9 @@
-// The schedules that a tuner should time, and the way back from their names to them.
+// The schedules that a tuner should time, and the way back from their choices to them.
 #pragma once
 
 #include <optional>
 
-#include "plan/search/schedule.hpp"
+#include "plan/search/choice.hpp"
 
 namespace whitecap::plan {
 
@@ -18,8 +18,8 @@ struct Alternative {
 std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
                                       std::size_t tilings);
 
-/// The schedule whose passes `describe` gives these lines for, if the planner still knows of one.
+/// The schedule of these choices, if the planner still knows of one.
 std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
-                               const std::vector<std::string>& passes);
+                               const Choices& passes);
 
 }  // namespace whitecap::plan

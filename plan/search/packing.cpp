@@ -191,9 +191,9 @@ class Search {
     const Core& core = cores_[axis];
     const bool begun = left < core.length;
     const bool plain = !core.real && problem_.kind != Kind::r2r;
-    const bool may_cut = (plain || pass.empty()) &&
-                         (cut_freely_ || begun ||
-                          (pass.empty() && estimate(with_leg({}, left, core.real, true)) == impossible));
+    const bool may_cut =
+        (plain || pass.empty()) &&
+        (cut_freely_ || begun || (pass.empty() && estimate(with_leg({}, left, core.real, true)) == impossible));
     for (const std::int64_t length : divisors(left)) {
       if (tile.elements * static_cast<double>(length) > 2 * most_elements_) break;
       if (length < left && (length == 1 || !may_cut)) continue;

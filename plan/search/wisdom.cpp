@@ -11,7 +11,7 @@ namespace whitecap::plan {
 namespace {
 
 constexpr std::string_view signature = "whitecap wisdom ";
-constexpr std::string_view version = "1";
+constexpr std::string_view version = "2";
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 constexpr std::string_view no_break_space = "\xc2\xa0";
 
@@ -70,7 +70,7 @@ class Parser {
   }
 
   [[noreturn]] static void fail_as_foreign() {
-    throw std::invalid_argument("it does not begin with \"" + std::string(signature).append(version) + "\"");
+    throw std::invalid_argument("it does not begin with \"" + std::string(signature) + "\" and a version");
   }
 
   // Files joined with cat have a mark and a signature in the middle.
@@ -92,16 +92,16 @@ class Parser {
   }
 
   void read_version(const std::string& number) {
-    if (number != version)
-      fail("it is of version " + number.substr(0, 20) + ", and this release reads version " + std::string(version));
+    if (number != version && number != "1")
+      fail("it is of version " + number.substr(0, 20) + ", and this release reads versions 1 and 2");
+    parse_pass_ = number == version ? parse_choice : parse_version_1_choice;
     signed_ = true;
     wisdom_.heading += std::exchange(entry_.comments, {});
   }
 
   void read_field(const std::string& name, std::string value) {
-    std::string* field = name == "pass"       ? &entry_.passes.emplace_back()
-                         : name == "measured" ? &entry_.measured
-                                              : nullptr;
+    std::string pass;
+    std::string* field = name == "pass" ? &pass : name == "measured" ? &entry_.measured : nullptr;
     for (const auto& [word, member] : key_fields) {
       if (name == word) field = &(key_.*member);
     }
@@ -109,6 +109,7 @@ class Parser {
     if (value.empty()) fail("\"" + name + "\" has no value");
     if (!field->empty()) fail("a second \"" + name + "\" comes before \"end\"");
     *field = std::move(value);
+    if (field == &pass) entry_.passes.push_back(parse_pass_(pass));
   }
 
   void finish_entry() {
@@ -124,6 +125,7 @@ class Parser {
   Wisdom wisdom_;
   Wisdom::Key key_;
   Wisdom::Entry entry_;
+  Choice (*parse_pass_)(std::string_view) = parse_choice;
   bool signed_ = false;
   std::size_t line_number_ = 0;
 };
@@ -164,12 +166,6 @@ std::string request_text(const Request& request) {
 
 }  // namespace
 
-PassNames pass_names(const Schedule& schedule) {
-  PassNames names;
-  for (const ScheduledPass& scheduled : schedule.passes) names.push_back(describe(scheduled.pass));
-  return names;
-}
-
 void Wisdom::merge(const Wisdom& newer) {
   add_comments(heading, newer.heading);
   for (const auto& [key, entry] : newer.entries) {
@@ -207,7 +203,7 @@ std::string print_wisdom(const Wisdom& wisdom) {
   for (const auto& [key, entry] : wisdom.entries) {
     text.append("\n").append(entry.comments);
     for (const auto& [word, member] : key_fields) line(word, key.*member);
-    for (const std::string& pass : entry.passes) line("pass", pass);
+    for (const Choice& pass : entry.passes) line("pass", print_choice(pass));
     if (!entry.measured.empty()) line("measured", entry.measured);
     text += "end\n";
   }

@@ -8,18 +8,13 @@
 #include <string_view>
 #include <vector>
 
-#include "plan/search/schedule.hpp"
+#include "plan/search/choice.hpp"
 
 namespace whitecap::plan {
 
 constexpr std::size_t max_wisdom_bytes = 16 << 20;
 
-/// Each pass as `describe` gives it. None means that the cost model chooses.
-using PassNames = std::vector<std::string>;
-
-PassNames pass_names(const Schedule& schedule);
-
-/// Keys and names stay text, so a release carries along the entries that mean nothing to it.
+/// Keys stay text, so a release carries along the entries that mean nothing to it.
 struct Wisdom {
   struct Key {
     std::string device;
@@ -31,7 +26,7 @@ struct Wisdom {
   };
 
   struct Entry {
-    PassNames passes;
+    Choices passes;
     std::string measured;  ///< For people to read.
     std::string comments;  ///< The whole lines before and inside it.
 
@@ -54,9 +49,11 @@ bool is_tunable(const Problem& problem);
 Wisdom::Key wisdom_key(std::string_view device, std::string_view target, const Problem& problem,
                        const Request& request);
 
-/// Throws std::invalid_argument for a damaged or foreign text, and std::length_error past max_wisdom_bytes.
+/// Reads versions 1 and 2. Throws std::invalid_argument for a damaged or foreign text, and std::length_error past
+/// max_wisdom_bytes.
 Wisdom parse_wisdom(std::string_view text);
 
+/// Writes version 2.
 std::string print_wisdom(const Wisdom& wisdom);
 
 }  // namespace whitecap::plan

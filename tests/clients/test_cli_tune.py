@@ -32,7 +32,7 @@ def test_it_shows_progress_and_plans_follow_what_it_kept(program, wisdom):
 
     key = wisdom.read_text().partition("request")[0] + "request out of place\n"
     usual = program("plan", *PROBLEM, env=os.environ | {"WHITECAP_WISDOM": "none"})
-    wisdom.write_text(f"{key}pass {usual.splitlines()[1]}\nend\n")
+    wisdom.write_text(f"{key}pass {usual.splitlines()[1]}\nend\n".replace("wisdom 2", "wisdom 1"))
     assert "batch 3 used" in log_of_plan(program)
 
     wisdom.write_text(f"{key}pass stages of another release\nend\n")

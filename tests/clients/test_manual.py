@@ -88,7 +88,7 @@ def test_the_users_kernel_draws_the_librarys_values(build_and_run):
 @pytest.mark.parametrize("page", ["architecture", "cli", "runtime", "tuning"])
 def test_the_commands_succeed(page, program, tmp_path):
     """All but the synopses, which have words in capitals, and those that need a compiler that is not installed."""
-    lines = re.findall(r"^(?:    )?((?:whitecap (?!wisdom 1)|printf ).*)", PAGES[page].read_text(), re.M)
+    lines = re.findall(r"^(?:    )?((?:whitecap (?!wisdom \d)|printf ).*)", PAGES[page].read_text(), re.M)
     commands = [line for line in lines if not re.search(r"\b[A-Z]{2,}\b", line)]
     assert commands
     info = program("info")

@@ -17,8 +17,8 @@ namespace {
 using kernels::Scalar;
 using library::Digest;
 using library::Variant;
+using plan::Choices;
 using plan::Kind;
-using plan::PassNames;
 using testing::HasSubstr;
 
 /// Reports a millisecond a pass, times a factor for each pass that has been favoured.
@@ -28,18 +28,18 @@ class ScriptedTrial : public library::Trial {
 
   double seconds(const Variant& variant, int /*repeats*/) override {
     double total = 0;
-    for (const std::string& name : plan::pass_names(variant.schedule()))
+    for (const plan::Choice& name : plan::choices_of(variant.schedule()))
       total += 1e-3 * (std::ranges::count(favoured, name) > 0 ? factor() : 1);
     return total;
   }
 
   Digest digest(const Variant& variant) override {
     Digest sums = Trial::digest(variant);
-    if (wrong && plan::pass_names(variant.schedule()) == favoured) sums[7] += 0.01;
+    if (wrong && plan::choices_of(variant.schedule()) == favoured) sums[7] += 0.01;
     return sums;
   }
 
-  PassNames favoured;
+  Choices favoured;
   std::function<double()> factor;
   bool wrong = false;
 };
@@ -48,10 +48,10 @@ class ScriptedTrial : public library::Trial {
 class Tuner : public testing::Test {
  protected:
   /// The model's packing, with another tiling for each pass that has one.
-  [[nodiscard]] PassNames rival() const {
-    PassNames names;
+  [[nodiscard]] Choices rival() const {
+    Choices names;
     const auto packings = plan::alternatives(problem, opened->target(), request, 2);
-    for (const auto& tilings : packings.at(0).tilings) names.push_back(plan::describe(tilings.back()));
+    for (const auto& tilings : packings.at(0).tilings) names.push_back(plan::choice_of(tilings.back()));
     return names;
   }
 
@@ -64,9 +64,9 @@ class Tuner : public testing::Test {
                             [&](int /*step*/, int /*steps*/, const std::string& finding) { findings += finding; });
   }
 
-  void teach(const PassNames& passes) const { library::planner_of(*opened).wisdom().add(problem, request, {passes}); }
+  void teach(const Choices& passes) const { library::planner_of(*opened).wisdom().add(problem, request, {passes}); }
 
-  [[nodiscard]] std::string described(const PassNames& passes) const {
+  [[nodiscard]] std::string described(const Choices& passes) const {
     return plan::describe(plan::recall(problem, opened->target(), request, passes).value());
   }
 
@@ -155,10 +155,10 @@ TEST_F(Tuner, WisdomReachesOtherContextsOfTheSameDeviceOnly) {
 }
 
 TEST_F(Tuner, PassesThatThePlannerDoesNotKnowAreSkippedAndKept) {
-  teach({"stages 512, 1 wide, 1 thread, 99 resident"});
+  teach({plan::parse_choice("stages=512 widths=1 cluster=1 threads=1 resident=99")});
   EXPECT_EQ(Job::plan(context).describe(WHITECAP_IN_PLACE), usual);
   save_wisdom(context);
-  EXPECT_THAT(export_wisdom(Context("cpu")), HasSubstr("99 resident"));
+  EXPECT_THAT(export_wisdom(Context("cpu")), HasSubstr("resident=99"));
 }
 
 TEST_F(Tuner, TheFlagTunesEachPossiblePlacementOnce) {

@@ -25,6 +25,11 @@ constexpr const char* sample_file = WHITECAP_FORMATS "/wisdom-1.txt";
 
 std::string sample() { return contents(sample_file); }
 
+std::string sample_of_version_2() { return contents(WHITECAP_FORMATS "/wisdom-2.txt"); }
+
+/// What the sample of version 1 is written back as.
+std::string migrated_sample() { return sample_of_version_2().replace(sample().find("1, with"), 1, "1"); }
+
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
     text.replace(at, from.size(), to);
@@ -32,14 +37,14 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 }
 
 Wisdom one_entry(const std::string& device, const std::string& pass = "stages 8") {
-  return {.entries = {{{device, "cpu", "c2c f32 8:1:1", "in place"}, {{pass}}}}};
+  return {.entries = {{{device, "cpu", "c2c f32 8:1:1", "in place"}, {{plan::parse_choice(pass)}}}}};
 }
 
 /// Texts that are not wisdom, and what the message says of each.
 std::vector<std::pair<std::string, std::string>> bad_texts() {
-  return {{"(fftw-3.3.10 fftw_wisdom\n)\n", "does not begin with \"whitecap wisdom 1\""},
+  return {{"(fftw-3.3.10 fftw_wisdom\n)\n", "does not begin with \"whitecap wisdom \""},
           {"# My notes\n", "does not begin"},
-          {replaced(sample(), "wisdom 1", "wisdom 2"), "version 2"},
+          {replaced(sample(), "wisdom 1", "wisdom 3"), "version 3"},
           {sample().substr(0, sample().size() - 30), "stops before"},
           {replaced(sample(), "end\n\n#", "\n#"), "line 12: a second \"device\""},
           {replaced(sample(), "request  in place\n", ""), "no \"request\""},
@@ -58,11 +63,11 @@ TEST(WisdomText, TheSampleOfVersion1HasTheKeysOfItsProblems) {
   };
   const Wisdom::Entry frames = on_h200(
       {.axes = {{1920, 1, 1}, {1080, 1920, 1920}}, .batch = {{4, 4147200, 4147200}, {2, 2073600, 2073600}}}, {});
-  EXPECT_THAT(frames.passes,
-              testing::ElementsAre("stages 15 | 16 | 8, 1 wide, 128 threads, 8 resident",
-                                   "stages 12 | 10 || 9, 16 wide, clusters of 2 x 480 threads, 2 resident"));
+  const plan::Choice first{.stages = {{{{15}}}, {{{16}}}, {{{8}}}}, .threads = 128, .resident = 8};
+  const plan::Choice second{{{{{12}}}, {{{10}}}, {{{9}}, true}}, {16}, 2, 480, 2};
+  EXPECT_EQ(frames.passes, (plan::Choices{first, second}));
   const plan::Problem real{plan::Kind::r2c, kernels::Scalar::bf16, {{100, 1, 1}}, {{1, 102, 51}}, false, true};
-  EXPECT_THAT(on_h200(real, {.in_place = true, .aligned_input = false}).passes, testing::IsEmpty());
+  EXPECT_THAT(on_h200(real, {.in_place = true}).passes, testing::IsEmpty());
 
   const plan::Problem cosine{.kind = plan::Kind::r2r,
                              .precision = kernels::Scalar::f64,
@@ -71,7 +76,33 @@ TEST(WisdomText, TheSampleOfVersion1HasTheKeysOfItsProblems) {
   EXPECT_EQ(plan::wisdom_key("AMD  Instinct MI300X ", "gfx942,multiprocessors=304,cache=256,bandwidth=7", cosine,
                              {.workspace_limit = 1 << 20}),
             wisdom.entries.begin()->first);
-  EXPECT_EQ(plan::print_wisdom(wisdom), sample());
+  EXPECT_EQ(plan::print_wisdom(wisdom), migrated_sample());
+}
+
+TEST(WisdomText, TheSampleOfVersion2HasTheSameEntries) {
+  const Wisdom wisdom = parse_wisdom(sample_of_version_2());
+  EXPECT_EQ(wisdom.entries, parse_wisdom(sample()).entries);
+  EXPECT_EQ(plan::print_wisdom(wisdom), sample_of_version_2());
+  EXPECT_EQ(parse_wisdom(sample() + sample_of_version_2() + sample()).entries.begin()->second.passes,
+            wisdom.entries.begin()->second.passes);
+}
+
+TEST(WisdomText, EveryWordOfVersion1IsMigrated) {
+  const std::vector<std::pair<std::string, std::string>> lines{
+      {"stages copy | 12 | 7 rader 7' | 12' | copy, 3 wide, 252 threads, 3 resident",
+       "stages=copy/12/7+rader+7i/12i/copy widths=3 cluster=1 threads=252 resident=3"},
+      {"stages chirp 8 || 4 bluestein 4' | 8r' turn, 2x16 wide, clusters of 8 x 1 thread, 1 resident",
+       "stages=chirp+8//4+bluestein+4i/8ri+turn widths=2x16 cluster=8 threads=1 resident=1"}};
+  for (const auto& [old_line, new_line] : lines) {
+    EXPECT_EQ(plan::print_choice(plan::parse_version_1_choice(old_line)), new_line);
+    EXPECT_EQ(plan::parse_choice(new_line), plan::parse_version_1_choice(old_line));
+  }
+  for (const char* strange :
+       {"stages 8 | , 1 wide, 2 threads, 1 resident", "stages=8 widths=1 cluster=1 threads=0 resident=1",
+        "stages=8 widths=1 cluster=1 threads=2 resident=1 ring=4"}) {
+    EXPECT_EQ(plan::parse_version_1_choice(strange).unknown, strange);
+    EXPECT_EQ(plan::parse_choice(strange).unknown, strange);
+  }
 }
 
 TEST(WisdomText, ReadsAlikeHoweverItWasSaved) {
@@ -123,7 +154,7 @@ TEST_F(WisdomFile, ABadOneIsIgnoredNamedAndNeverOverwritten) {
     const Context context("cpu");
     EXPECT_REFUSED(whitecap_wisdom_load(context.get(), path.c_str()), WHITECAP_INVALID_ARGUMENT, cause);
     EXPECT_THROW(import_wisdom(context, text), Error);
-    EXPECT_EQ(export_wisdom(context), "whitecap wisdom 1\n");
+    EXPECT_EQ(export_wisdom(context), "whitecap wisdom 2\n");
     import_wisdom(context, sample());
     EXPECT_REFUSED(whitecap_wisdom_save(context.get(), nullptr), WHITECAP_INVALID_ARGUMENT, path.string());
     EXPECT_EQ(contents(path), text);
@@ -148,7 +179,7 @@ TEST_F(WisdomFile, KeepsItsEntriesCommentsPermissionsAndLinks) {
   const fs::path link = cache.folder / "link";
   fs::create_symlink(path, link);
   library::add_to_wisdom_file(link, one_entry("zeta"));
-  EXPECT_THAT(contents(path), testing::AllOf(testing::StartsWith(sample()), HasSubstr("zeta")));
+  EXPECT_THAT(contents(path), testing::AllOf(testing::StartsWith(migrated_sample()), HasSubstr("zeta")));
   EXPECT_EQ(fs::status(path).permissions(), fs::perms{0664});
   EXPECT_TRUE(fs::is_symlink(link));
 }
