@@ -17,7 +17,7 @@ const std::map<std::string, Mode> modes = {{"cpu", add_cpu_cases},
                                            {"fft", add_fft_cases},
                                            {"fusion", add_fusion_cases},
                                            {"planning", add_planning_cases},
-{"preparing", add_preparing_cases},
+                                           {"preparing", add_preparing_cases},
                                            {"rng", add_rng_cases}};
 
 struct Options {

@@ -214,6 +214,8 @@ class Lowering {
       case Op::call:
       case Op::retire:
       case Op::prefetch:
+      case Op::arrive:
+      case Op::await:
         break;
     }
     return no_value;

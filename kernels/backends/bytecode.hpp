@@ -72,7 +72,8 @@ struct Code {
   int frame_words = 0;
 };
 
-/// Nothing if the program calls a hook, or has more values alive at once than a frame holds.
+/// Of a program that has not been lowered. Nothing if the program calls a hook, or has more values alive at once than a
+/// frame holds.
 std::optional<Code> encode(const Program& program);
 
 }  // namespace whitecap::kernels::bytecode

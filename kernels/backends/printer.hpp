@@ -1,4 +1,4 @@
-// Writes a program as source for hiprtc or NVRTC.
+// Writes a program as source for hiprtc or NVRTC: lowers it, and joins a prelude, a renderer's kernel and the hooks.
 #pragma once
 
 #include <array>

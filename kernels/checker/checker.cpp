@@ -131,10 +131,13 @@ class Machine {
       const auto* flag = row<std::int64_t>(instruction.operands[0]);
       return staying_.assign(flag, flag + lanes_);
     }
-    if (!staying_.empty() && (instruction.op == Op::barrier || instruction.op == Op::deliver))
-      fail(0, "threads have retired before this barrier");
+    if (!staying_.empty() && instruction.op >= Op::barrier) fail(0, "threads have retired before this barrier");
     if (instruction.op == Op::barrier) {
       races_.barrier(instruction.immediate == 1);
+    } else if (instruction.op == Op::arrive) {
+      if (!races_.arrive(instruction.immediate == 1)) fail(0, "the block has not awaited its last arrival");
+    } else if (instruction.op == Op::await) {
+      if (!races_.await()) fail(0, "the block has not arrived");
     } else if (instruction.op == Op::deliver) {
       deliver(instruction);
     } else if (instruction.op == Op::call) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace whitecap::kernels::checker {
 
@@ -16,12 +17,20 @@ RaceDetector::RaceDetector(const Program& program) {
 void RaceDetector::start_cluster() {
   shared_clock_.start_cluster();
   global_clock_.start_cluster();
+  arrival_.reset();
   std::ranges::fill(shared_, History{});
 }
 
 void RaceDetector::barrier(bool whole_cluster) {
   shared_clock_.barrier(whole_cluster);
   global_clock_.barrier(whole_cluster);
+}
+
+bool RaceDetector::arrive(bool fenced) { return !std::exchange(arrival_, shared_clock_.arrive(fenced)); }
+
+bool RaceDetector::await() {
+  if (arrival_) shared_clock_.await(*arrival_);
+  return std::exchange(arrival_, std::nullopt).has_value();
 }
 
 void RaceDetector::deliver() {

@@ -28,28 +28,40 @@ class Clock {
   /// Ordered before nothing, like a touch by another cluster.
   static constexpr Touch before_launch{.time = 1};
 
-  void start_cluster() { cluster_start_ = cluster_barrier_ = ++now_; }
+  void start_cluster() {
+    cluster_start_ = ++now_;
+    cluster_barrier_ = block_barrier_ = ++now_;
+    has_met_ = false;
+  }
 
   void barrier(bool whole_cluster) {
-    ++now_;
-    if (whole_cluster) cluster_barrier_ = now_;
+    block_barrier_ = ++now_;
+    if (whole_cluster) await(now_);
+  }
+
+  /// Returns the time that `await` orders: the present one, or without a fence the start.
+  std::uint32_t arrive(bool fenced) { return fenced ? ++now_ : cluster_start_; }
+
+  void await(std::uint32_t arrival) {
+    cluster_barrier_ = std::max(cluster_barrier_, arrival);
+    has_met_ = true;
   }
 
   [[nodiscard]] Touch touch(int block, int thread) const {
     return {now_, static_cast<std::int16_t>(block), static_cast<std::int16_t>(thread)};
   }
 
-  /// Once the cluster has met, this is ordered before all that it does.
+  /// This is ordered before all that the cluster does.
   [[nodiscard]] Touch at_cluster_start() const { return {.time = cluster_start_}; }
 
   [[nodiscard]] bool in_this_cluster(const Touch& touch) const { return touch.time >= cluster_start_; }
-  [[nodiscard]] bool cluster_has_met() const { return cluster_barrier_ != cluster_start_; }
+  [[nodiscard]] bool cluster_has_met() const { return has_met_; }
 
   /// Whether a GPU is bound to finish `earlier` before it starts `present`.
   [[nodiscard]] bool ordered(const Touch& earlier, const Touch& present) const {
     if (!in_this_cluster(earlier)) return earlier.time == 0;
     if (earlier.time < cluster_barrier_) return true;
-    return earlier.block == present.block && (earlier.time < now_ || earlier.thread == present.thread);
+    return earlier.block == present.block && (earlier.time < block_barrier_ || earlier.thread == present.thread);
   }
 
   /// One touch that is ordered before just what both are.
@@ -63,6 +75,8 @@ class Clock {
   std::uint32_t now_ = before_launch.time;
   std::uint32_t cluster_start_ = 0;
   std::uint32_t cluster_barrier_ = 0;
+  std::uint32_t block_barrier_ = 0;
+  bool has_met_ = false;
 };
 
 struct History {
@@ -109,6 +123,10 @@ class RaceDetector {
   void start_cluster();
   void barrier(bool whole_cluster);
 
+  /// The halves of a cluster's barrier. Each returns false if it comes out of turn.
+  [[nodiscard]] bool arrive(bool fenced);
+  [[nodiscard]] bool await();
+
   /// In shared memory a delivery orders only the stores that were sent. In global memory it counts as a cluster's
   /// barrier, because what a thread sends is computed from what it loaded.
   void deliver();
@@ -123,6 +141,7 @@ class RaceDetector {
   int grain_bits_ = 3;  ///< One History stands for the smallest scalar.
   Clock shared_clock_;
   Clock global_clock_;
+  std::optional<std::uint32_t> arrival_;
   std::vector<History> shared_;
   GlobalHistory global_;
   std::vector<std::uintptr_t> undelivered_;

@@ -100,6 +100,10 @@ Signature signature(const Program& program, const Instruction& instruction) {
       return {"barrier", none, {}, below(2)};
     case Op::deliver:
       return {"deliver", none, {integer}};
+    case Op::arrive:
+      return {"arrive", none, {}, below(2)};
+    case Op::await:
+      return {"await"};
   }
   return {"unknown operation", none, {}, false};
 }

@@ -53,7 +53,8 @@ void for_each_use(AnyInstruction& instruction, Visit visit) {
 }
 
 constexpr bool has_effect(Op op) {
-  return op == Op::store || op == Op::retire || op == Op::prefetch || op == Op::barrier || op == Op::deliver;
+  return op == Op::store || op == Op::retire || op == Op::prefetch || op == Op::barrier || op == Op::deliver ||
+         op == Op::arrive || op == Op::await;
 }
 
 }  // namespace whitecap::kernels

@@ -62,6 +62,9 @@ enum class Op : std::uint8_t {
   prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
   barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
   deliver,           ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all
+  arrive,            ///< the first half of a cluster's barrier, which only lowering.hpp makes. It orders shared memory
+                     ///< alone, and if `immediate` is 0, only that this block has started
+  await,             ///< the second half: waits until every block has arrived
 };
 
 constexpr std::int64_t negate_product = 1;

@@ -30,7 +30,6 @@ struct Target {
   std::int64_t max_blocks = (std::int64_t{1} << 31) - 1;  ///< A launch.
   std::int64_t max_grid_threads = INT64_MAX;              ///< A launch.
   bool early_launch = false;                              ///< A kernel can be launched while its predecessor runs.
-  bool wide_indices = false;                              ///< Use 64 bits even for indices that fit in 32.
 
   /// The shared memory that each of `resident` blocks on one multiprocessor can have.
   [[nodiscard]] int shared_bytes_for(int resident) const {

@@ -74,8 +74,7 @@ std::int64_t Planner::workspace_bytes(const plan::Problem& problem, const plan::
   return own ? own->workspace_bytes() : schedule(problem, request, tuned)->workspace_bytes;
 }
 
-std::string Planner::describe(const plan::Problem& problem, const plan::Request& request,
-                              const plan::Choices& tuned) {
+std::string Planner::describe(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned) {
   const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
   return own ? own->describe() : plan::describe(*schedule(problem, request, tuned));
 }

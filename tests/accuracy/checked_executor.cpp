@@ -10,6 +10,8 @@
 
 #include "kernels/backends/interpreter.hpp"
 #include "kernels/fft/generator.hpp"
+#include "kernels/ir/alignment.hpp"
+#include "kernels/ir/lowering.hpp"
 
 namespace whitecap::accuracy {
 namespace {
@@ -43,10 +45,7 @@ class Reservation {
 
 plan::Schedule schedule_of(const Case& test) {
   const kernels::Target target = target_named(test.target);
-  const plan::Request request{.in_place = test.in_place,
-                              .aligned_input = test.input_offset % 2 == 0,
-                              .aligned_output = (test.in_place ? test.input_offset : test.output_offset) % 2 == 0,
-                              .workspace_limit = test.workspace_limit};
+  const plan::Request request{.in_place = test.in_place, .workspace_limit = test.workspace_limit};
   try {
     plan::validate(test.problem);
     return plan::make_schedule(test.problem, target, request);
@@ -61,7 +60,8 @@ Compiled::Compiled(const Case& test) : schedule(schedule_of(test)) {
   const kernels::Target target = target_named(test.target);
   expect_within("bytes of workspace", schedule.workspace_bytes, test.workspace_limit);
   for (const plan::ScheduledPass& scheduled : schedule.passes) {
-    const kernels::Program& program = kernels.emplace_back(kernels::generate(scheduled.pass, target)).program;
+    kernels::Program& program = kernels.emplace_back(kernels::generate(scheduled.pass, target)).program;
+    if (test.input_offset % 2 != 0 || test.output_offset % 2 != 0) program = kernels::for_any_alignment(program);
     expect_within("threads", program.threads, target.max_threads);
     expect_within("bytes of shared memory", program.shared_bytes, target.shared_bytes);
     expect_within("blocks a cluster", program.cluster, target.max_cluster);
@@ -133,7 +133,7 @@ Transform CheckedExecutor::plan(const Case& test) const {
     const bool checked = std::exchange(first, false);
     std::vector workspace(compiled.schedule.workspace_bytes, std::byte{0xff});
     compiled.launch(test, planes, workspace, [&](auto& program, auto& arguments, std::int64_t clusters, auto& regions) {
-      if (checked) return kernels::run_checked(program, arguments, clusters, regions);
+      if (checked) return kernels::run_checked(kernels::lowered(program), arguments, clusters, regions);
       kernels::Interpreter(program).run(arguments, clusters);
     });
   };
@@ -159,9 +159,7 @@ std::string CheckedExecutor::describe(const Case& test) const {
   return text.str();
 }
 
-std::vector<std::string> CheckedExecutor::targets() const {
-  return {"sm_90", "tiny", "gfx942+wide", "tiny-cluster+wide", "cpu"};
-}
+std::vector<std::string> CheckedExecutor::targets() const { return {"sm_90", "tiny", "gfx942", "tiny-cluster", "cpu"}; }
 
 const Executor& executor() {
   static const CheckedExecutor checked;

@@ -11,11 +11,8 @@
 namespace whitecap::accuracy {
 
 /// A known target, or "tiny" or "tiny-cluster", whose blocks are so small that short transforms need every trick of
-/// long ones. The suffix "+wide" forces 64-bit indices.
-inline kernels::Target target_named(std::string name) {
-  const std::string suffix = "+wide";
-  const bool wide = name.ends_with(suffix);
-  if (wide) name.resize(name.size() - suffix.size());
+/// long ones.
+inline kernels::Target target_named(const std::string& name) {
   std::optional<kernels::Target> target = kernels::find_target(name);
   if (name == "tiny" || name == "tiny-cluster") {
     target = {.name = name,
@@ -28,7 +25,6 @@ inline kernels::Target target_named(std::string name) {
               .multiprocessor_shared_bytes = 8192};
   }
   if (!target) throw std::invalid_argument("there is no target '" + name + "'");
-  target->wide_indices = wide;
   return *target;
 }
 

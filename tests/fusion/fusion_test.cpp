@@ -41,7 +41,7 @@ TEST_P(RandomTrials, HooksPaddingAndSamplesEqualTheirComposition) { expect_right
 TEST_P(RandomTrials, ConvolutionsEqualDirectSums) { expect_right(convolution_trial, 40); }
 TEST_P(RandomTrials, FieldsEqualTheTransformOfTheirModes) { expect_right(field_trial, 12); }
 
-INSTANTIATE_TEST_SUITE_P(On, RandomTrials, testing::Values("device", "sm_90", "gfx942+wide", "tiny", "tiny-cluster"),
+INSTANTIATE_TEST_SUITE_P(On, RandomTrials, testing::Values("device", "sm_90", "gfx942", "tiny", "tiny-cluster"),
                          [](const auto& place) {
                            std::string name = place.param;
                            std::ranges::replace_if(name, ispunct, '_');

@@ -1,6 +1,7 @@
 // The checking mode notices each kind of fault, and counts what a program costs.
 #include <gmock/gmock.h>
 
+#include "kernels/ir/lowering.hpp"
 #include "tests/kernels/assembler.hpp"
 
 namespace whitecap::kernels::assembled {
@@ -49,6 +50,25 @@ TEST(Checker, DemandsAClusterBarrierBeforeRemoteStoresAndADeliveryAfter) {
   EXPECT_THAT(fault_of(unfinished), HasSubstr("may have exited"));
   unfinished.deliver(12);
   EXPECT_THAT(fault_of(unfinished), HasSubstr("16 bytes arrive, not 12"));
+}
+
+TEST(Checker, SeesBothHalvesOfAClustersBarrier) {
+  // A second rotation overwrites what the first has read.
+  Assembler a = rotation(4, true, true);
+  a.barrier(true);
+  a.store(shared, a.thread, {a.real(1)}, {.owner = a.mirror(a.rank, 3)});
+  a.deliver(16);
+  a.program = lowered(a.program);
+  EXPECT_EQ(fault_of(a), "");
+
+  const auto fault_with_last = [&](Op op, const Instruction& replacement) {
+    Assembler changed = a;
+    *std::ranges::find(changed.program.code.rbegin(), changed.program.code.rend(), op, &Instruction::op) = replacement;
+    return fault_of(changed);
+  };
+  EXPECT_THAT(fault_with_last(Op::await, {.op = Op::barrier}), HasSubstr("race on scalar 0, read by block 2"));
+  EXPECT_THAT(fault_with_last(Op::arrive, {.op = Op::arrive}), HasSubstr("race on scalar 0, read by block 2"));
+  EXPECT_THAT(fault_with_last(Op::arrive, {.op = Op::barrier}), HasSubstr("has not arrived"));
 }
 
 TEST(Checker, KnowsThatADeliveryOrdersOnlyWhatWasSent) {
