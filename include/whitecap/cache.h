@@ -16,7 +16,7 @@ WHITECAP_API whitecap_status whitecap_cache_describe(char** text);
 WHITECAP_API whitecap_status whitecap_cache_clear(void);
 
 /**
- * Compiles a transform's kernels into the cache, for aligned pointers and no workspace limit. `target` is as
+ * Compiles a transform's kernels into the cache, for any pointers and no workspace limit. `target` is as
  * whitecap_info prints it, and then no device is needed; NULL is the default device's.
  */
 WHITECAP_API whitecap_status whitecap_cache_add_transform(const whitecap_problem* problem, whitecap_placement placement,

@@ -84,7 +84,7 @@ typedef struct whitecap_execution {
 /** An immutable transform. Any number of threads and streams may share one. */
 typedef struct whitecap_plan whitecap_plan;
 
-/** Plans any problem. Kernels compile at a placement's first execution, or in whitecap_plan_prepare. */
+/** Plans any problem. A GPU interprets the first executions while its kernels compile; see whitecap_plan_prepare. */
 WHITECAP_API whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem,
                                                   whitecap_plan** plan);
 
@@ -110,7 +110,7 @@ WHITECAP_API whitecap_status whitecap_plan_many(whitecap_context* context, int r
 /** Releases the handle. Work already queued or captured still runs. NULL is ignored. */
 WHITECAP_API whitecap_status whitecap_plan_destroy(whitecap_plan* plan);
 
-/** Compiles a placement now, so that its first execution does not. Both directions share their kernels. */
+/** Compiles a placement now, so that every execution has its full speed. Both directions share their kernels. */
 WHITECAP_API whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, whitecap_placement placement);
 
 /** The exact workspace of one execution. Compiles nothing. */

@@ -8,6 +8,7 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <span>
 #include <utility>
 
 namespace whitecap::kernels::bytecode {
@@ -143,7 +144,9 @@ class Lowering {
     };
     const int pointer = buffer.space == Space::shared ? shared_memory : buffer.pointer;
     for (int part = 0; part < instruction.width; part += 2) {
-      emit({.action = load ? Action::load : Action::store,
+      emit({.action = !load                                 ? Action::store
+                      : buffer.scalar == program_.precision ? Action::load_reals
+                                                            : Action::load,
             .memory = static_cast<int>(buffer.scalar) << pointer_bits | pointer,
             .immediate = instruction.immediate + part,
             .a = instruction.address == no_value ? compute({.action = Action::constant}, 1) : use(instruction.address),
@@ -225,6 +228,56 @@ class Lowering {
   std::vector<Value> values_;  ///< Of each instruction.
 };
 
+/// Drafts in the order in which they run, with where each bundle or lone step ends.
+struct Bundles {
+  std::vector<Draft> drafts;
+  std::vector<std::size_t> ends;
+};
+
+bool is_bundled(Action action) { return action <= Action::load_reals; }
+
+/// Fills each bundle with the next drafts of its kind whose operands exist. Loads also bring forward the integer steps
+/// that make their addresses and guards, and they pass no store or barrier.
+Bundles bundled(const std::vector<Draft>& drafts, std::size_t values) {
+  constexpr std::size_t reach = 24;  // Looking further would keep more values alive.
+  Bundles result;
+  result.drafts.reserve(drafts.size());
+  std::vector<char> taken(drafts.size());
+  std::vector<char> made(values);
+  const auto is_ready = [&](const Draft& draft) {
+    return std::ranges::all_of(std::array{draft.a, draft.b, draft.c},
+                               [&](Value v) { return v == no_value || made[v]; });
+  };
+  const auto emit = [&](std::span<const std::size_t> members) {
+    for (const std::size_t member : members) {
+      taken[member] = 1;
+      const Draft& draft = result.drafts.emplace_back(drafts[member]);
+      for (const Value value : {draft.d, draft.d2}) {
+        if (value != no_value) made[value] = 1;
+      }
+    }
+    result.ends.push_back(result.drafts.size());
+  };
+
+  std::vector<std::size_t> members;
+  for (std::size_t first = 0; first < drafts.size(); ++first) {
+    if (taken[first]) continue;
+    const Draft& leader = drafts[first];
+    const bool loads = leader.action == Action::load_reals;
+    members.assign(1, first);
+    const std::size_t end = is_bundled(leader.action) ? std::min(first + reach, drafts.size()) : first;
+    for (std::size_t i = first + 1; i < end && std::ssize(members) < bundle; ++i) {
+      const Draft& draft = drafts[i];
+      if (loads && (draft.action == Action::store || draft.action >= Action::block_barrier)) break;
+      if (taken[i] || !is_ready(draft)) continue;
+      if (draft.action == leader.action && draft.memory == leader.memory) members.push_back(i);
+      if (loads && draft.action >= Action::constant && draft.action <= Action::quotient) emit({&i, 1});
+    }
+    emit(members);
+  }
+  return result;
+}
+
 /// Hands out the lowest free words, which keeps the part of a frame that is in use small.
 class Frame {
  public:
@@ -257,7 +310,7 @@ class Frame {
 std::optional<Code> encode(const Program& program) {
   if (std::ranges::count(program.code, Op::call, &Instruction::op) > 0) return std::nullopt;
   const Lowering lowering(program);
-  const std::vector<Draft>& drafts = lowering.drafts;
+  const auto [drafts, ends] = bundled(lowering.drafts, lowering.words.size());
   std::vector<std::size_t> last_use(lowering.words.size());
   for (std::size_t i = 0; i < drafts.size(); ++i) {
     for (const Value value : {drafts[i].a, drafts[i].b, drafts[i].c, drafts[i].d, drafts[i].d2}) {
@@ -266,30 +319,39 @@ std::optional<Code> encode(const Program& program) {
   }
 
   Code code;
-  code.steps.reserve(drafts.size() + 2);
+  code.steps.reserve(2 * drafts.size());
   Frame frame;
   std::vector<int> places(lowering.words.size());
   const auto place = [&](Value value) { return static_cast<std::uint8_t>(value == no_value ? 0 : places[value]); };
-  for (std::size_t i = 0; i < drafts.size(); ++i) {
-    const Draft& draft = drafts[i];
+  for (std::size_t begin = 0; const std::size_t end : ends) {
+    const std::span together = std::span(drafts).subspan(begin, end - begin);
+    begin = end;
     const auto drop_if_dead = [&](Value value) {
-      if (value == no_value || last_use[value] != i) return;
+      if (value == no_value || last_use[value] >= end) return;
       frame.give_back(places[value], lowering.words[value]);
-      last_use[value] = drafts.size();
+      last_use[value] = SIZE_MAX;
     };
-    // A step reads all its operands before it writes, so its results may take their words.
-    for (const Value operand : {draft.a, draft.b, draft.c}) drop_if_dead(operand);
-    for (const Value result : {draft.d, draft.d2}) {
-      if (result == no_value || draft.action == Action::store) continue;
-      places[result] = frame.take(lowering.words[result]);
-      if (places[result] < 0) return std::nullopt;
+    // All operands are read before anything is written, so results may take their words.
+    for (const Draft& draft : together) {
+      for (const Value operand : {draft.a, draft.b, draft.c}) drop_if_dead(operand);
     }
-    for (const Value value : {draft.d, draft.d2}) drop_if_dead(value);
-    code.steps.push_back({static_cast<std::uint8_t>(draft.action), static_cast<std::uint16_t>(draft.memory),
-                          static_cast<std::uint8_t>(draft.flags), place(draft.a), place(draft.b), place(draft.c),
-                          place(draft.d), place(draft.d2), draft.immediate});
+    for (const Draft& draft : together) {
+      for (const Value result : {draft.d, draft.d2}) {
+        if (result == no_value || draft.action == Action::store) continue;
+        places[result] = frame.take(lowering.words[result]);
+        if (places[result] < 0) return std::nullopt;
+      }
+    }
+    for (const Draft& draft : together) {
+      for (const Value value : {draft.d, draft.d2}) drop_if_dead(value);
+      code.steps.push_back({static_cast<std::uint8_t>(draft.action), static_cast<std::uint16_t>(draft.memory),
+                            static_cast<std::uint8_t>(draft.flags), place(draft.a), place(draft.b), place(draft.c),
+                            place(draft.d), place(draft.d2), draft.immediate});
+    }
+    if (is_bundled(together[0].action))
+      code.steps.insert(code.steps.end(), bundle - together.size(), code.steps.back());
   }
-  code.steps.insert(code.steps.end(), 2, {static_cast<std::uint8_t>(Action::end)});
+  code.steps.insert(code.steps.end(), bundle, {static_cast<std::uint8_t>(Action::end)});
   code.frame_words = frame.size();
   return code;
 }

@@ -13,7 +13,8 @@ namespace whitecap::kernels::bytecode {
 /// Below, a, b, c and d stand for the values that start at those words of the frame.
 enum class Action : std::uint8_t {
   multiply_add,  ///< d = ±a · b ± c. Without b the factor is `immediate`, and without c the addend is −0.
-  load,          ///< d = the scalar of type `format` at a + `immediate` in `memory`; 0 if the guard b is false
+  load_reals,    ///< d = the real at a + `immediate` in `memory`; 0 if the guard b is false
+  load,          ///< The same from a scalar of any type.
   store,         ///< The reverse. With c, into the shared memory of the block of that rank.
   constant,      ///< d = `immediate`
   add,           ///< d = a + b. Here and in the next three, `immediate` stands in for an absent b.
@@ -33,6 +34,10 @@ enum class Action : std::uint8_t {
   cluster_barrier,
   end,
 };
+
+/// The first two actions come in bundles of so many steps, which all read before any writes, so that their latencies
+/// overlap. A bundle's loads have one `memory`, and a short bundle repeats its last step.
+constexpr int bundle = 4;
 
 /// The bits of Step::flags.
 namespace flag {
@@ -68,7 +73,7 @@ struct alignas(16) Step {
 constexpr int max_frame_words = 232;
 
 struct Code {
-  std::vector<Step> steps;  ///< Ends with two Action::end, since the interpreter reads one step ahead.
+  std::vector<Step> steps;  ///< Ends with a bundle of Action::end, since the interpreter reads ahead.
   int frame_words = 0;
 };
 

@@ -25,9 +25,42 @@ __device__ inline void wait_for_cluster() {}
 __device__ inline char* in_block(char* address, int) { return address; }
 )";
 
+// A second bound of 1 lets NVIDIA's assembler use 64 registers.
+constexpr std::string_view for_cuda = R"(
+#define BOUNDS 1024, 1
+__device__ inline unsigned byte_of(unsigned word, int i) {
+  asm("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(0x4440 + i));
+  return word;
+}
+__device__ inline Run<unsigned, 4> fetch(const void* address) {
+  Run<unsigned, 4> r;
+  asm("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+      : "=r"(r.at[0]), "=r"(r.at[1]), "=r"(r.at[2]), "=r"(r.at[3]) : "l"(address));
+  return r;
+}
+)";
+
+constexpr std::string_view for_hip = R"(
+#define BOUNDS 1024
+__device__ inline unsigned byte_of(unsigned word, int i) { return word >> 8 * i & 255; }
+__device__ inline Run<unsigned, 4> fetch(const void* address) { return *(const Run<unsigned, 4>*)address; }
+)";
+
 constexpr std::string_view body = R"(
 typedef unsigned long long Bits;
-struct alignas(16) Step { unsigned head, places; Bits immediate; };
+struct alignas(16) Step {
+  unsigned head, places, low, high;
+  __device__ unsigned action() const { return head & 63; }
+  __device__ unsigned pointer() const { return head >> 6 & shared_memory; }
+  __device__ unsigned scalar() const { return head >> 12 & 15; }
+  __device__ bool has(unsigned flag) const { return (head & flag << 16) != 0; }
+  __device__ unsigned a() const { return head >> 24; }
+  __device__ unsigned b() const { return byte_of(places, 0); }
+  __device__ unsigned c() const { return byte_of(places, 1); }
+  __device__ unsigned d() const { return byte_of(places, 2); }
+  __device__ unsigned d2() const { return places >> 24; }
+  __device__ wide immediate() const { return (wide)(low | (Bits)high << 32); }
+};
 struct Interpretation { const Step* steps; int cluster; int frames; Arguments arguments; };
 union Number { real value; Bits bits; };
 __device__ inline real real_of(Bits bits) { Number n; n.bits = bits; return n.value; }
@@ -75,89 +108,147 @@ __device__ __attribute__((noinline)) void write_other(char* memory, wide at, uns
   }
 }
 
-__device__ __forceinline__ void interpret(const Interpretation& job, char* shared, const Frame frame) {
-  const Step* coming = job.steps;
-  for (Step next = *coming;;) {
-    const Step step = next;
-    next = *++coming;
-    const unsigned action = step.head & 63, flags = step.head >> 16, a = step.head >> 24;
-    const unsigned b = step.places & 255, c = step.places >> 8 & 255, d = step.places >> 16 & 255, d2 = step.places >> 24;
-    const wide immediate = (wide)step.immediate;
+__device__ __forceinline__ Step step_at(const Step* place) {
+  const Run<unsigned, 4> words = fetch(place);
+  return {words.at[0], words.at[1], words.at[2], words.at[3]};
+}
 
-    if (action == do_multiply_add) {
-      const real x = frame.get_real(a);
-      const real y = flags & has_b ? frame.get_real(b) : real_of(step.immediate);
-      const real z = flags & has_c ? frame.get_real(c) : (real)-0.0;
-      frame.set_real(d, fused(flags & 1 ? -x : x, y, flags & 2 ? -z : z));
-      if (flags & twin) frame.set_real(d2, fused(flags & 4 ? -x : x, y, flags & 8 ? -z : z));
-      continue;
-    }
+struct Bundle { Step at[bundle]; };
 
-    if (action <= do_store) {
-      const unsigned pointer = step.head >> 6 & shared_memory, scalar = step.head >> 12 & 15;
-      char* memory = pointer == shared_memory ? shared : (char*)job.arguments.pointers[pointer];
-      const wide at = frame.get(a, flags & wide_a) + immediate;
-      const bool wanted = !(flags & has_b) || frame.get(b, false) != 0;
-      if (action == do_load) {
-        Bits first = 0, second = 0;
-        if (wanted && scalar == scalar_real) {
-          first = bits_of(((const real*)memory)[at]);
-          if (flags & twin) second = bits_of(((const real*)memory)[at + 1]);
-        } else if (wanted) {
-          first = read_other(memory, at, scalar);
-          if (flags & twin) second = read_other(memory, at + 1, scalar);
-        }
-        frame.set(d, first, flags & wide_d);
-        if (flags & twin) frame.set(d2, second, flags & wide_d);
-      } else if (wanted) {
-        if (flags & has_c) memory = in_block(memory, (int)frame.get(c, false));
-        if (scalar == scalar_real) {
-          ((real*)memory)[at] = frame.get_real(d);
-          if (flags & twin) ((real*)memory)[at + 1] = frame.get_real(d2);
-        } else {
-          write_other(memory, at, scalar, frame.get_real(d));
-          if (flags & twin) write_other(memory, at + 1, scalar, frame.get_real(d2));
-        }
-      }
-      continue;
-    }
+__device__ __forceinline__ Bundle bundle_at(const Step* place) {
+  Bundle steps;
+  #pragma unroll
+  for (int i = 0; i < bundle; ++i) steps.at[i] = step_at(place + i);
+  return steps;
+}
 
-    if (action >= do_block_barrier) {
-      if (action == do_end) return;
-      if (action == do_block_barrier) __syncthreads(); else wait_for_cluster();
-      continue;
-    }
-
-    const wide x = frame.get(a, flags & wide_a);
-    const wide y = flags & has_b ? frame.get(b, flags & wide_b) : immediate;
-    Bits result = step.immediate;
-    switch (action) {
-      case do_add: result = (Bits)x + (Bits)y; break;
-      case do_minimum: result = x < y ? x : y; break;
-      case do_less: result = x < y; break;
-      case do_both: result = x & y; break;
-      case do_scale: result = (Bits)x * (Bits)y; break;
-      case do_quotient: {
-        const Bits dividend = flags & wide_a ? (Bits)x : (unsigned)x;
-        result = (dividend | y) >> 32 == 0 ? (unsigned)dividend / (unsigned)y : dividend / (Bits)y;
-        break;
-      }
-      case do_thread: result = threadIdx.x; break;
-      case do_rank: result = blockIdx.x % job.cluster; break;
-      case do_cluster: result = blockIdx.x / job.cluster + job.arguments.first_cluster; break;
-      case do_integer_argument: result = job.arguments.integers[immediate]; break;
-      case do_real_argument:
-        result = bits_of(sizeof(real) == 4 ? (real)job.arguments.single_reals[immediate]
-                                           : (real)job.arguments.reals[immediate]);
-        break;
-      case do_convert: result = bits_of((real)x); break;
-      case do_function: result = bits_of(apply((int)immediate, real_of(x), real_of(y), frame.get_real(c))); break;
-    }
-    frame.set(d, result, flags & wide_d);
+__device__ __forceinline__ void multiply_add(const Bundle& steps, const Frame frame) {
+  real first[bundle], second[bundle];
+  #pragma unroll
+  for (int i = 0; i < bundle; ++i) {
+    const Step s = steps.at[i];
+    const real x = frame.get_real(s.a());
+    const real y = s.has(has_b) ? frame.get_real(s.b()) : real_of(s.immediate());
+    const real z = s.has(has_c) ? frame.get_real(s.c()) : (real)-0.0;
+    first[i] = fused(s.has(1) ? -x : x, y, s.has(2) ? -z : z);
+    second[i] = fused(s.has(4) ? -x : x, y, s.has(8) ? -z : z);
+  }
+  #pragma unroll
+  for (int i = 0; i < bundle; ++i) {
+    frame.set_real(steps.at[i].d(), first[i]);
+    if (steps.at[i].has(twin)) frame.set_real(steps.at[i].d2(), second[i]);
   }
 }
 
-extern "C" __global__ void __launch_bounds__(1024) whitecap_interpret(const Interpretation job) {
+__device__ __forceinline__ wide place_of(const Step s, const Frame frame) {
+  return frame.get(s.a(), s.has(wide_a)) + s.immediate();
+}
+
+__device__ __forceinline__ bool is_wanted(const Step s, const Frame frame) {
+  return !s.has(has_b) || frame.get(s.b(), false) != 0;
+}
+
+__device__ __forceinline__ void load_reals(const Bundle& steps, const real* memory, const Frame frame) {
+  real first[bundle], second[bundle];
+  #pragma unroll
+  for (int i = 0; i < bundle; ++i) {
+    const wide at = place_of(steps.at[i], frame);
+    const bool wanted = is_wanted(steps.at[i], frame);
+    first[i] = wanted ? memory[at] : 0;
+    second[i] = wanted && steps.at[i].has(twin) ? memory[at + 1] : 0;
+  }
+  #pragma unroll
+  for (int i = 0; i < bundle; ++i) {
+    frame.set_real(steps.at[i].d(), first[i]);
+    if (steps.at[i].has(twin)) frame.set_real(steps.at[i].d2(), second[i]);
+  }
+}
+
+__device__ __forceinline__ void load(const Step s, const char* memory, const Frame frame) {
+  const wide at = place_of(s, frame);
+  const bool wanted = is_wanted(s, frame);
+  frame.set(s.d(), wanted ? read_other(memory, at, s.scalar()) : 0, s.has(wide_d));
+  if (s.has(twin)) frame.set(s.d2(), wanted ? read_other(memory, at + 1, s.scalar()) : 0, s.has(wide_d));
+}
+
+__device__ __forceinline__ void store(const Step s, char* memory, const Frame frame) {
+  const wide at = place_of(s, frame);
+  const real first = frame.get_real(s.d()), second = frame.get_real(s.d2());
+  if (!is_wanted(s, frame)) return;
+  if (s.has(has_c)) memory = in_block(memory, (int)frame.get(s.c(), false));
+  if (s.scalar() == scalar_real) {
+    ((real*)memory)[at] = first;
+    if (s.has(twin)) ((real*)memory)[at + 1] = second;
+  } else {
+    write_other(memory, at, s.scalar(), first);
+    if (s.has(twin)) write_other(memory, at + 1, s.scalar(), second);
+  }
+}
+
+__device__ __forceinline__ Bits compute(const Step s, const Interpretation& job, const Frame frame) {
+  const wide x = frame.get(s.a(), s.has(wide_a));
+  const wide y = s.has(has_b) ? frame.get(s.b(), s.has(wide_b)) : s.immediate();
+  switch (s.action()) {
+    case do_add: return (Bits)x + (Bits)y;
+    case do_minimum: return x < y ? x : y;
+    case do_less: return x < y;
+    case do_both: return x & y;
+    case do_scale: return (Bits)x * (Bits)y;
+    case do_quotient: {
+      const Bits dividend = s.has(wide_a) ? (Bits)x : (unsigned)x;
+      return (dividend | y) >> 32 == 0 ? (unsigned)dividend / (unsigned)y : dividend / (Bits)y;
+    }
+    case do_thread: return threadIdx.x;
+    case do_rank: return blockIdx.x % job.cluster;
+    case do_cluster: return blockIdx.x / job.cluster + job.arguments.first_cluster;
+    case do_integer_argument: return job.arguments.integers[s.low];
+    case do_real_argument:
+      return bits_of(sizeof(real) == 4 ? (real)job.arguments.single_reals[s.low] : (real)job.arguments.reals[s.low]);
+    case do_convert: return bits_of((real)x);
+    case do_function: return bits_of(apply(s.low, real_of(x), real_of(y), frame.get_real(s.c())));
+    default: return y;
+  }
+}
+
+__device__ __forceinline__ void interpret(const Interpretation& job, char* shared, const Frame frame) {
+  const auto memory_of = [&](const Step s) {
+    return s.pointer() == shared_memory ? shared : (char*)job.arguments.pointers[s.pointer()];
+  };
+  for (const Step* place = job.steps;;) {
+    Step step = step_at(place);
+    if (step.action() <= do_load_reals) {
+      // Each bundle is fetched while the one before it runs.
+      Bundle steps = bundle_at(place);
+      do {
+        const Bundle next = bundle_at(place += bundle);
+        if (steps.at[0].action() == do_multiply_add) {
+          multiply_add(steps, frame);
+        } else {
+          load_reals(steps, (const real*)memory_of(steps.at[0]), frame);
+        }
+        steps = next;
+      } while (steps.at[0].action() <= do_load_reals);
+      step = steps.at[0];
+    }
+    ++place;
+    const unsigned action = step.action();
+    if (action == do_store) {
+      store(step, memory_of(step), frame);
+    } else if (action == do_load) {
+      load(step, memory_of(step), frame);
+    } else if (action < do_block_barrier) {
+      frame.set(step.d(), compute(step, job, frame), step.has(wide_d));
+    } else if (action == do_block_barrier) {
+      __syncthreads();
+    } else if (action == do_end) {
+      return;
+    } else {
+      wait_for_cluster();
+    }
+  }
+}
+
+extern "C" __global__ void __launch_bounds__(BOUNDS) whitecap_interpret(const Interpretation job) {
   extern __shared__ Run<double, 2> shared[];
   if (job.frames >= 0) {
     interpret(job, (char*)shared, {(unsigned*)((char*)shared + job.frames) + threadIdx.x, blockDim.x});
@@ -175,6 +266,7 @@ std::string constants(Scalar precision) {
     text += std::string("  ") + name + " = " + std::to_string(static_cast<int>(value)) + ",\n";
   };
   for (const auto& [name, action] : {std::pair{"do_multiply_add", Action::multiply_add},
+                                     {"do_load_reals", Action::load_reals},
                                      {"do_load", Action::load},
                                      {"do_store", Action::store},
                                      {"do_add", Action::add},
@@ -211,6 +303,7 @@ std::string constants(Scalar precision) {
                                   {"wide_b", flag::wide_b},
                                   {"wide_d", flag::wide_d}})
     define(name, bit);
+  define("bundle", bundle);
   define("shared_memory", shared_memory);
   define("max_frame_words", max_frame_words);
   return text + "};\n";
@@ -236,6 +329,7 @@ std::string interpreter_source(Scalar precision, const Target& target) {
   for (int function = 0; function < function_count; ++function)
     everything.code.push_back({.op = Op::function, .immediate = function});
   std::string text = prelude(everything, target.dialect) + constants(precision) + function_table();
+  text.append(target.dialect == Dialect::cuda ? for_cuda : for_hip);
   return text.append(target.max_cluster > 1 ? with_clusters : without_clusters).append(body);
 }
 
@@ -249,8 +343,8 @@ InterpreterShape interpreter_shape(const Program& program, const Code& code, con
   InterpreterShape shape{.frames = fits ? frames : -1, .shared_bytes = fits ? with_frames : program.shared_bytes};
 
   // Measured on an H200: one wave alone, and a full multiprocessor.
-  constexpr double step_latency = 120e-9;
-  constexpr double wave_step_seconds = 10e-9;
+  constexpr double step_latency = 70e-9;
+  constexpr double wave_step_seconds = 9e-9;
   const auto steps = static_cast<double>(code.steps.size());
   const auto waves = static_cast<double>(ceil_quotient(program.threads, target.wave));
   shape.latency = steps * std::max(step_latency, waves * wave_step_seconds);

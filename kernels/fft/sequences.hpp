@@ -9,7 +9,7 @@
 namespace whitecap::kernels {
 
 /// Enough tabulated values to be worth another core.
-constexpr std::int64_t elements_a_thread = 8192;
+constexpr std::int64_t elements_a_thread = 2048;
 
 /// Element k of the sequence, computed with more digits than `precision` has, so that it is rounded only once.
 std::function<Exact(std::int64_t k)> elements_of(const Sequence& sequence, Scalar precision);

@@ -28,7 +28,7 @@ bool TableFormula::is_spectrum() const {
   return sequence.kind == Sequence::Kind::chirp_spectrum || sequence.kind == Sequence::Kind::rader_spectrum;
 }
 
-bool TableFormula::is_long() const { return count() >= (is_spectrum() ? 8192 : 32768); }
+bool TableFormula::is_long() const { return count() >= (is_spectrum() ? 4096 : 8192); }
 
 void write_entries(std::byte* start, Scalar scalar, std::int64_t count,
                    const std::function<Exact(std::int64_t)>& entry) {

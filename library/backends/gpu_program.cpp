@@ -14,8 +14,8 @@ namespace whitecap::library {
 namespace {
 
 /// A compilation, as measured with NVRTC on an H200's host.
-constexpr double seconds_a_compilation = 0.035;
-constexpr double compile_seconds_an_instruction = 40e-6;
+constexpr double seconds_a_compilation = 0.06;
+constexpr double compile_seconds_an_instruction = 50e-6;
 /// Printing a kernel, reading its file and loading it.
 constexpr double seconds_from_disk = 1e-3;
 /// The part of a compilation past which one pass's first use starts it. Most plans have one pass or two.

@@ -1,5 +1,6 @@
 // HIP's run-time compiler, from ROCm or chipStar.
 #include <algorithm>
+#include <mutex>
 
 #include "library/compile/comgr.hpp"
 #include "library/compile/compiler.hpp"
@@ -42,9 +43,12 @@ class Hiprtc final : public Compiler {
 
  private:
   [[nodiscard]] std::string binary_of(const std::string& text, const std::string& architecture) const {
+    // ROCm 5.2's crashes if two threads compile at once.
+    const std::lock_guard lock(compiling_);
     return Compilation(api_, text, options(architecture)).read(api_.binary_size, api_.binary);
   }
 
+  mutable std::mutex compiling_;
   CompilerApi api_{
       SharedLibrary::require("WHITECAP_HIPRTC_LIBRARY",
                              {"libhiprtc.so.7", "libhiprtc.so.6", "libhiprtc.so.5", "libamdhip64.so.5", "libCHIP.so"},

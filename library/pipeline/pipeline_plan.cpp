@@ -111,7 +111,7 @@ const std::shared_ptr<const Variant>& PipelinePlan::variant() const {
 
 void PipelinePlan::prepare() const {
   const DeviceScope scope(context_->driver());
-  variant();
+  variant()->prepare();
 }
 
 void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const {

@@ -15,7 +15,7 @@ def test_it_fills_for_a_named_target_once_and_clears_only_its_own_files(program,
         pytest.skip("needs hiprtc")
     assert program("cache").startswith(f"{cache}: 0 kernels")
     fill = ("cache", "fill", "c2c", "f32", "8", "12", "--target", "gfx90a,multiprocessors=110")
-    assert ": 2 kernels" in program(*fill)
+    assert ": 4 kernels" in program(*fill)  # Each shape has a second one for misaligned arrays.
     files = {path.stat().st_ino for path in cache.rglob("*.whitecap")}
     program(*fill)
     assert {path.stat().st_ino for path in cache.rglob("*.whitecap")} == files
