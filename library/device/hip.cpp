@@ -134,24 +134,32 @@ class RocmDriver final : public HipDriver {
   }
 
   Event create_event() override {
-    return new Relay{Owned(create_stream(), [this](Stream stream) { api_.destroy_stream(stream); }), own_event(),
-                     own_event()};
+    Owned stream(create_stream(), [this](Stream made) { api_.destroy_stream(made); });
+    Owned arrival = own_event();
+    Owned event = own_event();
+    const std::lock_guard lock(mutex_);
+    Relay& relay = relays_[event.get()];
+    relay = {stream.release(), arrival.release()};
+    return event.release();
   }
 
   void destroy_event(Event event) override {
-    const RelaxedCapture relaxed(api_);
-    delete &relay_of(event);
+    const Relay relay = relay_of(event);
+    {
+      const std::lock_guard lock(mutex_);
+      relays_.erase(event);
+    }
+    GpuDriver::destroy_event(event);
+    GpuDriver::destroy_event(relay.arrival);
+    destroy_stream(relay.stream);
   }
 
   void record(Event event, Stream stream) override {
-    const Relay& relay = relay_of(event);
-    GpuDriver::record(relay.arrival.get(), stream);
-    GpuDriver::wait(relay.stream.get(), relay.arrival.get());
-    GpuDriver::record(relay.event.get(), relay.stream.get());
+    const Relay relay = relay_of(event);
+    GpuDriver::record(relay.arrival, stream);
+    wait(relay.stream, relay.arrival);
+    GpuDriver::record(event, relay.stream);
   }
-
-  void wait(Stream stream, Event event) override { GpuDriver::wait(stream, relay_of(event).event.get()); }
-  bool finished(Event event) override { return GpuDriver::finished(relay_of(event).event.get()); }
 
   // Programs destroy a graph once it is instantiated, and only from ROCm 7 do we trust the instance to hold its
   // objects.
@@ -163,12 +171,14 @@ class RocmDriver final : public HipDriver {
   /// A HIP event remembers the stream that recorded it, and cannot be used while that stream captures or once it is
   /// destroyed. So a caller's stream hands on to a private one, which records the event that is used later.
   struct Relay {
-    Owned stream;
-    Owned arrival;
-    Owned event;
+    Stream stream = nullptr;
+    Event arrival = nullptr;
   };
 
-  static Relay& relay_of(Event event) { return *static_cast<Relay*>(event); }
+  Relay relay_of(Event event) {
+    const std::lock_guard lock(mutex_);
+    return relays_.at(event);
+  }
 
   Owned own_event() {
     return {GpuDriver::create_event(), [this](Event event) { api_.destroy_event(event); }};
@@ -186,6 +196,8 @@ class RocmDriver final : public HipDriver {
 
   bool is_intact() override { return !witness_id_ || witness_id() == witness_id_; }
 
+  std::mutex mutex_;
+  std::map<Event, Relay> relays_;
   void* witness_ = nullptr;
   std::optional<std::uint64_t> witness_id_;
 };

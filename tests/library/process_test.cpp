@@ -93,7 +93,7 @@ TEST_F(FreshProcess, StaticDestructorsMayReleaseEverything) {
   // Registered first and so run last, to give those threads time to meet whatever has been destroyed.
   std::atexit([] { std::this_thread::sleep_for(std::chrono::milliseconds(200)); });
   const Context context = cramped_context();
-  const auto& job = *new Job(context, 1);
+  const Job job(context, 1);
   check(job.run(Job::plan(context)));
   static std::latch started(3);
   const auto repeat = [](const auto& call) {
@@ -119,13 +119,14 @@ TEST_F(FreshProcess, ExitsCleanlyWhileOtherThreadsAreInCalls) {
 
 [[noreturn]] void exit_amid_a_launch() {
   const Context context;
-  static std::binary_semaphore inside{0};
+  const Job job(context, 1);
+  static std::counting_semaphore inside{0};
   stand_in_runtime()->before_launch = [] {
     inside.release();
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     std::fputs("the launch went on", stderr);
   };
-  std::thread([context] { check((new Job(context, 1))->run(Job::plan(context))); }).detach();
+  std::thread([&] { check(job.run(Job::plan(context))); }).detach();
   inside.acquire();
   std::exit(0);
 }
