@@ -84,16 +84,15 @@ def test_a_generator_that_goes_over_after_mixed_draws_is_where_curands_would_be(
     assert np.array_equal(ours[1][1], theirs[1][1])
 
 
-def test_a_history_that_is_too_long_to_keep_is_skipped_and_never_repeated(dropin, real_curand):
-    api = dropin["curand"]
-    generator = api.made_by("CreateGeneratorHost", 101)
-    drawn = set()
-    for _ in range(32_800):
-        drawn.update(draw(api, generator, UNIFORM, 4)[1])
-        draw(api, generator, WORDS, 4)
-    assert draw(api, generator, NORMAL, 4, sigma=-1)[0] == 0
-    status, later = draw(api, generator, UNIFORM, 600_000)
-    assert status == 0 and drawn.isdisjoint(later) and len(set(later)) == len(later)
+def test_draws_that_keep_changing_type_go_over_in_step(both):
+    def program(api, generator):
+        drawn = [draw(api, generator, call, 1001) for _ in range(40) for call in (WORDS, UNIFORM)]
+        # Whitecap's counts are not cuRAND's, so these show who is drawing.
+        counts = np.zeros(50, np.uint32)
+        return drawn, api.GeneratePoisson(generator, counts, 50, ctypes.c_double(30)), counts.tolist()
+
+    ours, theirs = both(101, program)
+    assert ours == theirs
 
 
 def test_tables_are_curands(dropin, real_curand):

@@ -6,9 +6,6 @@
 namespace whitecap::dropin::rng {
 namespace {
 
-/// A megabyte of history.
-constexpr std::size_t most_draws = 1 << 16;
-
 /// Values in one repeated call. It is even, so that no pair of normal values is split.
 constexpr std::uint64_t piece = 1 << 22;
 
@@ -22,20 +19,17 @@ void History::add(const whitecap_distribution& distribution, std::uint64_t count
   // hipRAND drops the second value of a last, odd pair.
   if (in_pairs && !is_nvidia()) count += count % 2;
 
-  if (!draws_.empty() && draws_.back().kind == kind) {
-    draws_.back().count += count;
-    return;
-  }
   if (draws_.size() == most_draws) {
-    // A draw gives each lane at most one unit more than its share. A unit is at most 8 words, and there are at most
-    // 2^17 lanes.
-    for (const Draw& draw : draws_) skipped_ += 2 * draw.count + (8 << 17);
-    draws_.clear();
+    lost_ = true;
+  } else if (!draws_.empty() && draws_.back().kind == kind) {
+    draws_.back().count += count;
+  } else {
+    draws_.push_back({kind, count});
   }
-  draws_.push_back({kind, count});
 }
 
 void History::repeat(const Twin& twin, const Context& context, const Stream& stream) const {
+  if (lost_) throw NoVendor("it was not there while the generator's draws could still be repeated");
   std::uint64_t longest = 0;
   for (const Draw& draw : draws_) longest = std::max(longest, draw.count);
   const Buffer<double> scratch(context, std::min(longest, piece));

@@ -17,11 +17,11 @@ class History {
 
   [[nodiscard]] bool empty() const { return draws_.empty(); }
 
-  /// Repeats the draws into scratch memory, and waits for them.
+  /// Repeats the draws into scratch memory, and waits for them. Throws NoVendor if they are lost.
   void repeat(const Twin& twin, const Context& context, const Stream& stream) const;
 
-  /// Draws that were too many to keep are skipped: this is an offset past all of their words, or else 0.
-  [[nodiscard]] std::uint64_t skipped() const { return skipped_; }
+  /// Whether it holds all the changes of type that it keeps. One more draw, and it is lost.
+  [[nodiscard]] bool full() const { return draws_.size() == most_draws && !lost_; }
 
  private:
   /// Distributions that take words in the same way.
@@ -32,8 +32,10 @@ class History {
     std::uint64_t count;
   };
 
+  static constexpr std::size_t most_draws = 64;
+
   std::vector<Draw> draws_;
-  std::uint64_t skipped_ = 0;
+  bool lost_ = false;
 };
 
 }  // namespace whitecap::dropin::rng

@@ -41,6 +41,7 @@ class Pseudo final : public Generator {
   void fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count);
   [[nodiscard]] std::unique_ptr<Twin> seeded_twin(const VendorLibrary& vendor) const;
   void prepare_standby();
+  void seed_standby();
   void start_at(const whitecap_generator_state& settings);
 
   /// Goes on with other settings, from where the vendor's generator would.
@@ -53,7 +54,7 @@ class Pseudo final : public Generator {
   std::uint64_t vendor_offset_ = 0;
   int ordering_ = standard;
   whitecap::Generator source_;
-  /// The vendor's generator at `start_`, ready to take over during a capture.
+  /// The vendor's generator at `start_`, ready to take over even during a capture.
   std::unique_ptr<Twin> standby_;
   /// For captures that have no standby.
   std::optional<whitecap::Generator> graph_source_;
@@ -123,13 +124,18 @@ void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::
     if (is_capturing(stream_)) return fill_in_graph(distribution, output, count);
     if (standby_ == nullptr && history_.empty()) prepare_standby();
   }
+  // Each change of type leaves the lanes at more places, and a fill slows down with their number.
+  if (history_.full()) {
+    if (standby_ == nullptr) seed_standby();
+    if (standby_ != nullptr) lack("the vendor's speed for draws that keep changing type");
+  }
   source_.fill(distribution, output, count, stream_);
   history_.add(distribution, count);
 }
 
 // Each replay must give new values, which takes a state on the device. Whitecap has that only in its own ordering.
 void Pseudo::fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count) {
-  if (standby_ != nullptr && history_.skipped() == 0) lack("the vendor's stream of numbers in a captured graph");
+  if (standby_ != nullptr) lack("the vendor's stream of numbers in a captured graph");
   if (!graph_source_) {
     const std::uint64_t unused_by_lanes = (std::uint64_t{1} << 62) + start_.offset;
     graph_source_.emplace(*context_, whitecap_generator_state{.seed = start_.seed, .stream = unused_by_lanes},
@@ -142,7 +148,7 @@ std::unique_ptr<Twin> Pseudo::seeded_twin(const VendorLibrary& vendor) const {
   std::unique_ptr<Twin> twin = new_twin(vendor);
   if (ordering_ != standard) twin->require("SetGeneratorOrdering", ordering_);
   twin->require("SetPseudoRandomGeneratorSeed", start_.seed);
-  twin->require("SetGeneratorOffset", start_.offset + history_.skipped());
+  twin->require("SetGeneratorOffset", start_.offset);
   if (!origin_.on_host) twin->require("GenerateSeeds");
   return twin;
 }
@@ -151,19 +157,22 @@ std::unique_ptr<Twin> Pseudo::seeded_twin(const VendorLibrary& vendor) const {
 void Pseudo::prepare_standby() {
   static std::atomic<int> prepared = 0;
   if (origin_.on_host || prepared >= most_standbys || is_capturing(stream_)) return;
+  ++prepared;
+  seed_standby();
+}
+
+void Pseudo::seed_standby() {
   const VendorLibrary* const vendor = any_vendor(origin_.call);
   if (vendor == nullptr) return;
-  ++prepared;
   try {
     standby_ = seeded_twin(*vendor);
   } catch (const NoVendor&) {
-    // A capture will do without it.
+    // Whitecap goes on drawing.
   }
 }
 
 std::unique_ptr<Twin> Pseudo::twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) {
-  std::unique_ptr<Twin> twin =
-      standby_ != nullptr && history_.skipped() == 0 ? std::move(standby_) : seeded_twin(vendor);
+  std::unique_ptr<Twin> twin = standby_ != nullptr ? std::move(standby_) : seeded_twin(vendor);
   // The program's stream may be capturing.
   const Stream aside(*context_);
   if (!origin_.on_host) twin->require("SetStream", aside.get());
