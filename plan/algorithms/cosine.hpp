@@ -1,4 +1,9 @@
-// Cosine and sine transforms as one DFT between steps that reorder, reflect and turn its values.
+// Cosine and sine transforms as one DFT between steps that reorder, reflect and rotate its values. For the DCT-II, with
+// V the DFT of the even elements followed by the odd ones backwards,
+//
+//   X[k] = 2·Re(exp(−πi·k/2n) · V[k]).
+//
+// (Makhoul, "A fast cosine transform in one and two dimensions", 1980.)
 #pragma once
 
 #include "plan/algorithms/digits.hpp"

@@ -1,5 +1,6 @@
 #include "plan/algorithms/digits.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace whitecap::plan {
@@ -20,16 +21,26 @@ kernels::Reindex join(const Sizes& sizes, Sum parts, Digit whole) {
   return {.gather = false, .whole = whole, .parts = std::move(parts), .taps = {{.end = sizes[whole]}}};
 }
 
-kernels::Reindex fold(std::int64_t n, std::int64_t radix, Sum parts, Digit half) {
-  using enum kernels::Tap::Part;
-  return {
-      .gather = false,
-      .whole = half,
-      .parts = std::move(parts),
-      .taps = {{.begin = 1, .end = (n + 1) / 2},
-               {.begin = 0, .end = 1, .part = real},
-               {.begin = (n + 1) / 2, .end = n / 2 + 1, .part = real},
-               {.begin = n / 2 + 1, .end = n, .start = n, .slope = -1, .part = conjugate, .mirrored_radix = radix}}};
+std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
+  std::vector<Stride> strides;
+  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
+  for (const Step& step : steps) {
+    const auto* reindex = std::get_if<kernels::Reindex>(&step);
+    if (reindex == nullptr) continue;
+    const auto found =
+        std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
+    if (!reindex->gather) break;
+    if (found == strides.end()) continue;
+    const Stride whole = *found;
+    strides.erase(found);
+    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
+    for (const auto& [digit, weight] : reindex->parts) {
+      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
+    }
+  }
+  std::stable_sort(strides.begin(), strides.end(),
+                   [](const Stride& a, const Stride& b) { return a.elements < b.elements; });
+  return strides;
 }
 
 }  // namespace whitecap::plan

@@ -30,9 +30,15 @@ kernels::Reindex split(const Sizes& sizes, Digit whole, Sum parts);
 /// Writes `parts` as `whole`, dropping what lies past its end.
 kernels::Reindex join(const Sizes& sizes, Sum parts, Digit whole);
 
-/// Writes the spectrum of n real values as its first n / 2 + 1 elements. The lowest of `parts` runs to only half of
-/// `radix`, so the rest come from their conjugates; with a radix of 1, `parts` runs through the whole spectrum.
-kernels::Reindex fold(std::int64_t n, std::int64_t radix, Sum parts, Digit half);
+/// A digit as one side of a pass meets it in memory.
+struct Stride {
+  Digit digit = kernels::no_digit;
+  std::int64_t elements = 0;
+  bool permuted = false;  ///< Its neighbouring values lie anywhere in the axis.
+};
+
+/// The digits that `steps` gather from an access, the finest first.
+std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps);
 
 template <class T>
 void append(std::vector<T>& to, const std::vector<T>& more) {

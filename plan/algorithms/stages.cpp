@@ -4,7 +4,9 @@
 #include <numeric>
 #include <utility>
 
-#include "plan/cost/demand.hpp"
+#include "plan/algorithms/bluestein.hpp"
+#include "plan/algorithms/cooley_tukey.hpp"
+#include "plan/algorithms/rader.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -14,107 +16,13 @@ using kernels::Product;
 using kernels::Reindex;
 using kernels::Sequence;
 using kernels::Twiddle;
-using Stages = std::vector<kernels::Stage>;
 
 bool is_scatter(const Step& step) { return std::holds_alternative<Reindex>(step) && !std::get<Reindex>(step).gather; }
 
-/// Continues the last stage with the first of `more`.
-void splice(Stages& stages, const Stages& more) {
-  append(stages.back().steps, more.front().steps);
-  stages.insert(stages.end(), more.begin() + 1, more.end());
-}
-
-/// Follows a DFT's stages with a product and their adjoint.
-void turn_back(Stages& stages, Product product) {
-  const Stages back = kernels::adjoint(stages);
-  stages.back().steps.emplace_back(std::move(product));
-  splice(stages, back);
-}
-
-/// A DFT that advances one digit at a time.
-class Transform {
- public:
-  Transform(Sizes& sizes, const std::vector<std::int64_t>& radices)
-      : sizes_(&sizes), inputs_(input_digits(sizes, radices)) {}
-
-  [[nodiscard]] const Sum& inputs() const { return inputs_; }
-  [[nodiscard]] const Sum& outputs() const { return outputs_; }
-
-  /// Appends the next digit's twiddle, and returns its butterfly: decimation in time.
-  Butterfly next(Steps& steps, bool real) {
-    const Digit from = inputs_[taken_++].digit;
-    const std::int64_t radix = (*sizes_)[from];
-    if (!outputs_.empty()) steps.emplace_back(Twiddle{.a = {{from}}, .b = outputs_, .order = order_ * radix});
-    outputs_.push_back({new_digit(*sizes_, real ? radix / 2 + 1 : radix), order_});
-    order_ *= radix;
-    return {from, outputs_.back().digit, real};
-  }
-
-  /// Appends the next digit's butterfly and then its twiddle: decimation in frequency.
-  void next_in_frequency(Steps& steps) {
-    const auto [from, rest] = inputs_[taken_++];
-    const std::int64_t radix = (*sizes_)[from];
-    const Digit to = new_digit(*sizes_, radix);
-    outputs_.push_back({to, std::exchange(order_, order_ * radix)});
-    steps.emplace_back(Butterfly{from, to});
-    const Sum waiting(inputs_.begin() + taken_, inputs_.end());
-    if (rest > 1) steps.emplace_back(Twiddle{.a = {{to}}, .b = waiting, .order = radix * rest});
-  }
-
-  /// Folds the real spectra found so far into one digit, whose values then lie side by side in memory.
-  Reindex fold_outputs() {
-    const Digit half = new_digit(*sizes_, order_ / 2 + 1);
-    Reindex step = fold(order_, mirrored_radix(), outputs_, half);
-    outputs_ = {{half}};
-    return step;
-  }
-
-  /// What the lowest output digit of a real transform stands for.
-  [[nodiscard]] std::int64_t mirrored_radix() const { return outputs_.size() > 1 ? outputs_[1].weight : order_; }
-
- private:
-  Sizes* sizes_;
-  Sum inputs_;
-  Sum outputs_;
-  std::ptrdiff_t taken_ = 0;
-  std::int64_t order_ = 1;
-};
-
-struct Convolution {
-  Sum index;
-  Stages stages;
-};
-
-/// A DFT, a product and the inverse DFT. The DFT ends on the digit with which its adjoint begins, so the three
-/// meet in one stage, which has no twiddles to hold on to.
-Convolution convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, Product filter,
-                        std::int64_t weight = 1) {
-  Transform transform(sizes, radices);
-  Stages stages(radices.size());
-  for (kernels::Stage& stage : stages) transform.next_in_frequency(stage.steps);
-  Sum frequency = transform.outputs();
-  for (kernels::Term& term : frequency) term.weight *= weight;
-  prepend(filter.index, frequency);
-  turn_back(stages, std::move(filter));
-  return {transform.inputs(), std::move(stages)};
-}
-
-/// A butterfly too large for a thread, as a convolution.
-Stages large_butterfly(Sizes& sizes, const Butterfly& butterfly, const Factor& factor) {
-  const std::int64_t period =
-      std::accumulate(factor.radices.begin(), factor.radices.end(), std::int64_t{1}, std::multiplies{});
-  const bool rader = period < factor.size;
-  const Sequence spectrum{rader ? Sequence::Kind::rader_spectrum : Sequence::Kind::chirp_spectrum, factor.size, period};
-  auto [index, stages] = convolution(sizes, factor.radices, {spectrum});
-  if (rader) {
-    prepend(stages.front().steps, {Reindex{.whole = butterfly.from, .parts = index, .order = Reindex::Order::powers}});
-    stages.back().steps.emplace_back(
-        Reindex{.gather = false, .whole = butterfly.to, .parts = index, .order = Reindex::Order::inverse_powers});
-  } else {
-    prepend(stages.front().steps, into_chirp(sizes, butterfly.from, index));
-    append(stages.back().steps, out_of_chirp(sizes, index, butterfly.to));
-  }
-  return stages;
+/// A butterfly, or the convolution that stands for one too large for a thread.
+Stages stages_of(Sizes& sizes, const Butterfly& butterfly, const Factor& factor) {
+  if (factor.radices.empty()) return {{{butterfly}}};
+  return (product_of(factor.radices) < factor.size ? rader_stages : bluestein_stages)(sizes, butterfly, factor.radices);
 }
 
 /// Each leg's radix in each stage, 1 for none. The first and the last stage take from the slowest legs, which
@@ -142,7 +50,7 @@ Twiddle across_passes(const Leg& leg, const Sum& own) {
 }
 
 Stages filter_stages(Sizes& sizes, const Leg& leg, const Recipe& recipe) {
-  auto [index, stages] = convolution(sizes, share_out({&leg, 1}, recipe)[0], *leg.filter, leg.filter_weight);
+  auto [index, stages] = cyclic_convolution(sizes, share_out({&leg, 1}, recipe)[0], *leg.filter, leg.filter_weight);
   prepend(stages.front().steps, {split(sizes, leg.from, index)});
   stages.back().steps.emplace_back(join(sizes, index, leg.from));
   return stages;
@@ -155,7 +63,7 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
   };
   const bool real = legs[0].real && recipe[0].radices.empty();
   Stages stages(1);
-  std::vector<Transform> transforms;
+  std::vector<CooleyTukey> transforms;
   for (std::size_t i = 0; i < legs.size(); ++i) {
     std::vector<std::int64_t> own;
     for (std::size_t s = 0; s < recipe.size(); ++s) {
@@ -172,7 +80,7 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
         steps.emplace_back(across_passes(legs[i], transforms[i].inputs()));
       }
       const Butterfly butterfly = transforms[i].next(steps, real && s == 0);
-      splice(stages, recipe[s].radices.empty() ? Stages{{{butterfly}}} : large_butterfly(sizes, butterfly, recipe[s]));
+      splice(stages, stages_of(sizes, butterfly, recipe[s]));
       if (real && s > 0 && s + 2 == recipe.size()) stages.back().steps.emplace_back(transforms[i].fold_outputs());
     }
   }

@@ -61,28 +61,6 @@ double common_run(const Pass& pass, const Stage& writer, const Stage& reader) {
 
 }  // namespace
 
-std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
-  std::vector<Stride> strides;
-  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
-  for (const Step& step : steps) {
-    const auto* reindex = std::get_if<Reindex>(&step);
-    if (reindex == nullptr) continue;
-    const auto found =
-        std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
-    if (!reindex->gather) break;
-    if (found == strides.end()) continue;
-    const Stride whole = *found;
-    strides.erase(found);
-    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
-    for (const auto& [digit, weight] : reindex->parts) {
-      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
-    }
-  }
-  std::stable_sort(strides.begin(), strides.end(),
-                   [](const Stride& a, const Stride& b) { return a.elements < b.elements; });
-  return strides;
-}
-
 Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, int& channels) {
   double elements = 1;
   const std::vector<Digit> held = kernels::held_digits(stage);
@@ -198,7 +176,7 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   };
   std::int64_t faster = 1;
   std::int64_t next_in_run = element;
-  double breaks = 0;  // Of a run, that the first wave does not show but the average one has.
+  double breaks = 0;  // How often an average wave spans the gap between two runs, which the first wave may not.
   for (const Digit digit : stage.lanes) {
     const std::int64_t size = pass.block_size(digit, stage);
     if (size == 1) continue;

@@ -6,16 +6,6 @@
 
 namespace whitecap::plan {
 
-/// A digit as one side of a pass meets it in memory.
-struct Stride {
-  Digit digit = kernels::no_digit;
-  std::int64_t elements = 0;
-  bool permuted = false;  ///< Its neighbouring values lie anywhere in the axis.
-};
-
-/// The digits that `steps` gather from an access, the finest first.
-std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps);
-
 /// All that a tiled pass demands.
 Demand demand_of(const kernels::Pass& pass, int wave);
 

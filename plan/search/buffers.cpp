@@ -83,7 +83,7 @@ class Outliner {
     return kernels::round_up(way_.boundaries[b].stops[axis].extent, padded ? 4 : 1);
   }
 
-  /// Each axis's stride in a store. Workspace is dense, with the axes in the order that they have at home.
+  /// Each axis's stride in a store. Workspace is dense, with its axes in the order of the complex side's array.
   [[nodiscard]] std::vector<std::int64_t> strides(std::size_t b, Store store) const {
     std::vector<std::int64_t> all(axes_.size());
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
-#include "plan/algorithms/window.hpp"
+#include "plan/algorithms/overlap_save.hpp"
 #include "plan/search/search.hpp"
 
 namespace whitecap::plan {

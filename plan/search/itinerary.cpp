@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/algorithms/overlap_save.hpp"
 #include "plan/algorithms/recipe.hpp"
-#include "plan/algorithms/window.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -64,7 +64,8 @@ Itinerary adjoint(Itinerary itinerary) {
   return itinerary;
 }
 
-/// The way there, the product and the way back. Where the last pass has only butterflies, it turns round in registers.
+/// A convolution: the forward DFT, the product and the inverse DFT. Unless a large prime is in the way, the last
+/// butterflies of the one, the product and the first of the other use the same elements, so they share a stage.
 Itinerary there_and_back(Itinerary there, Itinerary back) {
   Sketch& turn = there.visits.back().sketch;
   turn.filtered = true;

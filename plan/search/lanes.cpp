@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "kernels/support/numbers.hpp"
-#include "plan/cost/demand.hpp"
 
 namespace whitecap::plan {
 namespace {

@@ -10,8 +10,8 @@
 #include "kernels/fft/butterfly.hpp"
 #include "kernels/support/numbers.hpp"
 #include "kernels/support/workers.hpp"
+#include "plan/algorithms/overlap_save.hpp"
 #include "plan/algorithms/recipe.hpp"
-#include "plan/algorithms/window.hpp"
 #include "plan/cost/cost.hpp"
 
 namespace whitecap::plan {

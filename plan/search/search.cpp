@@ -44,7 +44,8 @@ std::vector<Priced> search(const Problem& problem, const kernels::Target& target
                            Breadth breadth) {
   std::vector<Priced> found;
   std::int64_t least_workspace = INT64_MAX;
-  // The rough estimate may take tiles to fit that do not. Then it is shown less and less room.
+  // A packing's rough estimate may take a tile to fit that does not. If none fits, the search is repeated as if the
+  // target had no clusters, and then half as much shared memory each time.
   for (kernels::Target room = target; found.empty() && room.shared_bytes >= 256; shrink(room)) {
     std::vector<Packing> waiting = packings(problem, room);
     while (!waiting.empty()) {

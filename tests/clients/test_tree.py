@@ -21,7 +21,7 @@ MAY_INCLUDE = {
 # Lowest first: a subfolder includes only from those before it.
 LAYERS = {
     "kernels": ["support", "ir", "fft", "backends", "checker", "cpu"],
-    "plan": ["problem", "algorithms", "cost", "search"],
+    "plan": ["problem", "algorithms", "cost", "search", "pipeline", "fusion", "cpu"],
     "library": ["support", "compile", "device", "runtime", "backends", "fft", "tune", "pipeline", "random", "api"],
 }
 
@@ -36,7 +36,7 @@ def test_includes_run_one_way(folder):
         assert not included & forbidden, path
 
 
-@pytest.mark.parametrize("folder", ["kernels", "library"])
+@pytest.mark.parametrize("folder", LAYERS)
 def test_includes_run_one_way_between_subfolders(folder):
     order = LAYERS[folder]
     below = {}
