@@ -77,7 +77,7 @@ class Generator {
 
   Array global(const Access& access, int pointer, Space space = Space::global) {
     using enum Array::Form;
-    const Array::Form form = access.real ? real : access.planar ? planar : access.aligned ? pairs : unaligned;
+    const Array::Form form = access.real ? real : access.planar ? planar : pairs;
     return {builder_, {.space = space, .scalar = access.scalar, .pointer = pointer}, form};
   }
 

@@ -147,7 +147,6 @@ struct Access {
   Scalar scalar = Scalar::f32;
   bool real = false;
   bool planar = false;
-  bool aligned = true;  ///< An interleaved element may be moved in one access.
   bool scaled = false;  ///< Loads multiply imaginary parts by an argument, and stores each part by one.
 
   bool absent = false;            ///< Loads give zeros without touching memory.

@@ -48,8 +48,7 @@ Array::Array(Builder& builder, const Buffer& buffer, Form form, std::int64_t sta
     : builder_(&builder), buffer_(buffer), form_(form), start_(start) {}
 
 Instruction Array::access(Op op, const Index& element, int part, const Flag& guard) const {
-  const bool interleaved = form_ == Form::pairs || form_ == Form::unaligned;
-  const Index address = (interleaved ? element * 2 + part : element) + start_;
+  const Index address = (form_ == Form::pairs ? element * 2 : element) + start_;
   Buffer buffer = buffer_;
   if (form_ == Form::planar) buffer.pointer += part;
   return {.op = op,
@@ -72,7 +71,7 @@ Complex Array::load(const Index& element, const Flag& guard) const {
 void Array::store(const Index& element, const Complex& value, const Flag& guard,
                   const std::optional<Index>& owner) const {
   if (guard.never()) return;
-  for (int part = 0; part < (form_ == Form::planar || form_ == Form::unaligned ? 2 : 1); ++part) {
+  for (int part = 0; part < (form_ == Form::planar ? 2 : 1); ++part) {
     Instruction store = access(Op::store, element, part, guard);
     store.operands[0] = (part == 0 ? value.re : value.im).settle(*builder_);
     if (form_ == Form::pairs) store.operands[1] = value.im.settle(*builder_);

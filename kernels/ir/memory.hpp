@@ -21,9 +21,8 @@ class Array {
  public:
   enum class Form : std::uint8_t {
     real,
-    planar,     ///< The imaginary parts are at the next pointer.
-    pairs,      ///< Interleaved, each pair aligned to its size.
-    unaligned,  ///< Interleaved.
+    planar,  ///< The imaginary parts are at the next pointer.
+    pairs,   ///< Interleaved, each pair aligned to its size.
   };
 
   /// `start` is the first element's place in the buffer, in scalars.

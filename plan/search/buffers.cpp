@@ -98,16 +98,9 @@ class Outliner {
     return all;
   }
 
-  [[nodiscard]] Access format_of(Side side) const {
-    Access access = format(problem_, side);
-    const std::array aligned{request_.aligned_input, request_.aligned_output, request_.aligned_filter};
-    access.aligned = aligned[static_cast<std::size_t>(side)] || access.real || access.planar;
-    return access;
-  }
-
   [[nodiscard]] Access access(std::size_t b, Store store) const {
     Access access{.scalar = kernels::working_precision(problem_.precision), .real = way_.boundaries[b].real};
-    if (store < Store::workspace) access = format_of(side_of(store));
+    if (store < Store::workspace) access = format(problem_, side_of(store));
     const std::vector<std::int64_t> by_axis = strides(b, store);
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
       add_axis(access, way_.boundaries[b].stops[axis].position, by_axis[axis]);
@@ -274,7 +267,7 @@ class Outliner {
       if (problem_.store_hook) pass.output.hook_indices = hook_indices(p + 1);
     }
     if (sketch.filtered) {
-      pass.filter.access = format_of(Side::filter);
+      pass.filter.access = format(problem_, Side::filter);
       pass.filter.conjugate = problem_.correlate;
       for (std::size_t axis = 0; axis < axes_.size(); ++axis)
         add_axis(pass.filter.access, way_.frequencies[axis], axes_[axis].filter_stride);

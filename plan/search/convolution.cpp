@@ -73,9 +73,7 @@ Priced with_filter(Problem problem, const kernels::Target& target, Request reque
                             " bytes of workspace, and the limit is " + std::to_string(request.workspace_limit));
   }
   request.workspace_limit -= spectrum_bytes;
-  const Request for_filter{.aligned_input = std::exchange(request.aligned_filter, true),
-                           .workspace_limit = request.workspace_limit};
-  Priced first = std::move(search(normalised(transform), target, for_filter).front());
+  Priced first = std::move(search(normalised(transform), target, request).front());
   Priced second = std::move(search(normalised(problem), target, request).front());
 
   const auto relocate = [&](Schedule& schedule, Array spectrum, Array input) {

@@ -13,12 +13,9 @@
 
 namespace whitecap::plan {
 
-/// The circumstances of an execution that change its passes. Workspace does not depend on the alignments.
+/// The circumstances of an execution that change its passes.
 struct Request {
   bool in_place = false;
-  bool aligned_input = true;  ///< Whether the pointer is a multiple of two real numbers' size.
-  bool aligned_output = true;
-  bool aligned_filter = true;
   std::int64_t workspace_limit = INT64_MAX;
 
   auto operator<=>(const Request&) const = default;

@@ -5,6 +5,7 @@
 
 #include "kernels/checker/checker.hpp"
 #include "kernels/fft/generator.hpp"
+#include "kernels/ir/alignment.hpp"
 #include "library/api/fused_problems.hpp"
 #include "library/fft/hooks.hpp"
 #include "library/fft/variant.hpp"
@@ -98,10 +99,7 @@ Parts parts_of(const Description& description, bool for_cpu) {
 }
 
 plan::Schedule schedule_of(const Job& job, const plan::Problem& problem, const kernels::Target& target) {
-  plan::Request request{.in_place = job.in_place,
-                        .aligned_input = job.input.origin % 2 == 0 && !problem.planar_input,
-                        .aligned_output = job.output.origin % 2 == 0 && !problem.planar_output,
-                        .aligned_filter = job.filter.origin % 2 == 0};
+  plan::Request request{.in_place = job.in_place};
   if (job.cramped) request.workspace_limit = plan::make_schedule(problem, target, request).workspace_bytes * 3 / 4;
   return plan::make_schedule(problem, target, request);
 }
@@ -126,6 +124,8 @@ void run_checked(Job& job, const kernels::Target& target) {
     arguments.hooks = {{parts.table.empty() ? origin(job.hook_data[0]) : parts.table.data(), origin(job.hook_data[1])},
                        parts.table.empty() ? rng::FieldHook::Constants{} : parts.hooks.constants(job.settings.seed),
                        parts.hooks.native};
+    if (!kernels::Alignment(kernel.program).holds(arguments))
+      kernel.program = kernels::for_any_alignment(kernel.program);
     kernels::run_checked(kernel.program, arguments, clusters,
                          accuracy::regions_of(arguments, {job.input.bytes, job.filter.bytes, job.output.bytes,
                                                           workspace, kernel.tables}));

@@ -4,6 +4,9 @@
 #include "library/backends/fixed_kernels.hpp"
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
+#include "library/pipeline/pipeline_plan.hpp"
+#include "plan/fusion/fuse.hpp"
+#include "plan/pipeline/operations.hpp"
 #include "tests/accuracy/case.hpp"
 #include "tests/library/random_kernels.hpp"
 #include "tests/library/support.hpp"
@@ -149,6 +152,31 @@ TEST_P(EveryForm, OfFixedKernelCompilesWithASmallStack) {
       EXPECT_GT(used.registers, 0) << source.entry;
       EXPECT_LE(used.scratch_bytes, target.dialect == kernels::Dialect::cuda ? 1024 : 2048) << source.entry;
     }
+  }
+}
+
+// Scratch is allowed here: the sine of a large number takes some.
+TEST_P(EveryForm, OfPipelineCompiles) {
+  namespace graphs = plan::pipeline;
+  for (const kernels::Scalar precision : {kernels::Scalar::f32, kernels::Scalar::f64}) {
+    graphs::Graph graph;
+    const graphs::Type type{graphs::Category::real, precision};
+    const graphs::Value start = input(graph, type, {100, 4});
+    graphs::Value x = start;
+    for (int dtype = 0; dtype < graphs::dtype_count; ++dtype)
+      x = x * cast(real(input(graph, graphs::type_numbered(dtype), {4})), type);
+    for (int f = 0; f < kernels::function_count; ++f) {
+      const auto function = static_cast<kernels::Function>(f);
+      graphs::Values operands{x, start, constant(graph, INFINITY)};
+      operands.resize(arity(function));
+      x = x + graphs::apply(function, operands);
+    }
+    x = real(transform(x, {{plan::Kind::r2c, false, {1}}, {4}}));
+    for (const int dtype : {WHITECAP_FLOAT32, WHITECAP_COMPLEX32, WHITECAP_BFLOAT16, WHITECAP_BOOL})
+      add_output(cast(x, graphs::type_numbered(dtype)));
+    for (const auto& source :
+         library::sources_of(plan::fusion::make_schedule(graph, library::strides_of(graph, nullptr), target), target))
+      EXPECT_GT(compile(source.text).registers, 0);
   }
 }
 
