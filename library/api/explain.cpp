@@ -8,6 +8,7 @@
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
 #include "library/pipeline/pipeline_plan.hpp"
+#include "plan/cpu/pipeline.hpp"
 #include "plan/cpu/transform.hpp"
 #include "plan/fusion/fuse.hpp"
 
@@ -84,7 +85,12 @@ whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, con
     char*& result = required(text, "the pointer for the text");
     const auto graph = graph_of(pipeline);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
-    result = export_text(
-        explain(whitecap::plan::fusion::make_schedule(*graph, strides_of(*graph, strides), chosen), chosen, flags));
+    const auto all = strides_of(*graph, strides);
+    const auto segmented = chosen == whitecap::kernels::find_target("cpu") && flags == 0
+                               ? whitecap::plan::cpu::segmented(*graph, all, chosen)
+                               : std::nullopt;
+    result =
+        export_text(segmented ? segmented->describe()
+                              : explain(whitecap::plan::fusion::make_schedule(*graph, all, chosen), chosen, flags));
   });
 }

@@ -33,14 +33,14 @@ whitecap_status whitecap_pipeline_plan_prepare(const whitecap_pipeline_plan* pla
 whitecap_status whitecap_pipeline_plan_workspace(const whitecap_pipeline_plan* plan, size_t* bytes) {
   return guard([&] {
     size_t& result = required(bytes, "the pointer for the size");
-    result = plan_of(plan)->schedule().workspace_bytes;
+    result = plan_of(plan)->workspace_bytes();
   });
 }
 
 whitecap_status whitecap_pipeline_plan_describe(const whitecap_pipeline_plan* plan, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");
-    result = export_text(whitecap::plan::describe(plan_of(plan)->schedule()));
+    result = export_text(plan_of(plan)->describe());
   });
 }
 

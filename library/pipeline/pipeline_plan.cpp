@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/support/workers.hpp"
+#include "library/pipeline/segments.hpp"
 #include "plan/fusion/cuts.hpp"
 #include "plan/fusion/fuse.hpp"
 
@@ -77,18 +78,29 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
 PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::int64_t* const* strides)
     : context_(std::move(context)) {
   const std::vector<Shape> all = strides_of(graph, strides);
-  schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
-  if (schedule_.workspace_bytes > context_->workspace().limit()) {
-    throw std::length_error("this pipeline needs " + std::to_string(schedule_.workspace_bytes) +
+  if (context_->target() == kernels::find_target("cpu"))
+    segmented_ = plan::cpu::segmented(graph, all, context_->target());
+  if (workspace_bytes() > context_->workspace().limit()) segmented_.reset();  // Fused passes may need less.
+  if (!segmented_) schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
+  if (workspace_bytes() > context_->workspace().limit()) {
+    throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
                             " bytes of workspace, and the limit is " + std::to_string(context_->workspace().limit()));
   }
   std::vector<bool> reached(all.size());
+  const auto reach = [&](const plan::Place& place) {
+    if (place.array != plan::Array::workspace)
+      reached[place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0)] = true;
+  };
   for (const plan::ScheduledPass& pass : schedule_.passes) {
     takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
-    for (const auto& [place, written] : pass.arrays) {
-      if (place.array != plan::Array::workspace)
-        reached[place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0)] = true;
-    }
+    for (const plan::Operand& operand : pass.arrays) reach(operand.place);
+  }
+  for (std::size_t i = 0; segmented_ && i < segmented_->segments.size(); ++i) {
+    const plan::cpu::Segment& segment = segmented_->segments[i];
+    for (const plan::ScheduledPass& pass : segment.maps.passes)
+      takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
+    std::ranges::for_each(segment.inputs, reach);
+    std::ranges::for_each(segment.outputs, reach);
   }
   for (std::size_t k = 0; k < all.size(); ++k) {
     const bool output = k >= graph.inputs.size();
@@ -99,11 +111,15 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
   }
 }
 
-const std::shared_ptr<const Variant>& PipelinePlan::variant() const {
+const std::shared_ptr<const Transform>& PipelinePlan::variant() const {
   if (ready_) return variant_;
   const std::lock_guard lock(mutex_);
   if (!ready_) {
-    variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
+    if (segmented_) {
+      variant_ = std::make_shared<Segments>(*context_, *segmented_);
+    } else {
+      variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
+    }
     ready_ = true;
   }
   return variant_;
@@ -120,7 +136,7 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
                         : (&required(execution.inputs, "the list of inputs"))[array.number];
   };
   if (takes_scalars_) required(execution.scalars, "the list of scalars");
-  const std::int64_t needed = execution.workspace != nullptr ? schedule_.workspace_bytes : 0;
+  const std::int64_t needed = execution.workspace != nullptr ? workspace_bytes() : 0;
   if (execution.workspace_bytes < static_cast<std::size_t>(needed)) {
     throw std::invalid_argument("the workspace has " + std::to_string(execution.workspace_bytes) +
                                 " bytes, but this execution needs " + std::to_string(needed));
@@ -140,19 +156,19 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
 }
 
 void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
-  if (schedule_.passes.empty()) return;
+  if (!segmented_ && schedule_.passes.empty()) return;
   const kernels::WorkerLimit limit(execution.threads);
   Submission submission(*context_, execution.stream);
   check_arrays(submission, execution);
-  const std::shared_ptr<const Variant>& prepared = variant();
+  const std::shared_ptr<const Transform>& prepared = variant();
   submission.keep(prepared);
-  prepared->run(submission,
-                {.workspace = execution.workspace != nullptr ? execution.workspace
-                                                             : submission.workspace(schedule_.workspace_bytes),
-                 .inputs = execution.inputs,
-                 .outputs = execution.outputs,
-                 .scalars = execution.scalars},
-                {});
+  prepared->run(
+      submission,
+      {.workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes()),
+       .inputs = execution.inputs,
+       .outputs = execution.outputs,
+       .scalars = execution.scalars},
+      {});
 }
 
 }  // namespace whitecap::library

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "library/fft/variant.hpp"
+#include "plan/cpu/pipeline.hpp"
 #include "plan/pipeline/graph.hpp"
 #include "whitecap/pipeline.h"
 
@@ -18,7 +19,10 @@ class PipelinePlan {
   PipelinePlan(std::shared_ptr<Context> context, const plan::pipeline::Graph& graph,
                const std::int64_t* const* strides);
 
-  [[nodiscard]] const plan::Schedule& schedule() const { return schedule_; }
+  [[nodiscard]] std::int64_t workspace_bytes() const {
+    return segmented_ ? segmented_->workspace_bytes : schedule_.workspace_bytes;
+  }
+  [[nodiscard]] std::string describe() const { return segmented_ ? segmented_->describe() : plan::describe(schedule_); }
   void prepare() const;
   void execute(const whitecap_pipeline_execution& execution) const;
 
@@ -32,16 +36,17 @@ class PipelinePlan {
     int alignment = 1;
   };
 
-  const std::shared_ptr<const Variant>& variant() const;
+  const std::shared_ptr<const Transform>& variant() const;
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
 
   std::shared_ptr<Context> context_;
-  plan::Schedule schedule_;
+  std::optional<plan::cpu::SegmentedPipeline> segmented_;  ///< The CPU's way, where it has one.
+  plan::Schedule schedule_;                                ///< Otherwise.
   std::vector<Array> arrays_;
   bool takes_scalars_ = false;
   mutable std::mutex mutex_;
   mutable std::atomic<bool> ready_ = false;  ///< Once it is, `variant_` never changes.
-  mutable std::shared_ptr<const Variant> variant_;
+  mutable std::shared_ptr<const Transform> variant_;
 };
 
 }  // namespace whitecap::library

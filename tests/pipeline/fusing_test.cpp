@@ -7,6 +7,7 @@
 #include "plan/fusion/folding.hpp"
 #include "plan/fusion/fuse.hpp"
 #include "tests/pipeline/trial.hpp"
+#include "whitecap/context.hpp"
 
 namespace whitecap::pipeline_tests {
 namespace {
@@ -100,6 +101,21 @@ Graph advection(std::int64_t n, bool dealiased) {
   const auto entry = [&](int i, int j) { return reshape(field(i) * field(j), {1, n, n, n}); };
   add_output(masked(fourier(concatenate({entry(1, 2), entry(2, 0), entry(0, 1)}, 0), Kind::r2c, false, {1, 2, 3})));
   return graph;
+}
+
+TEST(Fusing, TheCpuGivesTransformsToItsCodelets) {
+  if (Context().device() != "cpu") GTEST_SKIP() << "needs the CPU";
+  Graph graph;
+  const Value padded = shift(input(graph, real32, {3, 20, 25}), 2, 0, 36);
+  const Value spectrum = fourier(padded, Kind::r2c, false, {1, 2});
+  const Value filtered = fourier(spectrum * input(graph, real32, {19}), Kind::c2c, true, {1});
+  add_output(fourier(filtered, Kind::c2r, true, {2}));
+  add_output(spectrum);
+  for (const int seed : {0, 1, 2, 3}) {
+    const Outcome outcome = try_pipeline(graph, "device", seed);
+    EXPECT_LT(outcome.error, allowed_error);
+    EXPECT_THAT(outcome.passes, testing::AllOf(testing::HasSubstr(" lanes of "), testing::HasSubstr("\n5 passes")));
+  }
 }
 
 TEST(Fusing, ATransformAndItsInverseShareAPass) {
