@@ -1,4 +1,5 @@
 // whitecap check: the self-test, a line for each check as it runs.
+#include <cstdlib>
 #include <iomanip>
 #include <iostream>
 #include <memory>
@@ -18,6 +19,8 @@ Outcome outcome_of(const Check& check, const Context& context) {
 }
 
 void run(const std::string& device) {
+  // Each case runs once, which would otherwise try only the GPU's interpreter and none of its compiled kernels.
+  setenv("WHITECAP_COMPILE", "wait", /*overwrite=*/0);
   const Context context(device);
   std::cout << "Whitecap " << whitecap_version() << " on " << context.device() << ", " << context.device_name() << '\n';
   std::vector<Check> checks;
