@@ -28,7 +28,8 @@ void widen(Box& box, const Box& other, const std::vector<std::int64_t>* shape) {
       continue;
     }
     const std::int64_t n = (*shape)[axis];
-    const Range shortest = std::ranges::min({hull(0), hull(-n), hull(n)}, {}, &Range::length);
+    const Range shortest =
+        std::min({hull(0), hull(-n), hull(n)}, [](Range x, Range y) { return x.length() < y.length(); });
     box[axis] = around(shortest.begin, shortest.length(), n);
   }
 }
