@@ -103,7 +103,11 @@ def test_a_linear_function_keeps_no_input_for_the_backward_pass(tensors):
     assert [tensor.shape for tensor in saved] == [weights.shape]
 
 
-def test_a_modules_parameters_are_captured_with_their_gradients(tensors):
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_modules_parameters_are_captured_with_their_gradients(tensors, compiled):
+    if compiled and torch.__version__ < "2.13":
+        pytest.skip("compiling a fused method needs PyTorch 2.13")
+
     class Filter(torch.nn.Module):
         def __init__(self):
             super().__init__()
@@ -118,9 +122,9 @@ def test_a_modules_parameters_are_captured_with_their_gradients(tensors):
     other = copy.deepcopy(model)
     other.weights.data *= 1j
     for each in (model, other):
-        results = unfused(x, each.weights)[0], each(x), torch.compile(each, fullgraph=True, backend="aot_eager")(x)
-        expected, *actual = ((y, torch.autograd.grad(y.square().sum(), each.weights)) for y in results)
-        assert_same(actual, [expected] * 2)
+        call = torch.compile(each, fullgraph=True, backend="aot_eager") if compiled else each
+        results = call(x), unfused(x, each.weights)[0]
+        assert_same(*((y, torch.autograd.grad(y.square().sum(), each.weights)) for y in results))
 
 
 @pytest.mark.parametrize(
