@@ -50,9 +50,8 @@ function(add_stand_in_test name release)
                 CXX=${CMAKE_CXX_COMPILER} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
-# Hip.* counts the runtime's calls, so it shares no process with tests that leave kernels compiling.
-add_stand_in_test(rocm7 7 library_test --gtest_filter=-Disk.*:HostMemory.*:Endurance.*:Hip.*)
-add_stand_in_test(rocm7_calls 7 library_test --gtest_filter=Hip.*)
+add_stand_in_test(rocm7 7 library_test --gtest_filter=-Disk.*:HostMemory.*:Endurance.*:FirstCall*)
+add_stand_in_test(first_call 7 library_test --gtest_filter=FirstCall*)
 add_stand_in_test(endurance 7 library_test --gtest_filter=Endurance.*)
 set(differences Hip.A*Card*:Hip.Two*:Api.Misaligned*:Targets.TheDevices*:Workspace.StreamsTake*:Workspace.ANewStream*)
 foreach(release 5 6)
@@ -60,6 +59,9 @@ foreach(release 5 6)
                     --gtest_filter=${differences}:Hip.AGraph*:Graphs.Outlive*:Graphs.Plan*:Graphs.AStream*)
 endforeach()
 add_stand_in_test(release_chipstar chipstar library_test --gtest_filter=${differences}:*ChipStar*)
+# These count the runtime's calls, so nothing may compile behind their backs.
+set_property(TEST stand_in.rocm7 stand_in.release_5 stand_in.release_6 stand_in.release_chipstar
+             APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
 add_stand_in_test(accuracy 6 device_accuracy_test --gtest_filter=KernelForms.OneOfEach*)
 add_stand_in_test(fusion 6 fusion_test --gtest_filter=Hooks.*Spectrogram*:Hooks.*Mistake*:Field.*Format*:Field.*Pairs*)
 add_dependencies(library_test stand_in_rocm5 stand_in_rocm6 stand_in_chipstar stand_in_nvtx stand_in_roctx)
