@@ -43,11 +43,15 @@ function(add_stand_in_test name release)
   set(releases 5 6 7 chipstar)
   list(FIND releases ${release} index)
   list(GET targets ${index} target)
+  set(kernel_compiler ${CMAKE_CXX_COMPILER})
+  if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 15)
+    set(kernel_compiler g++) # Kernels use _Float16.
+  endif()
   whitecap_add_entry(
     stand_in.${name} COMMAND ${ARGN}
     ENVIRONMENT WHITECAP_DEVICE=hip:0 WHITECAP_HIP_LIBRARY=$<TARGET_FILE:${target}> STAND_IN_RELEASE=${release}
                 WHITECAP_HIPRTC_LIBRARY=$<TARGET_FILE:${target}> WHITECAP_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/stand-in-cache
-                CXX=${CMAKE_CXX_COMPILER} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+                CXX=${kernel_compiler} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 endfunction()
 
 add_stand_in_test(rocm7 7 library_test --gtest_filter=-Disk.*:HostMemory.*:Endurance.*:FirstCall*)
