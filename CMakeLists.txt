@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(
   whitecap
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Fast Fourier transforms and random numbers on GPUs and the CPU"
   LANGUAGES C CXX)
 

@@ -9,7 +9,8 @@ install(FILES LICENSE NOTICE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY clients/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/clients)
 install(EXPORT whitecap-targets NAMESPACE whitecap:: FILE whitecap-config.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(whitecap-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A project that asks for an earlier minor version still compiles.
+write_basic_package_version_file(whitecap-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/whitecap-config-version.cmake DESTINATION ${package_folder})
 
 # The pkg-config file finds the prefix from its own place, so that an installed tree can be moved.

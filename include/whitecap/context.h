@@ -44,7 +44,7 @@ typedef struct whitecap_context whitecap_context;
 /** A hipStream_t or cudaStream_t; NULL is the default stream. The CPU device finishes work before it returns. */
 typedef void* whitecap_stream;
 
-/** The library's version, such as "0.1.0". */
+/** The library's version, such as "0.2.0". */
 WHITECAP_API const char* whitecap_version(void);
 
 /** A sentence on this thread's latest failure, valid until its next one. */

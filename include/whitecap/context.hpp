@@ -46,7 +46,7 @@ std::shared_ptr<Handle> handle_of(whitecap_status (*destroy)(Handle*), Function 
   return {handle, destroy};
 }
 
-/// Such as "0.1.0".
+/// Such as "0.2.0".
 inline std::string version() { return whitecap_version(); }
 
 /// Devices, compilers and the cache as text.

@@ -9,9 +9,8 @@ import pytest
 from scipy.io import wavfile
 from support import ROOT
 
-PAGES = "".join(
-    (ROOT / f"docs/{name}.md").read_text(encoding="utf-8") for name in ("python", "fuse", "signal", "pytorch", "jax")
-)
+NAMES = ("README", "docs/python", "docs/fuse", "docs/signal", "docs/pytorch", "docs/jax")
+PAGES = "".join((ROOT / f"{name}.md").read_text(encoding="utf-8") for name in NAMES)
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGES, re.M | re.S)
 
 
