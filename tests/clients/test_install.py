@@ -41,7 +41,7 @@ def test_the_examples_build_through_find_package(prefix, tmp_path):
 
 def test_the_installed_readme_links_to_installed_pages(prefix):
     folder = prefix / "share/doc/whitecap"
-    links = re.findall(r"\]\((.+?)\)", (folder / "README.md").read_text())
+    links = re.findall(r"\]\(([^)#]+)", (folder / "README.md").read_text())
     assert "docs/transforms.md" in links
     assert [link for link in links if not (folder / link).exists()] == []
 

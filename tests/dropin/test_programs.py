@@ -60,8 +60,11 @@ def test_a_program_gives_the_vendors_answers(program, whitecap_run, monkeypatch,
     print(result.stderr, wanted[:12])
     assert result.returncode == 0
     actual = np.array(result.stdout.split(), float)
-    # Rounding errors follow the whole spectrum, whose values are near 300, and not the few that are printed.
-    np.testing.assert_allclose(actual, wanted, rtol=2e-6, atol=300 * 2e-6)
+    bound = min(0.1, 2e-5 * abs(wanted).max())
+    if name in ("plain", "reset", "own_contexts"):
+        # Rounding errors follow the whole spectrum, whose root mean square is 300. The values printed are near 3.
+        bound = 2e-6 * 300
+    np.testing.assert_allclose(actual, wanted, rtol=0, atol=bound)
     assert sections in (None, {heading for heading in (SERVED, FORWARDED) if heading in result.stderr})
 
 
