@@ -42,10 +42,13 @@ def interrupt_a_long_transform():
             os.sched_yield()
         os.kill(os.getpid(), signal.SIGINT)
 
+    # Planning has a worker too, which may end before the signal is heard. A second call does not plan.
+    x = np.zeros(10_000_019, "complex128")
+    whitecap.fft.fft(x)
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
-        whitecap.fft.fft(np.zeros(10_000_019, "complex128"))
+        whitecap.fft.fft(x)
     assert workers()
     assert_close(whitecap.fft.fft(noise(12, "complex128")), np.fft.fft(noise(12, "complex128")))
 
