@@ -7,6 +7,7 @@
 
 #include "kernels/support/numbers.hpp"
 #include "plan/fusion/known.hpp"
+#include "plan/fusion/unit_axes.hpp"
 #include "plan/fusion/unstack.hpp"
 #include "plan/pipeline/operations.hpp"
 
@@ -291,7 +292,9 @@ std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars) {
 
 CutGraph cut(const Graph& graph, const std::vector<Shape>& strides) {
   CutGraph result;
-  Copier(result).run(unstack(graph), strides);
+  Unstacked unstacked = unstack(graph);
+  unstacked.graph = match_unit_axes(unstacked.graph);
+  Copier(result).run(unstacked, strides);
   Cutter(result).run();
   return result;
 }

@@ -142,6 +142,18 @@ TEST(Fusing, StackedFieldsBecomeChannelsOfOneTile) {
   EXPECT_THAT(describe(schedule), testing::Not(testing::HasSubstr("stages map,"))) << "a pass has no transform in it";
 }
 
+TEST(Fusing, AnAxisOfLengthOneDoesNotSeparateTransforms) {
+  const auto product_of_fields = [](std::int64_t n) {
+    Graph graph;
+    const Value fields = fourier(input(graph, complex64, {2, n, n / 2 + 1}), Kind::c2r, true, {1, 2});
+    const Value product = reshape(shift(fields, 0, 0, 1) * shift(fields, 0, 1, 1), {n, n});
+    add_output(fourier(product, Kind::r2c, false, {0, 1}));
+    return graph;
+  };
+  EXPECT_THAT(describe(schedule_on_hopper(product_of_fields(512))), testing::ContainsRegex("r' map [0-9]+r"));
+  for (const char* place : {"tiny", "tiny-cluster", "device"}) expect_right(product_of_fields(20), place, 0);
+}
+
 TEST(Fusing, LinesThatAMaskEmptiesAreLeftOut) {
   Graph graph;
   const Value spectrum = fourier(input(graph, complex64, {4, 2048, 2048}), Kind::c2c, false, {1, 2});
