@@ -114,14 +114,13 @@ std::string CppRenderer::name(Value value) const {
   return is_inline(code(value)) ? expression(code(value)) : "v" + std::to_string(value);
 }
 
+std::string CppRenderer::not_finite(bool nan) const { return nan ? "__builtin_nan(\"\")" : "__builtin_huge_val()"; }
+
 /// Hexadecimal, so that neither rounding nor the locale can change it.
 std::string CppRenderer::literal(double number) const {
   const bool single = program_.precision == Scalar::f32;
   const double size = std::abs(single ? static_cast<float>(number) : number);
-  if (!std::isfinite(size))
-    return std::isnan(size) ? "(real)__builtin_nan(\"\")"
-           : number < 0     ? "(-(real)__builtin_huge_val())"
-                            : "(real)__builtin_huge_val()";
+  if (!std::isfinite(size)) return (number < 0 ? "(-(real)" : "((real)") + not_finite(std::isnan(size)) + ")";
   std::array<char, 32> digits{};
   char* const end = std::to_chars(digits.begin(), digits.end(), size, std::chars_format::hex).ptr;
   const std::string text = "0x" + std::string(digits.begin(), end) + (single ? "f" : "");

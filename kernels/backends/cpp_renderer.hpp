@@ -26,6 +26,8 @@ class CppRenderer {
   [[nodiscard]] virtual std::string attributes() const;
   /// The statements that the kernel starts with.
   [[nodiscard]] virtual std::string opening() const;
+  /// An expression for NaN, or else for infinity.
+  [[nodiscard]] virtual std::string not_finite(bool nan) const;
   virtual void write(const std::string& source) { text_ += source; }
   /// With `avoid_branch`, a predicate would serve better than a branch.
   virtual void render_group(Group group, bool avoid_branch);

@@ -26,6 +26,10 @@ class PtxRenderer final : public CppRenderer {
     return program().cluster == 1 ? text : text + " __cluster_dims__(" + std::to_string(program().cluster) + ", 1, 1)";
   }
 
+  [[nodiscard]] std::string not_finite(bool nan) const override {
+    return nan ? "__int_as_float(0x7fc00000)" : "__int_as_float(0x7f800000)";
+  }
+
   [[nodiscard]] std::string opening() const override {
     std::string text = "  " + assembly_.declarations() + ";\n";
     text += "  const unsigned shared_address = __cvta_generic_to_shared(shared);\n";

@@ -171,6 +171,7 @@ TEST_P(EveryForm, OfPipelineCompiles) {
       operands.resize(arity(function));
       x = x + graphs::apply(function, operands);
     }
+    x = graphs::apply("where", {graphs::apply("less", {x, constant(graph, -INFINITY)}), constant(graph, NAN), x});
     x = real(transform(x, {{plan::Kind::r2c, false, {1}}, {4}}));
     for (const int dtype : {WHITECAP_FLOAT32, WHITECAP_COMPLEX32, WHITECAP_BFLOAT16, WHITECAP_BOOL})
       add_output(cast(x, graphs::type_numbered(dtype)));
