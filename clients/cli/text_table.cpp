@@ -12,6 +12,18 @@ namespace {
 
 constexpr const char* blanks = " \t";
 
+/// Replaces full-width characters, the minus sign and wide or unbreakable spaces with their like in ASCII.
+void narrow(std::string& line) {
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    const std::string_view rest = std::string_view(line).substr(at);
+    if (rest.starts_with("\u00a0")) line.replace(at, 2, " ");
+    if (rest.size() < 3 || (line[at] & 0xf0) != 0xe0) continue;
+    const int code = (rest[0] & 0xf) << 12 | (rest[1] & 0x3f) << 6 | (rest[2] & 0x3f);
+    if (code >= 0xff01 && code <= 0xff5e) line.replace(at, 3, 1, static_cast<char>(code - 0xff01 + '!'));
+    if (code == 0x2212 || code == 0x3000) line.replace(at, 3, code == 0x2212 ? "-" : " ");
+  }
+}
+
 std::vector<std::string> read_lines(const std::string& path) {
   std::ifstream file(path);
   if (!file || std::filesystem::is_directory(path)) throw std::runtime_error("cannot read " + path);
@@ -22,6 +34,7 @@ std::vector<std::string> read_lines(const std::string& path) {
     if (letter == '\r' || (letter == '\n' && last != '\r')) lines.emplace_back();
   }
   if (lines[0].starts_with("\xef\xbb\xbf")) lines[0].erase(0, 3);
+  std::ranges::for_each(lines, narrow);
   return lines;
 }
 

@@ -66,6 +66,8 @@ def test_a_seed_keeps_its_large_scales_across_resolutions_and_precisions(program
         b",k,P\n0,20,1\n1,40,2.5\n",
         b",,\n,P,k\n,1,20\n,2.5,40\n",
         b'"20","1"\n"40","2,5"\n',
+        "\uff12\uff10\u3000\uff11\n40 2.5\n".encode(),
+        "20\u00a010e\u22121\n40\uff0c2\uff0e5\n".encode(),
     ],
 )
 def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program, saved):
