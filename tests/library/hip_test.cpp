@@ -210,7 +210,11 @@ TEST_F(Hip, EachCallMayFailInTurn) {
       run();
       run();
       const Graph graph(context, stream, run);
-      if (std::exchange(runtime->fail_in, -1) >= 0) return false;
+      // After a failure another pass may still be compiling, and reading the count.
+      if (runtime->fail_in >= 0) {
+        runtime->fail_in = -1;
+        return false;
+      }
       SCOPED_TRACE(runtime->failed);
       struck.insert(runtime->failed);
       if (status != WHITECAP_SUCCESS) {
