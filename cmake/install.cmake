@@ -6,7 +6,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/whitecap)
 install(TARGETS whitecap EXPORT whitecap-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/whitecap TYPE INCLUDE)
 install(FILES LICENSE NOTICE README.md CHANGELOG.md TYPE DOC)
-install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY docs TYPE DOC PATTERN site EXCLUDE)
 install(DIRECTORY clients/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/clients)
 install(EXPORT whitecap-targets NAMESPACE whitecap:: FILE whitecap-config.cmake DESTINATION ${package_folder})
 # A project that asks for an earlier minor version still compiles.

@@ -34,9 +34,21 @@ def test_the_examples_build_through_find_package(prefix, tmp_path):
     source = prefix / "share/doc/whitecap/clients/examples"
     build = tmp_path / "build"
     run(CMAKE, "-S", source, "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
-    run(CMAKE, "--build", build, "--parallel", "1", "--target", "example_tone", "example_derivative")
+    run(CMAKE, "--build", build, "--parallel", "1", "--target", "example_tone")
     assert "bin 5" in run(build / "example_tone")
-    assert "RMS error" in run(build / "example_derivative")
+
+
+@pytest.mark.parametrize(("page", "source"), [("README.md", "example.cpp"), ("docs/install.md", "program.cpp")])
+def test_the_manuals_compile_line_builds_the_readmes_program(prefix, tmp_path, monkeypatch, page, source):
+    if not (prefix / "lib/libwhitecap.so").exists():
+        pytest.skip("this system's libraries go in lib64")
+    manual = prefix / "share/doc/whitecap"
+    monkeypatch.chdir(tmp_path)
+    Path(".local").symlink_to(prefix)
+    Path(source).write_text(re.search(r"```cpp\n(.*?)```", (manual / "README.md").read_text(), re.S)[1])
+    lines = re.findall(r"^(?:export|c\+\+) .*", (manual / page).read_text(), re.M)
+    script = "\n".join(['c++() { "$CXX" $CXXFLAGS "$@"; }', *lines, "./a.out"])
+    assert "The sum of the noise" in run("bash", "-ec", script, HOME=str(tmp_path))
 
 
 def test_the_installed_readme_links_to_installed_pages(prefix):

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = Path(os.environ["WHITECAP_LIBRARY"])
-PAGES = {page.stem: page for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {page.stem: page for page in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]}
 BLOCKS = [
     (name, language, code)
     for name, page in PAGES.items()
@@ -29,6 +29,7 @@ def build_and_run(tmp_path):
         name, flags, standard = ("CC", "CFLAGS", "c99") if language == "c" else ("CXX", "CXXFLAGS", "c++20")
         compiler = [os.environ[name], *os.environ[flags].split(), f"-std={standard}", "-Wall", "-Wextra", "-Werror"]
         linking = [LIBRARY, f"-Wl,-rpath,{LIBRARY.parent}", "-o", tmp_path / "program"]
+        linking += ["-lfftw3"] if "<fftw3.h>" in code else []
         subprocess.run(
             [*compiler, "-Wno-missing-field-initializers", f"-I{ROOT}/include", source, *linking], check=True
         )
@@ -50,9 +51,8 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"^\| \[.*?\]\(docs/(\w+)\.md\)", PAGES["README"].read_text(), re.M)) == set(PAGES) - {
-        "README"
-    }
+    listed = re.findall(r"^\| \[.*?\]\((?:docs/)?(\w+)\.md\)", PAGES["README"].read_text(), re.M)
+    assert sorted([*listed, "README"]) == sorted(PAGES)
 
 
 @pytest.mark.parametrize(
@@ -85,12 +85,16 @@ def test_the_users_kernel_draws_the_librarys_values(build_and_run):
     build_and_run("cpp", ON_THE_HOST + kernel + comparison)
 
 
-@pytest.mark.parametrize("page", ["architecture", "cli", "runtime", "tuning"])
+def commands_of(page):
+    """All but the synopses, which have words in capitals, and those that run a program of the reader's."""
+    lines = re.findall(r"^(?:    )?((?:whitecap (?!wisdom \d|run )|printf ).*)", PAGES[page].read_text(), re.M)
+    return [line for line in lines if not re.search(r"\b[A-Z]{2,}\b", line)]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if any("whitecap" in line for line in commands_of(page))])
 def test_the_commands_succeed(page, program, tmp_path):
-    """All but the synopses, which have words in capitals, and those that need a compiler that is not installed."""
-    lines = re.findall(r"^(?:    )?((?:whitecap (?!wisdom \d)|printf ).*)", PAGES[page].read_text(), re.M)
-    commands = [line for line in lines if not re.search(r"\b[A-Z]{2,}\b", line)]
-    assert commands
+    """Those that need a compiler that is not installed are left out."""
+    commands = commands_of(page)
     info = program("info")
     for compiler, target in [("nvrtc", "sm_"), ("hiprtc", "gfx")]:
         if re.search(f"{compiler} +unavailable", info):

@@ -9,21 +9,33 @@ import pytest
 from scipy.io import wavfile
 from support import ROOT
 
-NAMES = ("README", "docs/python", "docs/fuse", "docs/signal", "docs/pytorch", "docs/jax")
-PAGES = "".join((ROOT / f"{name}.md").read_text(encoding="utf-8") for name in NAMES)
-EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGES, re.M | re.S)
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCKS = {page.stem: re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S) for page in PAGES}
+TUTORIAL = BLOCKS.pop("tutorial")
+EXAMPLES = {f"{page}-{k}": code for page, blocks in BLOCKS.items() for k, code in enumerate(blocks)}
+
+
+def run(code, names):
+    for package in re.findall(r"^import (cupy|torch|jax)", code, re.M):
+        pytest.importorskip(package)
+    exec(code, names)
 
 
 def test_the_manual_has_examples():
     assert len(EXAMPLES) >= 4
 
 
-@pytest.mark.parametrize("code", EXAMPLES, ids=range(len(EXAMPLES)))
-def test_an_example_passes_its_own_checks(code):
-    for package in re.findall(r"^import (cupy|torch|jax)", code, re.M):
-        pytest.importorskip(package)
-    assert "assert" in code
-    exec(code, {})
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_an_example_passes_its_own_checks(name):
+    assert "assert" in EXAMPLES[name]
+    run(EXAMPLES[name], {})
+
+
+@pytest.mark.parametrize("blocks", [TUTORIAL[:-1], TUTORIAL], ids=["cpu", "gpu"])
+def test_the_tutorial_runs_as_one_program(blocks, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("".join(blocks), {})
+    assert (tmp_path / "stars.png").read_bytes().startswith(b"\x89PNG")
 
 
 def spectrogram(*arguments):
