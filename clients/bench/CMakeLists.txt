@@ -2,7 +2,7 @@
 find_package(benchmark REQUIRED)
 
 # The suite and the plain kernels become string literals, so that the program needs no files.
-foreach(file suite.tsv plain_kernels.cu pointwise.hpp)
+foreach(file suite.tsv plain_kernels.cu pointwise.hpp values.hpp)
   file(READ ${file} text)
   cmake_path(GET file STEM stem)
   file(CONFIGURE OUTPUT ${stem}.inc CONTENT "R\"text(@text@)text\"\n" @ONLY)

@@ -3,37 +3,19 @@
 
 #include <algorithm>
 #include <array>
-#include <cfloat>
 #include <chrono>
 #include <cmath>
 #include <cstring>
-#include <random>
 #include <sstream>
+
+#include "clients/bench/values.hpp"
+#include "clients/common/transform.hpp"
 
 namespace whitecap::bench {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 using Microseconds = std::chrono::duration<double, std::micro>;
-
-template <class Real>
-void fill_with_noise(void* destination, std::size_t bytes) {
-  std::mt19937_64 engine;
-  std::uniform_real_distribution<Real> uniform(-1, 1);
-  std::generate_n(static_cast<Real*>(destination), bytes / sizeof(Real), [&] { return uniform(engine); });
-}
-
-template <class Real>
-double relative_difference(const void* values, const void* reference, std::size_t bytes) {
-  double error = 0;
-  double norm = 0;
-  for (std::size_t i = 0; i < bytes / sizeof(Real); ++i) {
-    const double expected = static_cast<const Real*>(reference)[i];
-    error += std::pow(static_cast<const Real*>(values)[i] - expected, 2);
-    norm += expected * expected;
-  }
-  return std::sqrt(error / norm);
-}
 
 class Cpu final : public Device {
  public:
@@ -46,13 +28,20 @@ class Cpu final : public Device {
   void store(void* destination, std::size_t bytes) const override { std::memset(destination, 0xff, bytes); }
 
   void noise(void* destination, std::size_t bytes, whitecap_precision precision) const override {
-    (precision == WHITECAP_F64 ? fill_with_noise<double> : fill_with_noise<float>)(destination, bytes);
+    for (Count i = 0, count = bytes / clients::real_bytes(precision); i < count; ++i)
+      put_noise(destination, i, Format(precision));
   }
 
   double difference(const void* values, const void* reference, std::size_t bytes,
                     whitecap_precision precision) const override {
-    const auto compare = precision == WHITECAP_F64 ? relative_difference<double> : relative_difference<float>;
-    return compare(values, reference, bytes);
+    double error = 0;
+    double norm = 0;
+    for (Count i = 0, count = bytes / clients::real_bytes(precision); i < count; ++i) {
+      const double expected = element(reference, i, Format(precision));
+      error += std::pow(element(values, i, Format(precision)) - expected, 2);
+      norm += expected * expected;
+    }
+    return std::sqrt(error / norm);
   }
 
  private:
@@ -72,10 +61,10 @@ std::unique_ptr<Device> Device::open(const std::string& name) {
   return open_gpu(name.starts_with("hip") ? Platform::hip : Platform::cuda, std::stoi(name.substr(name.find(':') + 1)));
 }
 
-// The bound leaves room for the vendor's own error, and none for one wrong element in 2^30.
+// The bound leaves room for the vendor's own error, and in f32 and f64 none for one wrong element in 2^30.
 double Device::checked_difference(const void* values, const void* reference, std::size_t bytes,
                                   whitecap_precision precision) const {
-  const double bound = 64 * (precision == WHITECAP_F64 ? DBL_EPSILON : FLT_EPSILON);
+  const double bound = std::array{64 * 0x1p-23, 64 * 0x1p-52, 4 * 0x1p-10, 4 * 0x1p-7}.at(precision);
   const double found = difference(values, reference, bytes, precision);
   if (found <= bound) return found;
   std::ostringstream message;
@@ -101,6 +90,15 @@ Timing Device::time(const Work& work, std::size_t bytes, const Work& reset) {
   std::vector<double> device;
   for (int sample = 0; sample < samples; ++sample) device.push_back(microseconds_between(2 * sample, 2 * sample + 1));
   return {median(device) / calls, median(host) / calls};
+}
+
+Timing Device::time_replayed(const std::function<void(void* stream)>& work, std::size_t bytes) {
+  constexpr int calls = 20;
+  const Timing timing = time(replayed([&](void* stream) {
+                               for (int call = 0; call < calls; ++call) work(stream);
+                             }),
+                             bytes);
+  return {timing.device_us / calls, timing.host_us / calls};
 }
 
 std::vector<Timing> Device::time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset) {

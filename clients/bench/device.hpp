@@ -37,9 +37,9 @@ class Device {
   virtual void copy(void* destination, const void* source, std::size_t bytes) const = 0;
   virtual void store(void* destination, std::size_t bytes) const = 0;
 
-  /// Fills with f32 or f64 noise on [-1, 1).
+  /// Fills with noise on [-1, 1).
   virtual void noise(void* destination, std::size_t bytes, whitecap_precision precision) const = 0;
-  /// The relative L2 difference of two f32 or f64 arrays, over every element.
+  /// The relative L2 difference of two arrays, over every element.
   virtual double difference(const void* values, const void* reference, std::size_t bytes,
                             whitecap_precision precision) const = 0;
 
@@ -57,6 +57,12 @@ class Device {
   /// Times rivals. Short work is bound by the host, whose speed drifts, so there they take several turns each.
   std::vector<Timing> time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset = {});
 
+  /// On a GPU, times `work` as one of several calls in a replayed graph, which leaves the host out.
+  Timing time_replayed(const std::function<void(void* stream)>& work, std::size_t bytes);
+
+  /// A GPU's events cost about 2 us, which must vanish in a sample.
+  bool is_short(std::size_t bytes) const { return platform() != Platform::cpu && bytes < (std::size_t{64} << 20); }
+
   static constexpr int max_samples = 100;
   int samples = 7;
 
@@ -65,10 +71,8 @@ class Device {
   virtual void mark(int index) = 0;
   /// Waits for both marks.
   virtual double microseconds_between(int first, int second) const = 0;
-
- private:
-  /// A GPU's events cost about 2 us, which must vanish in a sample.
-  bool is_short(std::size_t bytes) const { return platform() != Platform::cpu && bytes < (std::size_t{64} << 20); }
+  /// Captures what `work` queues on a stream. The result launches it on the default stream.
+  virtual Work replayed(const std::function<void(void* stream)>& /*work*/) const { return {}; }
 };
 
 std::unique_ptr<Device> open_gpu(Platform platform, int index);

@@ -5,11 +5,15 @@
 
 #include "clients/bench/device.hpp"
 #include "clients/bench/shared_library.hpp"
+#include "clients/bench/values.hpp"
+#include "clients/common/transform.hpp"
 
 namespace whitecap::bench {
 namespace {
 
 constexpr const char* kernel_source =
+#include "values.inc"
+// They come first.
 #include "plain_kernels.inc"
 #include "pointwise.inc"
     ;
@@ -73,16 +77,15 @@ class Gpu final : public Device {
   }
 
   void noise(void* destination, std::size_t bytes, whitecap_precision precision) const override {
-    const int is_f64 = precision == WHITECAP_F64;
-    launch(noise_, looping_threads, destination, std::uint64_t{bytes / (is_f64 ? 8 : 4)}, is_f64);
+    launch(noise_, looping_threads, destination, Count{bytes / clients::real_bytes(precision)}, Format(precision));
   }
 
   double difference(const void* values, const void* reference, std::size_t bytes,
                     whitecap_precision precision) const override {
-    const int is_f64 = precision == WHITECAP_F64;
     Sums sums;
     runtime_.call(cuda_ ? "cuMemcpyHtoD_v2" : "hipMemcpyHtoD", sums_, &sums, sizeof sums);
-    launch(compare_, looping_threads, values, reference, std::uint64_t{bytes / (is_f64 ? 8 : 4)}, is_f64, sums_);
+    launch(compare_, looping_threads, values, reference, Count{bytes / clients::real_bytes(precision)},
+           Format(precision), sums_);
     runtime_.call(cuda_ ? "cuMemcpyDtoH_v2" : "hipMemcpyDtoH", &sums, sums_, sizeof sums);
     return std::sqrt(sums.error / sums.norm);
   }
@@ -91,6 +94,26 @@ class Gpu final : public Device {
     void* function = nullptr;
     runtime_.call(name("ModuleGetFunction"), &function, module_, kernel);
     launch_with(function, count, std::array<void*, 2>{const_cast<void*>(step), &count}.data());
+  }
+
+  Work replayed(const std::function<void(void* stream)>& work) const override {
+    constexpr unsigned non_blocking = 1;
+    constexpr int relaxed_capture = 2;
+    void* stream = nullptr;
+    void* graph = nullptr;
+    void* ready = nullptr;
+    runtime_.call(cuda_ ? "cuStreamCreate" : "hipStreamCreateWithFlags", &stream, non_blocking);
+    runtime_.call(cuda_ ? "cuStreamBeginCapture_v2" : "hipStreamBeginCapture", stream, relaxed_capture);
+    work(stream);
+    runtime_.call(name("StreamEndCapture"), stream, &graph);
+    runtime_.call(name("GraphInstantiateWithFlags"), &ready, graph, 0ULL);
+    runtime_.call(name("GraphDestroy"), graph);
+    runtime_.call(cuda_ ? "cuStreamDestroy_v2" : "hipStreamDestroy", stream);
+    const std::shared_ptr<void> owner(ready,
+                                      [this](void* unused) { runtime_.invoke<int>(name("GraphExecDestroy"), unused); });
+    return [owner, replay = runtime_.function<int (*)(void*, void*)>(name("GraphLaunch"))] {
+      SharedLibrary::require(replay(owner.get(), nullptr), "a graph's launch");
+    };
   }
 
  private:

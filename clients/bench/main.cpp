@@ -26,7 +26,9 @@ struct Options {
   std::string filter;
   std::string suite_path;
   std::string tsv_path;
+  std::string baseline;
   int random_count = 0;
+  int regime_count = 0;
   std::uint64_t seed = 0;
   int mebibytes = -1;
   int samples = 7;
@@ -48,7 +50,12 @@ void add_options(CLI::App& app, Options& options) {
       app.add_option("--suite", options.suite_path, "Cases as lines of GROUP KIND PRECISION SHAPE BATCH");
   CLI::Option* random = app.add_option("--random", options.random_count, "Draw this many other cases like the suite's");
   random->transform(decimal(1, 1000))->excludes(suite);
-  app.add_option("--seed", options.seed, "Of the drawn cases")->transform(decimal<std::uint64_t>())->needs(random);
+  app.add_option("--regimes", options.regime_count, "Draw this many cases of each regime, such as in place or f16")
+      ->transform(decimal(1, 100))
+      ->excludes(suite, random);
+  app.add_option("--seed", options.seed, "Of the drawn cases")->transform(decimal<std::uint64_t>());
+  app.add_option("--baseline", options.baseline, "In fft: also time this other build of libwhitecap.so")
+      ->check(CLI::ExistingFile);
   app.add_option("--mebibytes", options.mebibytes, "Cut cases to this much input; 16 on the CPU, else 0: no limit")
       ->transform(decimal(0));
   app.add_option("--samples", options.samples, "Timings of each case, of which the median counts")
@@ -69,6 +76,7 @@ void add_options(CLI::App& app, Options& options) {
 
 std::vector<Case> chosen_suite(const Options& options) {
   if (options.random_count > 0) return random_suite(options.random_count, options.seed);
+  if (options.regime_count > 0) return regime_suite(options.regime_count, options.seed);
   if (options.suite_path.empty()) return standard_suite();
   std::ifstream file(options.suite_path);
   if (!file) throw std::runtime_error("cannot read " + options.suite_path);
@@ -77,11 +85,7 @@ std::vector<Case> chosen_suite(const Options& options) {
 
 void print_suite(const std::vector<Case>& suite) {
   std::cout << "group\tkind\tprecision\tshape\tbatch\n";
-  for (const Case& each : suite) {
-    std::string fields = each.name();
-    std::ranges::replace(fields, ' ', '\t');
-    std::cout << fields << '\t' << each.transform.batch << '\n';
-  }
+  for (const Case& each : suite) std::cout << each.line() << '\n';
 }
 
 int run(const Options& options) {
@@ -95,7 +99,8 @@ int run(const Options& options) {
               .describe = options.describe,
               .threads = options.threads,
               .kibibytes = options.kibibytes,
-              .fftw_wisdom = options.fftw_wisdom};
+              .fftw_wisdom = options.fftw_wisdom,
+              .baseline = options.baseline};
   const int default_mebibytes = bench.context.device() == "cpu" && options.mode != add_cpu_cases ? 16 : 0;
   bench.max_bytes = static_cast<std::size_t>(options.mebibytes < 0 ? default_mebibytes : options.mebibytes) << 20;
   if (bench.max_bytes > 0) bench.suite = shrunk(bench.suite, bench.max_bytes);
@@ -105,7 +110,8 @@ int run(const Options& options) {
     return 0;
   }
 
-  bench.standard = options.suite_path.empty() && options.random_count == 0 && bench.max_bytes == 0;
+  bench.standard =
+      options.suite_path.empty() && options.random_count + options.regime_count == 0 && bench.max_bytes == 0;
   bench.device = Device::open(bench.context.device());
   bench.device->samples = options.samples;
   Report report = options.mode(bench);

@@ -14,9 +14,9 @@ namespace whitecap::bench {
 class SharedLibrary {
  public:
   /// Opens the first of `names` that loads, or throws std::runtime_error.
-  SharedLibrary(std::initializer_list<const char*> names) {
+  SharedLibrary(std::initializer_list<const char*> names, int flags = 0) {
     for (const char* name : names) {
-      if ((handle_ = dlopen(name, RTLD_NOW)) != nullptr) return;
+      if ((handle_ = dlopen(name, RTLD_NOW | flags)) != nullptr) return;
     }
     throw std::runtime_error(std::string("cannot load ") + *names.begin() + ": " + dlerror());
   }

@@ -3,25 +3,32 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "clients/bench/device.hpp"
-#include "clients/common/transform.hpp"
+#include "clients/bench/suite.hpp"
 
 namespace whitecap::bench {
 
-/// An out-of-place transform on the default stream. C2R may overwrite its input.
+/// A peer's transform. C2R may overwrite its input.
 struct VendorPlan {
   std::size_t workspace_bytes = 0;
   /// Must be called before the first execution. All plans can share one workspace.
   std::function<void(void* workspace)> set_workspace;
   std::function<void(void* input, void* output)> execute;
+  std::function<void(void* stream)> set_stream;  ///< Until then it is the default stream.
 };
 
 struct VendorFft {
   std::string name;  ///< With its version.
-  /// Any thread that is bound to the device may call it. Only C2C reads the direction.
-  std::function<VendorPlan(const clients::Transform&, whitecap_direction)> plan;
+  /// Any thread that is bound to the device may call it. Only C2C reads the direction. Empty where the library has no
+  /// such transform.
+  std::function<std::optional<VendorPlan>(const Case&, whitecap_direction)> plan_case;
+
+  VendorPlan plan(const clients::Transform& transform, whitecap_direction direction) const {
+    return plan_case({.transform = transform}, direction).value();
+  }
 };
 
 struct FftwOptions {
@@ -34,5 +41,8 @@ VendorFft load_fftw(const FftwOptions& options);
 
 /// Throws std::runtime_error if the platform's library is not installed.
 VendorFft load_vendor_fft(Platform platform);
+
+/// Another build of Whitecap, in the vendor's role.
+VendorFft load_baseline(const std::string& path, const std::string& device);
 
 }  // namespace whitecap::bench
