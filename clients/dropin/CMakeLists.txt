@@ -17,7 +17,7 @@ else()
 endif()
 
 add_executable(whitecap_run run/main.cpp run/report.cpp)
-target_include_directories(whitecap_run PRIVATE ${PROJECT_SOURCE_DIR})
+target_include_directories(whitecap_run PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_options(whitecap_run PRIVATE ${WHITECAP_OWN_RUNTIME})
 set_target_properties(whitecap_run PROPERTIES OUTPUT_NAME whitecap-run RUNTIME_OUTPUT_DIRECTORY ${built})
 install(TARGETS whitecap_run RUNTIME ${installed})

@@ -38,6 +38,11 @@ def draw_once(seed: int) -> None:
     cupy.random.RandomState(seed).random_sample(1000)
 
 
+def reseed_and_draw(generator: int, offset: int) -> None:
+    curand.setGeneratorOffset(generator, offset)
+    curand.generateUniform(generator, DATA.data.ptr, 1000)
+
+
 def draw_in_turn(generator: int, count: int) -> None:
     curand.generateNormal(generator, DATA.data.ptr, count, 0, 1)
     curand.generateUniform(generator, DATA.data.ptr, count)
@@ -57,6 +62,9 @@ if __name__ == "__main__":
     )
     report("plan, run, destroy: C2C, new squares from 500", (partial(transform_image_once, n) for n in range(500, 508)))
     report("a new RandomState and 1000 values", (partial(draw_once, seed) for seed in range(30)))
+    reseeded = curand.createGenerator(curand.CURAND_RNG_PSEUDO_DEFAULT)
+    report("a new offset and 1000 values", (partial(reseed_and_draw, reseeded, 1000 * n) for n in range(100)))
+    report("2^25 more values", [partial(curand.generateUniform, reseeded, DATA.data.ptr, 1 << 25)] * 20)
     for values in (10_002, 1_000_002):
         made = curand.createGenerator(curand.CURAND_RNG_PSEUDO_DEFAULT)
         report(f"{values} normal, then as many uniform values", [partial(draw_in_turn, made, values)] * 2000)

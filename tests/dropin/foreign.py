@@ -24,22 +24,16 @@ def argument(value):
 
 
 class Api:
-    """A library's functions without their prefix. Arrays are passed as pointers. It counts the calls."""
+    """A library's functions without their prefix. Arrays are passed as pointers."""
 
     def __init__(self, path, prefix=None):
         self.path = path
         self.prefix = prefix or path.name[3:].split(".")[0]
         self.library = ctypes.CDLL(str(path))
-        self.calls = 0
 
     def __getattr__(self, name):
         function = getattr(self.library, self.prefix + name)
-
-        def call(*arguments):
-            self.calls += 1
-            return function(*map(argument, arguments))
-
-        return call
+        return lambda *arguments: function(*map(argument, arguments))
 
     def made_by(self, name, *arguments):
         """The handle that a call writes through its first parameter."""

@@ -7,10 +7,12 @@
 
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 #include <iterator>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 __device__ cufftComplex ramp(void* input, unsigned long long offset, void*, void*) {
@@ -34,11 +36,11 @@ float* array() {
   return data;
 }
 
-void show(const float* data) {
+void show(const float* data, double scale = 1) {
   float values[24];
   say(cudaDeviceSynchronize());
-  cudaMemcpy(values, data, sizeof values, cudaMemcpyDeviceToHost);
-  for (const float value : values) std::printf("%.8g ", value);
+  cudaMemcpy(values, data, sizeof values, cudaMemcpyDefault);
+  for (const float value : values) std::printf("%.8g ", value * scale);
 }
 
 void run(cufftHandle plan) {
@@ -112,6 +114,58 @@ void guru() {
   fftwf_execute(plan);
   fftwf_destroy_plan(plan);
   for (const float value : data) std::printf("%.8g ", value);
+}
+
+void fftw_basic() {
+  std::vector<float> data(30 * 14);
+  fftwf_complex spectrum[30 * 8];
+  for (std::size_t i = 0; i < data.size(); ++i) data[i] = std::cos(0.1 * i * i);
+  const fftwf_plan plan = fftwf_plan_dft_r2c_2d(30, 14, data.data(), spectrum, FFTW_ESTIMATE);
+  fftwf_execute(plan);
+  fftwf_destroy_plan(plan);
+  for (const auto& value : spectrum) std::printf("%.8g %.8g ", value[0], value[1]);
+}
+
+// Each thread has its own stream behind the one handle, and each plan needs a work area.
+void threads() {
+  std::vector<float*> arrays{array(), array(), array(), array()};
+  std::vector<std::thread> all;
+  for (float* const data : arrays) {
+    all.emplace_back([data] {
+      cufftHandle plan = 0;
+      cufftPlan1d(&plan, size / 2, CUFFT_C2C, 1);
+      cufftSetStream(plan, cudaStreamPerThread);
+      for (int step = 0; step < 4; ++step) cufftXtExec(plan, data, data, step % 2 == 0 ? CUFFT_FORWARD : CUFFT_INVERSE);
+      cudaStreamSynchronize(cudaStreamPerThread);
+      cufftDestroy(plan);
+    });
+  }
+  for (std::thread& thread : all) thread.join();
+  for (const float* const data : arrays) show(data, 4.0 / size / size);
+}
+
+void pinned_memory() {
+  float* data = nullptr;
+  cufftHandle plan = 0;
+  cudaMallocHost(&data, sizeof(float) * size);
+  cudaMemcpy(data, array(), sizeof(float) * size, cudaMemcpyDefault);
+  say(cufftPlan2d(&plan, 16, 64, CUFFT_R2C));
+  say(cufftXtExec(plan, data, data, CUFFT_FORWARD));
+  show(data);
+}
+
+// The plan outlives its stream, and main.
+void late_destruction() {
+  static cufftHandle plan = 0;
+  std::atexit([] { cufftDestroy(plan); });
+  cudaStream_t stream = nullptr;
+  float* const data = array();
+  cudaStreamCreate(&stream);
+  say(cufftPlan1d(&plan, 1024, CUFFT_C2C, 2));
+  say(cufftSetStream(plan, stream));
+  for (const int direction : {CUFFT_FORWARD, CUFFT_INVERSE}) say(cufftXtExec(plan, data, data, direction));
+  cudaStreamDestroy(stream);
+  show(data, 1.0 / 1024);
 }
 
 void callback() {
@@ -199,17 +253,18 @@ void element_aligned() {
   }
 }
 
+// Nothing announces the capture: the generator has only met the default stream, and was reseeded many times.
 void draws_in_a_graph() {
-  for (const curandRngType_t type :
-       {CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_MRG32K3A, CURAND_RNG_PSEUDO_PHILOX4_32_10}) {
+  for (const curandRngType_t type : {CURAND_RNG_PSEUDO_XORWOW, CURAND_RNG_PSEUDO_MRG32K3A,
+                                     CURAND_RNG_PSEUDO_PHILOX4_32_10, CURAND_RNG_QUASI_SOBOL32}) {
     curandGenerator_t generator = nullptr;
     float* const data = array();
     say(curandCreateGenerator(&generator, type));
-    say(curandSetPseudoRandomGeneratorSeed(generator, 5));
-    cudaStream_t warm_up = nullptr;
-    cudaStreamCreate(&warm_up);
-    say(curandSetStream(generator, warm_up));
-    say(curandGenerateNormal(generator, data, 5000, 0, 1));
+    for (int round = 0; round < 30; ++round) {
+      curandSetPseudoRandomGeneratorSeed(generator, round / 2);
+      if (round % 3 == 0) say(curandSetGeneratorOffset(generator, round));
+      say(curandGenerateNormal(generator, data, 5000, 0, 1));
+    }
     say(curandGenerateUniform(generator, data, 333));
     show(data);
     const auto work = [&](cudaStream_t stream) {
@@ -222,12 +277,10 @@ void draws_in_a_graph() {
   }
 }
 
-void draws_in_a_sudden_graph() {
+void first_draw_in_a_graph() {
   curandGenerator_t generator = nullptr;
   float* const data = array();
   curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
-  say(curandGenerateUniform(generator, data, 1000));
-  show(data);
   const auto work = [&](cudaStream_t stream) {
     curandSetStream(generator, stream);
     say(curandGenerateUniform(generator, data, 1000));
@@ -258,6 +311,10 @@ int main(int /*argc*/, char** argv) {
                                                    PROGRAM(reset),
                                                    PROGRAM(own_contexts),
                                                    PROGRAM(guru),
+                                                   PROGRAM(fftw_basic),
+                                                   PROGRAM(threads),
+                                                   PROGRAM(pinned_memory),
+                                                   PROGRAM(late_destruction),
                                                    PROGRAM(callback),
                                                    PROGRAM(late_callback),
                                                    PROGRAM(properties),
@@ -266,7 +323,7 @@ int main(int /*argc*/, char** argv) {
                                                    PROGRAM(strided_in_a_graph),
                                                    PROGRAM(element_aligned),
                                                    PROGRAM(draws_in_a_graph),
-                                                   PROGRAM(draws_in_a_sudden_graph),
+                                                   PROGRAM(first_draw_in_a_graph),
                                                    PROGRAM(other_generators)};
   programs.at(argv[1])();
 }

@@ -17,6 +17,18 @@ def test_hipfft_scales_its_output(dropin, device):
     assert device.download(device.output, x).tolist() == [2] + [0] * 7
 
 
+def test_a_work_area_whose_size_the_program_never_asked_for_is_left_alone(dropin, device):
+    """The program sized it for cuFFT, so it may be too small."""
+    api, x, marks = dropin["cufft"], np.ones(1 << 18, np.complex64), np.full(1 << 18, 7, np.complex64)
+    plan = api.made_by("Plan1d", x.size, C2C, 1)
+    assert api.SetWorkArea(plan, device.work) == 0
+    device.upload(device.work, marks)
+    device.upload(device.input, x)
+    assert api.ExecC2C(plan, device.input, device.input, -1) == 0
+    assert device.download(device.input, x)[:2].tolist() == [x.size, 0]
+    assert np.array_equal(device.download(device.work, marks), marks)
+
+
 def test_the_minimal_policy_needs_no_work_area(dropin, device):
     api = dropin["cufft"]
     plan, size, x = api.made_by("Create"), longs(0), np.ones((64, 64, 64), np.complex64)

@@ -99,6 +99,15 @@ def test_the_callers_preloads_stay_first(whitecap_run):
     assert whitecap_run("printenv", "LD_PRELOAD", LD_PRELOAD="libm.so.6").stdout.startswith("libm.so.6:/")
 
 
+def test_a_program_built_with_a_sanitizer_runs(whitecap_run, tmp_path):
+    (tmp_path / "main.c").write_text("int main(void) { return 7; }")
+    if subprocess.run(["cc", "-fsanitize=address", "main.c"], cwd=tmp_path).returncode != 0:
+        pytest.skip("needs AddressSanitizer")
+    result = whitecap_run(tmp_path / "a.out", ASAN_OPTIONS="detect_leaks=0")
+    assert (result.returncode, result.stderr) == (7, "")
+    assert whitecap_run("printenv", "ASAN_OPTIONS", ASAN_OPTIONS="exitcode=9").stdout.endswith(":exitcode=9\n")
+
+
 def test_a_missing_program_is_an_error(whitecap_run):
     for words, cause in (
         ([], "PROGRAM is required"),

@@ -12,24 +12,17 @@ SOURCE = Path(__file__).with_name("programs.cu")
 SERVED, FORWARDED = "transforms and draws that Whitecap ran", "calls that went to"
 
 
-@pytest.fixture(scope="module")
-def program(gpu, tmp_path_factory):
+@pytest.fixture(scope="module", params=["CUFFT", "CUFFT11"])
+def program(gpu, tmp_path_factory, request):
+    """Built against the cuFFT of CUDA 13, and of CUDA 12."""
     if shutil.which("nvcc") is None:
         pytest.skip("needs nvcc")
-    folder = tmp_path_factory.mktemp("programs")
-    libraries = Path(os.environ["CUFFT"]).parent
-    linking = [
-        f"-L{libraries}",
-        f"-Xlinker=-rpath={libraries}",
-        "-l:libcufft.so.12",
-        "-l:libcufftw.so.12",
-        "-l:libcurand.so.10",
-    ]
-    for options in (
-        ["-dc", "-fatbin", "-gencode=arch=compute_75,code=lto_75", "-o", "callback.fatbin"],
-        [*linking, "-lcuda"],
-    ):
-        subprocess.run(["nvcc", SOURCE, *options], cwd=folder, check=True)
+    folder, cufft = tmp_path_factory.mktemp("programs"), Path(os.environ[request.param])
+    linking = ["-lcuda"]
+    for library in (cufft, cufft.with_name(cufft.name.replace("fft", "fftw")), Path(os.environ["CURAND"])):
+        linking += [f"-L{library.parent}", f"-Xlinker=-rpath={library.parent}", f"-l:{library.name}"]
+    for options in (["-dc", "-fatbin", "-gencode=arch=compute_75,code=lto_75", "-o", "callback.fatbin"], linking):
+        subprocess.run(["nvcc", SOURCE, f"-I{cufft.parent}/../include", *options], cwd=folder, check=True)
     return folder / "a.out"
 
 
@@ -40,6 +33,10 @@ def program(gpu, tmp_path_factory):
         ("reset", {SERVED}),
         ("own_contexts", {SERVED}),
         ("guru", {FORWARDED}),
+        ("fftw_basic", {SERVED}),
+        ("threads", {SERVED}),
+        ("pinned_memory", {SERVED}),
+        ("late_destruction", {SERVED}),
         ("callback", {FORWARDED}),
         ("late_callback", None),
         ("properties", {FORWARDED}),
@@ -57,7 +54,7 @@ def test_a_program_gives_the_vendors_answers(program, whitecap_run, monkeypatch,
     names = ["plain"] * 4 if name == "reset" else [name]
     wanted = np.array("".join(subprocess.check_output([program, each], text=True) for each in names).split(), float)
     result = whitecap_run("--report", program, name)
-    print(result.stderr, wanted[:12])
+    print(result.stderr, wanted.tolist()[:200])
     assert result.returncode == 0
     actual = np.array(result.stdout.split(), float)
     bound = min(0.1, 2e-5 * abs(wanted).max())
@@ -69,7 +66,7 @@ def test_a_program_gives_the_vendors_answers(program, whitecap_run, monkeypatch,
 
 
 def test_a_capture_that_the_vendor_cannot_join_gives_new_values_at_each_replay(program, whitecap_run):
-    numbers = np.array(whitecap_run(program, "draws_in_a_sudden_graph").stdout.split(), float)
+    numbers = np.array(whitecap_run(program, "first_draw_in_a_graph").stdout.split(), float)
     statuses, values = numbers[numbers == numbers.round()], numbers[numbers != numbers.round()]
-    assert statuses.tolist() == [0] * 8
-    assert len(set(values)) == 3 * 24 and 0 < values.min() < 0.2 and 0.8 < values.max() < 1
+    assert statuses.tolist() == [0] * 6
+    assert len(set(values)) == 2 * 24 and 0 < values.min() < 0.2 and 0.8 < values.max() < 1

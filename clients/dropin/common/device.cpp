@@ -123,7 +123,8 @@ std::shared_ptr<const Context> current_context(bool without_workspace) {
 
 bool is_capturing(whitecap_stream stream) {
   int status = 0;
-  return either_runtime("StreamIsCapturing", stream, &status) && status != 0;
+  // The default stream cannot be captured.
+  return stream != nullptr && either_runtime("StreamIsCapturing", stream, &status) && status != 0;
 }
 
 RelaxedCapture::RelaxedCapture() : swapped_(either_runtime("ThreadExchangeStreamCaptureMode", &mode_)) {}

@@ -2,6 +2,7 @@
 #include "clients/dropin/fft/plan.hpp"
 
 #include <algorithm>
+#include <future>
 
 namespace whitecap::dropin::fft {
 namespace {
@@ -22,14 +23,19 @@ std::shared_ptr<whitecap_plan> transform_of(const Layout& layout, const Context&
                    nullptr, 1, 0, type.kind, type.precision, batch.length);
 }
 
-/// Some layouts have no form in place. Executing one that way says so.
+std::size_t workspace_of(const whitecap_plan* transform, whitecap_placement placement) {
+  std::size_t bytes = 0;
+  const whitecap_status status = whitecap_plan_workspace(transform, placement, &bytes);
+  // Some layouts have no form in place. Executing one that way says so.
+  if (status != WHITECAP_INVALID_ARGUMENT || placement != WHITECAP_IN_PLACE) check(status);
+  return bytes;
+}
+
+/// Enough for either placement. Each takes a search of some milliseconds, so the two are planned side by side.
 std::size_t workspace_of(const whitecap_plan* transform) {
-  std::size_t out_of_place = 0;
-  std::size_t in_place = 0;
-  check(whitecap_plan_workspace(transform, WHITECAP_OUT_OF_PLACE, &out_of_place));
-  const whitecap_status status = whitecap_plan_workspace(transform, WHITECAP_IN_PLACE, &in_place);
-  if (status != WHITECAP_INVALID_ARGUMENT) check(status);
-  return std::max(out_of_place, in_place);
+  auto in_place = std::async([&] { return workspace_of(transform, WHITECAP_IN_PLACE); });
+  const std::size_t out_of_place = workspace_of(transform, WHITECAP_OUT_OF_PLACE);
+  return std::max(out_of_place, in_place.get());
 }
 
 bool aligned(const void* pointer, std::size_t bytes) { return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0; }
@@ -114,10 +120,13 @@ void Plan::execute(const void* input, void* output, int direction) {
             "this real transform goes the other way");
   }
   const bool whole_elements = aligned(input, complex_bytes(precision)) && aligned(output, complex_bytes(precision));
-  require(whole_elements || !is_nvidia(), invalid_value, "the input or the output is not aligned as a complex number");
+  // Whitecap can run without these two. Whether that is an error is for cuFFT to say, except that it cannot plan during
+  // a capture.
+  const auto strict = [&] { return is_nvidia() && !is_capturing(settings_.stream); };
+  require(whole_elements || !strict(), invalid_value, "the input or the output is not aligned as a complex number");
   require_made();
   insist(input != nullptr && output != nullptr, bad_argument, "the input or the output is null");
-  require(settings_.workspace != nullptr || auto_allocation_ || !is_nvidia() || work_size() == 0, no_workspace,
+  require(settings_.workspace != nullptr || auto_allocation_ || work_size() == 0 || !strict(), no_workspace,
           "auto-allocation is off, and no work area has been set");
 
   if (input == output && needs_staging_in_place(layout_)) {
@@ -136,8 +145,10 @@ void Plan::run(const void* input, void* output, int direction, bool whole_elemen
   execution.input = input;
   execution.output = output;
   execution.direction = direction == inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD;
-  // The work size holds for aligned data in an aligned area. Any other execution borrows from the pool.
-  if (!whole_elements || !aligned(execution.workspace, 16)) execution.workspace = nullptr;
+  // The program's area will do only if Whitecap stated its size, which holds for aligned data in an aligned area. Any
+  // other execution borrows from the pool.
+  const bool sized = work_size_ || size_told_;
+  if (!sized || !whole_elements || !aligned(execution.workspace, 16)) execution.workspace = nullptr;
   if (execution.workspace != nullptr) execution.workspace_bytes = work_size();
   borrowed_ |= execution.workspace == nullptr;
   if (const whitecap_status status = whitecap_execute_with(transform_.get(), &execution)) {

@@ -15,8 +15,6 @@ class History {
  public:
   void add(const whitecap_distribution& distribution, std::uint64_t count);
 
-  [[nodiscard]] bool empty() const { return draws_.empty(); }
-
   /// Repeats the draws into scratch memory, and waits for them. Throws NoVendor if they are lost.
   void repeat(const Twin& twin, const Context& context, const Stream& stream) const;
 

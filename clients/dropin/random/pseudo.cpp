@@ -1,6 +1,5 @@
 // XORWOW, MRG32k3a and Philox: Whitecap's generator in a vendor's ordering, with that vendor's rules for reseeding.
 #include <array>
-#include <atomic>
 
 #include "clients/dropin/random/generator.hpp"
 #include "clients/dropin/random/history.hpp"
@@ -10,9 +9,6 @@ namespace whitecap::dropin::rng {
 namespace {
 
 enum Ordering { best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104 };
-
-/// A process prepares only so many, because each takes the time of the vendor's seeding.
-constexpr int most_standbys = 64;
 
 whitecap_ordering ordering_of(int ordering) {
   if (!is_nvidia()) return WHITECAP_ORDERING_ROCRAND;
@@ -39,9 +35,9 @@ class Pseudo final : public Generator {
   [[nodiscard]] whitecap_type word_type() const override { return WHITECAP_TYPE_U32; }
   void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) override;
   void fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count);
-  [[nodiscard]] std::unique_ptr<Twin> seeded_twin(const VendorLibrary& vendor) const;
-  void prepare_standby();
-  void seed_standby();
+  void seed_standby(const VendorLibrary& vendor);
+  /// Whether the standby is ready. The first call after a new start seeds it.
+  bool stand_by();
   void start_at(const whitecap_generator_state& settings);
 
   /// Goes on with other settings, from where the vendor's generator would.
@@ -54,9 +50,10 @@ class Pseudo final : public Generator {
   std::uint64_t vendor_offset_ = 0;
   int ordering_ = standard;
   whitecap::Generator source_;
-  /// The vendor's generator at `start_`, ready to take over even during a capture.
+  /// The vendor's generator, which has drawn nothing. Once seeded, it can take over even during a capture.
   std::unique_ptr<Twin> standby_;
-  /// For captures that have no standby.
+  enum { unseeded, ready, absent } standby_state_ = unseeded;
+  /// For captures that the standby is not ready for.
   std::optional<whitecap::Generator> graph_source_;
 };
 
@@ -64,7 +61,7 @@ void Pseudo::start_at(const whitecap_generator_state& settings) {
   source_.set_state(settings);
   start_ = settings;
   history_ = {};
-  standby_.reset();
+  standby_state_ = unseeded;
   graph_source_.reset();
 }
 
@@ -111,7 +108,7 @@ void Pseudo::set_ordering(int ordering) {
 
 void Pseudo::generate_seeds() {
   if (is_nvidia()) restart(start_);
-  if (standby_ == nullptr && history_.empty()) prepare_standby();
+  if (!origin_.on_host && !is_capturing(stream_)) stand_by();
 }
 
 void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::int64_t count) {
@@ -119,23 +116,19 @@ void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::
   insist(!in_pairs || count % 2 == 0 || !is_nvidia() || start_.engine == WHITECAP_PHILOX, length_not_multiple,
          "this generator makes normal values in pairs");
   insist(distribution.kind != WHITECAP_POISSON || distribution.a > 0, out_of_range, "lambda must be positive");
-  // The default stream cannot be captured.
-  if (stream_ != nullptr && !origin_.on_host) {
+  if (!origin_.on_host) {
     if (is_capturing(stream_)) return fill_in_graph(distribution, output, count);
-    if (standby_ == nullptr && history_.empty()) prepare_standby();
+    stand_by();
   }
   // Each change of type leaves the lanes at more places, and a fill slows down with their number.
-  if (history_.full()) {
-    if (standby_ == nullptr) seed_standby();
-    if (standby_ != nullptr) lack("the vendor's speed for draws that keep changing type");
-  }
+  if (history_.full() && stand_by()) lack("draws that keep changing type at the vendor's speed");
   source_.fill(distribution, output, count, stream_);
   history_.add(distribution, count);
 }
 
 // Each replay must give new values, which takes a state on the device. Whitecap has that only in its own ordering.
 void Pseudo::fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count) {
-  if (standby_ != nullptr) lack("the vendor's stream of numbers in a captured graph");
+  if (standby_state_ == ready) lack("the vendor's stream of numbers in a captured graph");
   if (!graph_source_) {
     const std::uint64_t unused_by_lanes = (std::uint64_t{1} << 62) + start_.offset;
     graph_source_.emplace(*context_, whitecap_generator_state{.seed = start_.seed, .stream = unused_by_lanes},
@@ -144,35 +137,35 @@ void Pseudo::fill_in_graph(const whitecap_distribution& distribution, void* outp
   graph_source_->fill(distribution, output, count, stream_);
 }
 
-std::unique_ptr<Twin> Pseudo::seeded_twin(const VendorLibrary& vendor) const {
-  std::unique_ptr<Twin> twin = new_twin(vendor);
-  if (ordering_ != standard) twin->require("SetGeneratorOrdering", ordering_);
-  twin->require("SetPseudoRandomGeneratorSeed", start_.seed);
-  twin->require("SetGeneratorOffset", start_.offset);
-  if (!origin_.on_host) twin->require("GenerateSeeds");
-  return twin;
+void Pseudo::seed_standby(const VendorLibrary& vendor) {
+  if (standby_ == nullptr) standby_ = new_twin(vendor);
+  standby_->require("SetGeneratorOrdering", ordering_);
+  standby_->require("SetPseudoRandomGeneratorSeed", start_.seed);
+  standby_->require("SetGeneratorOffset", start_.offset);
+  if (origin_.on_host) return;
+  standby_->require("SetStream", stream_);
+  standby_->require("GenerateSeeds");
 }
 
-// Seeding waits for the whole device, which would end a capture. So it is done where the vendor would have done it.
-void Pseudo::prepare_standby() {
-  static std::atomic<int> prepared = 0;
-  if (origin_.on_host || prepared >= most_standbys || is_capturing(stream_)) return;
-  ++prepared;
-  seed_standby();
-}
-
-void Pseudo::seed_standby() {
+// Seeding waits for the whole device, which would end a capture, and nothing tells in advance that one will come. So
+// the standby is seeded at each call where the vendor's generator would have been.
+bool Pseudo::stand_by() {
+  if (standby_state_ != unseeded) return standby_state_ == ready;
+  standby_state_ = absent;
   const VendorLibrary* const vendor = any_vendor(origin_.call);
-  if (vendor == nullptr) return;
+  if (vendor == nullptr) return false;
   try {
-    standby_ = seeded_twin(*vendor);
+    seed_standby(*vendor);
   } catch (const NoVendor&) {
-    // Whitecap goes on drawing.
+    return false;
   }
+  standby_state_ = ready;
+  return true;
 }
 
 std::unique_ptr<Twin> Pseudo::twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) {
-  std::unique_ptr<Twin> twin = standby_ != nullptr ? std::move(standby_) : seeded_twin(vendor);
+  if (std::exchange(standby_state_, unseeded) != ready) seed_standby(vendor);
+  std::unique_ptr<Twin> twin = std::move(standby_);
   // The program's stream may be capturing.
   const Stream aside(*context_);
   if (!origin_.on_host) twin->require("SetStream", aside.get());

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <system_error>
 
+#include "clients/dropin/common/library.hpp"
 #include "clients/dropin/common/record.hpp"
 #include "clients/dropin/run/report.hpp"
 
@@ -40,8 +41,7 @@ std::string preload_list(const fs::path& folder) {
     throw std::runtime_error("LD_PRELOAD cannot name a path with a space or a colon: move Whitecap out of " +
                              folder.string());
   }
-  const char* const inherited = std::getenv("LD_PRELOAD");
-  std::string list = inherited == nullptr ? "" : inherited;
+  std::string list = environment("LD_PRELOAD");
   for (const char* name :
        {"libcufft.so.12", "libcufft.so.11", "libcurand.so.10", "libhipfft.so.0", "libhiprand.so.1"}) {
     // The loader would only warn, and the program would run on the vendor's library.
@@ -134,6 +134,8 @@ int run(char** words) {
   if (words[0] == nullptr) return complain("PROGRAM is required");
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
   setenv("LD_PRELOAD", preload_list(folder).c_str(), 1);
+  // A program built with AddressSanitizer aborts behind any preload, in case that replaces malloc. These do not.
+  setenv("ASAN_OPTIONS", ("verify_asan_link_order=0:" + environment("ASAN_OPTIONS")).c_str(), 1);
   if (report) return run_and_report(words, folder);
   become(words);
 }
