@@ -65,6 +65,7 @@ if __name__ == "__main__":
     reseeded = curand.createGenerator(curand.CURAND_RNG_PSEUDO_DEFAULT)
     report("a new offset and 1000 values", (partial(reseed_and_draw, reseeded, 1000 * n) for n in range(100)))
     report("2^25 more values", [partial(curand.generateUniform, reseeded, DATA.data.ptr, 1 << 25)] * 20)
+    report("2^25 Poisson counts", [partial(curand.generatePoisson, reseeded, DATA.data.ptr, 1 << 25, 10)] * 20)
     for values in (10_002, 1_000_002):
         made = curand.createGenerator(curand.CURAND_RNG_PSEUDO_DEFAULT)
         report(f"{values} normal, then as many uniform values", [partial(draw_in_turn, made, values)] * 2000)

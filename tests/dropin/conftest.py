@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from foreign import Api, Device, longs
+from foreign import Api, Device
 
 DROPIN = Path(os.environ["DROPIN"])
 
@@ -26,8 +26,6 @@ def gpu(device):
 def dropin():
     files = {"cufft": 12, "hipfft": 0, "curand": 10, "hiprand": 1}
     apis = {name: Api(DROPIN / f"lib{name}.so.{major}") for name, major in files.items()}
-    # A drop-in looks only once for a library to stand by, so it must not first do so in a test that hides them.
-    assert apis["curand"].GetVersion(longs(0)) == 0
     return apis | {"cufft11": Api(DROPIN / "libcufft.so.11")}
 
 

@@ -86,13 +86,32 @@ def test_a_generator_that_goes_over_after_mixed_draws_is_where_curands_would_be(
 
 def test_draws_that_keep_changing_type_go_over_in_step(both):
     def program(api, generator):
-        drawn = [draw(api, generator, call, 1001) for _ in range(40) for call in (WORDS, UNIFORM)]
+        drawn = [draw(api, generator, call, 101) for _ in range(40) for call in (WORDS, UNIFORM)]
         # Whitecap's counts are not cuRAND's, so these show who is drawing.
         counts = np.zeros(50, np.uint32)
         return drawn, api.GeneratePoisson(generator, counts, 50, ctypes.c_double(30)), counts.tolist()
 
     ours, theirs = both(101, program)
     assert ours == theirs
+
+
+def test_a_long_run_of_xorwow_on_the_host_goes_over_in_step(both):
+    def program(api, generator):
+        drawn, counts = [draw(api, generator, WORDS, 5001) for _ in range(8)], np.zeros(50, np.uint32)
+        return drawn, api.GeneratePoisson(generator, counts, 50, ctypes.c_double(30)), counts.tolist()
+
+    ours, theirs = both(101, program)
+    assert ours == theirs
+
+
+@pytest.mark.parametrize("mean", [0.1, 1999.9, 2000, 400_000])
+def test_the_stream_goes_on_in_step_after_poisson_counts(both, mean):
+    def program(api, generator):
+        status = api.GeneratePoisson(generator, np.zeros(101, np.uint32), 101, ctypes.c_double(mean))
+        return status, draw(api, generator, WORDS, 4200)
+
+    ours, theirs = both(101, program)
+    assert ours == theirs and ours[0] == 0
 
 
 def test_tables_are_curands(dropin, real_curand):

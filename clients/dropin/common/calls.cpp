@@ -76,6 +76,7 @@ int forwarded(const Call& call, const VendorLibrary& vendor, const std::string& 
 }
 
 const VendorLibrary* any_vendor(const Call& call) {
+  if (environment(library.variable) == "none") return nullptr;
   static const std::optional<VendorLibrary> vendor = [&]() -> std::optional<VendorLibrary> {
     try {
       return VendorLibrary::of(call.caller);
@@ -89,12 +90,12 @@ const VendorLibrary* any_vendor(const Call& call) {
 const VendorLibrary* bypass(const Call& call) {
   if (VendorLibrary::entered() != nullptr || is_nvidia()) return VendorLibrary::entered();
   // Built for NVIDIA's platform, hipFFT and hipRAND have another ABI, and call cuFFT and cuRAND, which are replaced.
-  static const bool wraps_nvidias = [&] {
+  static const VendorLibrary* const wrapper = [&] {
     const VendorLibrary* const vendor = any_vendor(call);
-    return vendor != nullptr &&
-           (vendor->symbol("cufftCreate") != nullptr || vendor->symbol("curandGenerate") != nullptr);
+    const auto has = [&](const char* name) { return vendor != nullptr && vendor->symbol(name) != nullptr; };
+    return has("cufftCreate") || has("curandGenerate") ? vendor : nullptr;
   }();
-  return wraps_nvidias ? any_vendor(call) : nullptr;
+  return wrapper;
 }
 
 void write_version_part(int part, int* value, int invalid_status) {

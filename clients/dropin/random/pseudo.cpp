@@ -10,6 +10,9 @@ namespace {
 
 enum Ordering { best = 100, standard = 101, seeded = 102, legacy = 103, dynamic = 104 };
 
+/// So many values of XORWOW, in short draws on the host, take Whitecap about as long as the vendor's seeding.
+constexpr std::uint64_t values_worth_a_seeding = 1 << 15;
+
 whitecap_ordering ordering_of(int ordering) {
   if (!is_nvidia()) return WHITECAP_ORDERING_ROCRAND;
   return ordering == legacy ? WHITECAP_ORDERING_CURAND_LEGACY : WHITECAP_ORDERING_CURAND;
@@ -35,6 +38,8 @@ class Pseudo final : public Generator {
   [[nodiscard]] whitecap_type word_type() const override { return WHITECAP_TYPE_U32; }
   void fill(const whitecap_distribution& distribution, void* output, std::int64_t count) override;
   void fill_in_graph(const whitecap_distribution& distribution, void* output, std::int64_t count);
+  /// Why the vendor's library should make a draw that Whitecap could make, or null.
+  [[nodiscard]] const char* vendors_advantage(const whitecap_distribution& distribution, std::int64_t count) const;
   void seed_standby(const VendorLibrary& vendor);
   /// Whether the standby is ready. The first call after a new start seeds it.
   bool stand_by();
@@ -120,10 +125,24 @@ void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::
     if (is_capturing(stream_)) return fill_in_graph(distribution, output, count);
     stand_by();
   }
-  // Each change of type leaves the lanes at more places, and a fill slows down with their number.
-  if (history_.full() && stand_by()) lack("draws that keep changing type at the vendor's speed");
+  if (const char* const reason = vendors_advantage(distribution, count); reason != nullptr && stand_by())
+    throw Refusal(Refusal::own, library.not_supported, reason);
   source_.fill(distribution, output, count, stream_);
   history_.add(distribution, count);
+}
+
+const char* Pseudo::vendors_advantage(const whitecap_distribution& distribution, std::int64_t count) const {
+  // Each change of type leaves the lanes at more places, and a fill slows down with their number.
+  if (history_.full()) return "the vendor is faster at draws that keep changing type";
+  // Whitecap jumps to each lane's place in every draw, where the vendor seeds its lanes once and keeps them.
+  if (origin_.on_host && start_.engine == WHITECAP_XORWOW &&
+      source_.state().offset - start_.offset + count > values_worth_a_seeding) {
+    return "the vendor is faster at long runs of this engine";
+  }
+  // In this range cuRAND rounds normal values, and so takes more than a word for each count.
+  if (is_nvidia() && distribution.kind == WHITECAP_POISSON && distribution.a >= 2000 && distribution.a <= 400000)
+    return "Whitecap's Poisson counts with this mean would leave the stream out of step";
+  return nullptr;
 }
 
 // Each replay must give new values, which takes a state on the device. Whitecap has that only in its own ordering.
