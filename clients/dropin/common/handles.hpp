@@ -75,6 +75,13 @@ class Handles {
         call, handle, serve, [&](const Twin& twin) { return twin.call(call.name, arguments...); }, arguments...);
   }
 
+  /// The same for a call that is one member of the object, with the same arguments.
+  template <typename Member, typename... Arguments>
+  static int use_member(const Call& call, Handle handle, Member member, Arguments... arguments) {
+    const auto serve = [&] { (get(handle).*member)(arguments...); };
+    return use(call, handle, serve, arguments...);
+  }
+
   /// The same, where a twin needs more than the call as it is.
   template <typename OnTwin, typename... Arguments>
   static int use_or(const Call& call, Handle handle, const Serve& serve, const OnTwin& on_twin,

@@ -72,8 +72,7 @@ int get_size(const Call& call, Handle handle, size_t* work_size, const Arguments
 /// The vendors go by the plan's type, whichever Exec is called, and programs run plans for halves through ExecC2C.
 /// Only some of the calls have a direction, and the others ignore it as a last argument.
 int execute(const Call& call, Handle handle, void* input, void* output, int direction) {
-  const auto serve = [&] { Plans::get(handle).execute(input, output, direction); };
-  return Plans::use(call, handle, serve, input, output, direction);
+  return Plans::use_member(call, handle, &Plan::execute, input, output, direction);
 }
 
 }  // namespace
@@ -197,8 +196,7 @@ ENTRY(SetWorkArea)(Handle handle, void* area) {
 }
 
 ENTRY(SetStream)(Handle handle, whitecap_stream stream) {
-  return Plans::use(
-      CALL, handle, [&] { Plans::get(handle).set_stream(stream); }, stream);
+  return Plans::use_member(CALL, handle, &Plan::set_stream, stream);
 }
 
 ENTRY(ExecC2C)(Handle handle, void* input, void* output, int direction) {

@@ -28,28 +28,22 @@ ENTRY(CreateGeneratorHost)(Handle* handle, int type) { return create(CALL, handl
 ENTRY(DestroyGenerator)(Handle handle) { return Generators::destroy(CALL, handle); }
 
 ENTRY(SetStream)(Handle handle, whitecap_stream stream) {
-  return Generators::use(
-      CALL, handle, [&] { Generators::get(handle).set_stream(stream); }, stream);
+  return Generators::use_member(CALL, handle, &Generator::set_stream, stream);
 }
 
 ENTRY(SetPseudoRandomGeneratorSeed)(Handle handle, unsigned long long seed) {
-  return Generators::use(
-      CALL, handle, [&] { Generators::get(handle).set_seed(seed); }, seed);
+  return Generators::use_member(CALL, handle, &Generator::set_seed, seed);
 }
 
 ENTRY(SetGeneratorOffset)(Handle handle, unsigned long long offset) {
-  return Generators::use(
-      CALL, handle, [&] { Generators::get(handle).set_offset(offset); }, offset);
+  return Generators::use_member(CALL, handle, &Generator::set_offset, offset);
 }
 
 ENTRY(SetGeneratorOrdering)(Handle handle, int ordering) {
-  return Generators::use(
-      CALL, handle, [&] { Generators::get(handle).set_ordering(ordering); }, ordering);
+  return Generators::use_member(CALL, handle, &Generator::set_ordering, ordering);
 }
 
-ENTRY(GenerateSeeds)(Handle handle) {
-  return Generators::use(CALL, handle, [&] { Generators::get(handle).generate_seeds(); });
-}
+ENTRY(GenerateSeeds)(Handle handle) { return Generators::use_member(CALL, handle, &Generator::generate_seeds); }
 
 ENTRY(Generate)(Handle handle, unsigned* output, size_t count) {
   return generate(CALL, handle, whitecap_bits(WHITECAP_TYPE_U32), output, count);
@@ -88,8 +82,7 @@ ENTRY(GenerateLongLong)(Handle handle, unsigned long long* output, size_t count)
 }
 
 ENTRY(SetQuasiRandomGeneratorDimensions)(Handle handle, unsigned dimensions) {
-  return Generators::use(
-      CALL, handle, [&] { Generators::get(handle).set_dimensions(dimensions); }, dimensions);
+  return Generators::use_member(CALL, handle, &Generator::set_dimensions, dimensions);
 }
 
 ENTRY(GetVersion)(int* version) {
