@@ -4,7 +4,7 @@ cmake_minimum_required(VERSION 3.22)
 project(whitecap_examples LANGUAGES C CXX)
 
 if(NOT TARGET whitecap::whitecap)
-  find_package(whitecap 0.1 REQUIRED)
+  find_package(whitecap 0.2 REQUIRED)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)

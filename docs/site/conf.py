@@ -17,12 +17,14 @@ extensions = ["breathe", "myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napole
 html_theme = "furo"
 html_title = f"Whitecap {release}"
 html_show_copyright = False
+html_static_path = ["wide.css"]
+html_css_files = ["wide.css"]
 html_copy_source = False
 highlight_language = "text"
 myst_heading_anchors = 3
 
 default_role = "code"
-maximum_signature_line_length = 100
+smartquotes = False
 toc_object_entries_show_parents = "hide"
 
 breathe_projects = {"whitecap": str(ROOT / "build-docs/xml")}
@@ -30,9 +32,11 @@ breathe_default_project = "whitecap"
 breathe_domain_by_extension = {"h": "c"}
 breathe_default_members = ("members", "undoc-members")
 breathe_show_include = False
+suppress_warnings = ["duplicate_declaration.cpp"]  # Each header opens the namespace again.
 
 # With the extension mocked, the manual is rendered without building the library.
 autodoc_mock_imports = ["whitecap._native"]
+autodoc_default_options = {"members": True, "undoc-members": True, "special-members": "__call__"}
 autodoc_inherit_docstrings = False
 autodoc_preserve_defaults = True
 autodoc_typehints = "none"
