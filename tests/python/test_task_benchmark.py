@@ -24,7 +24,16 @@ def test_tasks_agree_with_numpy_and_reach_the_manual(tmp_path):
     assert len(rows) == 15 and all(float(row["difference"]) < 1e-5 for row in rows)
 
     page.write_text("Before\n\n| Task | Old |\n|---|---|\n| stale | 1 |\n\nAfter\n")
-    run("plot_tasks.py", table, "--page", page, "--plot", tmp_path / "tasks.png")
+    run(
+        "plot_tasks.py",
+        table,
+        "--page",
+        page,
+        "--plot",
+        tmp_path / "tasks.png",
+        "--transforms",
+        ROOT / "docs/performance.tsv",
+    )
     text = page.read_text(encoding="utf-8")
     assert text.startswith("Before\n\n| Task |") and text.endswith("|\n\nAfter\n") and "stale" not in text
     mean = np.exp(np.mean([np.log(float(row["speed-up"])) for row in rows]))
