@@ -88,25 +88,26 @@ void assign_lanes(Pass& pass) {
 
 bool assign_spreads(Pass& pass, std::size_t first_change, std::int64_t least_run) {
   const std::size_t count = pass.stages.size();
-  const auto suits = [&](Digit digit, std::size_t s) {
+  const auto suits = [&](Digit digit, std::int64_t share, std::size_t s) {
     const Stage& stage = pass.stages[s];
-    const std::int64_t size = pass.tile_size(digit);
-    const std::int64_t share = kernels::ceil_quotient(size, pass.cluster);
-    if (!has(stage.lanes, digit) || share * (pass.cluster - 1) >= size) return false;
-    if (s > 0 && is_gathered(stage, digit)) return false;
+    if (!has(stage.lanes, digit) || (s > 0 && is_gathered(stage, digit))) return false;
+    if (s > 0 && s + 1 < count) return true;
     std::int64_t run = share;
     for (auto faster = stage.lanes.begin(); *faster != digit; ++faster) run *= pass.tile_size(*faster);
-    return run >= least_run || (s > 0 && s + 1 < count);
+    return run >= least_run;
   };
   for (std::size_t s = 0; s < count;) {
     Digit best = kernels::no_digit;
     double best_score = 0;
     std::size_t best_end = s;
     for (const Digit digit : pass.stages[s].lanes) {
-      std::size_t end = s;
-      while (end < (s == 0 ? first_change : count) && suits(digit, end)) ++end;
       const std::int64_t size = pass.tile_size(digit);
-      const double filled = static_cast<double>(size) / static_cast<double>(kernels::round_up(size, pass.cluster));
+      if (size < pass.cluster) continue;
+      const std::int64_t share = kernels::ceil_quotient(size, pass.cluster);
+      if (share * (pass.cluster - 1) >= size) continue;
+      std::size_t end = s;
+      while (end < (s == 0 ? first_change : count) && suits(digit, share, end)) ++end;
+      const double filled = static_cast<double>(size) / static_cast<double>(share * pass.cluster);
       const double score = static_cast<double>(end - s) * filled;
       if (end > s && score >= best_score) std::tie(best, best_score, best_end) = std::tie(digit, score, end);
     }

@@ -97,6 +97,15 @@ class Search {
     Packings best;                 ///< and the best ways to do this one before them.
   };
 
+  /// A way to finish a convolution, as a list that shares its tail: thousands are made for the few that are kept.
+  struct Chain {
+    double cycles = 0;
+    std::int64_t length = 1;        ///< Of its first leg.
+    const Chain* next = nullptr;    ///< Null past the last leg,
+    const Packing* rest = nullptr;  ///< where the slower axes follow.
+  };
+  using Chains = std::vector<Chain>;
+
   /// A pass over `volume` elements at the best of a few typical widths.
   [[nodiscard]] double estimate(const Tile& tile, double volume) const {
     double least = impossible;
@@ -227,8 +236,7 @@ class Search {
       for (Period& period : std::span(periods).subspan(begin, end - begin)) {
         if (!period.rest) period.legs = legs_of(axis, period.length);
         period.rest = rest;
-        std::map<std::int64_t, Packings> known;
-        period.best = convolve(axis, period, rest, period.length, known);
+        period.best = convolve(axis, period, rest);
       }
     });
     return periods;
@@ -252,24 +260,38 @@ class Search {
     return legs;
   }
 
-  /// The best ways to finish a long Bluestein convolution of which `left` remains, and then the slower axes.
-  static const Packings& convolve(std::size_t axis, const Period& period, const Packings& rest, std::int64_t left,
-                                  std::map<std::int64_t, Packings>& known) {
-    const auto [entry, fresh] = known.try_emplace(left);
-    if (!fresh) return entry->second;
-    std::vector<Share> pass{{axis}};
-    for (const auto& [length, outer, middle] : period.legs) {
-      if (length > left) break;
-      if (left % length != 0) continue;
-      pass[0].length = length;
-      if (length == left) {
-        offer(entry->second, pass, middle, rest);
-      } else {
-        offer(entry->second, pass, (left == period.length ? 1.6 : 2) * outer,
-              convolve(axis, period, rest, left / length, known));
+  /// The best ways to do a long Bluestein convolution, and then the slower axes.
+  static Packings convolve(std::size_t axis, const Period& period, const Packings& rest) {
+    // For each divisor of the period, the best ways to finish when that much remains.
+    const std::vector<std::int64_t> remainders = kernels::divisors(period.length);
+    std::vector<Chains> ways(remainders.size());
+    for (const Packing& packing : rest) ways[0].push_back({.cycles = packing.cycles, .rest = &packing});
+    for (std::size_t i = 1; i < remainders.size(); ++i) {
+      const std::int64_t left = remainders[i];
+      Chains& best = ways[i];
+      best.reserve(beam + 1);
+      std::size_t after = i;
+      for (const auto& [length, outer, middle] : period.legs) {
+        while (after > 0 && remainders[after] > left / length) --after;
+        if (remainders[after] * length != left) continue;
+        const double cost = length == left ? middle : (left == period.length ? 1.6 : 2) * outer;
+        for (const Chain& next : ways[after]) {
+          const double total = cost + next.cycles;
+          if (total == impossible || (best.size() == beam && total >= best.back().cycles)) break;
+          best.insert(std::ranges::upper_bound(best, total, {}, &Chain::cycles), {total, length, &next});
+          if (best.size() > beam) best.pop_back();
+        }
       }
     }
-    return entry->second;
+
+    Packings found;
+    for (const Chain& first : ways.back()) {
+      Packing& packing = found.emplace_back(Packing{.cycles = first.cycles});
+      const Chain* link = &first;
+      for (; link->next != nullptr; link = link->next) packing.passes.push_back({{axis, link->length}});
+      packing.passes.insert(packing.passes.end(), link->rest->passes.begin(), link->rest->passes.end());
+    }
+    return found;
   }
 
   const Problem& problem_;
