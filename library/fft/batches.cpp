@@ -1,6 +1,7 @@
 // Lets transforms that differ only in their batch count share one plan.
 #include "library/fft/batches.hpp"
 
+#include <bit>
 #include <stdexcept>
 
 #include "kernels/support/numbers.hpp"
@@ -13,6 +14,10 @@ constexpr std::int64_t most_bytes = 64 << 20;
 
 /// Likewise, so that the planner would never have cut the batch.
 constexpr std::int64_t most_workspace = 256 << 20;
+
+/// Entries up to this size get nearly the same tiles at any count. For longer ones the count decides whether they are
+/// worth splitting, and a plan for a count twice as large or small can take twice the time.
+constexpr std::int64_t short_entry_bytes = 32 << 10;
 
 std::int64_t length_of(plan::Span span) { return span.end - span.begin; }
 
@@ -35,6 +40,15 @@ bool entries_are_apart(plan::Problem problem, const plan::Request& request) {
          length_of(plan::input_span(problem)) <= std::abs(input_step);
 }
 
+std::int64_t typical_count(const plan::Problem& problem) {
+  const std::int64_t count = problem.batch[0].length;
+  std::int64_t entry_bytes = plan::format(problem, problem.kind == plan::Kind::c2r ? plan::Side::output : plan::Side::input).element_bytes();
+  for (const plan::Axis& axis : plan::all_axes(problem)) entry_bytes *= axis.length;
+  const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)));
+  if (entry_bytes / count <= short_entry_bytes) return std::int64_t{1} << bits / 2 * 2;
+  return kernels::round_up(count, std::int64_t{1} << std::max(0, bits - 4));
+}
+
 }  // namespace
 
 std::optional<plan::Problem> typical_problem(const plan::Problem& problem, const plan::Request& request) {
@@ -45,9 +59,7 @@ std::optional<plan::Problem> typical_problem(const plan::Problem& problem, const
   plan::Problem typical = problem;
   typical.batch = batch_of(problem);
   if (typical.batch.empty() || !entries_are_apart(typical, request)) return std::nullopt;
-  std::int64_t count = 4;
-  while (2 * count <= typical.batch[0].length) count *= 4;
-  typical.batch[0].length = count;
+  typical.batch[0].length = typical_count(typical);
   // Where strides are equal, the planner might take the axes in another order.
   return typical == problem || batch_of(typical) != typical.batch ? std::nullopt : std::optional(std::move(typical));
 }

@@ -1,8 +1,9 @@
 // Lets transforms that differ only in their batch count share one plan.
 //
-// The kernels take the count of the slowest batch axis as an argument, so only the planner's choice depends on it. The
-// counts from 2·4^k to just below 8·4^k are all planned as 4·4^k. The choice, and with it every bit of the result,
-// therefore does not depend on which of them a program happened to see first.
+// The kernels take the count of the slowest batch axis as an argument, so only the planner's choice depends on it. For
+// short entries the counts from 2·4^k to just below 8·4^k are all planned as 4·4^k. For long ones a count is rounded up
+// to four binary digits. The choice, and with it every bit of the result, therefore does not depend on which count a
+// program happened to see first.
 #pragma once
 
 #include <optional>
