@@ -154,13 +154,12 @@ std::string table_kernel_source(Scalar precision) {
 }
 
 TableFilling::TableFilling(TableFormula formula, Scalar precision)
-    : formula_(std::move(formula)), order_(formula_.sequence.length) {
+    : formula_(std::move(formula)), precision_(precision), order_(formula_.sequence.length) {
   const Sequence& sequence = formula_.sequence;
   if (sequence.kind == Sequence::Kind::chirp || sequence.kind == Sequence::Kind::chirp_spectrum) order_ *= 2;
   add_roots(order_);
   if (!formula_.is_spectrum()) return;
   period_ = sequence.kind == Sequence::Kind::chirp_spectrum ? sequence.period : sequence.length - 1;
-  array_bytes_ = period_ * 4 * size_of(precision);
   first_period_root_ = roots_.size();
   add_roots(period_);
 }
@@ -176,12 +175,12 @@ void TableFilling::add_roots(std::int64_t order) {
   }
 }
 
-std::vector<TableStep> TableFilling::steps(std::byte* scratch, std::byte* table) const {
+std::vector<TableStep> TableFilling::steps(std::byte* table, const std::byte* roots, void* scratch) const {
   using Action = TableStep::Action;
   const Sequence& sequence = formula_.sequence;
   TableStep last{.count = formula_.count(),
                  .output = table,
-                 .roots = scratch,
+                 .roots = roots,
                  .order = order_,
                  .multiplied = formula_.multiplied ? 1 : 0};
   for (const TableFormula::Digit& digit : formula_.digits) {
@@ -197,13 +196,13 @@ std::vector<TableStep> TableFilling::steps(std::byte* scratch, std::byte* table)
     return {last};
   }
 
-  std::byte* done = scratch + constant_bytes();
-  std::byte* spare = done + array_bytes_;
+  auto* done = static_cast<std::byte*>(scratch);
+  std::byte* spare = done + scratch_bytes() / 2;
   const bool rader = sequence.kind == Sequence::Kind::rader_spectrum;
   std::vector<TableStep> all{{.action = rader ? Action::rader_filter : Action::chirp_filter,
                               .count = period_,
                               .output = done,
-                              .roots = scratch,
+                              .roots = roots,
                               .order = order_,
                               .step = rader ? generator_powers(order_).back() : 1}};
   std::int64_t length = 1;
@@ -212,7 +211,7 @@ std::vector<TableStep> TableFilling::steps(std::byte* scratch, std::byte* table)
                    .count = period_ / radix,
                    .input = done,
                    .output = spare,
-                   .roots = scratch + first_period_root_ * sizeof roots_[0],
+                   .roots = roots + first_period_root_ * sizeof roots_[0],
                    .order = period_,
                    .step = radix,
                    .start = std::exchange(length, length * radix)});

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -38,23 +39,28 @@ struct TableStep {
   std::array<TableFormula::Digit, max_digits> digits{};
 };
 
-/// How one table is filled, with scratch memory that starts with `constants`.
+/// How one table is filled.
 class TableFilling {
  public:
   TableFilling(TableFormula formula, Scalar precision);
 
-  [[nodiscard]] const std::vector<std::array<double, 4>>& constants() const { return roots_; }
-  [[nodiscard]] std::size_t scratch_bytes() const { return constant_bytes() + 2 * array_bytes_; }
-  [[nodiscard]] std::vector<TableStep> steps(std::byte* scratch, std::byte* table) const;
+  [[nodiscard]] const TableFormula& formula() const { return formula_; }
+  [[nodiscard]] Scalar precision() const { return precision_; }
+  /// What the launches read, as a multiple of 16 bytes.
+  [[nodiscard]] std::span<const std::byte> roots() const { return std::as_bytes(std::span(roots_)); }
+  /// Only a spectrum needs any.
+  [[nodiscard]] std::size_t scratch_bytes() const { return period_ * 8 * size_of(precision_); }
+
+  /// The launches, given where those lie on the device.
+  [[nodiscard]] std::vector<TableStep> steps(std::byte* table, const std::byte* roots, void* scratch) const;
 
  private:
-  [[nodiscard]] std::size_t constant_bytes() const { return roots_.size() * sizeof roots_[0]; }
   void add_roots(std::int64_t order);
 
   TableFormula formula_;
+  Scalar precision_;
   std::int64_t order_;
   std::int64_t period_ = 0;  ///< Of a spectrum.
-  std::size_t array_bytes_ = 0;
   std::vector<std::array<double, 4>> roots_;  ///< Of `order_`, then of `period_`; each part as a sum of two numbers.
   std::size_t first_period_root_ = 0;
 };

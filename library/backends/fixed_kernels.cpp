@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "kernels/backends/gpu_interpreter.hpp"
-#include "kernels/backends/gpu_tables.hpp"
 #include "kernels/support/numbers.hpp"
 #include "library/runtime/submission.hpp"
 #include "library/support/log.hpp"
@@ -15,8 +14,10 @@ namespace {
 /// Freeing memory waits for the device, so scratch up to this size is kept for the next table.
 constexpr std::size_t most_idle_scratch = 64 << 20;
 
+}  // namespace
+
 /// Apart from every caller's stream and capture.
-class OwnStream {
+class FixedKernels::OwnStream {
  public:
   explicit OwnStream(Driver& driver) : driver_(driver), stream_(driver.create_stream()) {}
   ~OwnStream() {
@@ -31,8 +32,6 @@ class OwnStream {
   Driver& driver_;
   Stream stream_;
 };
-
-}  // namespace
 
 KernelSource interpreter_kernel(kernels::Scalar precision, const kernels::Target& device) {
   return {kernels::interpreter_source(precision, device), kernels::interpreter_name, device.shared_bytes,
@@ -65,14 +64,33 @@ std::shared_ptr<const LoadedKernel> FixedKernels::interpreter(kernels::Scalar pr
   return both->interpreter.get();
 }
 
+std::shared_ptr<FixedKernels::OwnStream> FixedKernels::stream() {
+  const std::lock_guard lock(mutex_);
+  if (!stream_) stream_ = std::make_shared<OwnStream>(context_.driver());
+  return stream_;
+}
+
 std::shared_ptr<const DeviceMemory> FixedKernels::fill(const kernels::TableSet& tables) {
   if (tables.bytes == 0) return nullptr;
+  // The few roots from which the device computes the long tables lie behind them.
+  std::vector<kernels::TableFilling> fillings;
+  std::vector<std::byte> roots;
+  for (const kernels::TableFormula& formula : tables.formulas) {
+    const std::span own = fillings.emplace_back(formula, tables.precision).roots();
+    roots.insert(roots.end(), own.begin(), own.end());
+  }
+  const std::int64_t first_root = roots.empty() ? tables.bytes : kernels::round_up(tables.bytes, 16);
+
   Driver& driver = context_.driver();
   const DeviceScope scope(driver);
-  const std::shared_ptr<DeviceMemory> memory = context_.allocate(tables.bytes);
+  const std::shared_ptr<DeviceMemory> memory = memory_.take(first_root + roots.size());
   auto* const start = static_cast<std::byte*>(memory->data());
   for (const auto& [offset, bytes] : tables.pieces) driver.upload(start + offset, bytes.data(), bytes.size());
-  for (const kernels::TableFormula& formula : tables.formulas) fill(start + formula.offset, formula, tables.precision);
+  if (!roots.empty()) driver.upload(start + first_root, roots.data(), roots.size());
+  for (std::byte* own = start + first_root; const kernels::TableFilling& filling : fillings) {
+    fill(start + filling.formula().offset, filling, own);
+    own += filling.roots().size();
+  }
   return memory;
 }
 
@@ -89,44 +107,46 @@ std::shared_ptr<DeviceMemory> FixedKernels::take_scratch(std::size_t bytes) {
   }
 }
 
-void FixedKernels::fill(std::byte* table, const kernels::TableFormula& formula, kernels::Scalar precision) {
-  const Stopwatch watch;
-  Driver& driver = context_.driver();
-  const kernels::TableFilling filling(formula, precision);
-  std::shared_ptr<DeviceMemory> scratch = take_scratch(filling.scratch_bytes());
-  if (!scratch) {
-    log("no room on the device to compute a table of %lld entries", static_cast<long long>(formula.count()));
-    std::vector<std::byte> bytes(formula.count() * 2 * kernels::size_of(precision));
-    kernels::write_table(bytes.data(), formula, precision);
-    return driver.upload(table, bytes.data(), bytes.size());
-  }
-
-  const std::shared_ptr<const LoadedKernel> kernel = kernels_of(precision)->tables.get();
-  const std::span constants = std::as_bytes(std::span(filling.constants()));
-  driver.upload(scratch->data(), constants.data(), constants.size());
-  constexpr int threads = kernels::table_kernel_threads;
-  const std::int64_t most_blocks = max_launch_blocks(context_.target(), threads);
-  const OwnStream stream(driver);
-  for (kernels::TableStep& step : filling.steps(static_cast<std::byte*>(scratch->data()), table)) {
-    void* parameter = &step;
-    const std::int64_t blocks = std::min(kernels::ceil_quotient(step.count, threads), most_blocks);
-    driver.launch(kernel->function(), {blocks, threads, 0, &parameter}, stream.get());
-  }
-  driver.synchronize(stream.get());
-  log("fill a table of %lld entries on the device: %ld us", static_cast<long long>(formula.count()),
-      watch.microseconds());
-
-  if (scratch->bytes() > most_idle_scratch) return;
+void FixedKernels::keep_scratch(std::shared_ptr<DeviceMemory> scratch) {
+  if (!scratch || scratch->bytes() > most_idle_scratch) return;
   const std::lock_guard lock(mutex_);
   if (!idle_scratch_ || idle_scratch_->bytes() < scratch->bytes()) idle_scratch_.swap(scratch);
 }
 
+void FixedKernels::fill(std::byte* table, const kernels::TableFilling& filling, const std::byte* roots) {
+  const Stopwatch watch;
+  Driver& driver = context_.driver();
+  const long long count = filling.formula().count();
+  std::shared_ptr<DeviceMemory> scratch;
+  if (filling.scratch_bytes() > 0 && !(scratch = take_scratch(filling.scratch_bytes()))) {
+    log("no room on the device to compute a table of %lld entries", count);
+    std::vector<std::byte> bytes(count * 2 * kernels::size_of(filling.precision()));
+    kernels::write_table(bytes.data(), filling.formula(), filling.precision());
+    return driver.upload(table, bytes.data(), bytes.size());
+  }
+
+  const std::shared_ptr<const LoadedKernel> kernel = kernels_of(filling.precision())->tables.get();
+  constexpr int threads = kernels::table_kernel_threads;
+  const std::int64_t most_blocks = max_launch_blocks(context_.target(), threads);
+  const std::shared_ptr<OwnStream> own = stream();
+  for (kernels::TableStep& step : filling.steps(table, roots, scratch ? scratch->data() : nullptr)) {
+    void* parameter = &step;
+    const std::int64_t blocks = std::min(kernels::ceil_quotient(step.count, threads), most_blocks);
+    driver.launch(kernel->function(), {blocks, threads, 0, &parameter}, own->get());
+  }
+  driver.synchronize(own->get());
+  log("fill a table of %lld entries on the device: %ld us", count, watch.microseconds());
+  keep_scratch(std::move(scratch));
+}
+
 void FixedKernels::trim() {
-  decltype(kernels_) dropped;  // Both end after the lock, since that waits for the device.
+  memory_.trim();
+  decltype(kernels_) dropped;  // These end after the lock, since that waits for the device.
   std::shared_ptr<DeviceMemory> scratch;
   const std::lock_guard lock(mutex_);
   dropped.swap(kernels_);
   scratch.swap(idle_scratch_);
+  stream_.reset();
 }
 
 }  // namespace whitecap::library

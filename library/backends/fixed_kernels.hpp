@@ -6,8 +6,9 @@
 #include <memory>
 #include <mutex>
 
-#include "kernels/fft/table_set.hpp"
+#include "kernels/backends/gpu_tables.hpp"
 #include "library/backends/lazy_kernel.hpp"
+#include "library/backends/table_memory.hpp"
 
 namespace whitecap::library {
 
@@ -34,14 +35,20 @@ class FixedKernels {
     LazyKernel tables;
   };
 
+  class OwnStream;
+
   std::shared_ptr<Kernels> kernels_of(kernels::Scalar precision);
+  std::shared_ptr<OwnStream> stream();
   /// Null if the device has no room.
   std::shared_ptr<DeviceMemory> take_scratch(std::size_t bytes);
-  void fill(std::byte* table, const kernels::TableFormula& formula, kernels::Scalar precision);
+  void keep_scratch(std::shared_ptr<DeviceMemory> scratch);
+  void fill(std::byte* table, const kernels::TableFilling& filling, const std::byte* roots);
 
   Context& context_;
+  TableMemory memory_{context_};
   std::mutex mutex_;
   std::array<std::shared_ptr<Kernels>, 2> kernels_;  ///< For f32 and f64.
+  std::shared_ptr<OwnStream> stream_;
   std::shared_ptr<DeviceMemory> idle_scratch_;
 };
 

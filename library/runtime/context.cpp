@@ -66,7 +66,8 @@ void Context::trim() {
   std::vector<ContextPart*> parts;
   {
     const std::lock_guard lock(parts_mutex_);
-    for (const auto& [type, part] : parts_) parts.push_back(part.get());
+    // The last first, since what a part drops may go back to one that was made before it.
+    for (const auto& [type, part] : parts_) parts.insert(parts.begin(), part.get());
   }
   for (ContextPart* part : parts) part->trim();
   constants_.clear();
