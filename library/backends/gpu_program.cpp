@@ -107,16 +107,15 @@ void GpuProgram::prepare_interpreter() const {
   can_interpret_ = true;
 }
 
-void GpuProgram::run(Submission& submission, const kernels::Arguments& arguments, std::int64_t clusters,
+void GpuProgram::run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters,
                      const char* label) const {
   LazyKernel& kernel = kernel_for(arguments);
   if (!kernel.is_loaded() && can_interpret_) return interpret(submission, arguments, clusters, label);
-  kernels::Arguments piece = arguments;
-  void* parameter = &piece;
+  void* parameter = &arguments;
   // In a graph an early launch would be a kind of edge that older drivers and some graph operations refuse.
   launch(submission, kernel.get(),
          {.shared_bytes = program_.shared_bytes, .arguments = &parameter, .early = early_ && !submission.capturing()},
-         piece.first_cluster, clusters, label);
+         arguments.first_cluster, clusters, label);
 }
 
 void GpuProgram::interpret(Submission& submission, const kernels::Arguments& arguments, std::int64_t clusters,
@@ -136,10 +135,13 @@ void GpuProgram::interpret(Submission& submission, const kernels::Arguments& arg
 void GpuProgram::launch(Submission& submission, const std::shared_ptr<const LoadedKernel>& kernel, Launch launch,
                         std::int64_t& first_cluster, std::int64_t clusters, const char* label) const {
   launch.threads = program_.threads;
-  for (std::int64_t done = 0; done < clusters; done += max_clusters_, first_cluster += max_clusters_) {
+  const std::int64_t first = first_cluster;
+  for (std::int64_t done = 0; done < clusters; done += max_clusters_) {
+    first_cluster = first + done;
     launch.blocks = std::min(clusters - done, max_clusters_) * program_.cluster;
     submission.launch(kernel, launch, label);
   }
+  first_cluster = first;
 }
 
 }  // namespace whitecap::library

@@ -31,7 +31,7 @@ class GpuProgram {
   [[nodiscard]] bool is_ready(const kernels::Arguments& arguments) const { return kernel_for(arguments).is_loaded(); }
   void start(const Need& need) const;
   void finish(const Need& need) const;
-  void run(Submission& submission, const kernels::Arguments& arguments, std::int64_t clusters, const char* label) const;
+  void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters, const char* label) const;
 
  private:
   [[nodiscard]] LazyKernel& kernel_for(const kernels::Arguments& arguments) const {

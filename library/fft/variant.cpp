@@ -13,6 +13,15 @@ std::string label_of(const std::string& name, std::size_t pass, std::size_t pass
   return name + " pass " + std::to_string(pass + 1) + "/" + std::to_string(passes);
 }
 
+/// All such operands take the same kernels. A pipeline's are not looked at.
+bool are_aligned(const plan::Operands& operands) {
+  std::uintptr_t bits = 0;
+  for (const void* array : {operands.input, operands.input_imaginary, operands.output, operands.output_imaginary,
+                            operands.workspace, operands.filter})
+    bits |= reinterpret_cast<std::uintptr_t>(array);
+  return bits % 16 == 0 && operands.outputs == nullptr;
+}
+
 }  // namespace
 
 std::vector<KernelSource> sources_of(const plan::Schedule& schedule, const kernels::Target& target,
@@ -77,11 +86,14 @@ void Variant::prepare_for(const kernels::Arguments* arguments) const {
 }
 
 void Variant::get_ready(const plan::Operands& operands, bool lasting) const {
+  const bool aligned = are_aligned(operands);
+  if (aligned && ready_if_aligned_) return;
   bool ready = true;
   const auto ask = [&](std::size_t pass, std::int64_t /*clusters*/, const kernels::Arguments& arguments) {
     ready = ready && passes_[pass].program->is_ready(arguments);
   };
   plan::launch_all(schedule_, operands, std::cref(ask));
+  if (ready && aligned) ready_if_aligned_ = true;
   if (ready) return;
 
   std::vector<kernels::Arguments> first_arguments(passes_.size());

@@ -1,6 +1,7 @@
 // A schedule made ready for one device: each of its passes generated, and prepared by the device's back end.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
@@ -47,6 +48,7 @@ class Variant final : public Transform {
 
   plan::Schedule schedule_;
   std::vector<Pass> passes_;
+  mutable std::atomic<bool> ready_if_aligned_ = false;
 };
 
 }  // namespace whitecap::library
