@@ -60,7 +60,7 @@ class TableFilling {
   TableFormula formula_;
   Scalar precision_;
   std::int64_t order_;
-  std::int64_t period_ = 0;  ///< Of a spectrum.
+  std::int64_t period_ = 0;                   ///< Of a spectrum.
   std::vector<std::array<double, 4>> roots_;  ///< Of `order_`, then of `period_`; each part as a sum of two numbers.
   std::size_t first_period_root_ = 0;
 };

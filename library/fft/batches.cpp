@@ -42,7 +42,8 @@ bool entries_are_apart(plan::Problem problem, const plan::Request& request) {
 
 std::int64_t typical_count(const plan::Problem& problem) {
   const std::int64_t count = problem.batch[0].length;
-  std::int64_t entry_bytes = plan::format(problem, problem.kind == plan::Kind::c2r ? plan::Side::output : plan::Side::input).element_bytes();
+  std::int64_t entry_bytes =
+      plan::format(problem, problem.kind == plan::Kind::c2r ? plan::Side::output : plan::Side::input).element_bytes();
   for (const plan::Axis& axis : plan::all_axes(problem)) entry_bytes *= axis.length;
   const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count)));
   if (entry_bytes / count <= short_entry_bytes) return std::int64_t{1} << bits / 2 * 2;
