@@ -104,7 +104,7 @@ Timing Device::time_replayed(const std::function<void(void* stream)>& work, std:
 std::vector<Timing> Device::time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset) {
   std::vector<std::vector<double>> device(rivals.size());
   std::vector<std::vector<double>> host(rivals.size());
-  for (int turn = 0; turn < (is_short(bytes) ? 9 : 1); ++turn) {
+  for (int turn = 0; turn < (is_short(bytes) ? 9 : platform() == Platform::cpu ? 1 : 3); ++turn) {
     for (std::size_t i = 0; i < rivals.size(); ++i) {
       const Timing timing = time(rivals[i], bytes, reset);
       device[i].push_back(timing.device_us);

@@ -54,7 +54,7 @@ class Device {
   /// back-to-back calls. `reset` runs before each sample and is not timed.
   Timing time(const Work& work, std::size_t bytes, const Work& reset = {});
 
-  /// Times rivals. Short work is bound by the host, whose speed drifts, so there they take several turns each.
+  /// Times rivals. On a GPU they take several turns each, since its speed and the host's drift.
   std::vector<Timing> time_in_turns(const std::vector<Work>& rivals, std::size_t bytes, const Work& reset = {});
 
   /// On a GPU, times `work` as one of several calls in a replayed graph, which leaves the host out.

@@ -179,6 +179,14 @@ typedef enum whitecap_sum_flag WHITECAP_INT {
 WHITECAP_API whitecap_status whitecap_pipeline_sum(whitecap_pipeline* pipeline, whitecap_value x, int count,
                                                    const int* axes, unsigned flags, whitecap_value* result);
 
+/** The largest value over some axes, which must not be empty; a NaN if any is one. It takes WHITECAP_KEEP_AXES. */
+WHITECAP_API whitecap_status whitecap_pipeline_max(whitecap_pipeline* pipeline, whitecap_value x, int count,
+                                                   const int* axes, unsigned flags, whitecap_value* result);
+
+/** Likewise the smallest. */
+WHITECAP_API whitecap_status whitecap_pipeline_min(whitecap_pipeline* pipeline, whitecap_value x, int count,
+                                                   const int* axes, unsigned flags, whitecap_value* result);
+
 /** Adds all of `inner`. `operands` stand for its inputs and then its scalars; `results` receives its outputs. */
 WHITECAP_API whitecap_status whitecap_pipeline_call(whitecap_pipeline* pipeline, const whitecap_pipeline* inner,
                                                     int count, const whitecap_value* operands, whitecap_value* results);

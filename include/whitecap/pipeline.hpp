@@ -65,6 +65,16 @@ class Value {
     return then(whitecap_pipeline_sum, static_cast<int>(axes.size()), axes.data(), flags);
   }
 
+  /// The largest value over some axes.
+  [[nodiscard]] Value max(const std::vector<int>& axes, unsigned flags = 0) const {
+    return then(whitecap_pipeline_max, static_cast<int>(axes.size()), axes.data(), flags);
+  }
+
+  /// The smallest.
+  [[nodiscard]] Value min(const std::vector<int>& axes, unsigned flags = 0) const {
+    return then(whitecap_pipeline_min, static_cast<int>(axes.size()), axes.data(), flags);
+  }
+
   /// The numbers of values of this one's pipeline.
   [[nodiscard]] std::vector<whitecap_value> numbers_of(const std::vector<Value>& values) const {
     std::vector<whitecap_value> numbers;

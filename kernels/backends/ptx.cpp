@@ -44,9 +44,10 @@ __device__ inline unsigned in_block(unsigned address, int rank) {
 }
 )";
 
-const std::string_view await_predecessor =
-    R"(  asm volatile("griddepcontrol.wait;" ::: "memory");
-)";
+std::string follow_predecessor(int small_grid) {
+  return "  asm volatile(\"griddepcontrol.wait;\" ::: \"memory\");\n  if (gridDim.x <= " + std::to_string(small_grid) +
+         ") asm volatile(\"griddepcontrol.launch_dependents;\");\n";
+}
 
 std::string load_index(const std::string& variable, const Place& place, std::int64_t offset) {
   return std::string("asm volatile(\"ld.global") + (place.read_only ? ".nc" : "") + ".s32 %0, [%1+" +

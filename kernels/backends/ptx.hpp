@@ -14,8 +14,8 @@ extern const std::string_view f16_prelude;
 /// Declares open_mailbox, finish_reads, arrive, await_cluster, receive and in_block.
 extern const std::string_view cluster_prelude;
 
-/// Waits for the stream's previous kernel.
-extern const std::string_view await_predecessor;
+/// Waits for the stream's previous kernel. A grid of at most `small_grid` blocks then lets the next one start.
+std::string follow_predecessor(int small_grid);
 
 /// Where an access goes, as source text.
 struct Place {

@@ -17,6 +17,8 @@ struct Element {
   Flag exists;                     ///< Where it is false the position means nothing, so loads must have this guard.
   /// Stores once for each element of the array, whichever threads compute it.
   std::function<void(const Array&, const Index& address, const Complex& value, const Flag& guard)> store;
+  /// Gives a term to the Map's reduction of that number, likewise once.
+  std::function<void(std::size_t reduction, const Complex& term, const Flag& guard)> reduce;
 };
 
 class Formula {

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <list>
 #include <utility>
 
 #include "kernels/fft/formula.hpp"
 #include "kernels/fft/layout.hpp"
+#include "kernels/fft/reducer.hpp"
 #include "kernels/fft/steps.hpp"
 
 namespace whitecap::kernels {
@@ -14,13 +16,6 @@ namespace {
 constexpr std::int64_t usual_grid = std::numeric_limits<std::int32_t>::max();
 
 constexpr std::int64_t any_count = std::int64_t{1} << 60;
-
-/// The digit of that size and weight in a number.
-Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
-  return (number / weight - number / (weight * size) * size).within(0, size - 1);
-}
-
-bool is_lone_map(const Stage& stage) { return stage.steps.size() == 1 && std::holds_alternative<Map>(stage.steps[0]); }
 
 bool keeps_bypass(const Stage& stage) {
   return std::ranges::any_of(stage.steps, [](const Step& step) {
@@ -44,6 +39,7 @@ class Generator {
   Draft run() {
     find_tile();
     for (std::size_t s = 0; s < pass_.stages.size(); ++s) run_stage(s);
+    for (const auto& [reduction, reducer] : reducers_) finish_reduction(*reduction, reducer);
     const std::int64_t bytes = (bypass_scalars_ + exchange_scalars_) * size_of(pass_.precision());
     Program program{
         .precision = pass_.precision(),
@@ -88,7 +84,15 @@ class Generator {
   /// The spectators' first values in the tile `ahead` after this one. Counted grids share one bound, and so one kernel.
   std::vector<Index> origins(int ahead) {
     const std::int64_t bound = pass_.counted ? std::max(pass_.tiles(), usual_grid) : pass_.tiles();
-    const Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
+    Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
+    if (pass_.backwards && !pass_.spectators.empty()) {
+      const auto [digit, width] = pass_.spectators.back();
+      const std::int64_t faster = pass_.tiles(1);
+      const Index slowest =
+          ((size_of_spectator(digit) - 1).within(0, any_count) / width).within(0, (bound - 1) / faster);
+      const Index last = slowest * faster + (faster - 1);
+      tile = (last - (ahead > 0 ? minimum(tile, last) : tile)).within(0, bound - 1);
+    }
     std::vector<Index> origin(pass_.sizes.size());
     std::int64_t faster = 1;
     for (const auto& [digit, width] : pass_.spectators) {
@@ -161,6 +165,8 @@ class Generator {
     const Index wanted = thread_ + round / step * pass_.threads;
     const Index lane = minimum(wanted, count - 1);
     position_.active = wanted < count;
+    stage_ = &stage;
+    round_ = round;
     std::int64_t faster = 1;
     for (const Digit digit : stage.lanes) {
       const std::int64_t size = pass_.block_size(digit, stage);
@@ -231,7 +237,25 @@ class Generator {
     const auto store = [&](const Array& array, const Index& address, const Complex& value, const Flag& guard) {
       stores_.push_back({array, address, value, in_array() & owned & exists & guard});
     };
-    return step.formula->emit({builder_, at, values, exists, store});
+    const auto reduce = [&](std::size_t number, const Complex& term, const Flag& guard) {
+      reducer_of(step.reductions[number]).add(round_, term, in_array() & owned & exists & guard);
+    };
+    return step.formula->emit({builder_, at, values, exists, store, reduce});
+  }
+
+  Reducer& reducer_of(const Reduction& reduction) {
+    const auto known = std::ranges::find(reducers_, &reduction, &std::pair<const Reduction*, Reducer>::first);
+    if (known != reducers_.end()) return known->second;
+    return reducers_.emplace_back(&reduction, Reducer(pass_, *stage_, reduction, builder_, thread_)).second;
+  }
+
+  /// It takes the place of the exchanges in shared memory, so it comes after all stages.
+  void finish_reduction(const Reduction& reduction, const Reducer& reducer) {
+    if (exchange_scalars_ > 0) barrier(false);
+    exchange_scalars_ = std::max(exchange_scalars_, reducer.elements() * (reduction.real ? 1 : 2));
+    reducer.finish(shared(reduction.real ? Array::Form::real : Array::Form::pairs, bypass_scalars_), position_,
+                   [&](const Complex& result) { map({.formula = reduction.result}, {result}, true, true); });
+    finish_stores();
   }
 
   void finish_stores() {
@@ -331,7 +355,7 @@ class Generator {
       enter(stage, round);
       // A thread past the array's end still stores the value that Rader's convolution leaves out.
       if (const Flag needed = keeps_bypass(stage) ? position_.active : in_array();
-          round + 1 == rounds(stage) && needed.value() != no_value) {
+          round + 1 == rounds(stage) && needed.value() != no_value && !pass_.reduces()) {
         builder_.emit({.op = Op::retire, .operands = {needed.value()}});
       }
       Registers registers = read(steps, stage);
@@ -360,7 +384,7 @@ class Generator {
     }
     if (s == 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.
-    if (s > 0 || (next == nullptr && !is_lone_map(stage))) barrier(remote);
+    if (s > 0 || (next == nullptr && (!pass_.input.mapped || !held_digits(stage).empty()))) barrier(remote);
 
     const std::vector<Digit> digits = digits_after(stage);
     std::vector<Write> writes;
@@ -388,6 +412,9 @@ class Generator {
   Index rank_;
   int channels_;  ///< Of the stage's source.
   Position position_;
+  const Stage* stage_ = nullptr;  ///< Where the position is, like the next.
+  std::int64_t round_ = 0;
+  std::list<std::pair<const Reduction*, Reducer>> reducers_;
   std::vector<Store> stores_;
   std::vector<std::pair<Digit, Index>> ragged_;  ///< Spectators, with how many of their values this tile really has.
   std::optional<Array> exchange_;

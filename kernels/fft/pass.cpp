@@ -46,6 +46,14 @@ int Pass::channels() const {
   return most;
 }
 
+bool Pass::reduces() const {
+  const auto has_reduction = [](const Step& step) {
+    return std::holds_alternative<Map>(step) && !std::get<Map>(step).reductions.empty();
+  };
+  return std::ranges::any_of(stages,
+                             [&](const Stage& stage) { return std::ranges::any_of(stage.steps, has_reduction); });
+}
+
 std::int64_t Pass::bypassed_values() const {
   std::int64_t most = 0;
   for (const Stage& stage : stages) {

@@ -101,6 +101,13 @@ struct Reindex {
 struct Step;
 class Formula;
 
+/// The sum, or the maximum, of the terms that a Map gives for all of a tile's elements that have the same spectators.
+struct Reduction {
+  std::shared_ptr<const Formula> result;  ///< Is given it as its one channel, and may read only the spectators.
+  bool real = false;
+  bool maximum = false;
+};
+
 /// Computes new values from an element's values, its position and any arrays, and may store to arrays (formula.hpp).
 ///
 /// An element has one value in each *channel*. Only a Map mixes channels or changes their number: every other step does
@@ -115,6 +122,7 @@ struct Map {
   /// Scatters that lead from the registers to the formula's digits, and whose adjoint leads back. So one transform can
   /// end and the next begin with no exchange between them.
   std::vector<Step> through;
+  std::vector<Reduction> reductions;  ///< Only in a pass without clusters.
 };
 
 /// It copies itself, because GCC 11's variant destroys a member that it never made if memory runs out during a copy.
@@ -185,12 +193,15 @@ struct Pass {
   int threads = 1;
   int cluster = 1;
   int resident = 1;
-  int lookahead = 0;  ///< If positive, each tile has the input of the one so many later fetched into the cache.
-  bool f64 = false;   ///< Whether it computes in f64 even if its output is narrower.
+  int lookahead = 0;       ///< If positive, each tile has the input of the one so many later fetched into the cache.
+  bool backwards = false;  ///< Blocks take the tiles from the last to the first.
+  bool f64 = false;        ///< Whether it computes in f64 even if its output is narrower.
 
   [[nodiscard]] Scalar precision() const { return f64 ? Scalar::f64 : working_precision(output.scalar); }
   /// The most channels that it has at once.
   [[nodiscard]] int channels() const;
+  /// Whether any of its Maps has a reduction.
+  [[nodiscard]] bool reduces() const;
   /// How many of a digit's values a tile holds.
   [[nodiscard]] std::int64_t tile_size(Digit digit) const;
   /// How many of them one block holds during a stage.

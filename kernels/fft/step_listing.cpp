@@ -56,7 +56,8 @@ struct StepText {
 
   std::string operator()(const Map& step) const {
     return "map to " + to_string(step.channels) + (step.real ? " real" : " complex") +
-           (step.channels == 1 ? " channel" : " channels");
+           (step.channels == 1 ? " channel" : " channels") +
+           (step.reductions.empty() ? "" : ", and reduce over the tile");
   }
 };
 

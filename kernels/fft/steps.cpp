@@ -54,6 +54,10 @@ Channels masked(Builder& builder, Channels values, const Flag& flag) {
 
 }  // namespace
 
+Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
+  return (number / weight - number / (weight * size) * size).within(0, size - 1);
+}
+
 Index Position::of(const Sum& sum) const {
   Index total;
   for (const auto& [digit, weight] : sum) total = total + at[digit] * weight;

@@ -20,6 +20,9 @@ struct Position {
   [[nodiscard]] Index in_tile(Digit digit) const { return at[digit] - origin[digit]; }
 };
 
+/// The digit of that weight and size in a number.
+Index digit_of(const Index& number, std::int64_t weight, std::int64_t size);
+
 /// An element's value in each channel. Where all are zero, it may be empty.
 using Channels = Signal;
 

@@ -26,7 +26,7 @@ Real masked(Builder& builder, const Real& x, const Flag& flag) {
       implies(builder, builder[builder[x.value].operands[0]].guard, flag.value()))
     return x;
   const Real unit = x.is_constant() ? Real(1) : Real(builder, x.value);
-  return apply(builder, Function::select, std::array{converted(builder, flag.value()), unit, Real()}) * x.factor;
+  return selected(builder, flag, unit, {}) * x.factor;
 }
 
 }  // namespace
@@ -38,6 +38,22 @@ Real to_real(Builder& builder, const Index& index) {
 
 Complex masked(Builder& builder, const Complex& z, const Flag& flag) {
   return {masked(builder, z.re, flag), masked(builder, z.im, flag)};
+}
+
+Real selected(Builder& builder, const Flag& flag, const Real& a, const Real& b) {
+  if (flag.value() == no_value) return flag.always() ? a : b;
+  return apply(builder, Function::select, std::array{converted(builder, flag.value()), a, b});
+}
+
+Complex reduced(Builder& builder, std::vector<Complex> terms, bool maximum) {
+  for (std::size_t apart = 1; apart < terms.size(); apart *= 2) {
+    for (std::size_t t = 0; t + apart < terms.size(); t += 2 * apart) {
+      const Complex& other = terms[t + apart];
+      terms[t] =
+          maximum ? Complex{apply(builder, Function::maximum, std::array{terms[t].re, other.re})} : terms[t] + other;
+    }
+  }
+  return terms[0];
 }
 
 Real real_part(Builder& builder, Value bundle, int part) {

@@ -16,6 +16,13 @@ Real to_real(Builder& builder, const Index& index);
 /// z where the flag holds, and 0 elsewhere.
 Complex masked(Builder& builder, const Complex& z, const Flag& flag);
 
+/// a where the flag holds, and b elsewhere.
+Real selected(Builder& builder, const Flag& flag, const Real& a, const Real& b);
+
+/// The sum of one term or more, or the maximum of their real parts. They are taken in pairs, so that a sum's error
+/// grows with the logarithm of their number.
+Complex reduced(Builder& builder, std::vector<Complex> terms, bool maximum);
+
 /// An array of elements in one buffer, or in two if it is planar.
 class Array {
  public:

@@ -72,6 +72,12 @@ TransformOptions options_of(const whitecap_transform& given) {
   return options;
 }
 
+bool keeps_axes(unsigned flags, const char* reduction) {
+  if (const unsigned unknown = flags & ~unsigned{WHITECAP_KEEP_AXES})
+    throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a " + reduction);
+  return flags != 0;
+}
+
 }  // namespace
 
 const char* whitecap_dtype_name(whitecap_dtype dtype) {
@@ -186,9 +192,22 @@ whitecap_status whitecap_pipeline_overlap_add(whitecap_pipeline* pipeline, white
 whitecap_status whitecap_pipeline_sum(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
                                       unsigned flags, whitecap_value* result) {
   return add(pipeline, x, result, [&](Value value) {
-    if (const unsigned unknown = flags & ~unsigned{WHITECAP_KEEP_AXES | WHITECAP_MEAN})
-      throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a sum");
-    return sum(value, listed(axes, count, "axes"), (flags & WHITECAP_KEEP_AXES) != 0, (flags & WHITECAP_MEAN) != 0);
+    return sum(value, listed(axes, count, "axes"), keeps_axes(flags & ~unsigned{WHITECAP_MEAN}, "sum"),
+               (flags & WHITECAP_MEAN) != 0);
+  });
+}
+
+whitecap_status whitecap_pipeline_max(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
+                                      unsigned flags, whitecap_value* result) {
+  return add(pipeline, x, result, [&](Value value) {
+    return extreme(value, listed(axes, count, "axes"), keeps_axes(flags, "maximum"), false);
+  });
+}
+
+whitecap_status whitecap_pipeline_min(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
+                                      unsigned flags, whitecap_value* result) {
+  return add(pipeline, x, result, [&](Value value) {
+    return extreme(value, listed(axes, count, "axes"), keeps_axes(flags, "minimum"), true);
   });
 }
 

@@ -112,9 +112,7 @@ void GpuProgram::run(Submission& submission, kernels::Arguments& arguments, std:
   LazyKernel& kernel = kernel_for(arguments);
   if (!kernel.is_loaded() && can_interpret_) return interpret(submission, arguments, clusters, label);
   void* parameter = &arguments;
-  // In a graph an early launch would be a kind of edge that older drivers and some graph operations refuse.
-  launch(submission, kernel.get(),
-         {.shared_bytes = program_.shared_bytes, .arguments = &parameter, .early = early_ && !submission.capturing()},
+  launch(submission, kernel.get(), {.shared_bytes = program_.shared_bytes, .arguments = &parameter, .early = early_},
          arguments.first_cluster, clusters, label);
 }
 

@@ -4,6 +4,7 @@
 
 #include "library/device/gpu_driver.hpp"
 #include "library/device/target_text.hpp"
+#include "library/support/process.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -67,6 +68,10 @@ class CudaDriver final : public GpuDriver {
  public:
   CudaDriver(const Cuda& api, int device, void* context) : GpuDriver(api, device), api_(api), context_(context) {
     api_.check(api_.cuCtxGetId(context_, &context_id_), "identify the device's context");
+    // In a graph an early launch is a kind of edge that CUDA knows from 12.3 on, and that cuGraphGetEdges refuses.
+    int version = 0;
+    api_.check(api_.version(&version), "ask for the driver's version");
+    early_in_graphs_ = version >= 12030 && environment("WHITECAP_GRAPH_EDGES") != "plain";
   }
   ~CudaDriver() override { close(); }
 
@@ -82,7 +87,7 @@ class CudaDriver final : public GpuDriver {
   void launch(Function function, const Launch& launch, Stream stream) override {
     std::array<numbers::LaunchAttribute, 2> attributes{};
     unsigned count = 0;
-    if (launch.early) attributes[count++] = {numbers::launch_early, {1}};
+    if (launch.early && (early_in_graphs_ || !capturing(stream))) attributes[count++] = {numbers::launch_early, {1}};
     if (launch.cluster > 1) attributes[count++] = {numbers::launch_cluster, {launch.cluster, 1, 1}};
     if (count == 0) return GpuDriver::launch(function, launch, stream);
     const numbers::LaunchConfiguration configuration{.grid = {static_cast<unsigned>(launch.blocks), 1, 1},
@@ -134,6 +139,7 @@ class CudaDriver final : public GpuDriver {
   const Cuda& api_;
   void* context_;
   unsigned long long context_id_ = 0;
+  bool early_in_graphs_ = false;
 };
 
 std::shared_ptr<Driver> Cuda::open(int device) const {

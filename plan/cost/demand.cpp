@@ -107,6 +107,8 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, i
     } else if (const auto* map = std::get_if<kernels::Map>(&step)) {
       work.hooks += elements * map->cost;
       work.loaded_words += elements * map->loaded_words;
+      for (const kernels::Reduction& reduction : map->reductions)
+        work.reduced_scalars = std::max(work.reduced_scalars, reduction.real ? 1 : 2);
       channels = map->channels;
       real = map->real &&
              std::ranges::all_of(map->through, [](const Step& s) { return std::holds_alternative<Reindex>(s); });
@@ -252,6 +254,8 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
       const double conflicts = work.permuted[side] ? 1 + (random_conflicts - 1) * std::max(0.0, 1 - shared_by / 16) : 1;
       demand.shared_turns += bytes / line_bytes * conflicts;
     }
+    // A reduction pads an even number of lines by one.
+    demand.shared_bytes = std::max(demand.shared_bytes, pass.lane_count(stage) * work.reduced_scalars * scalar * 3 / 2);
     if (s == 0) continue;
     std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar} * work.channels;
     for (const Digit digit : work.exchanged) bytes *= pass.block_size(digit, stage);

@@ -38,6 +38,7 @@ class Profile {
     double arithmetic = 0;
     double hooks = 0;         ///< Instructions, those of Maps too.
     double loaded_words = 0;  ///< By Maps.
+    int reduced_scalars = 0;  ///< The most that one of its reductions has for a term.
     bool tabulated = false;   ///< It multiplies by a sequence.
     double table_loads = 0;
     std::vector<Digit> table_digits;

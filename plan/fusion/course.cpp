@@ -3,6 +3,28 @@
 #include <algorithm>
 
 namespace whitecap::plan::fusion {
+namespace {
+
+/// Whether padding would change the rows of some array, and keep some pass from taking them as one.
+bool padding_has_a_price(const Tasks& tasks, int family, const Course& course) {
+  std::vector<int> order = course.order;
+  std::erase_if(order, [&](int axis) { return std::ranges::count(course.axes, axis) == 0; });
+  const auto is_ragged = [&](const Task& task) {
+    return task.family == family && task.extent[order.back()].length() % 16 != 0;
+  };
+  if (order.size() < 2 || std::ranges::none_of(tasks.tasks, is_ragged)) return false;
+  for (std::size_t v = 0; v < course.passes(); ++v) {
+    const auto is_idle = [&](int axis) {
+      const Stop& stop =
+          course.itinerary.boundaries[v].stops[std::ranges::find(course.axes, axis) - course.axes.begin()];
+      return std::ranges::count(course.itinerary.visits[v].idle, stop.position[0].digit) != 0;
+    };
+    if (course.passes() > 1 && std::all_of(order.end() - 2, order.end(), is_idle)) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding) {
   const Family& family = tasks.families[number];
@@ -41,6 +63,7 @@ std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target targ
     course.itinerary = make_itinerary(problem, packing);
     course.packing = packing;
     found.push_back(course);
+    if (padding_has_a_price(tasks, number, course)) found.emplace_back(course).padded = false;
   }
   return found;
 }

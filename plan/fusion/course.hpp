@@ -10,6 +10,7 @@ namespace whitecap::plan::fusion {
 struct Course {
   int number = 0;  ///< Tells it from the others that are tried for a pipeline.
   bool f64 = false;
+  bool padded = true;  ///< Between passes, rows start on cache lines. Then no pass can take them as one long row.
   Packing packing;
   Itinerary itinerary;
   std::vector<int> axes;   ///< The pipeline's axis for each of the itinerary's. Those of length 1 have none.

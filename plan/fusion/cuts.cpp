@@ -5,20 +5,16 @@
 #include <set>
 #include <utility>
 
-#include "kernels/support/numbers.hpp"
 #include "plan/fusion/known.hpp"
 #include "plan/fusion/unit_axes.hpp"
 #include "plan/fusion/unstack.hpp"
-#include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
 namespace {
 
 using pipeline::elements;
-using pipeline::Value;
 
-/// The terms that one thread adds up, and the most that are added wherever their sum is used.
-constexpr std::int64_t most_terms = 32;
+/// The most terms that are added wherever their sum is used.
 constexpr std::int64_t most_inline_terms = 8;
 /// The operations for one element. Each is emitted for every element that a thread holds, so this bounds a kernel's
 /// length.
@@ -28,7 +24,15 @@ constexpr std::size_t most_operations = 200;
 constexpr double costly = 40;
 constexpr double instructions_worth_a_launch = 2e8;
 
-/// Copies a graph, with each long sum as a tree of short ones, and follows the order of the axes in memory.
+/// The most that one thread combines alone.
+constexpr std::int64_t most_terms = 32;
+
+std::int64_t terms_in(const Graph& graph, const Node& node) {
+  const bool reduces = is_reduction(node.op) && elements(node.shape) > 0;
+  return reduces ? elements(graph[node.operands[0]].shape) / elements(node.shape) : 1;
+}
+
+/// Copies a graph's live nodes, and follows the order of the axes in memory.
 class Copier {
  public:
   explicit Copier(CutGraph& result)
@@ -44,7 +48,7 @@ class Copier {
       Node node = graph[id];
       if (!live[id] && node.op != Op::input && node.op != Op::scalar) continue;
       for (Id& operand : node.operands) operand = copies[operand];
-      copies[id] = node.op == Op::sum ? short_sums({&graph_, node.operands[0]}, node.shape) : graph_.add(node);
+      copies[id] = graph_.add(node);
       follow_strides();
       if (node.op == Op::input) strides_[copies[id]] = given[node.integers[0]];
     }
@@ -55,37 +59,13 @@ class Copier {
       follow_strides();
       const Piece& piece = unstacked.pieces[graph_.outputs.size()];
       strides_[id] = given[graph.inputs.size() + piece.output];
-      destinations_.push_back({piece.output, piece.index == 0 ? 0 : piece.index * strides_[id][piece.axis]});
+      destinations_.push_back({piece.output, std::inner_product(piece.origin.begin(), piece.origin.end(),
+                                                                strides_[id].begin(), std::int64_t{0})});
       graph_.outputs.push_back(id);
     }
   }
 
  private:
-  /// The slowest axes go first, and a long one is taken in steps, so that neighbouring threads read neighbouring
-  /// elements.
-  Id short_sums(Value x, const Shape& wanted) {
-    while (x->shape != wanted) {
-      follow_strides();
-      Shape shape = x->shape;
-      std::int64_t terms = 1;
-      for (const int axis : slowest_first(strides_[x.id])) {
-        if (shape[axis] == wanted[axis]) continue;
-        if (terms * shape[axis] <= most_terms) {
-          terms *= std::exchange(shape[axis], 1);
-        } else if (terms == 1) {
-          const std::int64_t left = kernels::ceil_quotient(shape[axis], most_terms);
-          terms = kernels::ceil_quotient(std::exchange(shape[axis], left), left);
-          Shape split = shape;
-          split.insert(split.begin() + axis, terms);
-          x = reshape(sum(reshape(shift(x, axis, 0, terms * left), split), {axis}, true, false), shape);
-          break;
-        }
-      }
-      x = make(graph_, {Op::sum, x->type, shape, {x.id}});
-    }
-    return x.id;
-  }
-
   void follow_strides() {
     while (std::ssize(strides_) < graph_.size())
       strides_.push_back(strides_for(graph_[static_cast<Id>(strides_.size())]));
@@ -144,8 +124,11 @@ class Cutter {
     const std::vector<bool> shared = shared_nodes();
     const std::vector<bool> is_part = only_joined();
     for (Id id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].op == Op::maximum) cut_what_is_compared(graph_[id].operands[0], shared);
+    }
+    for (Id id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
-      const bool mixes = node.op == Op::sum || node.op == Op::broadcast;
+      const bool mixes = is_reduction(node.op) || node.op == Op::broadcast;
       follows_transform_[id] =
           node.op == Op::transform ||
           (!mixes && std::ranges::any_of(node.operands, [&](Id x) { return follows_transform_[x]; }));
@@ -154,7 +137,7 @@ class Cutter {
         continue;
       }
       if (mixes) cut_before_mixing(node);
-      if (terms_of(node) > most_inline_terms) leaves_[id] = true;
+      if (terms_of(node) > most_inline_terms || is_long_reduction(graph_, id)) leaves_[id] = true;
       while (is_too_long(expressions_[id] = expression_of(id), node) && cut_longest_operand(node)) {
       }
       // Kept, it spares later passes from reading all that it is made of. If one pass has all its uses, it is never
@@ -172,8 +155,10 @@ class Cutter {
   /// The nodes that one element needs, each with a hash of the views through which it is seen.
   using Expression = std::set<std::pair<Id, std::uint64_t>>;
 
+  /// That one thread's formula combines.
   [[nodiscard]] std::int64_t terms_of(const Node& node) const {
-    return node.op == Op::sum ? elements(graph_[node.operands[0]].shape) / elements(node.shape) : 1;
+    const std::int64_t terms = terms_in(graph_, node);
+    return terms > most_terms ? 1 : terms;
   }
 
   [[nodiscard]] bool computes_in_f64(Id id) const {
@@ -183,7 +168,7 @@ class Cutter {
     if (node.op == Op::function && node.type.category == pipeline::Category::boolean)
       return std::ranges::any_of(node.operands, counts);
     return counts(id) &&
-           (node.op == Op::add || node.op == Op::multiply || node.op == Op::function || node.op == Op::sum);
+           (node.op == Op::add || node.op == Op::multiply || node.op == Op::function || is_reduction(node.op));
   }
 
   /// The nodes that are used only as parts of complex values.
@@ -235,7 +220,7 @@ class Cutter {
     for (const auto& [part, hash] : expression) {
       if (leaves_[part] && &graph_[part] != &node) read[graph_[part].op == Op::scalar].insert(part);
     }
-    // A long sum has a pass to itself, in which each thread makes one element.
+    // A sum of many terms has a pass to itself, in which each thread makes one element.
     const std::size_t most = terms_of(node) > most_inline_terms ? 8 * most_operations : most_operations;
     return expression.size() > most || read[0].size() > most_leaves || parts_in(graph_, read[1]) > most_leaves;
   }
@@ -269,6 +254,17 @@ class Cutter {
     if (follows_transform_[x] || wasteful) cut_below_views(node.operands[0]);
   }
 
+  /// Programs look for the term that equals a maximum, as its derivative does. Worked out twice, it might round
+  /// otherwise.
+  void cut_what_is_compared(Id terms, const std::vector<bool>& shared) {
+    bool compared = shared[terms];
+    while (is_view(graph_[terms].op) || graph_[terms].op == Op::negate) {
+      terms = graph_[terms].operands[0];
+      compared = compared || shared[terms];
+    }
+    if (compared) leaves_[terms] = true;
+  }
+
   [[nodiscard]] std::int64_t large_reads(Id id) const {
     return std::ranges::count_if(expressions_[id], [&](const auto& part) {
       return part.first != id && leaves_[part.first] &&
@@ -285,6 +281,8 @@ class Cutter {
 };
 
 }  // namespace
+
+bool is_long_reduction(const Graph& graph, Id id) { return terms_in(graph, graph[id]) > most_terms; }
 
 std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars) {
   return scalars.size() + std::ranges::count_if(scalars, [&](Id id) { return graph[id].type.is_complex(); });

@@ -14,13 +14,16 @@ constexpr int most_leaves = 12;
 /// The real numbers that some scalars have.
 std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars);
 
+/// Whether a node is a sum or a maximum of more terms than one thread combines alone.
+bool is_long_reduction(const Graph& graph, Id id);
+
 /// Where one of a graph's outputs goes.
 struct Destination {
   int output = 0;            ///< The caller's.
   std::int64_t element = 0;  ///< Its first, within that.
 };
 
-/// A graph of only live nodes, whose sums are short and whose outputs are distinct nodes, none of them an input.
+/// A graph of only live nodes, whose outputs are distinct nodes, none of them an input.
 struct CutGraph {
   Graph graph;
   /// By node: inputs, scalars, transforms, outputs and the values that are worked out only once.

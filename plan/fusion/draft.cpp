@@ -87,6 +87,11 @@ void Drafter::add(std::shared_ptr<PlacedFormula> formula, int channels, bool rea
   maps_.push_back(std::move(mapped));
 }
 
+void Drafter::reduce(std::shared_ptr<PlacedFormula> result, bool real, bool maximum) {
+  maps_.back().step.reductions.push_back({result, real, maximum});
+  results_.push_back(std::move(result));
+}
+
 const Drafter::Traffic& Drafter::largest(const Mapped& mapped, std::optional<bool> stores) {
   const Traffic* best = &mapped.dense;
   for (const Traffic& traffic : mapped.traffic) {
@@ -169,6 +174,7 @@ Draft Drafter::finish(Sketch sketch, const std::vector<Digit>& named, std::vecto
   pass.input = side(false);
   pass.output = side(true);
   if (!sketch.legs.empty() && !idle.empty() && target_.dialect == kernels::Dialect::cuda) pass.streams = streams();
+  for (const auto& result : results_) result->coordinates.merged = merged_;
   for (Mapped& mapped : maps_) {
     mapped.formula->coordinates.merged = merged_;
     if (const Traffic& main = largest(mapped, std::nullopt); &main != &mapped.dense)

@@ -8,7 +8,7 @@
 namespace whitecap::plan::fusion {
 
 struct Draft {
-  Sketch sketch;                ///< With no legs if the pass only has a Map.
+  Sketch sketch;                ///< With no legs if the pass only has a Map. A reduction's is already tiled.
   std::vector<Operand> arrays;  ///< Those in workspace have numbers, and no offsets yet.
   std::vector<int> scalars;
   double bytes = 0;  ///< About what it moves.
@@ -29,6 +29,15 @@ class Drafter {
   /// `order` has the formula's axes, the slowest first. `through` leads to its digits if legs come before and after it.
   void add(std::shared_ptr<PlacedFormula> formula, int channels, bool real, const std::vector<int>& order,
            Steps through = {});
+
+  /// About the instructions of the latest Map.
+  [[nodiscard]] double latest_cost() const { return maps_.back().step.cost; }
+  /// Gives the latest Map its next reduction.
+  void reduce(std::shared_ptr<PlacedFormula> result, bool real, bool maximum);
+
+  Digit new_digit(std::int64_t size) { return plan::new_digit(sizes_, size); }
+  /// One digit that stands for all of these.
+  Digit merged(const std::vector<Digit>& digits) { return merge(digits, true)[0]; }
 
   /// `sketch` has the legs and the steps outside them. Spectators that are `idle` may be merged.
   Draft finish(Sketch sketch, const std::vector<Digit>& named, std::vector<Digit> idle, bool merge_all = false);
@@ -65,6 +74,7 @@ class Drafter {
   Draft draft_;
   std::vector<Stored> arrays_;
   std::vector<Mapped> maps_;
+  std::vector<std::shared_ptr<PlacedFormula>> results_;  ///< Of reductions.
   std::map<Digit, Coordinates::Merged> merged_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/pipeline/operations.hpp"
+
 namespace whitecap::plan::fusion {
 namespace {
 
@@ -55,11 +57,15 @@ Complex Evaluator::definition(Id id, const Indices& indices, const Flag& guard) 
   const Node& node = graph_[id];
   if (node.op == Op::constant) return {kernels::literal(builder_, node.number())};
   if (node.op == Op::arange) return {kernels::to_real(builder_, indices[0])};
-  if (is_elementwise(node.op)) return elementwise(node, indices, guard);
+  Indices reflected = node.op == Op::add ? indices : Indices();
+  const std::optional<Id> mirrored = node.op == Op::add ? follow_reflection(id, reflected) : std::nullopt;
+  if (is_elementwise(node.op) && !mirrored) return elementwise(node, indices, guard);
   path_.push_back(id);
   Complex result;
-  if (node.op == Op::sum) {
-    result = sum(node, indices, guard);
+  if (mirrored) {
+    result = value(*mirrored, reflected, guard);
+  } else if (is_reduction(node.op)) {
+    result = reduction(node, indices, guard);
   } else {
     Flag inside = true;
     const Indices source = follow(node, graph_[node.operands[0]].shape, indices, guard, inside);
@@ -96,8 +102,27 @@ Complex Evaluator::elementwise(const Node& node, const Indices& indices, const F
   }
 }
 
-// Pairwise, so that the error grows with the logarithm of the count.
-Complex Evaluator::sum(const Node& node, Indices indices, const Flag& guard) {
+// Padding by reflection is a sum of three views, each with a guard. Reflecting the index takes one load and none.
+std::optional<Id> Evaluator::follow_reflection(Id id, Indices& indices) const {
+  const std::optional<pipeline::Concatenation> joined = as_concatenation(graph_, id, 3);
+  if (!joined || joined->pieces.size() != 3) return std::nullopt;
+  const int axis = joined->axis;
+  const Id x = joined->pieces[1];
+  const std::int64_t last = graph_[x].shape[axis] - 1;
+  const std::int64_t before = graph_[joined->pieces[0]].shape[axis];
+  const auto is_image = [&](Id piece, std::int64_t start) {
+    const Node& image = graph_[piece];
+    return image.op == Op::shift && image.operands[0] == x && image.integers == Shape{axis, start, -1} &&
+           image.shape[axis] <= last;
+  };
+  if (!is_image(joined->pieces[0], before) || !is_image(joined->pieces[2], last - 1)) return std::nullopt;
+  const Index i = indices[axis] - before;
+  const Index size = minimum(i, i * -1) * -1;
+  indices[axis] = minimum(size, Index(2 * last) - size).within(0, last);
+  return x;
+}
+
+Complex Evaluator::reduction(const Node& node, Indices indices, const Flag& guard) {
   const Shape& source = graph_[node.operands[0]].shape;
   std::vector<Complex> terms(pipeline::elements(source) / pipeline::elements(node.shape));
   for (std::int64_t t = 0; t < std::ssize(terms); ++t) {
@@ -108,10 +133,7 @@ Complex Evaluator::sum(const Node& node, Indices indices, const Flag& guard) {
     }
     terms[t] = value(node.operands[0], indices, guard);
   }
-  for (std::size_t apart = 1; apart < terms.size(); apart *= 2) {
-    for (std::size_t t = 0; t + apart < terms.size(); t += 2 * apart) terms[t] = terms[t] + terms[t + apart];
-  }
-  return terms[0];
+  return kernels::reduced(builder_, std::move(terms), node.op == Op::maximum);
 }
 
 // Rolls of rolls are added up, so that one that undoes another gives back the very same index.

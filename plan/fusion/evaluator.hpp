@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 
 #include "kernels/ir/memory.hpp"
 #include "plan/pipeline/graph.hpp"
@@ -40,7 +41,7 @@ class Evaluator {
   /// Where a view finds an element in its operand, of the shape `source`. `inside` is narrowed to where it does.
   Indices follow(const Node& view, const Shape& source, Indices indices, const Flag& guard, Flag& inside);
 
-  /// While a leaf is asked for, the views and sums on the way to it.
+  /// While a leaf is asked for, the views and reductions on the way to it.
   [[nodiscard]] const std::vector<Id>& path() const { return path_; }
 
  private:
@@ -59,7 +60,8 @@ class Evaluator {
   };
 
   Complex elementwise(const Node& node, const Indices& indices, const Flag& guard);
-  Complex sum(const Node& node, Indices indices, const Flag& guard);
+  Complex reduction(const Node& node, Indices indices, const Flag& guard);
+  std::optional<Id> follow_reflection(Id id, Indices& indices) const;
   Index rolled(Index index, std::int64_t shift, std::int64_t length, const Flag& guard);
 
   const Graph& graph_;

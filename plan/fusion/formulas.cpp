@@ -1,5 +1,6 @@
 #include "plan/fusion/formulas.hpp"
 
+#include "kernels/fft/steps.hpp"
 #include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
@@ -24,20 +25,22 @@ Index address_of(const Stored& stored, const Indices& indices) {
   return address;
 }
 
-Flag holds(const Stored& stored, const Indices& indices) {
+Flag holds(const Box& box, const Indices& indices) {
   Flag inside = true;
   for (std::size_t axis = 0; axis < indices.size() && !inside.never(); ++axis)
-    inside = inside & in_range(place_in(stored.box[axis], indices[axis]), 0, stored.box[axis].length());
+    inside = inside & in_range(place_in(box[axis], indices[axis]), 0, box[axis].length());
   return inside;
 }
 
 void store(const Element& element, const Stored& stored, const Indices& indices, const Complex& value,
            const Flag& guard) {
-  element.store(array_of(element.builder, stored), address_of(stored, indices), value, guard & holds(stored, indices));
+  element.store(array_of(element.builder, stored), address_of(stored, indices), value,
+                guard & holds(stored.box, indices));
 }
 
 /// A complex transform that runs its family's packing in the other direction does so between two conjugations.
 Complex directed(const Node& transform, End start, const Complex& z) {
+  if (transform.op != Op::transform) return z;
   const pipeline::Transform t = pipeline::Transform::of(transform);
   return t.kind == Kind::c2c && t.inverse != (start == End::spectrum) ? conj(z) : z;
 }
@@ -49,8 +52,7 @@ Indices Coordinates::of(const Element& element) const {
     const auto found = merged.find(digit);
     if (found == merged.end()) return element.at(digit);
     const auto& [carrier, weight, size] = found->second;
-    const Index whole = element.at(carrier);
-    return (whole / weight - whole / (weight * size) * size).within(0, size - 1);
+    return kernels::digit_of(element.at(carrier), weight, size);
   };
   Indices indices(domain.size());
   for (std::size_t axis = 0; axis < indices.size(); ++axis) {
@@ -61,6 +63,12 @@ Indices Coordinates::of(const Element& element) const {
   return indices;
 }
 
+Transfer::Transfer(std::vector<Channel> channels, Way way, Coordinates placed, kernels::Sum counter)
+    : PlacedFormula(std::move(placed)), channels_(std::move(channels)), way_(way) {
+  coordinates.positions.insert(coordinates.positions.begin(), std::move(counter));
+  coordinates.domain.emplace(coordinates.domain.begin());
+}
+
 Signal Transfer::emit(const Element& element) const {
   Indices indices = coordinates.of(element);
   const Index first = indices[0];
@@ -68,44 +76,49 @@ Signal Transfer::emit(const Element& element) const {
   for (std::size_t c = 0; c < channels_.size(); ++c) {
     const auto& [array, number] = channels_[c];
     indices[0] = first + number;
-    if (stores_) {
+    if (way_ == Way::store) {
       store(element, array, indices, element.values[c], true);
     } else {
-      loaded.push_back(
-          array_of(element.builder, array).load(address_of(array, indices), element.exists & holds(array, indices)));
+      loaded.push_back(array_of(element.builder, array)
+                           .load(address_of(array, indices), element.exists & holds(array.box, indices)));
     }
   }
-  return loaded;
+  if (way_ != Way::reduce) return loaded;
+  element.reduce(0, loaded[0], true);
+  return {};
 }
 
 Signal JunctionFormula::emit(const Element& element) const {
   kernels::Builder& builder = element.builder;
   const Graph& graph = tasks->graph;
   std::map<Id, Complex> in_hand;
-  Evaluator evaluator(
-      graph, tasks->leaves, builder, [&](Id leaf, const Indices& indices, const Flag& guard) -> Complex {
-        if (const auto found = in_hand.find(leaf); found != in_hand.end()) return found->second;
-        if (const auto found = scalars.find(leaf); found != scalars.end()) {
-          const auto part = [&](int k) {
-            return kernels::Real(builder, builder.emit({.op = kernels::Op::real_argument,
-                                                        .type = kernels::Type::real,
-                                                        .immediate = found->second + k}));
-          };
-          return {part(0), graph[leaf].type.is_complex() ? part(1) : kernels::Real()};
-        }
-        // One that the task was seen not to use can only be met in padding.
-        const auto found = arrays.find(leaf);
-        return found == arrays.end() ? Complex()
-                                     : array_of(builder, found->second).load(address_of(found->second, indices), guard);
-      });
+  Evaluator evaluator(graph, tasks->leaves, builder,
+                      [&](Id leaf, const Indices& indices, const Flag& guard) -> Complex {
+                        if (const auto found = in_hand.find(leaf); found != in_hand.end()) return found->second;
+                        if (const auto found = scalars.find(leaf); found != scalars.end()) {
+                          const auto part = [&](int k) {
+                            return kernels::Real(builder, builder.emit({.op = kernels::Op::real_argument,
+                                                                        .type = kernels::Type::real,
+                                                                        .immediate = found->second + k}));
+                          };
+                          return {part(0), graph[leaf].type.is_complex() ? part(1) : kernels::Real()};
+                        }
+                        // One that the task was seen not to use can only be met in padding.
+                        const auto found = arrays.find(leaf);
+                        if (found == arrays.end()) return {};
+                        const auto need = tasks->needs.find(leaf);
+                        const Flag wanted = need == tasks->needs.end() ? guard : guard & holds(need->second, indices);
+                        return array_of(builder, found->second).load(address_of(found->second, indices), wanted);
+                      });
 
   const Indices here = coordinates.of(element);
   Signal started;
   auto channel = element.values.begin();
-  for (const auto& [number, placement, stored] : members) {
+  std::size_t reductions = 0;
+  for (const auto& [number, job, placement, stored] : members) {
     const Task& task = tasks->tasks[number];
     const Node& node = graph[task.node];
-    if (task.job == Task::Job::start) {
+    if (job == Task::Job::start) {
       started.push_back(directed(node, task.end, evaluator.value(node.operands[0], here, element.exists)));
       continue;
     }
@@ -114,9 +127,13 @@ Signal JunctionFormula::emit(const Element& element) const {
     for (const Id view : placement)
       indices = evaluator.follow(undone(graph[view], graph[graph[view].operands[0]].shape), graph[view].shape, indices,
                                  inside, inside);
+    if (job == Task::Job::reduce) {
+      element.reduce(reductions++, evaluator.value(node.operands[0], indices, element.exists & inside), inside);
+      continue;
+    }
     Complex value;
-    if (task.job == Task::Job::finish) {
-      value = directed(node, opposite(task.end), *channel++);
+    if (job == Task::Job::finish) {
+      if (channel != element.values.end()) value = directed(node, opposite(task.end), *channel++);
     } else if (!inside.never()) {
       value = evaluator.definition(task.node, indices, element.exists & inside);
     }

@@ -36,6 +36,8 @@ struct Coordinates {
 /// A formula whose digits can still be merged.
 class PlacedFormula : public kernels::Formula {
  public:
+  explicit PlacedFormula(Coordinates placed) : coordinates(std::move(placed)) {}
+
   Coordinates coordinates;
 };
 
@@ -45,27 +47,37 @@ struct Channel {
   std::int64_t number = 0;
 };
 
-/// Loads channels, with zeros outside their arrays' boxes, or stores what lies inside. The first coordinate is added to
-/// each channel's number.
+/// Moves channels between a tile and their arrays.
 class Transfer final : public PlacedFormula {
  public:
-  Transfer(std::vector<Channel> channels, bool stores) : channels_(std::move(channels)), stores_(stores) {}
+  enum class Way : std::uint8_t {
+    load,    ///< With zeros outside the arrays' boxes.
+    store,   ///< What lies inside them.
+    reduce,  ///< Loads the terms of a reduction.
+  };
+
+  /// `placed` has the axes behind the channels'. `counter` is added to each channel's number.
+  Transfer(std::vector<Channel> channels, Way way, Coordinates placed, kernels::Sum counter);
 
   [[nodiscard]] kernels::Signal emit(const kernels::Element& element) const override;
 
  private:
   std::vector<Channel> channels_;
-  bool stores_;
+  Way way_;
 };
 
-/// Takes a channel for each transform that finishes, and gives one for each that starts.
+/// Takes a channel for each transform that finishes, or else zeros, and gives one for each that starts.
 class JunctionFormula final : public PlacedFormula {
  public:
   struct Member {
     int task = 0;
+    Task::Job job = Task::Job::keep;  ///< Here: a reduction's result arrives as a transform's does.
     std::vector<Id> placement;
     std::optional<Stored> stored;
   };
+
+  JunctionFormula(std::shared_ptr<const Tasks> all, Coordinates placed)
+      : PlacedFormula(std::move(placed)), tasks(std::move(all)) {}
 
   [[nodiscard]] kernels::Signal emit(const kernels::Element& element) const override;
 

@@ -19,12 +19,14 @@ constexpr std::int64_t array_alignment = 256;
 /// The limits that a family's junctions reach.
 Limits reached(const Tasks& tasks, const Junctions& junctions, int family, Limits limits) {
   limits.finishing = limits.starting = limits.chained = 1;
+  limits.reducing = false;
   for (const std::vector<int>& pass : junctions.passes) {
     for (const int number : pass) {
       const Junction& junction = junctions.all[number];
       if (junction.family != family) continue;
       const auto finishing = static_cast<int>(with_job(tasks, junction, Task::Job::finish).size());
       const auto starting = static_cast<int>(with_job(tasks, junction, Task::Job::start).size());
+      limits.reducing = limits.reducing || !with_job(tasks, junction, Task::Job::reduce).empty();
       limits.finishing = std::max(limits.finishing, finishing);
       limits.starting = std::max(limits.starting, starting);
       limits.chained =
@@ -47,8 +49,10 @@ std::vector<Limits> weaker_limits(const Limits& most) {
                                                  {half(most.finishing), half(most.starting), two},
                                                  {1, 1, two},
                                                  {1, 1, 1}}) {
-    const Limits limits{finishing, starting, chained, most.single_pass};
-    if (std::ranges::count(all, limits) == 0) all.push_back(limits);
+    for (const bool reducing : {most.reducing, false}) {
+      const Limits limits{finishing, starting, chained, reducing, most.single_pass};
+      if (std::ranges::count(all, limits) == 0) all.push_back(limits);
+    }
   }
   return all;
 }
@@ -129,14 +133,14 @@ class Search {
 
   /// Tiles of several channels want shorter legs than a lone transform's, so packings for less room are tried too.
   void choose(int family) {
-    std::vector<Packing> tried;
+    std::vector<std::pair<decltype(Packing::passes), bool>> tried;
     int channels = 1;
     for (int crowding = 1;
          crowding <= 4 * channels || (choices_[family].empty() && target_.shared_bytes / crowding >= 128);
          crowding *= 2) {
       for (Course& course : courses(*tasks_, family, target_, crowding)) {
-        if (std::ranges::count(tried, course.packing.passes, &Packing::passes) != 0) continue;
-        tried.push_back(course.packing);
+        if (std::ranges::count(tried, std::pair{course.packing.passes, course.padded}) != 0) continue;
+        tried.emplace_back(course.packing.passes, course.padded);
         course.number = courses_tried_++;
         limits_[family] = {.single_pass = course.passes() == 1};
         courses_[family] = std::move(course);
@@ -173,6 +177,7 @@ class Search {
         throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
       cycles += tilings[p].cycles;
       Draft& draft = drafts.passes[p];
+      tilings[p].pass.backwards = draft.sketch.pass.backwards = runs_backwards(p);
       result.schedule.passes.push_back(
           {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});
       result.sketches.push_back(std::move(draft.sketch));

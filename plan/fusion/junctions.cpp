@@ -68,7 +68,22 @@ class Joiner {
       const Node& y = all_.graph[b];
       return x.op == y.op && x.integers == y.integers && x.shape == y.shape;
     };
-    return use.local && std::ranges::equal(placement_through(use), result_.placements[task], alike);
+    return use.local && tasks_[all_.task_of[use.leaf]].job != Job::reduce &&
+           std::ranges::equal(placement_through(use), result_.placements[task], alike);
+  }
+
+  /// Whether all the elements that a tile has for one value of its spectators are terms of one result.
+  [[nodiscard]] bool can_reduce(int t, int family, const std::vector<Id>& placement) const {
+    const Shape& result = all_.graph[tasks_[t].node].shape;
+    const auto is_reduced = [&](std::int64_t axis) { return result[axis] == 1; };
+    const auto is_along_reduced = [&](Id id) {
+      const Node& view = all_.graph[id];
+      return (view.op == Op::shift || view.op == Op::roll) && view.shape.size() == result.size() &&
+             is_reduced(view.integers[0]);
+    };
+    return limits_[family].reducing &&
+           (pipeline::elements(result) == 1 || (std::ranges::all_of(placement, is_along_reduced) &&
+                                                std::ranges::all_of(all_.families[family].axes, is_reduced)));
   }
 
   /// A keep belongs to no family until it has joined a junction that has one.
@@ -79,6 +94,9 @@ class Joiner {
         if (source == no_task || !use.local || (junction_of(source).family != no_family) != of_a_family) continue;
         const bool adopts = of_a_family && junction_of(t).family == no_family;
         if (adopts && all_.f64[tasks_[t].node] && !all_.families[junction_of(source).family].f64) continue;
+        if (adopts && tasks_[t].job == Job::reduce &&
+            !can_reduce(t, junction_of(source).family, placement_through(use)))
+          continue;
         if (adopts) {
           junction_of(t) = {{t}, junction_of(source).family, junction_of(source).end};
           result_.placements[t] = placement_through(use);
@@ -113,7 +131,8 @@ class Joiner {
     const bool alike = x.family == no_family ? all_.graph[tasks_[a].node].shape == all_.graph[tasks_[b].node].shape &&
                                                    all_.f64[tasks_[a].node] == all_.f64[tasks_[b].node]
                                              : x.end == y.end;
-    if (x.family != y.family || !alike) return false;
+    const bool reduces_alone = x.family == no_family && (tasks_[a].job == Job::reduce || tasks_[b].job == Job::reduce);
+    if (x.family != y.family || !alike || reduces_alone) return false;
     std::vector<std::pair<int, Junction>> before;
     unite(a, b, before);
     if (can_run(pass_of(result_.of_task[a]))) return true;
@@ -175,7 +194,7 @@ class Joiner {
       if (!is_within_limits(result_.all[junction])) return false;
       for (const int t : result_.all[junction].tasks) {
         if (tasks_[t].job != Job::start) arrays.insert(tasks_[t].node);
-        if (tasks_[t].job != Job::keep && pass.size() == 1) ++transforms;
+        if (tasks_[t].job <= Job::finish && pass.size() == 1) ++transforms;
         for (const Use& use : tasks_[t].uses) {
           (all_.graph[use.leaf].op == Op::scalar ? scalars : arrays).insert(use.leaf);
           const int source = all_.task_of[use.leaf];

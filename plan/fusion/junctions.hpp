@@ -13,6 +13,7 @@ struct Limits {
   int finishing = 8;         ///< Transforms at one junction.
   int starting = 8;          ///< Likewise.
   int chained = 6;           ///< Transforms that follow each other in one pass.
+  bool reducing = true;      ///< Whether a junction may begin a long reduction, which rules out clusters.
   bool single_pass = false;  ///< Whether a whole transform is one pass, so that its two junctions share that pass.
 
   bool operator==(const Limits&) const = default;
@@ -20,7 +21,7 @@ struct Limits {
 
 struct Junction {
   std::vector<int> tasks;  ///< Ascending.
-  int family = no_family;  ///< With none, its tasks are keeps of one shape, and have a pass to themselves.
+  int family = no_family;  ///< With none, it is a reduction or keeps of one shape, which have a pass to themselves.
   End end = End::signal;
 };
 

@@ -3,28 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "plan/fusion/reductions.hpp"
+
 namespace whitecap::plan::fusion {
 namespace {
 
 using Job = Task::Job;
 
-Shape lengths_of(const Box& box) {
-  Shape lengths;
-  for (const Range& range : box) lengths.push_back(range.length());
-  return lengths;
-}
-
-/// The order of an array's axes once it has one for its channels in front.
-std::vector<int> behind_channels(std::vector<int> order) {
-  for (int& axis : order) ++axis;
-  order.insert(order.begin(), 0);
-  return order;
-}
-
-struct Located {
-  Place place;
-  Stored array;
-};
+/// For each multiprocessor, those whose transforms take about as long as a launch.
+constexpr std::int64_t elements_worth_a_pass = 4096;
 
 /// The transforms that start at one junction and finish at another. Between their passes they share an array.
 struct Bundle {
@@ -58,15 +45,38 @@ struct Traversal {
     return result;
   }
 
+  /// Whether an axis is one digit that the pass does nothing to.
+  [[nodiscard]] bool is_idle(int axis) const {
+    const Sum position = coordinates(visit).positions[axis];
+    return position.size() == 1 && std::ranges::count(course.itinerary.visits[visit].idle, position[0].digit) != 0;
+  }
+
   /// Leaves out the lines that are all padding, or that nothing reads.
   void keep_to(const Box& box) {
-    for (std::size_t k = 0; k < course.axes.size(); ++k) {
-      const Sum& position = course.itinerary.boundaries[visit].stops[k].position;
-      if (position.size() != 1 || std::ranges::count(course.itinerary.visits[visit].idle, position[0].digit) == 0)
-        continue;
-      domain[course.axes[k]] = box[course.axes[k]];
-      sizes[position[0].digit] = box[course.axes[k]].length();
+    for (const int axis : course.axes) {
+      if (!is_idle(axis)) continue;
+      domain[axis] = box[axis];
+      sizes[coordinates(visit).positions[axis][0].digit] = box[axis].length();
     }
+  }
+
+  /// Where the pass puts a reduction whose result has that shape, or one element in any shape.
+  [[nodiscard]] Results results(const Shape& shape) const {
+    Results found{{std::vector<Sum>(shape.size()), Box(shape.size())}};
+    std::vector<Digit> spectators = course.itinerary.visits[visit].named;
+    append(spectators, course.itinerary.visits[visit].idle);
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] == 1) continue;
+      found.kept.positions[axis] = coordinates(visit).positions[axis];
+      found.kept.domain[axis] = domain[axis];
+      std::erase(spectators, found.kept.positions[axis][0].digit);
+    }
+    // A tile is wide along the axis that is fastest in memory.
+    const Sum fastest = coordinates(visit).positions[course.order.back()];
+    std::ranges::stable_partition(spectators, [&](Digit digit) { return contains(fastest, digit); });
+    for (const Digit digit : spectators)
+      found.partial.push_back({digit, std::exchange(found.count, found.count * sizes[digit])});
+    return found;
   }
 };
 
@@ -74,47 +84,26 @@ class Passes {
  public:
   Passes(const std::shared_ptr<const Tasks>& all, const Junctions& junctions, const std::vector<Course>& courses,
          const kernels::Target& target)
-      : shared_(all), all_(*all), graph_(all->graph), junctions_(junctions), courses_(courses), target_(target) {}
+      : all_(*all),
+        graph_(all->graph),
+        junctions_(junctions),
+        courses_(courses),
+        target_(target),
+        arrays_(all, junctions) {}
 
   Drafts run(std::optional<int> only) {
     for (const std::vector<int>& pass : junctions_.passes) {
       const int family = junctions_.all[pass[0]].family;
       if (family == no_family) {
-        add_pointwise(pass[0]);
+        add_without_transforms(pass[0]);
       } else if (family == only.value_or(family)) {
         pass.size() > 1 ? add_chain(pass) : add_junction(pass[0]);
       }
     }
-    return std::move(result_);
+    return {std::move(passes_), std::move(arrays_.workspace_bytes)};
   }
 
  private:
-  // Arrays.
-
-  /// A dense array of its own in workspace.
-  Located new_array(bool complex, bool f64, const Box& box, const std::vector<int>& order) {
-    const pipeline::Type type{complex ? pipeline::Category::complex : pipeline::Category::real,
-                              f64 ? kernels::Scalar::f64 : kernels::Scalar::f32};
-    result_.workspace_bytes.push_back(pipeline::elements(lengths_of(box)) * type.bytes());
-    return {{.array = Array::workspace, .number = static_cast<int>(result_.workspace_bytes.size()) - 1},
-            {0, type, dense_strides(lengths_of(box), order), box}};
-  }
-
-  const Located& array_of(Id leaf) {
-    if (const auto known = leaves_.find(leaf); known != leaves_.end()) return known->second;
-    const Node& node = graph_[leaf];
-    const auto output = static_cast<int>(std::ranges::find(graph_.outputs, leaf) - graph_.outputs.begin());
-    if (node.op != Op::input && output == std::ssize(graph_.outputs))
-      return leaves_[leaf] = new_array(node.type.is_complex(), all_.f64[leaf] && is_wide(node.type),
-                                       all_.tasks[all_.task_of[leaf]].box, slowest_first(all_.strides[leaf]));
-    const Place place = node.op == Op::input
-                            ? Place{.array = Array::input, .number = static_cast<int>(node.integers[0])}
-                            : Place{.array = Array::output,
-                                    .offset = all_.destinations[output].element * node.type.bytes(),
-                                    .number = all_.destinations[output].output};
-    return leaves_[leaf] = {place, {0, node.type, all_.strides[leaf], whole(node.shape)}};
-  }
-
   /// The hull of some starts' or finishes' extents along the transformed axes, and all of the others.
   [[nodiscard]] Box extent_of(const std::vector<int>& tasks, Box box = {}) const {
     const Task& first = all_.tasks[tasks[0]];
@@ -131,25 +120,15 @@ class Passes {
     std::vector<int> transforms = with_job(all_, junction, Job::finish);
     Box box;
     for (const int t : junction.tasks) {
-      const auto overhangs = [&](const Use& use) { return use.partial && is_at(use.leaf, number); };
-      if (all_.tasks[t].job == Job::keep && std::ranges::any_of(all_.tasks[t].uses, overhangs))
+      const auto overhangs = [&](const Use& use) { return use.partial && arrays_.is_at(use.leaf, number); };
+      if (all_.tasks[t].job > Job::finish && std::ranges::any_of(all_.tasks[t].uses, overhangs))
         return whole(graph_[all_.tasks[transforms[0]].node].shape);
     }
-    if (std::ranges::any_of(junction.tasks, [&](int t) { return is_stored(t); })) {
+    if (std::ranges::any_of(junction.tasks, [&](int t) { return arrays_.is_stored(t); })) {
       for (const int t : transforms) widen(box, all_.tasks[t].box);
     }
     append(transforms, with_job(all_, junction, Job::start));
     return extent_of(transforms, box);
-  }
-
-  [[nodiscard]] bool is_stored(int task) const {
-    const auto elsewhere = [&](int reader) { return junctions_.of_task[reader] != junctions_.of_task[task]; };
-    return std::ranges::any_of(all_.tasks[task].readers, elsewhere) ||
-           (all_.tasks[task].job != Job::start && std::ranges::count(graph_.outputs, all_.tasks[task].node) != 0);
-  }
-
-  [[nodiscard]] bool is_at(Id leaf, int junction) const {
-    return all_.task_of[leaf] != no_task && junctions_.of_task[all_.task_of[leaf]] == junction;
   }
 
   [[nodiscard]] Bundle bundle_of(int task) const {
@@ -211,14 +190,14 @@ class Passes {
   const Located& destination(Bundle bundle, const Traversal& traversal, std::size_t runs, std::vector<Located>& read) {
     const std::size_t b = traversal.boundary(runs);
     Located& located = bundles_[{bundle, b}] =
-        new_array(!traversal.course.itinerary.boundaries[b].real, traversal.course.f64, box_of(bundle, b),
-                  behind_channels(traversal.course.order));
+        arrays_.new_array(!traversal.course.itinerary.boundaries[b].real, traversal.course.f64, box_of(bundle, b),
+                          behind_channels(traversal.course.order), traversal.course.padded);
     const auto source = std::ranges::find_if(read, [&](const Located& other) {
       return works_in_place(traversal, other.array, traversal.boundary(0), located.array, b);
     });
     if (source != read.end()) {
       located.place = source->place;
-      result_.workspace_bytes.pop_back();
+      arrays_.workspace_bytes.pop_back();
       read.erase(source);
     }
     return located;
@@ -226,37 +205,17 @@ class Passes {
 
   // Formulas.
 
-  std::shared_ptr<PlacedFormula> formula_of(int junction, Coordinates coordinates, Drafter& drafter) {
-    const auto formula = std::make_shared<JunctionFormula>();
-    formula->coordinates = std::move(coordinates);
-    formula->tasks = shared_;
-    const auto reach = [&](Id leaf, bool written) {
-      return drafter.reach(array_of(leaf).place, array_of(leaf).array, written);
-    };
-    for (const int t : junctions_.all[junction].tasks) {
-      const Task& task = all_.tasks[t];
-      for (const Use& use : task.uses) {
-        if (graph_[use.leaf].op == Op::scalar) {
-          const int real_part = 2 * static_cast<int>(graph_[use.leaf].integers[0]);
-          formula->scalars[use.leaf] = drafter.reach_scalar(real_part);
-          if (graph_[use.leaf].type.is_complex()) drafter.reach_scalar(real_part + 1);
-        } else if (!is_at(use.leaf, junction)) {
-          formula->arrays[use.leaf] = reach(use.leaf, false);
-        }
-      }
-      formula->members.push_back(
-          {t, junctions_.placements[t], is_stored(t) ? std::optional(reach(task.node, true)) : std::nullopt});
-    }
-    return formula;
-  }
-
   /// The junction as the Map that follows so many runs of the legs.
   void add_map(int junction, const Traversal& traversal, std::size_t runs, Drafter& drafter) {
     const std::size_t b = traversal.boundary(runs);
     const auto starting = static_cast<int>(with_job(all_, junctions_.all[junction], Job::start).size());
-    drafter.add(formula_of(junction, traversal.coordinates(b), drafter), starting,
+    drafter.add(arrays_.formula_of(junction, traversal.coordinates(b), drafter), starting,
                 traversal.course.itinerary.boundaries[b].real, traversal.course.order,
                 runs > 0 && starting > 0 ? traversal.steps_to(b) : Steps());
+    for (const int t : with_job(all_, junctions_.all[junction], Job::reduce)) {
+      if (auto partials = add_reduction(arrays_, t, traversal.results(graph_[all_.tasks[t].node].shape), drafter))
+        unfinished_.emplace(t, std::move(*partials));
+    }
   }
 
   /// The loads that begin a pass, or the stores that end it. `counter` is a digit that counts channels, if any.
@@ -264,10 +223,9 @@ class Passes {
                            Drafter& drafter) {
     const std::size_t b = traversal.boundary(runs);
     const int count = runs > 0 ? 0 : static_cast<int>(channels.size());
-    const auto formula = std::make_shared<Transfer>(std::move(channels), runs > 0);
-    formula->coordinates = traversal.coordinates(b);
-    formula->coordinates.positions.insert(formula->coordinates.positions.begin(), std::move(counter));
-    formula->coordinates.domain.emplace(formula->coordinates.domain.begin());
+    const auto formula =
+        std::make_shared<Transfer>(std::move(channels), runs > 0 ? Transfer::Way::store : Transfer::Way::load,
+                                   traversal.coordinates(b), std::move(counter));
     drafter.add(formula, count, traversal.course.itinerary.boundaries[b].real, behind_channels(traversal.course.order));
   }
 
@@ -285,23 +243,57 @@ class Passes {
     visit.sketch.outer = {kernels::adjoint(traversal.steps_to(traversal.boundary(0))),
                           traversal.steps_to(traversal.boundary(runs))};
     append(visit.idle, more_idle);
-    result_.passes.push_back(drafter.finish(std::move(visit.sketch), visit.named, visit.idle));
-    result_.passes.back().course = traversal.course.number;
+    passes_.push_back(drafter.finish(std::move(visit.sketch), visit.named, visit.idle));
+    passes_.back().course = traversal.course.number;
+    for (const auto& [task, partials] : std::exchange(unfinished_, {}))
+      append(passes_, reduction_passes(arrays_, task, partials, target_));
   }
 
-  void add_pointwise(int junction) {
-    const Id node = all_.tasks[junctions_.all[junction].tasks[0]].node;
-    Sizes sizes = graph_[node].shape;
-    if (sizes.empty()) sizes = {1};
-    Coordinates coordinates{{}, Box(graph_[node].shape.size())};
+  /// A pass of a junction's Map alone, over a box of its elements.
+  void add_pointwise(int junction, const Box& box, bool f64, const std::vector<int>& order) {
+    Coordinates coordinates{{}, box};
     std::vector<Digit> digits;
-    for (Digit digit = 0; digit < std::ssize(graph_[node].shape); ++digit) {
+    for (Digit digit = 0; digit < std::ssize(box); ++digit) {
       coordinates.positions.push_back({{digit}});
       digits.push_back(digit);
     }
-    Drafter drafter(sizes, all_.f64[node], target_);
-    drafter.add(formula_of(junction, coordinates, drafter), 0, false, slowest_first(all_.strides[node]));
-    result_.passes.push_back(drafter.finish({}, {}, digits, true));
+    Drafter drafter(box.empty() ? Sizes{1} : lengths_of(box), f64, target_);
+    drafter.add(arrays_.formula_of(junction, coordinates, drafter), 0, false, order);
+    passes_.push_back(drafter.finish({}, {}, digits, true));
+  }
+
+  void add_without_transforms(int junction) {
+    const int task = junctions_.all[junction].tasks[0];
+    const Id node = all_.tasks[task].node;
+    if (all_.tasks[task].job == Job::reduce) {
+      append(passes_, reduction_passes(arrays_, task, std::nullopt, target_));
+    } else if (!arrays_.is_epilogue(task)) {
+      add_pointwise(junction, whole(graph_[node].shape), all_.f64[node], slowest_first(all_.strides[node]));
+    }
+  }
+
+  /// Where a junction stores many lines on which its transforms have no effect, those get passes without transforms.
+  /// Returns the box that is left.
+  Box leave_out_idle_lines(int number, const Traversal& traversal) {
+    const Junction& junction = junctions_.all[number];
+    Box box = box_of(number);
+    if (!with_job(all_, junction, Job::start).empty() || !with_job(all_, junction, Job::reduce).empty()) return box;
+    const std::vector<int> finishing = with_job(all_, junction, Job::finish);
+    const Shape& shape = graph_[all_.tasks[finishing[0]].node].shape;
+    const Box live = extent_of(finishing);
+    std::vector<Box> idle;
+    Box left = box;
+    for (const int axis : traversal.course.order) {
+      if (!traversal.is_idle(axis) || box[axis].length() < shape[axis] || live[axis].length() == shape[axis]) continue;
+      idle.emplace_back(left)[axis] = around(live[axis].end, shape[axis] - live[axis].length(), shape[axis]);
+      left[axis] = live[axis];
+    }
+    const std::int64_t spared = pipeline::elements(lengths_of(box)) - pipeline::elements(lengths_of(left));
+    if (spared < std::ssize(idle) * elements_worth_a_pass * target_.multiprocessors ||
+        3 * spared < pipeline::elements(lengths_of(box)))
+      return box;
+    for (const Box& lines : idle) add_pointwise(number, lines, traversal.course.f64, traversal.course.order);
+    return left;
   }
 
   void add_chain(const std::vector<int>& chain) {
@@ -343,7 +335,7 @@ class Passes {
     const bool at_signal = junction.end == End::signal;
     Traversal traversal = traversal_of(junction.family, at_signal ? 0 : courses_[junction.family].passes() - 1,
                                        at_signal != finishing.empty());
-    traversal.keep_to(box_of(number));
+    traversal.keep_to(leave_out_idle_lines(number, traversal));
     Drafter drafter(traversal.sizes, traversal.course.f64, target_);
 
     std::vector<Located> read;
@@ -367,15 +359,15 @@ class Passes {
     finish(traversal, runs, drafter);
   }
 
-  const std::shared_ptr<const Tasks>& shared_;
   const Tasks& all_;
   const Graph& graph_;
   const Junctions& junctions_;
   const std::vector<Course>& courses_;
   const kernels::Target& target_;
-  std::map<Id, Located> leaves_;
+  Arrays arrays_;
+  std::map<int, Located> unfinished_;  ///< By task, the partial results of the pass being drafted.
   std::map<std::pair<Bundle, std::size_t>, Located> bundles_;  ///< By boundary.
-  Drafts result_;
+  std::vector<Draft> passes_;
 };
 
 }  // namespace

@@ -30,21 +30,23 @@ std::vector<double> signature(const Draft& draft) {
   };
   add(draft.course, sketch.adjoint, sketch.legs.size(), sketch.pass.spectators.size(), sketch.pass.sizes.size());
   for (const Leg& leg : sketch.legs) add(leg.from, leg.to, leg.inverse);
-  for (const kernels::Spectator& spectator : sketch.pass.spectators) add(spectator.digit);
+  for (const kernels::Spectator& spectator : sketch.pass.spectators) add(spectator.digit, spectator.width);
+  for (const kernels::Stage& stage : sketch.pass.stages) add(stage.lanes[0]);
   for (const std::int64_t size : sketch.pass.sizes) add(size);
   for (const kernels::Access* access : {&sketch.pass.input, &sketch.pass.output}) {
     add(static_cast<int>(access->scalar), access->real, *access->mapped);
     add_sum(access->address);
   }
   for (const Map* map : maps_of(sketch)) {
-    add(map->channels, map->real, map->cost, map->loaded_words);
+    add(map->channels, map->real, map->cost, map->loaded_words, map->reductions.size());
+    for (const kernels::Reduction& reduction : map->reductions) add(reduction.real);
     add_sum(map->strides);
   }
   return key;
 }
 
-/// A pass without legs has one spectator or none. Its threads take a few elements each, unless that leaves cores idle.
-Tiling pointwise_tiling(const Sketch& sketch, const kernels::Target& target) {
+/// A pass of one Map has one spectator or none. Its threads take a few elements each, unless that leaves cores idle.
+Pass pointwise_pass(const Sketch& sketch, const kernels::Target& target) {
   constexpr double cheap = 48;
   Pass pass = sketch.pass;
   kernels::Stage& stage = pass.stages.emplace_back(kernels::Stage{sketch.outer[0]});
@@ -56,6 +58,11 @@ Tiling pointwise_tiling(const Sketch& sketch, const kernels::Target& target) {
     spectator.width = std::int64_t{pass.threads} * (several ? 4 : 1);
     stage.lanes.push_back(spectator.digit);
   }
+  return pass;
+}
+
+Tiling tiling_without_legs(const Sketch& sketch, const kernels::Target& target) {
+  const Pass pass = sketch.pass.stages.empty() ? pointwise_pass(sketch, target) : sketch.pass;
   Demand demand = demand_of(pass, target.wave);
   demand.resident =
       std::max(1, target.multiprocessor_threads / 2 / static_cast<int>(kernels::round_up(pass.threads, target.wave)));
@@ -71,7 +78,7 @@ std::vector<Tiling> Tiler::tile(const std::vector<Draft>& drafts) {
   for (const Draft& draft : drafts) {
     const auto [entry, is_new] = known_.try_emplace(signature(draft));
     chosen.push_back(&entry->second);
-    if (is_new && draft.sketch.legs.empty()) entry->second = pointwise_tiling(draft.sketch, target_);
+    if (is_new && draft.sketch.legs.empty()) entry->second = tiling_without_legs(draft.sketch, target_);
     if (!is_new || draft.sketch.legs.empty()) continue;
     fresh.push_back(&entry->second);
     sketches.push_back(&draft.sketch);
@@ -85,7 +92,10 @@ std::vector<Tiling> Tiler::tile(const std::vector<Draft>& drafts) {
     auto next = own.begin();
     for (kernels::Stage& stage : tilings.emplace_back(*chosen[p]).pass.stages) {
       for (Step& step : stage.steps) {
-        if (auto* map = std::get_if<Map>(&step)) map->formula = (*next++)->formula;
+        auto* const map = std::get_if<Map>(&step);
+        if (map == nullptr) continue;
+        map->formula = (*next)->formula;
+        map->reductions = (*next++)->reductions;
       }
     }
     tilings.back().pass.streams = drafts[p].sketch.pass.streams;

@@ -16,6 +16,12 @@ Box whole(const std::vector<std::int64_t>& shape) {
   return box;
 }
 
+std::vector<std::int64_t> lengths_of(const Box& box) {
+  std::vector<std::int64_t> lengths;
+  for (const Range& range : box) lengths.push_back(range.length());
+  return lengths;
+}
+
 void widen(Box& box, const Box& other, const std::vector<std::int64_t>* shape) {
   if (box.empty()) box = other;
   for (std::size_t axis = 0; axis < other.size(); ++axis) {

@@ -24,6 +24,8 @@ using Box = std::vector<Range>;
 
 Box whole(const std::vector<std::int64_t>& shape);
 
+std::vector<std::int64_t> lengths_of(const Box& box);
+
 /// Widens a box to hold another. An empty list holds nothing. Given the shape, ranges may go round the axes' ends.
 void widen(Box& box, const Box& other, const std::vector<std::int64_t>* shape = nullptr);
 

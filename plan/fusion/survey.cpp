@@ -20,7 +20,10 @@ Program program_of(const Formula& formula, const Sizes& sizes, int channels) {
     array.store(address, value, guard);
   };
   const Array results(builder, {.space = Space::shared}, Array::Form::pairs);
-  for (const Complex& result : formula.emit({builder, at, values, true, store})) results.store(0, result, true);
+  const auto reduce = [&](std::size_t /*number*/, const Complex& term, const Flag& guard) {
+    results.store(0, term, guard);
+  };
+  for (const Complex& result : formula.emit({builder, at, values, true, store, reduce})) results.store(0, result, true);
   Program program;
   builder.finish(program);
   return program;
@@ -36,6 +39,7 @@ std::vector<std::int64_t> integers_at(const Program& program, const Sizes& digit
                      : op == Op::integer_argument ? digits[instruction.immediate]
                      : op == Op::add              ? operand(0) + operand(1)
                      : op == Op::scale            ? operand(0) * instruction.immediate
+                     : op == Op::minimum          ? std::min(operand(0), operand(1))
                      : op == Op::quotient         ? operand(0) / instruction.immediate
                                                   : 0);
   }

@@ -33,14 +33,14 @@ class Lister {
       for (const Id operand : node.operands)
         depths_[id] = std::max(depths_[id], depths_[operand] + (node.op == Op::transform));
       if (!all_.leaves[id] || !live[id] || node.op <= Op::scalar || pipeline::elements(node.shape) == 0) continue;
-      Task task{node.op == Op::transform ? Job::start : Job::keep, id};
+      Task task{node.op == Op::transform ? Job::start : is_long_reduction(graph_, id) ? Job::reduce : Job::keep, id};
       find_uses(task);
       if (task.job == Job::start) {
         choose_family(task);
         all_.tasks.push_back(task);
         task = {.job = Job::finish, .node = id, .family = task.family, .end = opposite(task.end)};
       }
-      if (std::ranges::count(graph_.outputs, id) != 0) task.box = whole(node.shape);
+      if (std::ranges::count(graph_.outputs, id) != 0 || task.job == Job::reduce) task.box = whole(node.shape);
       all_.task_of[id] = static_cast<int>(all_.tasks.size());
       all_.tasks.push_back(std::move(task));
     }
@@ -49,7 +49,7 @@ class Lister {
  private:
   /// Works out a general element of the task, and watches which elements of which leaves that takes.
   void find_uses(Task& task) {
-    const Id root = task.job == Job::start ? graph_[task.node].operands[0] : task.node;
+    const Id root = task.job == Job::keep ? task.node : graph_[task.node].operands[0];
     const Shape& shape = graph_[root].shape;
     kernels::Builder builder;
     Indices own;
@@ -61,7 +61,7 @@ class Lister {
       const auto place = std::ranges::find(task.uses, leaf, &Use::leaf) - task.uses.begin();
       const bool in_place = graph_[leaf].shape == shape && equal(indices, own);
       const std::vector<Id>& path = evaluator.path();
-      const auto mixes = [&](Id id) { return graph_[id].op == Op::broadcast || graph_[id].op == Op::sum; };
+      const auto mixes = [&](Id id) { return graph_[id].op == Op::broadcast || !is_view(graph_[id].op); };
       const bool local = in_place || (guard.always() && std::ranges::none_of(path, mixes));
       if (place == std::ssize(task.uses)) {
         task.uses.push_back({.leaf = leaf, .local = true});
@@ -76,7 +76,7 @@ class Lister {
           builder, builder.emit({.op = kernels::Op::real_argument, .type = kernels::Type::real, .immediate = leaf}));
       return Complex{unknown, graph_[leaf].type.is_complex() ? unknown : kernels::Real()};
     });
-    task.job == Job::start ? evaluator.value(root, own, true) : evaluator.definition(root, own, true);
+    task.job == Job::keep ? evaluator.definition(root, own, true) : evaluator.value(root, own, true);
     std::ranges::stable_sort(task.uses, std::greater{}, [&](const Use& use) { return depths_[use.leaf]; });
   }
 
@@ -129,6 +129,11 @@ Tasks make_tasks(CutGraph graph) {
     task.extent = task.job == Job::start ? pruning.supports[node.operands[0]]
                   : need.empty()         ? task.box
                                          : common(task.box, need, node.shape);
+  }
+  for (const Id input : all.graph.inputs) {
+    const Box& need = pruning.needs[input];
+    if (!need.empty() && 3 * pipeline::elements(lengths_of(need)) < 2 * pipeline::elements(all.graph[input].shape))
+      all.needs[input] = need;
   }
   return all;
 }

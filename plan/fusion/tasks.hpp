@@ -39,13 +39,14 @@ struct Task {
   enum class Job : std::uint8_t {
     start,   ///< Works out a transform's input.
     finish,  ///< Has its output. It is the task after the start.
+    reduce,  ///< Works out the terms of a long reduction, and combines them.
     keep,    ///< Works out any other leaf.
   };
   Job job = Job::keep;
   Id node = 0;
   std::vector<Use> uses;     ///< The most recent transform's first.
   std::vector<int> readers;  ///< The tasks that use its node.
-  Box box;                   ///< What is read of a finish's or a keep's value.
+  Box box;                   ///< What is read of its value.
   Box extent;                ///< Outside this, a start's input is zero, and a finish's output has no effect.
   int family = no_family;    ///< A transform's, like the next.
   End end = End::signal;
@@ -53,8 +54,9 @@ struct Task {
 
 struct Tasks : CutGraph {
   std::vector<Task> tasks;   ///< Each after those that it reads.
-  std::vector<int> task_of;  ///< By node: the finish or the keep that has its value.
+  std::vector<int> task_of;  ///< By node: the task, other than a start, that has its value.
   std::vector<Family> families;
+  std::map<Id, Box> needs;  ///< For inputs of which little has any effect, a box that holds that.
 };
 
 Tasks make_tasks(CutGraph graph);

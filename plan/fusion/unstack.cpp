@@ -31,7 +31,7 @@ bool is_short(std::int64_t length) { return length > 1 && length <= longest_stac
 
 /// Whether a node slices, pads, turns or sums that axis of its operand.
 bool mixes(const Node& node, const Shape& source, int axis) {
-  if (node.op == Op::sum) return source[axis] != node.shape[axis];
+  if (is_reduction(node.op)) return source[axis] != node.shape[axis];
   return (node.op == Op::shift || node.op == Op::roll) && node.integers[0] == axis;
 }
 
@@ -59,15 +59,39 @@ class Unstacker {
     }
     for (int output = 0; output < std::ssize(graph_.outputs); ++output) {
       const Id id = graph_.outputs[output];
-      for (std::int64_t index = 0; const Value part : copies_[id]) {
-        result_.graph.outputs.push_back(retyped(part, graph_[id].type).id);
-        result_.pieces.push_back({output, std::max(axes_[id], 0), index++});
+      Piece piece{output, Shape(graph_[id].shape.size())};
+      for (const Value part : copies_[id]) {
+        add_pieces(part, graph_[id].type, piece);
+        if (axes_[id] != none) ++piece.origin[axes_[id]];
       }
     }
     return std::move(result_);
   }
 
  private:
+  void add_pieces(Value x, Type type, Piece piece) {
+    while (x->op == Op::retype) x = x.operand(0);
+    const auto joined = follows_transform(x.id) ? as_concatenation(result_.graph, x.id, longest_stack) : std::nullopt;
+    if (!joined) {
+      result_.graph.outputs.push_back(retyped(x, type).id);
+      return result_.pieces.push_back(piece);
+    }
+    for (const Id id : joined->pieces) {
+      add_pieces({x.graph, id}, type, piece);
+      piece.origin[joined->axis] += result_.graph[id].shape[joined->axis];
+    }
+  }
+
+  /// Of a node of the result.
+  bool follows_transform(Id id) {
+    for (auto next = static_cast<Id>(follows_.size()); next <= id; ++next) {
+      const Node& node = result_.graph[next];
+      follows_.push_back(node.op == Op::transform ||
+                         std::ranges::any_of(node.operands, [&](Id x) { return follows_[x]; }));
+    }
+    return follows_[id];
+  }
+
   /// Follows a transform's batch axis through the graph, both ways. It is taken apart only if something mixes its
   /// entries.
   void mark_if_mixed(Id transform, int batch_axis) {
@@ -115,12 +139,14 @@ class Unstacker {
     const std::vector<std::int64_t>& k = node.integers;
     const int from = axis_in_operand(node, source, axis);
     const bool mixing = mixes(node, source, axis);
-    if (mixing && node.op != Op::sum)
+    if (mixing && !is_reduction(node.op))
       return part(x, axis, node.op == Op::roll ? (i + k[1]) % source[axis] : k[1] + k[2] * i);
     node.shape[axis] = 1;
     for (Id& operand : node.operands) {
       Value given = part(operand, from, source[from] == 1 ? 0 : i);
-      for (std::int64_t j = 1; mixing && j < source[axis]; ++j) given = given + part(x, axis, j);
+      for (std::int64_t j = 1; mixing && j < source[axis]; ++j)
+        given = node.op == Op::sum ? given + part(x, axis, j)
+                                   : apply(kernels::Function::maximum, {given, part(x, axis, j)});
       operand = given.id;
     }
     return make(result_.graph, node);
@@ -146,6 +172,7 @@ class Unstacker {
   std::vector<int> axes_;       ///< By node, the one that is taken apart.
   std::vector<Values> copies_;  ///< By node: its parts, or its one whole copy.
   std::set<std::pair<Id, int>> tried_;
+  std::vector<bool> follows_;
   Unstacked result_;
 };
 

@@ -2,6 +2,8 @@
 //
 // People write a vector field as one array, transform it as a batch, and then mix u[0], u[1] and u[2]. Those are
 // different elements of one transform, which no thread holds together. As three transforms they are channels of a tile.
+//
+// An output that is a concatenation is taken apart too, so that the pass that makes a piece can store it.
 #pragma once
 
 #include "plan/pipeline/graph.hpp"
@@ -11,8 +13,7 @@ namespace whitecap::plan::fusion {
 /// What one of a graph's outputs is of the caller's.
 struct Piece {
   int output = 0;
-  int axis = 0;
-  std::int64_t index = 0;  ///< Along that axis, of its first element.
+  pipeline::Shape origin;  ///< The index of its first element.
 };
 
 struct Unstacked {

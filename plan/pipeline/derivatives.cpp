@@ -74,6 +74,12 @@ Value applied_to(Node node, Value x) {
   return make(*x.graph, node);
 }
 
+/// Each term's share in the maximum y. As in PyTorch and JAX, those that equal it share evenly.
+Value shares_of(Value y) {
+  const Value attains = retyped(apply(Function::equal, {y.operand(0), y}), y->type);
+  return attains / make(*y.graph, {Op::sum, y->type, y->shape, {attains.id}});
+}
+
 /// What a change t of operand k does to y.
 Change forward(Value y, std::size_t k, Value t) {
   switch (y->op) {
@@ -90,6 +96,8 @@ Change forward(Value y, std::size_t k, Value t) {
       return k == 0 ? t : join(constant(*y.graph, 0), t);
     case Op::function:
       return times_partial(y, k, t);
+    case Op::maximum:
+      return make(*y.graph, {Op::sum, y->type, y->shape, {(t * shares_of(y)).id}});
     default:
       return applied_to((*y.graph)[y.id], t);
   }
@@ -110,6 +118,8 @@ Change backward(Value y, std::size_t k, Value g) {
       return k == 0 ? real(g) : imaginary(g);
     case Op::sum:
       return broadcast(g, y.operand(0)->shape);
+    case Op::maximum:
+      return g * shares_of(y);
     case Op::transform:
       return adjoint_transform(y, g);
     default:

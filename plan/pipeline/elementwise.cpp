@@ -48,6 +48,12 @@ Value zero(Value beside) { return constant(*beside.graph, 0, Category::boolean);
 Value one(Value beside) { return constant(*beside.graph, 1, Category::boolean); }
 bool is_complex(Value x) { return x->type.is_complex(); }
 
+/// A constant 0 stands for a term that is absent, and wipes out a product. A caller's has to let a NaN through.
+Value factor(Value x) {
+  if (constant_in(x) != 0) return x;
+  return primitive(Op::negate, x->type, {broadcast(retyped(number(x, -0.0), x->type), x->shape)});
+}
+
 Value less(Value a, Value b) { return apply(Function::less, {a, b}); }
 Value logical_not(Value x);
 
@@ -166,7 +172,7 @@ using enum Domain;
 const Operation operations[] = {
     {"add", 2, ring, [](X x) { return x[0] + x[1]; }},
     {"subtract", 2, ring, [](X x) { return x[0] - x[1]; }},
-    {"multiply", 2, ring, [](X x) { return x[0] * x[1]; }},
+    {"multiply", 2, ring, [](X x) { return factor(x[0]) * factor(x[1]); }},
     {"negative", 1, ring, [](X x) { return -x[0]; }},
     {"square", 1, ring, [](X x) { return x[0] * x[0]; }},
     {"power", 2, ring, [](X x) { return retyped(power(retyped(x[0], common_type(x)), x[1]), common_type(x)); }},

@@ -102,6 +102,8 @@ bool is_valid(const Graph& graph, const Node& node) {
   if (node.op == Op::transform) return is_valid_transform(node, x);
   if (node.type.is_complex() != x.type.is_complex()) return false;
   if (is_view(node.op)) return is_valid_view(node, x);
+  if (node.op == Op::maximum && (x.type.is_complex() || (elements(x.shape) == 0 && elements(node.shape) > 0)))
+    return false;
   return node.integers.empty() && agree(node.shape, x.shape, [&](auto a) { return node.shape[a] == 1; });
 }
 

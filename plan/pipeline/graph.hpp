@@ -49,11 +49,13 @@ enum class Op : std::uint8_t {
   broadcast,  ///< Repeats the axes of x that have length 1. The rank stays.
 
   sum,        ///< Over the axes whose length becomes 1.
+  maximum,    ///< Likewise, of real values. A NaN if any is one.
   transform,  ///< Unscaled; see `Transform`.
 };
 
 constexpr bool is_elementwise(Op op) { return op >= Op::retype && op <= Op::function; }
 constexpr bool is_view(Op op) { return op >= Op::shift && op <= Op::broadcast; }
+constexpr bool is_reduction(Op op) { return op == Op::sum || op == Op::maximum; }
 
 struct Node {
   Op op = Op::constant;

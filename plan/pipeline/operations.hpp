@@ -73,6 +73,15 @@ Value concatenate(const Values& pieces, int axis);
 Value frames(Value x, int axis, std::int64_t length, std::int64_t hop);
 Value overlap_add(Value x, int axis, std::int64_t hop);
 Value sum(Value x, const std::vector<int>& axes, bool keep_axes, bool mean);
+Value extreme(Value x, const std::vector<int>& axes, bool keep_axes, bool least);
+
+struct Concatenation {
+  int axis = 0;
+  std::vector<Id> pieces;
+};
+
+/// What `concatenate` would have made a node from, if it could have from 2 to `most` pieces.
+std::optional<Concatenation> as_concatenation(const Graph& graph, Id id, std::size_t most);
 
 /// The view that takes a view's elements back to where they came from, which is its adjoint. `source` is the shape of
 /// the view's operand. A broadcast's is a sum. The result has no operand yet.

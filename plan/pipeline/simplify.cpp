@@ -15,6 +15,7 @@ bool changes_nothing(const Node& node, const Node& x) {
     case Op::reshape:
     case Op::broadcast:
     case Op::sum:
+    case Op::maximum:
       return node.type == x.type;
     case Op::conjugate:
     case Op::real:

@@ -12,9 +12,10 @@ namespace {
 
 constexpr std::string_view heading = "whitecap pipeline 1";
 
-constexpr std::array op_names{"input",  "scalar",    "constant",  "arange",    "retype",    "add",      "multiply",
-                              "negate", "conjugate", "real",      "imaginary", "join",      "function", "shift",
-                              "roll",   "shear",     "transpose", "reshape",   "broadcast", "sum",      "transform"};
+constexpr std::array op_names{"input",     "scalar", "constant",  "arange",   "retype",    "add",
+                              "multiply",  "negate", "conjugate", "real",     "imaginary", "join",
+                              "function",  "shift",  "roll",      "shear",    "transpose", "reshape",
+                              "broadcast", "sum",    "maximum",   "transform"};
 static_assert(op_names.size() == static_cast<std::size_t>(Op::transform) + 1);
 
 template <class Integer>

@@ -1,5 +1,6 @@
 // Slices, padding, frames and sums, each as a few views that move elements one to one.
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "kernels/support/numbers.hpp"
@@ -36,6 +37,22 @@ Shape replaced(Value x, int axis, int count, const Shape& lengths) {
 Value split(Value x, int axis, std::int64_t inner) {
   const std::int64_t outer = ceil_quotient(x->shape[axis], inner);
   return reshape(shift(x, axis, 0, outer * inner), replaced(x, axis, 1, {outer, inner}));
+}
+
+/// The shape of a reduction over some axes, with those axes as lengths of 1 and without them.
+std::array<Shape, 2> reduced_shapes(Value x, const std::vector<int>& axes, const char* operation) {
+  std::vector<bool> reduced(x.rank());
+  for (const int given : axes) {
+    const int axis = axis_of(x, given, operation);
+    if (reduced[axis]) refuse(operation, "axis " + to_string(axis) + " is repeated");
+    reduced[axis] = true;
+  }
+  std::array<Shape, 2> shapes;
+  for (int axis = 0; axis < x.rank(); ++axis) {
+    shapes[0].push_back(reduced[axis] ? 1 : x->shape[axis]);
+    if (!reduced[axis]) shapes[1].push_back(x->shape[axis]);
+  }
+  return shapes;
 }
 
 }  // namespace
@@ -169,25 +186,40 @@ Value overlap_add(Value x, int axis, std::int64_t hop) {
 }
 
 Value sum(Value x, const std::vector<int>& axes, bool keep_axes, bool mean) {
-  const char* const operation = mean ? "mean" : "sum";
-  std::vector<bool> summed(x.rank());
-  for (const int given : axes) {
-    const int axis = axis_of(x, given, operation);
-    if (summed[axis]) refuse(operation, "axis " + to_string(axis) + " is repeated");
-    summed[axis] = true;
-  }
-  Shape kept;
-  Shape rest;
+  const auto [kept, rest] = reduced_shapes(x, axes, mean ? "mean" : "sum");
   double terms = 1;
-  for (int axis = 0; axis < x.rank(); ++axis) {
-    kept.push_back(summed[axis] ? 1 : x->shape[axis]);
-    if (summed[axis]) terms *= static_cast<double>(x->shape[axis]);
-    if (!summed[axis]) rest.push_back(x->shape[axis]);
-  }
+  for (const int axis : axes) terms *= static_cast<double>(x->shape[axis_of(x, axis, "sum")]);
   if (!x->type.is_floating())
     x = retyped(x, mean ? Type{Category::real, kernels::Scalar::f64} : Type{Category::integer, kernels::Scalar::i64});
   const Value total = reshape(view(Op::sum, x, kept), keep_axes ? kept : rest);
   return mean ? total / constant(*x.graph, terms) : total;
+}
+
+Value extreme(Value x, const std::vector<int>& axes, bool keep_axes, bool least) {
+  const char* const operation = least ? "min" : "max";
+  const auto [kept, rest] = reduced_shapes(x, axes, operation);
+  if (x->type.is_complex()) refuse(operation, "complex values have no order");
+  for (const int axis : axes) {
+    if (x->shape[axis_of(x, axis, operation)] == 0) refuse(operation, "axis " + to_string(axis) + " is empty");
+  }
+  const auto turned = [&](Value y) { return least ? view(Op::negate, y, y->shape) : y; };
+  return reshape(turned(view(Op::maximum, turned(x), kept)), keep_axes ? kept : rest);
+}
+
+std::optional<Concatenation> as_concatenation(const Graph& graph, Id id, std::size_t most) {
+  Concatenation found;
+  for (std::int64_t end = -1; found.pieces.size() < most; id = graph[id].operands[0]) {
+    const bool first = graph[id].op != Op::add;
+    const Node& placed = first ? graph[id] : graph[graph[id].operands[1]];
+    if (placed.op != Op::shift || placed.integers[2] != 1) break;
+    const auto axis = static_cast<int>(placed.integers[0]);
+    if (found.pieces.empty()) std::tie(found.axis, end) = std::pair{axis, placed.shape[axis]};
+    end -= graph[placed.operands[0]].shape[axis];
+    if (axis != found.axis || placed.integers[1] != -end || first != (end == 0) || end < 0) break;
+    found.pieces.insert(found.pieces.begin(), placed.operands[0]);
+    if (first) return found.pieces.size() > 1 ? std::optional(found) : std::nullopt;
+  }
+  return std::nullopt;
 }
 
 Node undone(const Node& view, const Shape& source) {

@@ -255,6 +255,7 @@ class Outliner {
     Sketch sketch = visit.sketch;
     kernels::Pass& pass = sketch.pass;
     pass.sizes = way_.sizes;
+    pass.backwards = runs_backwards(p);
     pass.input = access(p, stores_[p]);
     pass.output = access(p + 1, stores_[p + 1]);
     if (p == 0) {

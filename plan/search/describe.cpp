@@ -23,7 +23,8 @@ std::string word(const Pass& pass, const kernels::Step& step) {
     return names[static_cast<std::size_t>(product->sequence.kind)];
   }
   if (const auto* map = std::get_if<kernels::Map>(&step))
-    return map->channels > 1 ? "map*" + std::to_string(map->channels) : "map";
+    return (map->channels > 1 ? "map*" + std::to_string(map->channels) : "map") +
+           (map->reductions.empty() ? "" : " reduce");
   return "";
 }
 

@@ -59,6 +59,9 @@ struct Schedule {
   std::int64_t workspace_bytes = 0;
 };
 
+/// Every other pass takes its tiles from the last to the first, so that it begins with what the cache still holds.
+constexpr bool runs_backwards(std::size_t pass) { return pass % 2 == 1; }
+
 /// Throws std::invalid_argument if the request is in place and the problem's layout cannot be.
 void check_placement(const Problem& problem, const Request& request);
 

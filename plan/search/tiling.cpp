@@ -23,6 +23,8 @@ constexpr std::array<std::int64_t, 19> widths{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 2
 constexpr double long_run = 256;
 constexpr std::int64_t ample_tile_bytes = 32 << 10;
 constexpr std::size_t most_combinations = 48;
+/// About what memory delivers while one load is under way.
+constexpr double lookahead_bytes = 2.5e6;
 
 /// About 0.3 ms of searching.
 constexpr std::int64_t families_a_thread = 4;
@@ -201,7 +203,8 @@ class Search {
   }
 
   void try_clusters(Pass& pass, const Profile& profile, const Demand& whole) {
-    if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0) return;
+    if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0 || pass.reduces())
+      return;
     for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
       if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {
@@ -213,15 +216,20 @@ class Search {
     for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
   }
 
-  /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow.
+  /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow. So do any
+  /// blocks of 16-bit data, which have half as many bytes in flight.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
         target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
         std::all_of(pass.spectators.begin(), pass.spectators.end(),
                     [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
-        demand.resident <= 2 && demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) &&
-        !pass.spectators.empty();
-    return worthwhile ? std::max(1, target_.multiprocessors / (2 + demand.resident) / pass.cluster) : 0;
+        (demand.resident <= 2 || size_of(pass.input.scalar) == 2) &&
+        demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) && !pass.spectators.empty();
+    if (!worthwhile) return 0;
+    const int blocks = demand.resident <= 2
+                           ? target_.multiprocessors / (2 + demand.resident)
+                           : static_cast<int>(lookahead_bytes / std::max(demand.traffic[0].bytes, 1024.0));
+    return std::max(1, blocks / pass.cluster);
   }
 
   void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {

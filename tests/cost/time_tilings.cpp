@@ -27,6 +27,7 @@ using library::Context;
 
 /// Tilings that the model puts further behind its best than this teach it nothing.
 constexpr double plausible = 1.7;
+constexpr std::size_t ballast_bytes = std::size_t{3} << 29;
 
 struct Candidate {
   Sample sample;
@@ -71,6 +72,12 @@ plan::Problem dense_problem(const std::string& line) {
   for (auto axis = problem.axes.rbegin(); axis != problem.axes.rend(); ++axis)
     place(*axis, is_halved(problem.kind) && axis == problem.axes.rbegin());
   place(problem.batch[0], false);
+  std::string layout;
+  if (words >> layout && layout == "interleaved") {
+    for (plan::Axis& axis : problem.axes)
+      axis = {axis.length, axis.input_stride * problem.batch[0].length, axis.output_stride * problem.batch[0].length};
+    problem.batch[0].input_stride = problem.batch[0].output_stride = 1;
+  }
   plan::validate(problem);
   return problem;
 }
@@ -167,7 +174,7 @@ std::shared_ptr<library::DeviceMemory> noise(Context& context, std::size_t bytes
   return memory;
 }
 
-void time_candidates(Context& context, Subject& subject) {
+void time_candidates(Context& context, Subject& subject, std::byte* ballast) {
   const library::DeviceScope scope(context.driver());
   std::int64_t workspace = 0;
   for (const Candidate& candidate : subject.candidates)
@@ -187,17 +194,21 @@ void time_candidates(Context& context, Subject& subject) {
   std::cout << subject.choices;
   for (Candidate& candidate : subject.candidates) {
     library::Submission submission(context, nullptr);
-    const auto microseconds = [&](int runs) {
+    // Behind a long copy short launches queue up, so that the host's time for them does not count.
+    const auto microseconds = [&](int runs, bool queued) {
       const auto start = std::chrono::steady_clock::now();
+      if (queued) context.driver().copy(ballast, ballast + ballast_bytes / 2, ballast_bytes / 2, nullptr);
       for (int run = 0; run < runs; ++run) candidate.variant->run(submission, operands, {});
       context.driver().synchronize(nullptr);
       return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
     };
-    const auto least = [&](int runs) {
-      return std::min({microseconds(runs), microseconds(runs), microseconds(runs), microseconds(runs)});
+    const auto least = [&](int runs, bool queued) {
+      return std::min({microseconds(runs, queued), microseconds(runs, queued), microseconds(runs, queued)});
     };
-    const int runs = 2 + static_cast<int>(1000 / least(1));
-    candidate.sample.microseconds = (least(runs) - least(0)) / runs;
+    const double once = std::min(microseconds(1, false), microseconds(1, false));
+    const int runs = std::min(80, 2 + static_cast<int>(600 / std::max(1.0, once - 6)));
+    const bool queued = runs > 30;
+    candidate.sample.microseconds = (least(runs + 1, queued) - least(1, queued)) / runs;
     std::cout << row_of(candidate.sample) << std::flush;
   }
 }
@@ -220,12 +231,16 @@ void run(std::size_t count, bool only_compile) {
   std::cerr << all.size() << " tilings\n";
   std::atomic<std::size_t> next = 0;
   kernels::parallel_for(kernels::core_count(), 1, [&](std::int64_t, std::int64_t) {
-    for (std::size_t k = 0; (k = next++) < all.size();)
+    const library::DeviceScope scope(*driver);
+    for (std::size_t k = 0; (k = next++) < all.size();) {
       all[k]->variant = std::make_shared<library::Variant>(context, all[k]->schedule, all[k]->sample.problem);
+      all[k]->variant->prepare();
+    }
   });
   if (only_compile) return;
   std::cout << "# " << driver->description().name << "\n" << heading();
-  for (Subject& subject : subjects) time_candidates(context, subject);
+  const auto ballast = context.allocate(ballast_bytes);
+  for (Subject& subject : subjects) time_candidates(context, subject, static_cast<std::byte*>(ballast->data()));
 }
 
 }  // namespace

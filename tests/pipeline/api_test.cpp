@@ -173,10 +173,33 @@ TEST(Derivatives, AndBatchesArePlannedLikeAnyPipeline) {
     graphs::Mask floating;
     for (const auto id : graph.inputs)
       floating.push_back(graph[id].type.is_floating() && size_of(graph[id].type.scalar) > 2);
+    EXPECT_LT(try_pipeline(batched(graph, floating, 3), "tiny").error, 16) << "seed " << seed;
+    // The inputs have few digits, so terms of a maximum tie, and rounding decides which gets the gradient.
+    if (save(graph).find("\nmaximum") != std::string::npos) continue;
     EXPECT_LT(try_pipeline(vjp(graph, floating, graphs::Mask(graph.outputs.size(), true)), "tiny").error, 64)
         << "seed " << seed;
-    EXPECT_LT(try_pipeline(batched(graph, floating, 3), "tiny").error, 16) << "seed " << seed;
   }
+}
+
+TEST(Derivatives, OfAMaximumFindTheTermThatAttainsIt) {
+  for (const bool least : {false, true}) {
+    Graph graph;
+    const graphs::Value x = input(graph, {graphs::Category::real, kernels::Scalar::f32}, {3, 50, 14});
+    const graphs::Value spectrum = transform(x, {{plan::Kind::r2c, false, {2, 1}}, {-1, -1}});
+    const graphs::Value tilt = make(graph, {graphs::Op::arange, x->type, {14}});
+    add_output(extreme(real(spectrum * conjugate(spectrum)) * (least ? -0.3 : 0.3) + tilt, {1, 2}, false, least));
+    for (const char* place : {"tiny", "sm_90", "device"})
+      EXPECT_LT(try_pipeline(vjp(graph, {true}, {true}), place).error, 16) << place;
+  }
+}
+
+TEST(PipelineApi, AZeroOfTheCallersLetsANanThrough) {
+  const Pipeline pipeline;
+  pipeline.output(pipeline.input(WHITECAP_FLOAT32, {3}) * 0.0);
+  const Buffer<float> x(device(), {-1, NAN, INFINITY});
+  const Buffer<float> y(device(), 3);
+  PipelinePlan(device(), pipeline).execute({x.data()}, {y.data()});
+  EXPECT_THAT(y.download(), testing::ElementsAre(0, testing::IsNan(), testing::IsNan()));
 }
 
 }  // namespace

@@ -159,7 +159,7 @@ TEST(Fusing, LinesThatAMaskEmptiesAreLeftOut) {
   const Value spectrum = fourier(input(graph, complex64, {4, 2048, 2048}), Kind::c2c, false, {1, 2});
   const Value low = apply("less", {apply("absolute", {frequencies(graph, real32, 2048, 0)}), constant(graph, 64.5)});
   add_output(fourier(where(low, spectrum, constant(graph, 0)), Kind::c2c, true, {1, 2}));
-  EXPECT_EQ(schedule_on_hopper(graph).workspace_bytes, 4 * 2048 * 129 * 8);
+  EXPECT_EQ(schedule_on_hopper(graph).workspace_bytes, 4 * 2048 * 144 * 8);
   for (const char* place : {"tiny", "tiny-cluster", "device"}) expect_right(advection(20, true), place, 0);
 }
 
@@ -201,6 +201,43 @@ TEST(Fusing, ASumOverTheBatchIsBegunInTheTransformsPass) {
     EXPECT_LT(reference::compare(evaluate(folded, inputs, {})[0], evaluate(graph, inputs, {})[0]).relative(), 1e-17);
     expect_right(folded, "tiny", 0);
   }
+}
+
+TEST(Fusing, ASumOverTransformedAxesIsMadeInTheTransformsPass) {
+  const auto energies = [](const Shape& shape, const std::vector<int>& transformed, const std::vector<int>& summed) {
+    Graph graph;
+    const Value spectra = fourier(input(graph, real32, shape), Kind::r2c, false, transformed);
+    add_output(sum(real(spectra * conjugate(spectra)), summed, false, true));
+    add_output(extreme(apply("absolute", {spectra}), summed, true, false));
+    return graph;
+  };
+  EXPECT_THAT(describe(schedule_on_hopper(energies({4096, 1024}, {1}, {1}))),
+              testing::EndsWith("1 pass, 0 bytes of workspace\n"));
+  EXPECT_EQ(schedule_on_hopper(energies({2048, 2048}, {0, 1}, {0, 1})).passes.size(), 4);
+  for (const char* place : {"tiny", "tiny-cluster", "sm_90", "device"}) {
+    expect_right(energies({7, 90}, {1}, {1}), place, 0);
+    expect_right(energies({3, 40, 5, 74}, {1, 3}, {0, 1, 3}), place, 1);
+    expect_right(energies({3, 2310}, {1}, {1}), place, 2);
+  }
+}
+
+TEST(Fusing, ASumOfMillionsTakesTwoPasses) {
+  for (const std::vector<int>& axes : {std::vector{0, 1}, std::vector{0}}) {
+    Graph graph;
+    add_output(sum(input(graph, real32, {20'000, 3000}), axes, false, true));
+    EXPECT_EQ(schedule_on_hopper(graph).passes.size(), 2);
+  }
+}
+
+TEST(Fusing, ThePiecesOfAnOutputAreStoredByThePassThatMakesThem) {
+  const auto as_pairs = [](std::int64_t batch, std::int64_t n) {
+    Graph graph;
+    const Value spectra = reshape(fourier(input(graph, real32, {batch, n}), Kind::r2c, false, {1}), {batch, -1, 1});
+    add_output(concatenate({real(spectra), imaginary(spectra)}, 2));
+    return graph;
+  };
+  EXPECT_EQ(schedule_on_hopper(as_pairs(4096, 1024)).passes.size(), 1);
+  for (const int seed : {0, 1, 2}) expect_right(as_pairs(5, 12), "tiny", seed);
 }
 
 TEST(Fusing, ALongLoopOfStepsIsPlannedAndRight) {

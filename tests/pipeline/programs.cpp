@@ -42,6 +42,8 @@ class Author {
       if (elements(y->shape) <= 4 * most_) values_.push_back(y);
     }
     add_output(values_.back());
+    if (const Value x = values_[below(std::ssize(values_))]; x.rank() > 0 && one_in(2))
+      add_output(sum(x * conjugate(x), some_axes(x.rank()), one_in(2), true));
     for (int more = below(3); more > 0; --more) add_output(values_[below(std::ssize(values_))]);
     return std::move(graph_);
   }
@@ -132,6 +134,8 @@ class Author {
       case 3:
         return where(input(graph_, boolean_type(), x->shape), x, conjugate(y));
       case 4:
+        if (one_in(3))
+          return x - extreme(real(x), x.rank() > 0 ? some_axes(x.rank()) : std::vector<int>(), true, one_in(2)) * 0.25;
         return x - sum(x, x.rank() > 0 ? some_axes(x.rank()) : std::vector<int>(), true, true);
       case 5:
       case 6:

@@ -36,12 +36,14 @@ Signal view(const Node& node, const Shape& source, const Signal& x) {
   return y;
 }
 
-Signal sum(const Node& node, const Shape& source, const Signal& x) {
-  Signal y(elements(node.shape));
+Signal reduction(const Node& node, const Shape& source, const Signal& x) {
+  Signal y(elements(node.shape), node.op == Op::sum ? 0 : -HUGE_VALL);
   auto term = x.begin();
   for_each_index(source, [&](Shape index) {
     for (std::size_t axis = 0; axis < index.size(); ++axis) index[axis] %= node.shape[axis];
-    y[place_of(index, node.shape)] += *term++;
+    Complex& result = y[place_of(index, node.shape)];
+    result = node.op == Op::sum ? result + *term : std::max(result.real(), term->real());
+    ++term;
   });
   return y;
 }
@@ -113,9 +115,9 @@ std::vector<Signal> evaluate(const Graph& graph, const std::vector<Signal>& inpu
       y.push_back(elementwise(node, x));
     }
     if (node.op >= Op::shift)
-      y = (is_view(node.op)     ? view
-           : node.op == Op::sum ? sum
-                                : transform)(node, graph[node.operands[0]].shape, values[node.operands[0]]);
+      y = (is_view(node.op)        ? view
+           : is_reduction(node.op) ? reduction
+                                   : transform)(node, graph[node.operands[0]].shape, values[node.operands[0]]);
   }
   std::vector<Signal> outputs;
   for (const Id output : graph.outputs) outputs.push_back(values[output]);

@@ -133,6 +133,7 @@ int run(char** words) {
   }
   if (words[0] == nullptr) return complain("PROGRAM is required");
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+  setenv("WHITECAP_GRAPH_EDGES", "plain", 0);  // The program's own code may not know the other kind.
   setenv("LD_PRELOAD", preload_list(folder).c_str(), 1);
   // A program built with AddressSanitizer aborts behind any preload, in case that replaces malloc. These do not.
   setenv("ASAN_OPTIONS", ("verify_asan_link_order=0:" + environment("ASAN_OPTIONS")).c_str(), 1);
