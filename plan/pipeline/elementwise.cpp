@@ -121,6 +121,32 @@ Value tanh(Value z) {
 
 Value tangent(Value z) { return is_complex(z) ? -times_i(tanh(times_i(z))) : sine(z) / cosine(z); }
 
+Value floor(Value x) { return apply(Function::floor, {x}); }
+
+/// Division that rounds down, as Python's. The step mends a quotient whose rounding has crossed a whole number.
+struct Division {
+  Value quotient;
+  Value rest;
+
+  Division(Value a, Value b) : quotient(floor(a / b)), rest(a - quotient * b) {
+    const Value left = rest * sign(b);
+    const Value step = where(less(left, zero(a)), number(a, -1), apply(Function::less_equal, {absolute(b), left}));
+    const Type type = promoted(a->type, b->type);
+    quotient = retyped(quotient + step, type);
+    rest = retyped(rest - step * b, type);
+  }
+};
+
+/// Halves go to the even neighbour.
+Value nearest(Value x) {
+  const Value below = floor(x);
+  const Value half = number(x, 0.5);
+  const Value odd = less(floor(below * 0.5), below * 0.5);
+  return where(less(half, x - below) + equal(x - below, half) * odd, below + one(x), below);
+}
+
+Value cosine_of_arcsine(Value x) { return square_root((one(x) - x) * (one(x) + x)); }
+
 Value whole_power(Value z, int n) {
   if (n <= 1) return n == 1 ? z : broadcast(one(z), z->shape);
   const Value half = whole_power(z, n / 2);
@@ -202,6 +228,12 @@ const Operation operations[] = {
     {"maximum", 2, ordered, applied<Function::maximum>},
     {"floor", 1, ordered, applied<Function::floor>},
     {"ceil", 1, ordered, [](X x) { return x[0]->type.is_floating() ? -apply(Function::floor, {-x[0]}) : x[0]; }},
+    {"trunc", 1, ordered, [](X x) { return x[0]->type.is_floating() ? sign(x[0]) * floor(absolute(x[0])) : x[0]; }},
+    {"floor_divide", 2, ordered, [](X x) { return Division(x[0], x[1]).quotient; }},
+    {"remainder", 2, ordered, [](X x) { return Division(x[0], x[1]).rest; }},
+    {"rint", 1, real_line, of_one<nearest>},
+    {"arcsin", 1, real_line, [](X x) { return angle(join(cosine_of_arcsine(x[0]), x[0])); }},
+    {"arccos", 1, real_line, [](X x) { return angle(join(x[0], cosine_of_arcsine(x[0]))); }},
     {"reciprocal", 1, analytic, [](X x) { return one(x[0]) / x[0]; }},
     {"angle", 1, analytic, of_one<angle>},
     {"sqrt", 1, analytic, of_one<square_root>},
