@@ -29,7 +29,8 @@ void rescale(Machine& machine, const Sampler& sampler, const View& view, void* o
 
 }  // namespace
 
-void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output) {
+void check_array_memory(const Machine& machine, const Sampler& sampler, const BlockLayout& layout,
+                        const Extent& output) {
   for (int i = 0; i < max_parameters; ++i) {
     const auto [begin, end] = layout.parameters[i];
     if (begin == end) continue;
@@ -38,6 +39,10 @@ void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& l
     machine.check_input({array.data, begin * bytes, end * bytes}, bytes, output,
                         std::string("the array for ") + parameter_name(sampler.kind, i));
   }
+}
+
+void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output) {
+  check_array_memory(machine, sampler, layout, output);
   if (machine.capturing()) return;
   const BadParameters test{distinct(layout.view), sampler.parameters, sampler.kind};
   if (const auto bad = machine.search(test, piece_count(test.view, BadParameters::run), BadParameters::run,

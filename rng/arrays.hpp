@@ -5,6 +5,10 @@
 
 namespace whitecap::rng {
 
+/// Throws std::invalid_argument unless the device can read the arrays, and they lie apart from the output.
+void check_array_memory(const Machine& machine, const Sampler& sampler, const BlockLayout& layout,
+                        const Extent& output);
+
 /// Checks the arrays' memory and, unless the stream is capturing, their values. Throws std::invalid_argument.
 void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output);
 

@@ -68,16 +68,8 @@ const JumpTable* jump_table(whitecap_engine engine) {
 }
 
 Origin origin_at(whitecap_engine engine, u64 seed, u64 stream, u64 offset) {
-  Origin origin{seed, stream, offset, {}, RoundKeys::of(seed)};
-  visit_engine(engine, [&]<typename Engine>() {
-    if constexpr (!Engine::counter_based) {
-      Engine state(seed, 0, 0);
-      jump_by(state, jump_table(engine)->streams, stream);
-      jump_by(state, jump_table(engine)->words, offset);
-      origin.state = bits_as<EngineState>(state);
-    }
-  });
-  return origin;
+  return visit_engine(engine,
+                      [&]<typename Engine>() { return origin_at<Engine>(seed, stream, offset, jump_table(engine)); });
 }
 
 Site site_at(whitecap_engine engine, u64 seed, u64 stream, u64 offset) {

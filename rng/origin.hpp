@@ -43,6 +43,18 @@ WHITECAP_RNG_INLINE void jump_by(Engine& engine, const JumpPowers& powers, u64 c
 }
 
 template <typename Engine>
+WHITECAP_RNG_INLINE Origin origin_at(u64 seed, u64 stream, u64 offset, [[maybe_unused]] const JumpTable* table) {
+  Origin origin{seed, stream, offset, {}, RoundKeys::of(seed)};
+  if constexpr (!Engine::counter_based) {
+    Engine state(seed, 0, 0);
+    jump_by(state, table->streams, stream);
+    jump_by(state, table->words, offset);
+    origin.state = bits_as<EngineState>(state);
+  }
+  return origin;
+}
+
+template <typename Engine>
 WHITECAP_RNG_INLINE Engine engine_after(const Origin& origin, [[maybe_unused]] const JumpTable* table, u64 words) {
   if constexpr (Engine::counter_based) {
     return Engine(origin.seed, origin.stream, origin.offset + words);

@@ -69,6 +69,23 @@ struct Advance {
   WHITECAP_RNG_INLINE void operator()(u64 /*index*/) const { advance<Engine>(*state, jumps, words); }
 };
 
+/// Makes a state from a caller's seed, stream and offset, and gives the caller those that follow `words` more.
+template <typename Engine>
+struct LoadState {
+  Origin* state;
+  const JumpTable* jumps;
+  const u64* position;
+  u64* next;
+  u64 words;
+
+  WHITECAP_RNG_INLINE void operator()(u64 /*index*/) const {
+    *state = origin_at<Engine>(position[0], position[1], position[2], jumps);
+    next[0] = state->seed;
+    next[1] = state->stream;
+    next[2] = state->offset + words;
+  }
+};
+
 struct StoreState {
   static constexpr const char* spelling = "StoreState";
 

@@ -300,6 +300,16 @@ WHITECAP_API whitecap_status whitecap_random_fill_block(whitecap_generator* gene
                                                         const whitecap_distribution* distribution, void* output,
                                                         const whitecap_block* block, whitecap_stream stream);
 
+/**
+ * The same fill with no generator, for programs that keep their state in their own arrays. `position` points to a seed,
+ * a stream and an offset on the context's device, which are read when the work runs. `next` receives those that follow,
+ * and may be `position`. It never waits for a GPU: there an element with a bad parameter gets all bits set.
+ */
+WHITECAP_API whitecap_status whitecap_random_fill_from(whitecap_context* context, whitecap_engine engine,
+                                                       const uint64_t* position, uint64_t* next,
+                                                       const whitecap_distribution* distribution, void* output,
+                                                       const whitecap_block* block, whitecap_stream stream);
+
 #ifdef __cplusplus
 }
 #endif

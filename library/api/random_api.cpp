@@ -1,6 +1,7 @@
 // The C API's generators, their draws, and Sobol's points.
 #include "library/api/handles.hpp"
 #include "library/backends/backend.hpp"
+#include "library/random/fill_from.hpp"
 #include "library/random/random_generator.hpp"
 #include "library/support/errors.hpp"
 #include "rng/engines.hpp"
@@ -84,6 +85,16 @@ whitecap_status whitecap_random_fill_block(whitecap_generator* generator, const 
   return guard([&] {
     generator_of(generator)->fill(required(distribution, "the distribution"), output, required(block, "the block"),
                                   stream);
+  });
+}
+
+whitecap_status whitecap_random_fill_from(whitecap_context* context, whitecap_engine engine, const uint64_t* position,
+                                          uint64_t* next, const whitecap_distribution* distribution, void* output,
+                                          const whitecap_block* block, whitecap_stream stream) {
+  return guard([&] {
+    const std::shared_ptr<Context> owner = context_of(context);
+    fill_from(*backend_of(*owner).random_work(stream), engine, position, next,
+              required(distribution, "the distribution"), output, required(block, "the block"));
   });
 }
 

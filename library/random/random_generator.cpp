@@ -133,7 +133,7 @@ std::unique_ptr<RandomWork> Generator::work_on(Stream stream) const {
   } else if (work->capturing()) {
     throw std::invalid_argument(
         "the stream is capturing, and each replay would repeat the same numbers: create the generator with "
-        "WHITECAP_STATE_ON_DEVICE");
+        "WHITECAP_STATE_ON_DEVICE, or in Python with a seed or a stream that is an array on the device");
   } else {
     work->draw_from(state.engine, origin_of(state));
   }
