@@ -218,6 +218,18 @@ def test_methods_partials_and_nested_fused_functions():
         assert_close(twice(x), once + 0.1 * solver.gradient(once))
 
 
+def test_a_function_may_use_a_large_package():
+    scale = np.ones(4)
+
+    @fuse
+    def function(x):
+        return scale * x if callable(pytest.main) and callable(pytest.fixture) else None
+
+    assert_close(function(noise(4)), noise(4))
+    scale = 2 * scale
+    assert_close(function(noise(4)), 2 * noise(4))
+
+
 def test_the_cache_keeps_no_array_alive():
     arrays = [noise(4), noise(4)]
     references = list(map(weakref.ref, arrays))
@@ -243,8 +255,12 @@ def test_a_fused_function_can_be_pickled():
         (lambda x: x @ x.T, TypeError, "matmul"),
         (lambda x: x[x > 0], TypeError, "indexing"),
         (lambda x: x[3], IndexError, "index 3"),
-        (lambda x: x * np.hanning(4), TypeError, "multiply.*pass it as an argument"),
-        (lambda x: scipy.fft.fft(x), TypeError, "conversion to an array"),
+        (lambda x: x * np.random.default_rng().random(4), TypeError, "multiply.*pass it as an argument"),
+        (lambda x: scipy.fft.fht(x, 1, 0), TypeError, "scipy.fft.fht cannot"),
+        (lambda x: x.__setitem__(0, 1), TypeError, "assignment to elements of an argument"),
+        (lambda x: (2 * x)[0].__setitem__(0, 1), TypeError, "assignment to elements of a view"),
+        (lambda x: [y := 2 * x, row := y[0], y.__setitem__(0, 1), row + 1], TypeError, "since been assigned to"),
+        (lambda x: np.einsum("ij,ik", np.tile(x, (30, 1)), np.tile(x, (30, 1))), TypeError, "90 terms"),
         (lambda x: fft.fft(x, axis=2), IndexError, "axis 2"),
         (lambda x: None, TypeError, "must return an array"),
         (lambda x: functools.reduce(lambda y, _: y * x + 1, range(10**9), x), ValueError, "20000"),

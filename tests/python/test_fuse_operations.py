@@ -8,7 +8,7 @@ from support import noise
 from whitecap import fft, fuse
 
 UNARY = "negative positive reciprocal square sqrt absolute sign conjugate real imag angle exp exp2 expm1 log log2 log10"
-UNARY += " log1p sin cos tan sinh cosh tanh arctan floor ceil isnan logical_not"
+UNARY += " log1p sin cos tan sinh cosh tanh arctan arcsin arccos floor ceil trunc rint isnan logical_not"
 BINARY = "add subtract multiply divide power arctan2 hypot copysign minimum maximum less less_equal greater"
 BINARY += " greater_equal equal not_equal logical_and logical_or logical_xor"
 OPERATIONS = [(name, 1) for name in UNARY.split()] + [(name, 2) for name in BINARY.split()]
@@ -45,6 +45,16 @@ def test_complex_values(name, count):
     except (TypeError, ValueError) as error:
         assert name in str(error)
         assert name not in {"add", "subtract", "multiply", "divide", "power", "sqrt", "absolute", "angle", "exp", "log"}
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int32"])
+def test_division_rounds_down_and_halves_round_to_even(package, dtype):
+    x, divisors = np.arange(-300, 300).astype(dtype), np.array([[3], [-7], [49], [1]], dtype)
+    function = fuse(lambda x, y: (x // y * 1.0, x % y * 1.0, x % 2.5, np.rint(x / 2)))
+    for actual, expected in zip(
+        function(package.put(x), package.put(divisors)), function.__wrapped__(x, divisors), strict=True
+    ):
+        np.testing.assert_array_equal(package.get(actual), expected, strict=True)
 
 
 @pytest.mark.parametrize("name", ["isinf", "isfinite", "nan_to_num"])
@@ -95,6 +105,8 @@ def test_derivatives_match_finite_differences(name, count, dtype):
     values = [noise((2, 3), dtype), noise(3, dtype, seed=2)][:count]
     if name in ("sqrt", "power") or name.startswith("log"):
         values[0] = values[0] + 4
+    if name in ("arcsin", "arccos"):
+        values[0] = values[0] / 4
     try:
         fused(name)(*values)
     except ValueError:

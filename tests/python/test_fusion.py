@@ -184,7 +184,7 @@ def test_a_plan_keeps_16_bit_storage(package):
 
 def test_work_without_a_derivative_refuses_to_drop_one(tensors):
     x = tensors.put(noise(8)).requires_grad_()
-    for call in (whitecap.Plan(x, "r2c"), lambda x: whitecap.fftconvolve(x, x)):
+    for call in (whitecap.Plan(x, "r2c"), whitecap.Plan(x, "dct2")):
         with pytest.raises(ValueError, match="gradients"):
             call(x)
         with tensors.module.no_grad():
@@ -203,7 +203,7 @@ def test_packages_and_devices_are_not_mixed(streamed):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda w, x: w.fftconvolve(x, x, "circular"), ValueError, "'circular'"),
+        (lambda w, x: w.fftconvolve(x, x, "wrap"), ValueError, "'wrap'"),
         (lambda w, x: w.fftconvolve(x, x[0]), ValueError, "dimensionality"),
         (lambda w, x: w.fftconvolve(x, x.T, "valid"), ValueError, "at least as large"),
         (lambda w, x: w.fftconvolve(x, x.T, axes=0), ValueError, "incompatible"),

@@ -63,11 +63,32 @@ def test_istft_gives_a_complex_signal_of_any_length(length, window):
     assert_close(signal.istft(x, **options), by_torch("istft", x, options))
 
 
-def test_istft_undoes_stft_wherever_a_window_reaches():
-    x, window = noise((2, 3, 64)), scipy.signal.get_window("hann", 16)
-    back = signal.istft(signal.stft(x, 16, window=window, center=False), 16, window=window, center=False)
+def test_a_traced_istft_undoes_stft_wherever_a_window_reaches():
+    @whitecap.fuse
+    def there_and_back(x, window):
+        return signal.istft(signal.stft(x, 16, window=window, center=False), 16, window=window, center=False)
+
+    back = there_and_back(x := noise((2, 3, 64)), scipy.signal.get_window("hann", 16))
     assert_close(back[..., 1:], x[..., 1:], 32)
     assert not back[..., 0].any()
+
+
+def test_istft_refuses_the_windows_that_pytorch_does(mutable):
+    generator, refusals = np.random.default_rng(1), 0
+    for _ in range(60):
+        width, hop, frames = generator.integers((5, 1, 2), (9, 6, 14)).tolist()
+        options = {"n_fft": 8, "hop_length": hop, "win_length": width, "center": generator.random() < 0.7}
+        options["length"] = int(generator.integers(1, 60)) if generator.random() < 0.5 else None
+        x, window = noise((5, frames), "complex128"), 1.0 * (generator.random(width) < 0.7)
+        try:
+            by_torch("istft", x, options | {"window": window})
+        except RuntimeError:
+            refusals += 1
+            with pytest.raises(ValueError, match="no window covers sample"):
+                signal.istft(x, window=mutable.put(window), **options)
+        else:
+            signal.istft(x, window=window, **options)
+    assert 10 < refusals < 50
 
 
 def test_lengths_may_be_numpys_integers():
@@ -91,6 +112,10 @@ def test_stft_of_16_bits_rounds_no_product():
         ("float64", {"nperseg": 20, "noverlap": 0, "return_onesided": False, "window": ("kaiser", 5)}),
         ("complex64", {"return_onesided": False, "window": np.bartlett(24)}),
         ("int16", {"nperseg": 64, "window": "boxcar", "detrend": False}),
+        ("float32", {"nperseg": 100, "average": "median"}),
+        ("float64", {"nperseg": 2, "axis": 0, "noverlap": 1, "average": "median", "window": "boxcar"}),
+        ("float64", {"nperseg": 200, "detrend": lambda x: x - x[..., :1]}),
+        ("float64", {"nperseg": 3, "axis": 0, "detrend": lambda x: x / 2, "average": "median"}),
         ("int32", {"nperseg": 1, "detrend": False}),
     ],
 )
@@ -210,7 +235,7 @@ def test_jax_compiles_and_differentiates_them(jax):
         (lambda x, z: signal.welch(x, nperseg=8, noverlap=8), "noverlap 8"),
         (lambda x, z: signal.welch(x, nperseg=8, nfft=4), "nfft 4"),
         (lambda x, z: signal.welch(x, window=x, nperseg=8), r"\(20,\)"),
-        (lambda x, z: signal.welch(x, average="median"), "'median'"),
+        (lambda x, z: signal.welch(x, average="mode"), "'mode'"),
         (lambda x, z: signal.welch(x, detrend="cubic"), "'cubic'"),
         (lambda x, z: signal.welch(x, scaling="power"), "'power'"),
         (lambda x, z: signal.welch(x, axis=1), "axis 1"),

@@ -105,9 +105,6 @@ def test_a_linear_function_keeps_no_input_for_the_backward_pass(tensors):
 
 @pytest.mark.parametrize("compiled", [False, True])
 def test_a_modules_parameters_are_captured_with_their_gradients(tensors, compiled):
-    if compiled and torch.__version__ < "2.13":
-        pytest.skip("compiling a fused method needs PyTorch 2.13")
-
     class Filter(torch.nn.Module):
         def __init__(self):
             super().__init__()
@@ -183,7 +180,7 @@ def test_a_traced_graph_runs_on_other_values(tensors, trace):
 def test_other_calls_refuse_to_be_traced(tensors):
     x = operands(tensors)[0]
     plan = whitecap.Plan(x, "r2c")
-    for call in (plan, lambda x: whitecap.fftconvolve(x, x), lambda x: whitecap.random_field(8, abs, like=x)):
+    for call in (plan, lambda x: whitecap.random_field(8, abs, like=x)):
         with pytest.raises(TypeError, match="traced, exported or mapped"):
             make_fx(functools.partial(lambda call, x: call(x), call))(x)
 

@@ -78,6 +78,7 @@ inline Kind kind_named(const std::string& name) {
 }
 
 void bind_cache(nb::module_& module);
+void bind_fills(nb::module_& module);
 void bind_launches(nb::module_& module);
 void bind_pipelines(nb::module_& module);
 void bind_transforms(nb::module_& module);

@@ -1,4 +1,7 @@
 // The plan cache, and the first half of a repeated call: from its arguments to what was prepared for their like.
+#include <array>
+#include <cstring>
+#include <span>
 #include <unordered_map>
 
 #include "binding.hpp"
@@ -15,82 +18,126 @@ struct ArrayKind {
 };
 using Kinds = std::unordered_map<PyTypeObject*, ArrayKind>;
 
+/// Text that is written a few bytes at a time. A std::string would call a function for each.
+class Bytes {
+ public:
+  Bytes() = default;
+  Bytes(const Bytes&) = delete;
+  Bytes& operator=(const Bytes&) = delete;
+  ~Bytes() = default;
+
+  void append(const void* data, std::size_t size) {
+    if (size_ + size > room_.size()) grow(size_ + size);
+    std::memcpy(room_.data() + size_, data, size);
+    size_ += size;
+  }
+
+  [[nodiscard]] std::string_view view() const { return {room_.data(), size_}; }
+
+ private:
+  void grow(std::size_t size) {
+    std::vector<char> larger(2 * size);
+    std::copy_n(room_.begin(), size_, larger.begin());
+    room_ = long_ = std::move(larger);
+  }
+
+  std::array<char, 1024> short_;
+  std::vector<char> long_;
+  std::span<char> room_{short_};
+  std::size_t size_ = 0;
+};
+
 /// A call's arguments as bytes, which are equal for two calls only if one prepared entry serves both.
 struct Key {
-  std::string bytes;
+  Bytes bytes;
   std::vector<nb::object> identified;  ///< Objects that the bytes name by address, and which must outlive them.
   nb::list operands;                   ///< The arrays and numbers, without the containers around them.
   bool reusable = true;
   bool has_modes = false;
 
+  void append(char tag) { bytes.append(&tag, 1); }
+
   template <typename T>
   void append(char tag, T value) {
-    bytes += tag;
-    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+    append(tag);
+    bytes.append(&value, sizeof value);  // NOLINT(bugprone-sizeof-expression)
+  }
+
+  /// Whether this is None, a truth value or a string, which count by their values wherever they stand.
+  bool add_literal(PyObject* raw) {
+    if (raw == Py_None || raw == Py_True || raw == Py_False) {
+      append(raw == Py_None ? 'N' : raw == Py_True ? 'T' : 'F');
+      return true;
+    }
+    if (!PyUnicode_CheckExact(raw)) return false;
+    Py_ssize_t size = 0;
+    const char* const text = PyUnicode_AsUTF8AndSize(raw, &size);
+    if (text == nullptr) throw nb::python_error();
+    append('s', size);
+    bytes.append(text, size);
+    return true;
   }
 
   /// Whether this is a tuple, a list or a dict, in which case `add` is given each item.
   template <typename Add>
-  bool add_items(nb::handle object, int depth, const Add& add) {
-    PyObject* const raw = object.ptr();
-    const bool tuple = PyTuple_Check(raw);
-    if (!tuple && !PyList_Check(raw) && !PyDict_Check(raw)) return false;
+  bool add_items(PyObject* raw, int depth, const Add& add) {
+    const unsigned long flags = PyType_GetFlags(Py_TYPE(raw));
+    if ((flags & (Py_TPFLAGS_TUPLE_SUBCLASS | Py_TPFLAGS_LIST_SUBCLASS | Py_TPFLAGS_DICT_SUBCLASS)) == 0) return false;
     if (depth > max_nesting) throw std::invalid_argument("the arguments are nested more than 32 deep");
     append('(', Py_TYPE(raw));
-    if (PyDict_Check(raw)) {
-      for (const auto [name, item] : nb::borrow<nb::dict>(raw)) {
-        add_constant(name, depth + 1);
-        add(item, depth + 1);
-      }
+    if ((flags & Py_TPFLAGS_TUPLE_SUBCLASS) != 0) {
+      for (Py_ssize_t i = 0; i < Py_SIZE(raw); ++i) add(PyTuple_GetItem(raw, i), depth + 1);
+    } else if ((flags & Py_TPFLAGS_LIST_SUBCLASS) != 0) {
+      for (Py_ssize_t i = 0; i < Py_SIZE(raw); ++i) add(nb::borrow(PyList_GetItem(raw, i)).ptr(), depth + 1);
     } else {
-      for (Py_ssize_t i = 0; i < Py_SIZE(raw); ++i) {
-        add(nb::borrow(tuple ? PyTuple_GetItem(raw, i) : PyList_GetItem(raw, i)), depth + 1);
+      for (const auto [name, item] : nb::borrow<nb::dict>(raw)) {
+        add_constant(name.ptr(), depth + 1);
+        add(item.ptr(), depth + 1);
       }
     }
-    bytes += ')';
+    append(')');
     return true;
   }
 
   /// Numbers, strings and containers count by their type and value, and other objects by their identity.
-  void add_constant(nb::handle object, int depth = 0) {
-    PyObject* const raw = object.ptr();
-    int overflow = 0;
+  void add_constant(PyObject* raw, int depth = 0) {
     if (PyLong_CheckExact(raw)) {
+      int overflow = 0;
       const long long value = PyLong_AsLongLongAndOverflow(raw, &overflow);
       if (overflow == 0) return append('i', value);
-    } else if (PyFloat_Check(raw)) {
+    }
+    if (add_literal(raw)) return;
+    if (add_items(raw, depth, [this](PyObject* item, int deeper) { add_constant(item, deeper); })) return;
+    if (PyFloat_Check(raw)) {
       append('t', Py_TYPE(raw));
       return append('f', PyFloat_AsDouble(raw));
-    } else if (PyUnicode_CheckExact(raw)) {
-      const auto text = nb::cast<std::string>(object);
-      append('s', text.size());
-      bytes += text;
-      return;
-    } else if (add_items(object, depth, [this](nb::handle item, int deeper) { add_constant(item, deeper); })) {
-      return;
     }
     append('o', raw);
-    if (raw != Py_None && !PyBool_Check(raw)) identified.push_back(nb::borrow(object));
+    identified.push_back(nb::borrow(raw));
   }
 
   /// Arrays and numbers count by all but their values.
-  void add_operand(const Kinds& kinds, nb::handle object, int depth = 0) {
-    PyObject* const raw = object.ptr();
-    if (const auto found = kinds.find(Py_TYPE(raw)); found != kinds.end()) {
-      append('a', Py_TYPE(raw));
-      const ArrayKind& kind = found->second;
-      for (const nb::object& read : kind.readers) add_constant(invoke(read, object));
-      if (!kind.modes.empty() && !std::exchange(has_modes, true)) {
-        for (const nb::object& read : kind.modes) add_constant(invoke(read));
-      }
-      operands.append(object);
-    } else if (raw == Py_None || PyBool_Check(raw) || PyUnicode_CheckExact(raw)) {
-      add_constant(object);
-    } else if (!add_items(object, depth, [&](nb::handle item, int deeper) { add_operand(kinds, item, deeper); })) {
-      operands.append(object);
+  void add_operand(const Kinds& kinds, PyObject* raw, int depth = 0) {
+    if (add_literal(raw)) return;
+    if (add_items(raw, depth, [&](PyObject* item, int deeper) { add_operand(kinds, item, deeper); })) return;
+    const nb::handle object(raw);
+    operands.append(object);
+    const auto found = kinds.find(Py_TYPE(raw));
+    if (found == kinds.end()) {
       reusable = false;
+      return;
+    }
+    append('a', Py_TYPE(raw));
+    const ArrayKind& kind = found->second;
+    for (const nb::object& read : kind.readers) add_constant(invoke(read, object).ptr());
+    if (!kind.modes.empty() && !std::exchange(has_modes, true)) {
+      for (const nb::object& read : kind.modes) add_constant(invoke(read).ptr());
     }
   }
+};
+
+struct TextHash : std::hash<std::string_view> {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming)
 };
 
 /// Bounded in entries and in bytes: those used longest ago leave first. The GIL is its lock.
@@ -132,11 +179,10 @@ class Cache {
   };
 
   nb::object find(Key& key, nb::handle prepare, nb::handle constants, nb::handle arguments) {
-    key.bytes.reserve(512);
     key.identified.reserve(8);
-    key.add_constant(constants);
-    key.add_operand(kinds_, arguments);
-    if (const auto found = entries_.find(key.bytes); found != entries_.end() && key.reusable) {
+    key.add_constant(constants.ptr());
+    key.add_operand(kinds_, arguments.ptr());
+    if (const auto found = entries_.find(key.bytes.view()); found != entries_.end() && key.reusable) {
       ++hits_;
       found->second.used = ++clock_;
       return found->second.value;
@@ -152,21 +198,22 @@ class Cache {
   /// The newest entry stays whatever its size. Entries are destroyed last, because that can run Python code.
   void keep(Key& key, nb::object value, std::size_t bytes) {
     std::vector<Entry> leaving;
-    if (entries_.contains(key.bytes)) return;  // Another thread was first.
-    bytes += key.bytes.size();
+    const std::string_view text = key.bytes.view();
+    if (entries_.contains(text)) return;  // Another thread was first.
+    bytes += text.size();
     while (!entries_.empty() && (entries_.size() >= max_entries_ || bytes_ + bytes > max_bytes_)) {
       const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& pair) { return pair.second.used; });
       bytes_ -= oldest->second.bytes;
       leaving.push_back(std::move(entries_.extract(oldest).mapped()));
     }
     bytes_ += bytes;
-    entries_.emplace(std::move(key.bytes), Entry{std::move(value), std::move(key.identified), bytes, ++clock_});
+    entries_.emplace(text, Entry{std::move(value), std::move(key.identified), bytes, ++clock_});
   }
 
   std::size_t max_entries_;
   std::size_t max_bytes_;
   Kinds kinds_;
-  std::unordered_map<std::string, Entry> entries_;
+  std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
   std::size_t bytes_ = 0;
   std::size_t hits_ = 0;
   std::size_t misses_ = 0;

@@ -118,6 +118,7 @@ NB_MODULE(_native, module) {
           WithoutGil());
 
   bind_cache(module);
+  bind_fills(module);
   bind_launches(module);
   bind_pipelines(module);
   bind_transforms(module);

@@ -1,4 +1,4 @@
-// Plans: transforms, convolutions and random fields.
+// Plans: transforms and random fields.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 
@@ -30,22 +30,6 @@ Plan make_transform(const Context& context, const std::string& kind, const std::
   if (problem.kind == WHITECAP_R2R) problem.r2r_kinds.assign(axes.size(), named_kind.r2r_kind);
   const auto input_type = named<whitecap_sample_type>("input type", samples, {precision, "int8", "int16"});
   return plan_fused(context, problem, {input_lengths, output_lengths, load, store, input_type, real_output});
-}
-
-using ConvolutionAxes = std::vector<std::array<std::int64_t, 5>>;
-
-std::vector<whitecap_convolution_axis> axes_of(const ConvolutionAxes& rows) {
-  std::vector<whitecap_convolution_axis> axes;
-  for (const auto& [length, taps, input, filter, output] : rows) axes.push_back({length, taps, input, filter, output});
-  return axes;
-}
-
-Plan make_convolution(const Context& context, const std::string& mode, const std::string& precision, bool complex,
-                      const ConvolutionAxes& axes, const ConvolutionAxes& batch_axes) {
-  return plan_convolution(
-      context,
-      {named<whitecap_convolution_mode>("mode", mode, {"circular", "full", "same", "valid"}),
-       precision_named(precision), axes_of(axes), axes_of(batch_axes), complex ? unsigned{WHITECAP_COMPLEX_DATA} : 0});
 }
 
 using Column = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
@@ -83,7 +67,6 @@ void bind_transforms(nb::module_& module) {
   using namespace nb::literals;
   module.def("next_fast_length", next_fast_length);
   module.def("plan_transform", make_transform, WithoutGil());
-  module.def("plan_convolution", make_convolution, WithoutGil());
   module.def("plan_field", make_field, WithoutGil());
   nb::class_<Plan>(module, "Plan")
       .def(

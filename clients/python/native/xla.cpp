@@ -1,7 +1,9 @@
-// XLA's handler for any pipeline. It runs on XLA's threads and stream, with XLA's memory, and never takes the GIL.
+// XLA's handlers for pipelines and fills. They run on its threads and stream, with its memory, and never take the GIL.
 #include <list>
 #include <mutex>
+#include <numeric>
 
+#include "fills.hpp"
 #include "pipelines.hpp"
 #include "xla_abi.hpp"
 
@@ -94,27 +96,21 @@ std::vector<void*> addresses(const xla::Buffers& buffers) {
   return result;
 }
 
-xla::Failure* run(const xla::Call& call, const char* gpu_kind) {
+xla::Failure* run_pipeline(const xla::Call& call, const std::string& device, whitecap_stream stream) {
   const xla::Api& api = *call.api;
-  xla::StreamRequest stream{{sizeof stream}, call.execution};
-  xla::DeviceRequest device{{offsetof(xla::DeviceRequest, ordinal) + sizeof(std::int32_t)}, call.execution};
-  if (gpu_kind != nullptr) {
-    if (xla::Failure* failure = api.stream(&stream)) return failure;
-    if (xla::Failure* failure = api.device(&device)) return failure;
-  }
   const std::int64_t* const shape = call.outputs.items[0]->shape;
-  const PipelinePlan plan = plans().get({gpu_kind == nullptr ? "cpu" : gpu_kind + std::to_string(device.ordinal),
-                                         Lengths(shape, shape + number(call, "batch_rank")), attribute(call, "text")},
-                                        number(call, "table_bytes"));
+  const PipelinePlan plan =
+      plans().get({device, Lengths(shape, shape + number(call, "batch_rank")), attribute(call, "text")},
+                  number(call, "table_bytes"));
 
   // XLA's allocator follows its stream, so the workspace goes back as soon as the work is queued.
-  xla::AllocationRequest scratch{{sizeof scratch}, call.execution, gpu_kind == nullptr ? 0 : workspace_of(plan), 16};
+  xla::AllocationRequest scratch{{sizeof scratch}, call.execution, device == "cpu" ? 0 : workspace_of(plan), 16};
   if (xla::Failure* failure = scratch.bytes == 0 ? nullptr : api.allocate(&scratch)) return failure;
   const std::vector<void*> inputs = addresses(call.inputs);
   const std::vector<void*> outputs = addresses(call.outputs);
   const whitecap_pipeline_execution execution{.inputs = inputs.data(),
                                               .outputs = outputs.data(),
-                                              .stream = stream.stream,
+                                              .stream = stream,
                                               .workspace = scratch.data,
                                               .workspace_bytes = scratch.bytes};
   const whitecap_status status = whitecap_pipeline_execute(plan.get(), &execution);
@@ -124,7 +120,31 @@ xla::Failure* run(const xla::Call& call, const char* gpu_kind) {
   return nullptr;
 }
 
-xla::Failure* handle(const xla::Call& call, const char* gpu_kind) noexcept {
+/// From a position and the parameters to the values and the next position. All have the position's leading axes.
+xla::Failure* run_fill(const xla::Call& call, const std::string& device, whitecap_stream stream) {
+  const std::vector<void*> inputs = addresses(call.inputs);
+  const std::vector<void*> outputs = addresses(call.outputs);
+  const xla::Buffer& position = *call.inputs.items[0];
+  const std::int64_t count =
+      std::accumulate(position.shape, position.shape + position.rank - 1, std::int64_t{1}, std::multiplies());
+  Fill(std::string(attribute(call, "text")))
+      .run(context_of(device), count, position.data, std::span(inputs).subspan(1), outputs.at(0), outputs.at(1),
+           stream);
+  return nullptr;
+}
+
+using Work = decltype(&run_fill);
+
+xla::Failure* on_its_device(Work work, const xla::Call& call, const char* gpu_kind) {
+  if (gpu_kind == nullptr) return work(call, "cpu", nullptr);
+  xla::StreamRequest stream{{sizeof stream}, call.execution};
+  xla::DeviceRequest device{{offsetof(xla::DeviceRequest, ordinal) + sizeof(std::int32_t)}, call.execution};
+  if (xla::Failure* failure = call.api->stream(&stream)) return failure;
+  if (xla::Failure* failure = call.api->device(&device)) return failure;
+  return work(call, gpu_kind + std::to_string(device.ordinal), stream.stream);
+}
+
+xla::Failure* handle(Work work, const xla::Call& call, const char* gpu_kind) noexcept {
   if (const xla::Extension* asked = call.header.extension; asked != nullptr && asked->kind == xla::metadata_extension) {
     asked->metadata->version = {{sizeof(xla::Version)}, 0, 3};
     asked->metadata->traits = 0;
@@ -135,7 +155,7 @@ xla::Failure* handle(const xla::Call& call, const char* gpu_kind) noexcept {
     return call.api->fail(&request);
   };
   try {
-    return run(call, gpu_kind);
+    return on_its_device(work, call, gpu_kind);
   } catch (const Error& error) {
     const bool refused = error.status() == WHITECAP_INVALID_ARGUMENT || error.status() == WHITECAP_LIMIT_EXCEEDED;
     if (error.status() == WHITECAP_OUT_OF_MEMORY) return fail(xla::Code::resource_exhausted, error.what());
@@ -149,16 +169,21 @@ nb::capsule capsule_of(xla::Failure* (*handler)(const xla::Call*)) {
   return nb::capsule(reinterpret_cast<void*>(handler));
 }
 
+/// By XLA's name for each platform.
+template <Work Function>
+nb::dict handlers() {
+  nb::dict all;
+  all["cpu"] = capsule_of([](const xla::Call* call) { return handle(Function, *call, nullptr); });
+  all["CUDA"] = capsule_of([](const xla::Call* call) { return handle(Function, *call, "cuda:"); });
+  all["ROCM"] = capsule_of([](const xla::Call* call) { return handle(Function, *call, "hip:"); });
+  return all;
+}
+
 }  // namespace
 
 void bind_xla(nb::module_& module) {
-  module.def("xla_handlers", [] {
-    nb::dict handlers;
-    handlers["cpu"] = capsule_of([](const xla::Call* call) { return handle(*call, nullptr); });
-    handlers["CUDA"] = capsule_of([](const xla::Call* call) { return handle(*call, "cuda:"); });
-    handlers["ROCM"] = capsule_of([](const xla::Call* call) { return handle(*call, "hip:"); });
-    return handlers;
-  });
+  module.def("xla_pipeline_handlers", handlers<run_pipeline>);
+  module.def("xla_fill_handlers", handlers<run_fill>);
   module.def(
       "forget_xla_plans", [] { plans().clear(); }, WithoutGil());
 }

@@ -28,9 +28,13 @@ def working_precision(dtype: str) -> str:
     raise UnsupportedType(f"data of type {dtype} cannot be transformed: convert it to float64 or complex128")
 
 
+def is_symbol(value: object) -> bool:
+    """Whether this is one of PyTorch's symbolic numbers. Reading its value would fix it."""
+    return type(value).__name__ in ("SymInt", "SymFloat")
+
+
 def integer(value: Any) -> int:
-    """PyTorch's symbolic lengths pass as they are, because reading one would fix it."""
-    return value if type(value).__name__ == "SymInt" else operator.index(value)
+    return value if type(value) is int or type(value).__name__ == "SymInt" else operator.index(value)
 
 
 def integers(values: Integers, name: str) -> tuple[int, ...]:

@@ -59,9 +59,25 @@ def leader(*arrays: object) -> Array:
     return (foreign or arrays)[0]
 
 
+_is_dynamo_compiling: Callable[[], bool] = bool
+
+
+def _has_dynamo() -> bool:
+    global _is_dynamo_compiling
+    if "torch._dynamo" not in sys.modules:
+        return False
+    if _is_dynamo_compiling is bool:
+        _is_dynamo_compiling = sys.modules["torch"].compiler.is_dynamo_compiling
+    return True
+
+
+# As torch.compiler.assume_constant_result does. Reading the function, it would walk sys.modules while it imports.
+vars(_has_dynamo)["_dynamo_marked_constant"] = True
+
+
 def compiling() -> bool:
     """Whether torch.compile is reading this code, instead of Python running it."""
-    return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    return _has_dynamo() and _is_dynamo_compiling()
 
 
 def eager(function: Callable[P, T]) -> Callable[P, T]:
@@ -69,7 +85,7 @@ def eager(function: Callable[P, T]) -> Callable[P, T]:
 
     @functools.wraps(function)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> T:
-        if "torch._dynamo" not in sys.modules:
+        if not _has_dynamo():
             return function(*args, **kwargs)
         from .._operators.dynamo import uncompiled
 

@@ -74,6 +74,9 @@ class CuPy(Framework):
     def stream(self, x: Array) -> int:
         return cupy.cuda.get_current_stream(x.data.device_id).ptr  # type: ignore[no-any-return]
 
+    def on_host(self, x: Array) -> Any:
+        return None if self.capturing(x) else x.get()
+
     def writable(self, x: Array) -> bool:
         return True
 

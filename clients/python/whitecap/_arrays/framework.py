@@ -12,6 +12,7 @@ from .. import _native
 if TYPE_CHECKING:
     from .._program import Program
     from .._transform import Transform
+    from ..random._stateless import Fill
 
 Array: TypeAlias = Any
 """A NumPy, CuPy, PyTorch or JAX array. As an input, also whatever numpy.asarray takes."""
@@ -141,12 +142,12 @@ class Framework:
 
     def constant(self, x: object, like: Array = None) -> Array:
         """As asarray, for work that has no derivative."""
-        array = self.asarray(x, like)
-        if self.tracked(array):
-            raise ValueError(
-                "only whitecap.fft and fused functions carry gradients: detach the tensor, or use torch.no_grad()"
-            )
+        self.require_constant(array := self.asarray(x, like))
         return array
+
+    def require_constant(self, x: Array) -> None:
+        if self.tracked(x):
+            raise ValueError("plans and random numbers carry no gradients: detach the tensor, or use torch.no_grad()")
 
     def route(self, program: "Program", operands: Sequence[Any]) -> Runner | None:
         """How a program runs as one of the package's own operations, if the package must see it."""
@@ -155,6 +156,37 @@ class Framework:
     def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
         """The same for a lone transform, of which more is known."""
         return None
+
+    def on_host(self, x: Array) -> "np.ndarray[Any, Any] | None":
+        """The values, which waits for them; or None while they are traced or captured."""
+        return np.asarray(x)
+
+    def stored_type(self, dtype: str) -> str:
+        """The type that an array gets when it is asked for this one."""
+        return dtype
+
+    def pack(self, words: Sequence[Any], like: Array) -> Array:
+        """One array of 64-bit words, from integers and arrays without axes. Nothing is copied from the host."""
+        like = self.astype(like.reshape(-1)[0], "int64")
+        full = functools.partial(self.namespace.full_like, like)
+        return self.namespace.stack(
+            [self.astype(x, "int64") if self.owns(x) else full(x - (x >> 63 << 64)) for x in words]
+        )
+
+    def unpack(self, words: Array) -> list[int]:
+        return [x % 2**64 for x in words.tolist()]
+
+    def assigned(self, x: Array, values: Array) -> Array:
+        """x with new values. Where arrays can change, it is x itself, so a graph that has captured it sees them."""
+        x[...] = values
+        return x
+
+    def fill(
+        self, fill: "Fill", position: Array, arrays: Sequence[Array], shape: Sequence[int], like: Array
+    ) -> tuple[Array, Array]:
+        """Random values beside `like`, and the next position, from an operation that the package can trace."""
+        require_same_device(self.layout(position), self.layout(like), "the output")
+        return fill.launch(position, [self.asarray(x, like) for x in arrays], shape)
 
 
 def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:

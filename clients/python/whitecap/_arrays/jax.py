@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from .._devices import context
-from .framework import Array, Framework, Layout, Runner, Spec
+from .framework import Array, Framework, Layout, Runner, Spec, dtype_name
 
 if TYPE_CHECKING:
     from .._program import Program
     from .._transform import Transform
+    from ..random._stateless import Fill
 
 
 class Jax(Framework):
@@ -72,12 +74,43 @@ class Jax(Framework):
 
         return route_transform(transform, x)
 
+    def on_host(self, x: Array) -> Any:
+        return None if isinstance(x, jax.core.Tracer) else np.asarray(x)
+
+    def stored_type(self, dtype: str) -> str:
+        return dtype_name(jax.dtypes.canonicalize_dtype(dtype))
+
+    def pack(self, words: Sequence[Any], like: Array) -> Array:
+        """As pairs of 32 bits, which JAX always has."""
+        return jnp.concatenate([_halves(x) for x in words])
+
+    def unpack(self, words: Array) -> list[int]:
+        return np.asarray(words).view("uint64").tolist()  # type: ignore[no-any-return]
+
+    def assigned(self, x: Array, values: Array) -> Array:
+        return values
+
+    def fill(
+        self, fill: "Fill", position: Array, arrays: Sequence[Array], shape: Sequence[int], like: Array
+    ) -> tuple[Array, Array]:
+        from .._operators.jax_fill import bind
+
+        return bind(fill, position, arrays, shape)
+
+
+def _halves(word: Any) -> Array:
+    if isinstance(word, int):
+        return np.array([word], "uint64").view("uint32")
+    if word.dtype.itemsize == 8:
+        return jax.lax.bitcast_convert_type(word, "uint32")
+    return jnp.stack([word.astype("uint32"), -(word < 0).astype("uint32")])
+
 
 def concrete(x: Array) -> Array:
     if isinstance(x, jax.core.Tracer):
         raise TypeError(
-            "of Whitecap's calls, only whitecap.fft and fused functions can be traced: "
-            "make this one outside jit, grad and vmap, and pass its result in"
+            "plans, fields and Sobol's points cannot be traced: "
+            "make this call outside jit, grad and vmap, and pass its result in"
         )
     return x
 

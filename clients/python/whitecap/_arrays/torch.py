@@ -13,6 +13,7 @@ from .framework import Array, Framework, Layout, Runner, Spec, dense_strides
 if TYPE_CHECKING:
     from .._program import Program
     from .._transform import Transform
+    from ..random._stateless import Fill
 
 PLAIN = (torch.Tensor, torch.nn.Parameter)
 _C = torch._C
@@ -80,8 +81,8 @@ class Torch(Framework):
         recording = _C._get_dispatch_mode(_C._TorchDispatchModeKey.PROXY) or _C._is_tracing() or exporting()
         if recording or not has_memory(x):
             raise TypeError(
-                "of Whitecap's calls, only whitecap.fft and fused functions can be traced, exported or mapped: "
-                "make this one outside, and pass its result in"
+                "plans, fields and Sobol's points cannot be traced, exported or mapped: "
+                "make this call outside, and pass its result in"
             )
         return torch.to_dlpack(x)  # The work joins PyTorch's own stream, so there is nothing to order.
 
@@ -127,6 +128,23 @@ class Torch(Framework):
         from .._operators.torch import Linear, route
 
         return route(Linear.of(transform, x), [x])
+
+    def on_host(self, x: Array) -> Any:
+        if watched() or not has_memory(x) or self.capturing(x):
+            return None
+        return (x.float() if x.dtype is torch.bfloat16 else x).numpy(force=True)
+
+    def assigned(self, x: Array, values: Array) -> Array:
+        return x.copy_(values)
+
+    def fill(
+        self, fill: "Fill", position: Array, arrays: Sequence[Array], shape: Sequence[int], like: Array
+    ) -> tuple[Array, Array]:
+        from .._operators.torch_fill import dispatch
+
+        return dispatch(
+            fill, position.to(like.device), [x if self.owns(x) else self.asarray(x, like) for x in arrays], shape
+        )
 
 
 framework = Torch()

@@ -1,5 +1,6 @@
 """What torch.compile reads in place of a call. It becomes one node, which is later traced down to the operator."""
 
+import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,6 +10,10 @@ from .._arrays import Array
 from .._tracing.captures import Path, follow
 from .._tracing.fused import ALIVE, Fused, leaves_of, mapped
 from ..fft._function import call
+from ..random import _on_arrays
+from .symbolic import fixed
+
+_PASSES_OBJECTS = torch.__version__ >= "2.13"  # Before, a function that gives a constant can take only constants.
 
 
 @torch.compiler.disable  # type: ignore[untyped-decorator]
@@ -26,10 +31,10 @@ def transform(arguments: tuple[Any, ...], x: Array) -> Array:
 
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def _captured(token: int) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
+def _captured(token: str) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     """The paths to arrays, and those to numbers and strings."""
     function = ALIVE[token]
-    arrays, constants = function.rescan()
+    arrays, constants, _ = function.rescan()
     return arrays, tuple(path for path in constants if _is_literal(follow(function.__wrapped__, path)))
 
 
@@ -37,33 +42,45 @@ def _is_literal(x: object) -> bool:
     return all(map(_is_literal, x)) if isinstance(x, tuple | list) else type(x) in (bool, int, float, complex, str)
 
 
-def _fixed(x: Any) -> Any:
-    return int(x) if isinstance(x, torch.SymInt) else float(x) if isinstance(x, torch.SymFloat) else x
-
-
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
-def _fused(token: int, args: Sequence[Any], kwargs: dict[str, Any], arrays: list[Array], constants: list[Any]) -> Any:
+def _fused(token: str, args: Sequence[Any], kwargs: dict[str, Any], arrays: list[Array], constants: list[Any]) -> Any:
     """The constants are given so that the graph is compiled again when they change."""
-    mapped(_fixed, constants)
-    return ALIVE[token].call(mapped(_fixed, args), mapped(_fixed, kwargs), arrays)
+    mapped(fixed, constants)
+    return ALIVE[token].call(args, kwargs, arrays)
 
 
 def fused(function: Fused, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
     if not any(isinstance(x, torch.Tensor) for x in leaves_of((args, kwargs))):
         return uncompiled(function.call, args, kwargs)
-    token = int(function.token)
+    token = function.token
     arrays, constants = ([follow(function.__wrapped__, path) for path in paths] for paths in _captured(token))
     return _fused(token, args, kwargs, arrays, constants)
 
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
-def _bound_token(token: int, instance: object) -> int:
+def _bound_token(token: str, instance: object) -> str:
     return ALIVE[token].bound_to(instance).token
+
+
+@torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
+def _bound_token_at(token: str, address: int) -> str:
+    return _bound_token(token, ctypes.cast(address, ctypes.py_object).value)  # type: ignore[no-any-return]
 
 
 def method(function: Fused, instance: object, /, *args: Any, **kwargs: Any) -> Any:
     """All objects of a class may share the graph, so each path starts from the one at hand."""
-    token = _bound_token(int(function.token), instance)
+    token = function.token
+    token = _bound_token(token, instance) if _PASSES_OBJECTS else _bound_token_at(token, id(instance))
     starts = {"__self__": instance, "__func__": function.__wrapped__}
     arrays, constants = ([follow(starts[path[0][1]], path[1:]) for path in paths] for paths in _captured(token))
     return _fused(token, args, kwargs, arrays, constants)
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def random_position(seed: Any, stream: Any) -> Array:
+    return _on_arrays.position_of(seed, stream)
+
+
+@torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]
+def random_draw(engine: str, position: Array, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    return _on_arrays.draw(engine, position, name, args, kwargs)

@@ -17,6 +17,7 @@ from jax.interpreters import ad, batching, mlir
 
 from .. import _native
 from .._arrays import Array, Runner, Spec, dtype_name
+from .._arrays.jax import framework
 from .._devices import table_bytes
 from .._program import Program
 from .._transform import Transform
@@ -24,10 +25,6 @@ from .._transform import Transform
 TARGET = "whitecap_pipeline"
 primitive = Primitive("whitecap")
 primitive.multiple_results = True
-
-
-def _canonical(dtype: str) -> str:
-    return dtype_name(jax.dtypes.canonicalize_dtype(dtype))
 
 
 def _wrapped(program: Program, scalar_types: tuple[str, ...], conjugated: tuple[int, int], x64: bool) -> Program:
@@ -42,7 +39,7 @@ def _wrapped(program: Program, scalar_types: tuple[str, ...], conjugated: tuple[
         operands[position] = conjugate(operands[position])
     for value, spec in zip(outer.call(program.pipeline, operands), program.outputs, strict=True):
         value = conjugate(value) if range(*conjugated) else value
-        outer.output(outer.cast(value, _canonical(spec.dtype)))
+        outer.output(outer.cast(value, framework.stored_type(spec.dtype)))
     return Program(outer, program.lengths)
 
 
@@ -172,7 +169,7 @@ def _batch(arrays: Sequence[Array], axes: Sequence[int | None], *, program: Prog
     return _bind(moved, program, batch_rank), [0] * len(program.outputs)
 
 
-for _platform, _handler in _native.xla_handlers().items():
+for _platform, _handler in _native.xla_pipeline_handlers().items():
     jax.ffi.register_ffi_target(TARGET, _handler, platform=_platform)
 jax.ffi.register_ffi_target_as_batch_partitionable(TARGET)
 primitive.def_impl(_evaluate)

@@ -8,11 +8,13 @@ from typing import Any, TypeAlias
 
 import torch
 
-from .._arrays import Array, Runner, Spec, eager
+from .._arrays import Array, Framework, Runner, Spec, eager
 from .._arrays.torch import framework, has_memory, watched
 from .._devices import CACHE
+from .._problems import is_symbol
 from .._program import Mask, Program
 from .._transform import Transform, spec_of
+from .symbolic import Template
 
 
 class Linear:
@@ -43,12 +45,10 @@ class Linear:
     def outputs(self) -> tuple[Spec]:
         return (self.source if self.adjoint else self.transform.output(self.source),)
 
-    @property
-    def adjoint_program(self) -> Program:
-        return self.transform.program(self.source).vjp((True,), (True,))[0]
-
-    def launch(self, x: Array) -> Sequence[Array]:
-        return self.adjoint_program.launch(x) if self.adjoint else self.transform.launch(x)
+    def prepare_launch(self, framework: Framework, operands: Sequence[Array]) -> tuple[Runner, int]:
+        if self.adjoint:
+            return self.transform.program(self.source).vjp((True,), (True,))[0].prepare_launch(framework, operands)
+        return self.transform.prepare_launch(framework, operands[0])
 
     def __call__(self, x: Array) -> Sequence[Array]:
         return CACHE.call(_prepare, (_prepare, self.transform, self.source, self.adjoint), (x,))
@@ -70,23 +70,20 @@ class Linear:
 @eager
 def _prepare(constants: tuple[object, Transform, Spec, bool], operands: tuple[Array]) -> tuple[Runner, int]:
     linear = Linear(*constants[1:])
-    if routed := route(linear, operands):
-        return routed, 0
-    if linear.adjoint:
-        return linear.adjoint_program.prepare_launch(framework, operands)
-    return linear.transform.prepare_launch(framework, operands[0])
+    routed = route(linear, operands)
+    return (routed, 0) if routed else linear.prepare_launch(framework, operands)
 
 
-Operation: TypeAlias = Program | Linear
+Operation: TypeAlias = Program | Linear | Template
 Scalars: TypeAlias = tuple[complex, ...]
 
 _parsed = functools.lru_cache(maxsize=256)(json.loads)
 
 
-def route(operation: Operation, operands: Sequence[Any]) -> Runner | None:
+def route(operation: Operation, operands: Sequence[Any], traced: bool = False) -> Runner | None:
     """None if PyTorch has no interest in the call. Plain autograd has a way of its own, past the dispatcher."""
     tensors = [x for x in operands if isinstance(x, torch.Tensor)]
-    if watched() or not all(map(has_memory, tensors)):
+    if traced or watched() or not all(map(has_memory, tensors)):
         call = _apply_watched
     elif torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
         if isinstance(operation, Linear):
@@ -117,7 +114,7 @@ def _apply_watched(operation: Operation, scalars: Scalars, *tensors: Array) -> S
 
 def _dispatch(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) -> tuple[Array, ...]:
     parts = [part for number in scalars for part in (number.real, number.imag)]
-    sizes = operation.sizes if isinstance(operation, Linear) else []
+    sizes = [] if isinstance(operation, Program) else operation.sizes
     return tuple(torch.ops.whitecap.run.default(list(tensors), operation.text, sizes, parts))
 
 
@@ -169,7 +166,7 @@ class Direct(torch.autograd.Function):  # type: ignore[misc]
     """For plain tensors. A forward that takes its context saves PyTorch inspecting a signature at each call."""
 
     @staticmethod
-    def forward(context: Any, operation: Operation, scalars: Scalars, *tensors: Array) -> tuple[Array, ...]:
+    def forward(context: Any, operation: Program, scalars: Scalars, *tensors: Array) -> tuple[Array, ...]:
         outputs = tuple(operation.launch(*tensors, *scalars))
         _save(context, operation, scalars, tensors, outputs)
         return outputs
@@ -226,27 +223,42 @@ class Transformed(torch.autograd.Function):  # type: ignore[misc]
         return tuple(_batched(operation, scalars, tensors, axes[2:], info.batch_size)), 0
 
 
+def _operation(text: str, sizes: Sequence[int]) -> Operation:
+    if not text.startswith("{"):
+        return Linear.load(text, sizes) if text.startswith("[") else Program.load(text)
+    return Template.load(text, sizes) if any(map(is_symbol, sizes)) else CACHE.get(_built, (_built, text, sizes), ())
+
+
+def _built(constants: tuple[object, str, Sequence[int]], _: object) -> tuple[Program, int]:
+    program = Template.load(*constants[1:]).program()
+    return program, program.bytes
+
+
+def _scalars(parts: Sequence[float]) -> Scalars:
+    return tuple(map(complex, parts[::2], parts[1::2]))
+
+
 def _decoded(text: str, sizes: Sequence[int], parts: Sequence[float]) -> tuple[Operation, Scalars]:
-    operation = Linear.load(text, sizes) if text.startswith("[") else Program.load(text)
-    return operation, tuple(map(complex, parts[::2], parts[1::2]))
+    return _operation(text, sizes), _scalars(parts)
 
 
 def _run(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> Sequence[Array]:
-    operation, scalars = _decoded(text, sizes, parts)
-    with torch.no_grad():
-        return operation.launch(*inputs, *scalars)
+    return CACHE.call(_prepare_run, (_prepare_run, text, sizes), [*inputs, *_scalars(parts)] if parts else inputs)
+
+
+@eager
+def _prepare_run(constants: tuple[object, str, list[int]], operands: list[Any]) -> tuple[Runner, int]:
+    return _operation(*constants[1:]).prepare_launch(framework, operands)  # type: ignore[union-attr]
 
 
 def _shapes(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> list[Array]:
-    outputs = _decoded(text, sizes, ())[0].outputs
+    outputs = _operation(text, sizes).outputs
     return [inputs[0].new_empty(shape, dtype=getattr(torch, dtype)) for dtype, shape in outputs]
 
 
 def _setup(ctx: Any, inputs: tuple[Any, ...], output: list[Array]) -> None:
     _save(ctx, *_decoded(*inputs[1:]), inputs[0], output)
-    ctx.others = [
-        None if item or isinstance(item, str) else [] for item in inputs[1:]
-    ]  # An empty list counts as tensors.
+    ctx.others = [None, *(None if len(items) else [] for items in inputs[2:])]  # An empty list counts as tensors.
 
 
 def _vmap(info: Any, axes: tuple[Any, ...], inputs: list[Array], *arguments: Any) -> tuple[list[Array], list[int]]:

@@ -4,6 +4,7 @@ Each is found again at every call by its path from the function. Arrays become h
 has the function traced again.
 """
 
+import contextlib
 import dis
 import functools
 import sys
@@ -21,7 +22,20 @@ Step: TypeAlias = tuple[str, Any]
 Path: TypeAlias = tuple[Step, ...]
 
 MAX_STEPS = 20000
-_LIBRARIES = {"cupy", "jax", "jaxlib", "numpy", "scipy", "torch", "whitecap", *sys.stdlib_module_names}
+PACKAGE_STEPS = 1000
+"""A function that reaches more, as through a plotting package, is scanned again without installed packages' code."""
+_LIBRARIES = {
+    "cupy",
+    "cupyx",
+    "jax",
+    "jaxlib",
+    "numpy",
+    "scipy",
+    "torch",
+    "uarray",
+    "whitecap",
+    *sys.stdlib_module_names,
+}
 _SIMPLE = (type(None), int, float, complex, str, np.generic, np.dtype, slice, range)
 
 
@@ -35,43 +49,53 @@ def follow(x: Any, path: Path) -> Any:
 class Captures(NamedTuple):
     arrays: tuple[Path, ...]
     constants: tuple[Path, ...]
+    imported: tuple[Path, ...] = ()  # The array packages' modules and functions.
 
 
 def scan(function: Any, ignored: set[Path]) -> Captures:
     """An object's attributes count if any function on the way has their name in its code."""
-    names: set[str] = set()
-    while True:
-        known, walk = len(names), _Walk(names, ignored)
-        walk.visit(function, (), ())
-        if len(names) == known:
-            return Captures(tuple(walk.arrays), tuple(walk.constants))
+    for budget, enters_packages in ((PACKAGE_STEPS, True), (MAX_STEPS, False)):
+        names: set[str] = set()
+        with contextlib.suppress(_TooFar):
+            while True:
+                known, walk = len(names), _Walk(names, ignored, budget, enters_packages)
+                walk.visit(function, (), ())
+                if len(names) == known:
+                    return Captures(tuple(walk.arrays), tuple(walk.constants), tuple(walk.imported))
+    raise ValueError(f"the function reaches over {MAX_STEPS} outside values: pass what it needs as arguments")
+
+
+class _TooFar(Exception):
+    pass
 
 
 class _Walk:
-    def __init__(self, names: set[str], ignored: set[Path]) -> None:
-        self.names, self.ignored = names, ignored
+    def __init__(self, names: set[str], ignored: set[Path], budget: int, enters_packages: bool) -> None:
+        self.names, self.ignored, self.budget, self.enters_packages = names, ignored, budget, enters_packages
         self.arrays: list[Path] = []
         self.constants: list[Path] = []
+        self.imported: list[Path] = []
         self.steps = 0
 
     def visit(self, x: Any, path: Path, above: tuple[int, ...]) -> None:
         if id(x) in above or path in self.ignored or (*path, ("#", None)) in self.ignored:
             return
         self.steps += 1
-        if self.steps > MAX_STEPS:
-            raise ValueError(f"the function reaches over {MAX_STEPS} outside values: pass what it needs as arguments")
+        if self.steps > self.budget:
+            raise _TooFar
         if framework_of(x).owns(x):
             self.arrays.append(path)
         elif isinstance(x, (*_SIMPLE, Value)) or (isinstance(x, tuple | list) and _all_simple(x)):
             self.constants.append(path)
         elif path and _from_library(x):
+            self.imported.append(path)
             if not isinstance(x, types.ModuleType) and callable(x) and not hasattr(x, "__self__"):
                 self.constants.append(path)
-        else:
+        elif self.enters_packages or not (above and _is_installed(x)):
             for steps in self._children(x):
                 try:
                     child = follow(x, steps)
-                except (AttributeError, KeyError, ValueError):  # A built-in's name, or a variable with no value yet.
+                except Exception:  # A built-in's name, a variable with no value yet, or an attribute that is lacking.
                     continue
                 if steps == ((".", "__code__"),):
                     self.constants.append(path + steps)
@@ -84,7 +108,7 @@ class _Walk:
             self.names.update(names)
             if self.steps > 1:
                 yield ((".", "__code__"),)
-            yield from (((".", "__globals__"), ("[", name)) for name in variables)
+            yield from (((".", "__globals__"), ("[", name)) for name in variables if name.isidentifier())
             yield from (
                 ((".", "__closure__"), ("[", i), (".", "cell_contents")) for i in range(len(x.__closure__ or ()))
             )
@@ -114,6 +138,12 @@ class _Walk:
 
 def _is_fused(x: Any) -> bool:
     return getattr(type(x), "is_fused", False) is True
+
+
+def _is_installed(x: Any) -> bool:
+    code = x.__code__.co_filename if isinstance(x, types.FunctionType) else ""
+    file = vars(x).get("__file__") or "" if isinstance(x, types.ModuleType) else code
+    return "site-packages" in file or "dist-packages" in file
 
 
 def _all_simple(items: tuple[Any, ...] | list[Any]) -> bool:

@@ -1,14 +1,18 @@
 """NumPy's functions that are a line or two of the others. Each has NumPy's name and first arguments."""
 
+import functools
 import itertools
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from .._problems import Integers, distinct_axes, integers, valid_axes
+from .._problems import Integers, distinct_axes, integer, integers, valid_axes
 from .value import Value
+
+MAX_TERMS = 64
 
 
 def _power(x: Any) -> Any:
@@ -75,6 +79,54 @@ def vstack(tup: Sequence[Any]) -> Any:
     return np.concatenate([x[(None,) * (2 - x.ndim)] for x in tup])
 
 
+def repeat(a: Any, repeats: int, axis: int | None = None) -> Any:
+    a, (axis,) = (a.reshape(-1), (0,)) if axis is None else (a, valid_axes(axis, a.ndim))
+    before, after = a.shape[: axis + 1], a.shape[axis + 1 :]
+    copies = np.broadcast_to(a.reshape(*before, 1, *after), (*before, integer(repeats), *after))
+    return copies.reshape(*before[:-1], before[-1] * repeats, *after).copy()
+
+
+def tile(a: Any, reps: Integers) -> Any:
+    counts = integers(reps, "reps")
+    a, counts = a[(None,) * (len(counts) - a.ndim)], (1,) * (a.ndim - len(counts)) + counts
+    pairs = list(zip(counts, a.shape, strict=True))
+    copies = np.broadcast_to(a[(None, slice(None)) * a.ndim], [n for pair in pairs for n in pair])
+    return copies.reshape([count * n for count, n in pairs]).copy()
+
+
+def einsum(subscripts: str, *operands: Any, optimize: Any = False) -> Any:
+    """As products and a sum, which suits only a few terms."""
+    left, arrow, result = subscripts.replace(" ", "").replace("...", ".").partition("->")
+    terms = left.split(",")
+    if len(terms) != len(operands) or any(len(set(term)) < len(term) for term in (*terms, result)):
+        raise TypeError(f"einsum {subscripts!r} cannot be fused: each operand needs a term with no repeated letter")
+    spare = [x.ndim - len(term.replace(".", "")) for term, x in zip(terms, operands, strict=True)]
+    dots = "".join(map(chr, range(256, 256 + max(spare))))
+    terms = [term.replace(".", dots[len(dots) - count :]) for term, count in zip(terms, spare, strict=True)]
+    result = (
+        result.replace(".", dots)
+        if arrow
+        else dots + "".join(sorted(c for c in left if left.count(c) == 1 and c.isalpha()))
+    )
+    letters = [*result, *sorted(set("".join(terms)) - set(result))]
+    if any(len(term) != x.ndim for term, x in zip(terms, operands, strict=True)) or set(result) - set("".join(terms)):
+        raise ValueError(f"einsum {subscripts!r} does not fit the shapes {[x.shape for x in operands]}")
+    product = functools.reduce(
+        operator.mul,
+        (
+            np.transpose(x, [term.index(c) for c in letters if c in term])[
+                tuple(slice(None) if c in term else None for c in letters)
+            ]
+            for term, x in zip(terms, operands, strict=True)
+        ),
+    )
+    if (count := math.prod(product.shape[len(result) :])) > MAX_TERMS and math.prod(product.shape) > max(
+        x.numel() for x in operands
+    ):
+        raise TypeError(f"einsum {subscripts!r} cannot be fused: a matrix product over {count} terms is faster outside")
+    return product.sum(range(len(result), len(letters)))
+
+
 def sliding_window_view(x: Any, window_shape: Integers, axis: Integers | None = None) -> Any:
     axes = valid_axes(range(x.ndim) if axis is None else axis, x.ndim)
     for length, chosen in zip(integers(window_shape, "window_shape"), axes, strict=True):
@@ -101,7 +153,7 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf:
         return x.trace.apply("complex", *parts)
     if "float" not in x.type_name:
         return x
-    largest = float.fromhex("0x1.fep127") if x.type_name == "bfloat16" else float(np.finfo(x.dtype).max)
+    largest = float.fromhex("0x1.fep127") if x.type_name == "bfloat16" else float(np.finfo(x.type_name).max)
     x = np.where(x == math.inf, largest if posinf is None else posinf, x)
     x = np.where(x == -math.inf, -largest if neginf is None else neginf, x)
     return np.where(np.isnan(x), nan, x)
@@ -118,6 +170,9 @@ ALL = (
     split,
     hstack,
     vstack,
+    repeat,
+    tile,
+    einsum,
     sliding_window_view,
     sinc,
     isinf,

@@ -1,5 +1,6 @@
 """The decorator: finds a call's pipeline, tracing the function if need be, and runs it."""
 
+import contextlib
 import functools
 import itertools
 import linecache
@@ -11,15 +12,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import Array, Framework, Runner, Spec, compiling, dtype_name, eager, framework_of, leader
+from .._arrays import Array, Framework, Runner, compiling, dtype_name, eager, framework_of, leader
 from .._devices import CACHE, context
-from .._native import follow_all
+from .._native import Pipeline, follow_all
+from .._problems import integers, is_symbol
 from .._program import Program
 from . import captures
 from .value import CURRENT, Trace, Value, current_trace, weak_type
 
 _tokens = itertools.count()
-ALIVE: weakref.WeakValueDictionary[int, "Fused"] = weakref.WeakValueDictionary()
+ALIVE: weakref.WeakValueDictionary[str, "Fused"] = weakref.WeakValueDictionary()
 
 
 def fuse(function: Callable[..., Any]) -> "Fused":
@@ -66,13 +68,13 @@ class _Traced(NamedTuple):
     program: Program
     structure: Any  # Of the result, with 0 for each array.
 
-    def returning(self, run: Runner) -> Callable[[list[Any]], Any]:
-        structure = self.structure
-        if structure == 0:
-            return lambda operands: run(operands)[0]
-        if type(structure) is tuple and all(item == 0 and item is not False for item in structure):
-            return lambda operands: tuple(run(operands))
-        return lambda operands: with_leaves(structure, run(operands))
+
+def _returning(structure: Any, run: Runner) -> Callable[[list[Any]], Any]:
+    if structure == 0:
+        return lambda operands: run(operands)[0]
+    if type(structure) is tuple and all(item == 0 and item is not False for item in structure):
+        return lambda operands: tuple(run(operands))
+    return lambda operands: with_leaves(structure, run(operands))
 
 
 class Fused:
@@ -85,10 +87,10 @@ class Fused:
             raise TypeError(f"fuse takes a function, not {type(function).__name__}")
         functools.update_wrapper(self, function, updated=())
         self.__wrapped__: Callable[..., Any] = function
-        self.token = next(_tokens)
+        self.token = f"_fused_{next(_tokens)}"  # Text, because torch.compile can take an integer for a symbol.
         self._ignored: set[captures.Path] = set()  # What the function itself changes, such as a count of its calls.
         self._reads_integers = False
-        self._state = (self.token, captures.Captures((), ()), False)
+        self._state = (next(_tokens), captures.Captures((), ()), False)
         ALIVE[self.token] = self
         self.rescan()
 
@@ -103,9 +105,9 @@ class Fused:
         return self.bound_to(instance)
 
     def bound_to(self, instance: object) -> "Fused":
-        bound: Fused | None = vars(instance).get(name := f"_fused_{self.token}")
+        bound: Fused | None = vars(instance).get(self.token)
         if bound is None or getattr(bound.__wrapped__, "__self__", None) is not instance:
-            bound = vars(instance)[name] = Fused(types.MethodType(self.__wrapped__, instance))
+            bound = vars(instance)[self.token] = Fused(types.MethodType(self.__wrapped__, instance))
         return bound
 
     def __reduce__(self) -> Any:
@@ -118,13 +120,13 @@ class Fused:
             from .._operators.dynamo import fused
 
             return fused(self, args, kwargs)
-        version, (arrays, constants), reads_integers = self._state
+        version, (arrays, constants, _), reads_integers = self._state
         if arrays or constants or reads_integers:
             return self.call(args, kwargs)
         return CACHE.call(self._prepare, (version,), (args, kwargs, []))
 
     def call(self, args: Sequence[Any], kwargs: dict[str, Any], captured: Sequence[Array] | None = None) -> Any:
-        state = version, (arrays, constants), reads_integers = self._state
+        state = version, (arrays, constants, _), reads_integers = self._state
         function = self.__wrapped__
         try:
             values, current = follow_all(function, constants), follow_all(function, arrays)
@@ -133,8 +135,8 @@ class Fused:
             if self._state is state:
                 raise
             return self.call(args, kwargs)
-        integers = [x for x in leaves_of((args, kwargs)) if type(x) is int] if reads_integers else ()
-        return CACHE.call(self._prepare, (version, values, integers), (args, kwargs, captured or current))
+        known = [x for x in leaves_of((args, kwargs)) if weak_type(x) == "int64"] if reads_integers else ()
+        return CACHE.call(self._prepare, (version, values, known), (args, kwargs, captured or current))
 
     def rescan(self) -> captures.Captures:
         """Looks again at what the function captures. Any difference gives it new entries in the cache."""
@@ -166,68 +168,128 @@ class Fused:
         self.rescan()
         if self._state[0] == constants[0]:
             given = leaves_of(arguments)
-            like = leader(*given, None)
-            framework = framework_of(like)
+            framework = framework_of(leader(*given, None))
             operands = _adopted(framework, given)
-            traced = self._traced(arguments, operands)
-            for x in operands:
-                if not (framework.owns(x) or _is_number(x)):
-                    raise TypeError(f"a fused function cannot run on a {type(x).__name__}")
+            symbolic = any(is_symbol(n) for x in operands for n in getattr(x, "shape", [x]))
+            traced = self._traced(arguments, _symbolic().hinted(operands) if symbolic else operands)
         if self._state[0] != constants[0]:
             return lambda _: self.call(args, kwargs), None
+        for x in operands:
+            if not (framework.owns(x) or _is_number(x)):
+                raise TypeError(f"a fused function cannot run on a {type(x).__name__}")
+        if symbolic:
+            return lambda _: self._call_on_symbols(arguments, operands, traced), None
         if all(a is b for a, b in zip(given, operands, strict=True)):
             run, size = traced.program.prepare(framework, operands)
-            return traced.returning(run), size
-        return traced.returning(lambda later: traced.program(*_adopted(framework, later))), 0
+            return _returning(traced.structure, run), size
+        return _returning(traced.structure, lambda later: traced.program(*_adopted(framework, later))), 0
+
+    def _call_on_symbols(self, arguments: Any, operands: list[Any], present: _Traced) -> Any:
+        """`present` was traced on their present values. It serves, under guards, if the function needs numbers."""
+        symbolic, described = _symbolic(), [_describe(x, self._reads_integers) for x in operands]
+        tensors = [x for x in operands if not _is_number(x)]
+        # The trace has the value of a known integer, and nothing reads its scalar.
+        numbers = [
+            0 if kind.role == "known" else x for x, kind in zip(operands, described, strict=True) if _is_number(x)
+        ]
+        with contextlib.suppress(AttributeError, NotImplementedError, TypeError):
+            trace, _ = self._record(lambda: Trace(symbolic.Recorder(numbers), _device(arguments)), arguments, described)
+            template, given = trace.pipeline.finish(tensors)  # type: ignore[attr-defined]
+            if symbolic.hinted(template.outputs) == present.program.outputs:
+                return with_leaves(present.structure, template(*given))
+        for x in tensors:
+            mapped(symbolic.fixed, tuple(x.shape))
+        return with_leaves(present.structure, present.program(*map(symbolic.fixed, operands)))
 
     def _traced(self, arguments: Any, operands: Sequence[Any]) -> _Traced:
         """Integer arguments are run-time scalars, until the function turns out to need their values."""
         try:
             return CACHE.get(self._trace, self._key(arguments, operands), ())
         except Exception:
-            if self._reads_integers or not any(type(x) is int for x in operands):
+            if self._reads_integers or not any(weak_type(x) == "int64" for x in operands):
                 raise
         self._reads_integers = True
         self.rescan()
         return self._traced(arguments, operands)
 
     def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
-        version, (_, constants), reads_integers = self._state
+        version, (_, constants, _), reads_integers = self._state
         described = [_describe(x, reads_integers) for x in operands]
-        return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described
+        return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described, _device(arguments)
 
     def _values(self, paths: tuple[captures.Path, ...]) -> list[Any]:
         return [list(value) if type(value) is list else value for value in follow_all(self.__wrapped__, paths)]
 
-    def _trace(self, key: tuple[Any, ...], _: object) -> tuple[_Traced, int]:
-        _, _, before, structure, described = key
-        arrays, constants = self._state[1]
-        trace = Trace()
-        args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
-        function = self.__wrapped__
-        for path, value in zip(arrays, captured, strict=True):
-            function = captures.replaced(function, path, value)
-        outer = CURRENT.set(trace)
+    def _record(self, begin: Callable[[], Trace], structure: Any, described: Sequence[_Operand]) -> tuple[Trace, Any]:
+        """Runs the function on stand-ins, and gives the structure of its result.
+
+        The array packages get stand-ins only if they must, since that runs a copy of whatever refers to them.
+        """
+        function, (arrays, _, imported) = self.__wrapped__, self._state[1]
+
+        def attempt(function: Callable[..., Any]) -> tuple[Trace, Any]:
+            trace = begin()
+            args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
+            for path, value in zip(arrays, captured, strict=True):
+                function = captures.replaced(function, path, value)
+            return trace, _run(trace, function, args, kwargs)
+
         try:
-            result = function(*args, **kwargs)
-            if not (outputs := leaves_of(result)):
-                raise TypeError(f"a fused function must return an array, not {result!r}")
-            for output in outputs:
-                trace.pipeline.output(trace.number_of(output, "return"))
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
-            _locate(error, function)
-            raise
-        finally:
-            CURRENT.reset(outer)
+            return attempt(function)
+        except (AttributeError, TypeError, RuntimeError):
+            for path, x in zip(imported, follow_all(function, imported), strict=True):
+                if (other := _modules().stand_in(x)) is not x:
+                    function = captures.replaced(function, path, other)
+            if function is self.__wrapped__:
+                raise
+        return attempt(function)
+
+    def _trace(self, key: tuple[Any, ...], _: object) -> tuple[_Traced, int]:
+        _, _, before, structure, described, device = key
+        arrays, constants, _ = self._state[1]
+        trace, result = self._record(lambda: Trace(Pipeline(), device), structure, described)
         program = Program(trace.pipeline, frozenset(trace.lengths))
-        traced = _Traced(program, mapped(lambda _: 0, result))
+        traced = _Traced(program, result)
         after = self._values(constants)
         if changed := [path for path, *pair in zip(constants, before, after, strict=True) if not _same(*pair)]:
             self._ignored.update(changed)
             if self.rescan().arrays == arrays:  # The trace serves under the new key too.
-                renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described)
+                renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described, device)
                 CACHE.get(lambda *_: (traced, program.bytes), renewed, ())
         return traced, program.bytes
+
+
+def _run(trace: Trace, function: Callable[..., Any], args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+    outer = CURRENT.set(trace)
+    try:
+        result = function(*args, **kwargs)
+        if not (outputs := leaves_of(result)):
+            raise TypeError(f"a fused function must return an array, not {result!r}")
+        for output in outputs:
+            trace.pipeline.output(trace.number_of(output, "return"))
+    except (AttributeError, IndexError, TypeError, ValueError) as error:
+        _locate(error, function)
+        raise
+    finally:
+        CURRENT.reset(outer)
+    return mapped(lambda _: 0, result)
+
+
+def _device(arguments: Any) -> str | None:
+    like = leader(*leaves_of(arguments), None)
+    return str(like.device) if framework_of(like).name == "PyTorch" and hasattr(like, "device") else None
+
+
+def _modules() -> Any:
+    from . import modules
+
+    return modules
+
+
+def _symbolic() -> Any:
+    from .._operators import symbolic
+
+    return symbolic
 
 
 def _same(a: Any, b: Any) -> bool:
@@ -237,7 +299,7 @@ def _same(a: Any, b: Any) -> bool:
 
 
 def _is_number(x: object) -> bool:
-    return isinstance(x, int | float | complex | np.number | np.bool_)
+    return isinstance(x, int | float | complex | np.number | np.bool_) or is_symbol(x)
 
 
 def _adopted(framework: Framework, operands: Sequence[Any]) -> list[Any]:
@@ -247,7 +309,7 @@ def _adopted(framework: Framework, operands: Sequence[Any]) -> list[Any]:
 
 def _describe(x: Any, reads_integers: bool) -> _Operand:
     if weak := weak_type(x):
-        return _Operand("known", weak, known=x) if reads_integers and type(x) is int else _Operand("scalar", weak)
+        return _Operand("known", weak, known=x) if reads_integers and weak == "int64" else _Operand("scalar", weak)
     if _is_number(x):
         return _Operand("typed", x.dtype.name)
     if not (hasattr(x, "shape") and hasattr(x, "dtype")):
@@ -256,20 +318,18 @@ def _describe(x: Any, reads_integers: bool) -> _Operand:
             f"not {type(x).__name__}: bind that with functools.partial before fusing"
         )
     weak_array = framework_of(x).owns(x) and framework_of(x).is_weak(x)
-    return _Operand("scalar" if weak_array else "input", dtype_name(x.dtype), tuple(map(int, x.shape)))
+    return _Operand("scalar" if weak_array else "input", dtype_name(x.dtype), integers(x.shape, "a shape"))
 
 
 def _stand_in(trace: Trace, operand: _Operand) -> Value | int:
     if operand.role == "input":
-        return Value(trace, trace.pipeline.input(*Spec(operand.dtype, operand.shape)))
-    scalar = Value(trace, trace.pipeline.scalar(operand.dtype))
-    return (
-        operand.known
-        if operand.role == "known"
-        else scalar.astype(operand.dtype)
-        if operand.role == "typed"
-        else scalar
-    )
+        array = trace.value(trace.pipeline.input(operand.dtype, operand.shape))
+        array.given = True
+        return array
+    scalar = trace.value(trace.pipeline.scalar(operand.dtype))
+    if operand.role == "typed":
+        return scalar.astype(operand.dtype)
+    return operand.known if operand.role == "known" else scalar
 
 
 def _locate(error: Exception, function: Any) -> None:

@@ -11,17 +11,20 @@ import numpy as np
 
 from .. import _native
 from .._arrays import dtype_name, framework_of
-from .._problems import Integers, distinct_axes, integers, valid_axes
+from .._problems import Integers, distinct_axes, integer, integers, is_symbol, valid_axes
 from .._transform import Transform
 
 CURRENT: contextvars.ContextVar["Trace | None"] = contextvars.ContextVar("whitecap_trace", default=None)
 current_trace = CURRENT.get
 
 _WEAK = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
+_WIDE = ("float64", "complex128")
 
 
 def weak_type(number: object) -> str | None:
     """The kind of one of Python's numbers. NumPy's own have a precision too, although some derive from these."""
+    if is_symbol(number):
+        return "int64" if type(number).__name__ == "SymInt" else "float64"
     kinds = (name for kind, name in _WEAK.items() if isinstance(number, kind))
     return None if isinstance(number, np.generic) else next(kinds, None)
 
@@ -29,32 +32,51 @@ def weak_type(number: object) -> str | None:
 class Trace:
     """A pipeline under construction."""
 
-    def __init__(self) -> None:
-        self.pipeline = _native.Pipeline()
-        self.lengths: set[int] = set()  # Of its transforms.
+    def __init__(self, pipeline: _native.Pipeline, device: str | None = None) -> None:
+        """`device` is that of PyTorch's tensors. Then values have a tensor's methods too."""
+        self.pipeline, self.device, self.kind = pipeline, device, Value
+        if device is not None:
+            from .pytorch import Tensor
+
+            self.kind = Tensor
+        self.lengths: list[int] = []  # Of its transforms.
+        self.narrows_integers = False  # As in PyTorch and JAX, where an integer array never makes a result float64.
+
+    def value(self, number: int) -> "Value":
+        return self.kind(self, number)
 
     def number_of(self, x: Any, operation: str) -> int:
         """The library's number for an operand."""
         if isinstance(x, Value):
             if x.trace is not self:
                 raise TypeError(f"{operation} was given a value that is left over from another fused call")
+            if x.base is not None and x.base[0].number != x.base[1]:
+                raise TypeError(
+                    f"{operation} was given a view of an array that has since been assigned to: take it anew"
+                )
             return x.number
         if weak := weak_type(x):
-            return self.pipeline.constant(weak, complex(x))
+            return self.pipeline.constant(weak, x if is_symbol(x) else complex(x))
         if isinstance(x, np.number | np.bool_):
             return self.pipeline.cast(self.number_of(x.item(), operation), x.dtype.name)
         if framework_of(x).owns(x):
             raise TypeError(
                 f"{operation} was given an array of shape {tuple(x.shape)} that the fused function could not read "
-                "again at each call: pass it as an argument, or make it with whitecap.fft.fftfreq or NumPy's like="
+                "again at each call: pass it as an argument"
             )
         raise TypeError(f"{operation} cannot take a {type(x).__name__} inside a fused function")
 
     def value_of(self, x: Any, operation: str) -> "Value":
-        return Value(self, self.number_of(x, operation))
+        return self.value(self.number_of(x, operation))
 
     def apply(self, operation: str, *operands: Any) -> "Value":
-        return Value(self, self.pipeline.apply(operation, [self.number_of(x, operation) for x in operands]))
+        values = [self.value_of(x, operation) for x in operands]
+        result = self.value(self.pipeline.apply(operation, [x.number for x in values]))
+        if self.narrows_integers and result.type_name in _WIDE:
+            narrow = [(x.astype("float32") if "int" in x.type_name and x.shape else x).number for x in values]
+            if (other := self.value(self.pipeline.apply(operation, narrow))).type_name not in _WIDE:
+                return other
+        return result
 
 
 def _operator(name: str, reflected: bool = False) -> Callable[..., "Value"]:
@@ -67,7 +89,7 @@ def _operator(name: str, reflected: bool = False) -> Callable[..., "Value"]:
 def _logical(name: str) -> Callable[..., "Value"]:
     def method(self: "Value", *others: Any) -> "Value":
         operands = [self.trace.value_of(x, name) for x in (self, *others)]
-        if any(x.dtype != "bool" for x in operands):
+        if any(x.type_name != "bool" for x in operands):
             raise TypeError(f"bitwise_{name} cannot be fused, except on truth values")
         return self.trace.apply(f"logical_{name}", *operands)
 
@@ -81,21 +103,33 @@ def _refused(operation: str, advice: str = "") -> Callable[..., NoReturn]:
     return method
 
 
+def _is_whole(item: Any) -> bool:
+    return isinstance(item, slice) and item.start is item.stop is None and item.step in (None, 1)
+
+
+_VIEWS = ("slice", "reshape", "transpose", "broadcast", "frames")
 _UNKNOWN = "the value is not known while the function is traced"
 
 
 class Value:
     """An array or a number of a pipeline, with NumPy's attributes and methods."""
 
-    __slots__ = ("number", "shape", "trace", "type_name")
+    __slots__ = ("base", "given", "number", "shape", "trace", "type_name")
 
     def __init__(self, trace: Trace, number: int) -> None:
         self.trace, self.number = trace, number
         self.type_name, self.shape = trace.pipeline.array(number)
+        self.given = False  # Whether it stands for the caller's own array.
+        self.base: tuple[Value, int] | None = None  # What NumPy's result would be a view of, with its number then.
 
     def then(self, operation: str, *arguments: Any) -> "Value":
         """The result of one of the pipeline's methods, whose first argument is this value."""
-        return Value(self.trace, getattr(self.trace.pipeline, operation)(self.number, *arguments))
+        number = getattr(self.trace.pipeline, operation)(self.trace.number_of(self, operation), *arguments)
+        return self._viewed(self.trace.value(number)) if operation in _VIEWS else self.trace.value(number)
+
+    def _viewed(self, view: "Value") -> "Value":
+        view.base = self.base or (self, self.number)
+        return view
 
     @property
     def dtype(self) -> Any:
@@ -106,9 +140,11 @@ class Value:
     def ndim(self) -> int:
         return len(self.shape)
 
-    @property
-    def size(self) -> int:
+    def numel(self) -> int:
         return math.prod(self.shape)
+
+    size = property(numel)
+    device = property(lambda _: None)
 
     @property
     def T(self) -> "Value":  # noqa: N802
@@ -118,7 +154,15 @@ class Value:
     def mT(self) -> "Value":  # noqa: N802
         return self.swapaxes(-1, -2)
 
-    real, imag = property(_operator("real")), property(_operator("imag"))
+    @property
+    def at(self) -> Any:
+        """JAX's way to a changed copy, as in x.at[0].set(1)."""
+        from .assignment import At
+
+        return At(self)
+
+    real = property(lambda self: self._viewed(self.trace.apply("real", self)))
+    imag = property(lambda self: self._viewed(self.trace.apply("imag", self)))
     conj = conjugate = _operator("conjugate")
     __add__, __radd__ = _operator("add"), _operator("add", True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
@@ -142,10 +186,9 @@ class Value:
     __complex__ = _refused("complex()", _UNKNOWN)
     __int__ = __index__ = _refused("a value's use as an integer or an index", _UNKNOWN)
     __array__ = __dlpack__ = _refused(
-        "conversion to an array", "use numpy.stack for numpy.array, and whitecap.fft for scipy.fft"
+        "conversion to an array", "the function that was given it is not one that Whitecap can trace"
     )
     __matmul__ = __rmatmul__ = _refused("matmul (@)")
-    __setitem__ = _refused("assignment to elements", "use numpy.where, pad or concatenate")
 
     def __repr__(self) -> str:
         return f"<traced {self.type_name} of shape {self.shape}>"
@@ -156,6 +199,11 @@ class Value:
         if name not in METHODS:
             raise AttributeError(f"the attribute {name!r} of an array cannot be fused")
         return functools.partial(METHODS[name], self)
+
+    def __array_namespace__(self, *, api_version: str | None = None) -> Any:
+        from .modules import stand_in
+
+        return stand_in(np)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> "Value":
         from .functions import FUNCTIONS
@@ -168,15 +216,17 @@ class Value:
         return self.trace.apply(ufunc.__name__, *operands)
 
     def __array_function__(self, function: Any, _: object, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
-        from .functions import translate
+        from .functions import translation
 
-        return translate(function.__module__, function.__name__, args, kwargs)
+        if (translated := translation(function.__module__, function.__name__)) is None:
+            raise TypeError(f"{function.__module__}.{function.__name__} cannot be fused")
+        return translated(*args, **kwargs)
 
     @classmethod
     def __torch_function__(cls, function: Any, _: object, args: Sequence[Any] = (), kwargs: Any = None) -> Any:
-        from .functions import translate
+        from .pytorch import translate
 
-        return translate("torch", function.__name__, args, kwargs or {})
+        return translate(function.__name__, args, kwargs or {})
 
     def __len__(self) -> int:
         if not self.shape:
@@ -187,6 +237,22 @@ class Value:
         return (self[i] for i in range(len(self)))
 
     def __getitem__(self, index: Any) -> "Value":
+        spans, shape = self.selection(index)
+        x = self
+        for axis, span in spans.items():
+            x = x.then("slice", axis, *span)
+        return x if shape is None else x.reshape(shape)
+
+    def __setitem__(self, index: Any, new: Any) -> None:
+        from .assignment import assigned
+
+        if self.given or self.base is not None:
+            what = "an argument or a captured array" if self.given else "a view of another array"
+            raise TypeError(f"assignment to elements of {what} cannot be fused: assign to a copy of it")
+        self.number = assigned(self, index, new).number
+
+    def selection(self, index: Any) -> tuple[dict[int, tuple[int, int, int]], list[int] | None]:
+        """By axis, the start, step and count that an index takes; and the shape, if it adds or drops an axis."""
         items = index if isinstance(index, tuple) else (index,)
         for item in items:
             if isinstance(item, bool | list | tuple) or len(getattr(item, "shape", ())) > 0:
@@ -195,34 +261,43 @@ class Value:
         ellipses = sum(item is ... for item in items)
         if free < 0 or ellipses > 1:
             raise IndexError(f"the index {index} does not fit an array of shape {self.shape}")
-        x, axis, shape = self, 0, list[int]()
+        spans, axis, shape = {}, 0, list[int]()
         for item in items if ellipses else (*items, ...):
             if item is None:
                 shape.append(1)
-            elif item is ...:
-                shape += self.shape[axis : axis + free]
-                axis += free
+            elif item is ... or _is_whole(item):
+                count = free if item is ... else 1
+                shape += self.shape[axis : axis + count]
+                axis += count
             else:
-                chosen = self._positions(axis, item)
-                if chosen != range(self.shape[axis]):
-                    x = x.then("slice", axis, chosen[0] if chosen else 0, chosen.step if chosen[1:] else 1, len(chosen))
-                shape += [len(chosen)] * isinstance(item, slice)
+                spans[axis] = self._span(axis, item)
+                shape += [spans[axis][2]] * isinstance(item, slice)
                 axis += 1
-        return x if x.shape == tuple(shape) else x.reshape(shape)
+        return spans, None if all(item is ... or isinstance(item, slice) for item in items) else shape
 
-    def _positions(self, axis: int, item: Any) -> range:
+    def _span(self, axis: int, item: Any) -> tuple[int, int, int]:
+        """The start, step and count of an index. slice.indices would fix a length that is a symbol."""
         length = self.shape[axis]
-        if isinstance(item, slice):
-            return range(length)[item]
-        if not -length <= (position := operator.index(item)) < length:
-            raise IndexError(f"index {position} is out of bounds for axis {axis} with size {length}")
-        return range(position % length, position % length + 1)
+        if not isinstance(item, slice):
+            if not -length <= (position := integer(item)) < length:
+                raise IndexError(f"index {position} is out of bounds for axis {axis} with size {length}")
+            return position + length if position < 0 else position, 1, 1
+        if (step := 1 if item.step is None else operator.index(item.step)) == 0:
+            raise ValueError("slice step cannot be zero")
+        ends = (0, length) if step > 0 else (length - 1, -1)
+        least, most = ends if step > 0 else ends[::-1]
+        start, stop = (
+            end if bound is None else max(least, i + length) if (i := integer(bound)) < 0 else min(most, i)
+            for bound, end in zip((item.start, item.stop), ends, strict=True)
+        )
+        count = stop - start if step == 1 else -((start - stop) // step)
+        return (start, step, count) if count > 1 else (start, 1, 1) if count == 1 else (0, 1, 0)
 
     def astype(self, dtype: Any, *, copy: bool = True) -> "Value":
         return self.then("cast", dtype_name(dtype))
 
     def copy(self) -> "Value":
-        return self
+        return self.trace.value_of(self, "copy")
 
     def reshape(self, *shape: Any) -> "Value":
         return self.then("reshape", integers(shape[0] if len(shape) == 1 else shape, "the shape"))
@@ -233,7 +308,7 @@ class Value:
 
     def swapaxes(self, axis1: int, axis2: int) -> "Value":
         a, b = valid_axes((axis1, axis2), self.ndim)
-        return self.transpose([{a: b, b: a}.get(axis, axis) for axis in range(self.ndim)])
+        return self.then("transpose", [{a: b, b: a}.get(axis, axis) for axis in range(self.ndim)])
 
     def sum(self, axis: Integers | None = None, dtype: Any = None, *, keepdims: bool = False) -> "Value":
         return self._reduced(axis, dtype, keepdims, False)
@@ -254,5 +329,5 @@ class Value:
         return self.then("overlap_add", *integers((axis, hop), "overlap_add's arguments"))
 
     def transform(self, transform: Transform) -> "Value":
-        self.trace.lengths.update(transform.lengths)
+        self.trace.lengths.extend(transform.lengths)
         return self.then("transform", *transform)

@@ -35,7 +35,7 @@ def _frequencies(name: str, n: int, d: float, xp: Any, device: Any) -> Array:
     trace = None if compiling() else current_trace()
     if trace is None:
         return getattr((xp or np).fft, name)(n, d=d, **({} if device is None else {"device": device}))
-    bins = Value(trace, trace.pipeline.arange("float64", n if name == "fftfreq" else n // 2 + 1))
+    bins = trace.value(trace.pipeline.arange("float64", n if name == "fftfreq" else n // 2 + 1))
     return (np.where(bins < (n + 1) // 2, bins, bins - n) if name == "fftfreq" else bins) * (1 / (n * d))
 
 

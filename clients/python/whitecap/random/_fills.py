@@ -92,11 +92,10 @@ class Fills(Position):
                 size = np.broadcast_shapes(*map(shape_of, given.values()))
             if given:
                 like = example(like, *given.values())
-        framework, out = output_array(size, dtype, out, like, _DEFAULT_TYPES.get(kind, "float64"))
+        framework, out = output_array(size, dtype, out, like, default_type(kind))
         address, layout = framework.locate(out)
         device, name, shape, strides = layout
-        if (name in REAL_OF) != (kind == "complex_normal") or (name == "bool" and kind == "bits"):
-            raise TypeError(f"{kind} values cannot be stored as {name}")
+        require_storable(kind, name)
         arrays = {i: beside(framework, value, Located(out, address, layout)) for i, value in given.items()}
         fixed = KINDS[kind], TYPES[REAL_OF.get(name, name)]
         self._on(device).fill(
@@ -118,6 +117,15 @@ class Fills(Position):
                 framework.allocator(Spec(name, shape), out), *readers, device, name, fixed, shape, strides
             )
         return out.item() if plain else out
+
+
+def default_type(kind: str) -> str:
+    return _DEFAULT_TYPES.get(kind, "float64")
+
+
+def require_storable(kind: str, dtype: str) -> None:
+    if (dtype in REAL_OF) != (kind == "complex_normal") or (dtype == "bool" and kind == "bits"):
+        raise TypeError(f"{kind} values cannot be stored as {dtype}")
 
 
 def _key(kind: str, size: Size, dtype: Any, like: Array) -> object:

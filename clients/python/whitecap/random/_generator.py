@@ -18,12 +18,26 @@ class Generator(Continuous, Discrete, Sampling):
 
     Each method fills `out`, which may be any strided view, or makes an array of the package and on the device of
     `like`, which is that of its array parameters or else NumPy's. One generator serves all devices and threads.
+
+    If the seed or the stream is a CuPy, PyTorch or JAX array without axes, or a tracer, the position stays in such an
+    array. Fills then give arrays beside it, and can be compiled, mapped and captured in graphs.
     """
+
+    def __new__(cls, seed: Any = None, engine: Any = None, stream: Any = None, *_: Any, **__: Any) -> "Generator":
+        if cls is Generator and (_is_device_scalar(seed) or _is_device_scalar(stream)):
+            from ._on_arrays import ArrayGenerator
+
+            return object.__new__(ArrayGenerator)
+        return object.__new__(cls)
 
     @property
     def bit_generator(self) -> "BitGenerator":
         """Gives NumPy's and SciPy's samplers this generator's words, and moves it past them."""
         return BitGenerator(self)
+
+
+def _is_device_scalar(x: Any) -> bool:
+    return getattr(x, "ndim", None) == 0 and not isinstance(x, (np.ndarray, np.generic))
 
 
 class _Lock:

@@ -17,7 +17,7 @@ ENGINES: list[Any] = _native.engine_names()
 ORDERINGS: list[Any] = _native.ordering_names()
 
 
-def _number_of(what: str, name: str, names: list[str]) -> int:
+def number_of(what: str, name: str, names: list[str]) -> int:
     if name not in names:
         raise ValueError(f"{what} {name!r} is not one of {', '.join(names)}")
     return names.index(name)
@@ -39,8 +39,8 @@ class Position:
             self._sequence = None  # Each stream must spawn its own children.
         self._host = _native.Generator(
             context("cpu"),
-            _number_of("engine", engine, ENGINES),
-            _number_of("ordering", ordering, ORDERINGS),
+            number_of("engine", engine, ENGINES),
+            number_of("ordering", ordering, ORDERINGS),
             number,
             word(stream, "stream"),
         )

@@ -8,10 +8,10 @@ def can_be_traced() -> bool:
 
 
 def refuse_if_traced() -> None:
-    if (sys.modules.get("torch") and _torch_traces()) or (sys.modules.get("jax") and _jax_traces()):
+    if (sys.modules.get("torch") and _torch_traces()) or jax_scope() is not None:
         raise TypeError(
-            "random numbers cannot be drawn in a function that is traced, exported or mapped, where they would repeat: "
-            "draw them outside jit and vmap, and pass them in"
+            "these random numbers would repeat in a traced, exported or mapped function: draw them outside jit, "
+            "or for a fill give the generator a seed or a stream that is an array, as in Generator(1, stream=step)"
         )
 
 
@@ -29,7 +29,12 @@ def _torch_traces() -> bool:
     return bool(exporting or core._is_tracing())
 
 
-def _jax_traces() -> bool:
-    jax = sys.modules["jax"]
-    # jax.grad alone runs its function anew at each call, and there new arrays are concrete.
-    return not jax._src.core.trace_state_clean() and isinstance(jax.numpy.zeros(()) + 0, jax.core.Tracer)
+def jax_scope() -> object:
+    """What JAX is recording or mapping, or None. Derivatives do not count: they run a function anew at each call."""
+    if not sys.modules.get("jax"):
+        return None
+    core = sys.modules["jax"]._src.core
+    trace = core.trace_ctx.trace
+    while type(trace).__name__ in ("JVPTrace", "LinearizeTrace"):
+        trace = trace.parent_trace
+    return None if trace is None or isinstance(trace, core.EvalTrace) else trace

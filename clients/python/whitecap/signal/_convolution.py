@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import fft
 from .._arrays import Array
-from .._problems import Integers, distinct_axes
+from .._problems import Integers, distinct_axes, is_symbol
 from .._tracing.fused import fuse
 from ._shared import array, cut, in_precision, padded
 
@@ -49,12 +49,12 @@ def _check(x: Array, h: Array, mode: str, axes: tuple[int, ...]) -> None:
         raise ValueError(f"mode must be 'full', 'same', 'valid', 'causal' or 'circular', not {mode!r}")
     if x.ndim != h.ndim:
         raise ValueError(f"in1 and in2 should have the same dimensionality, not {x.ndim} and {h.ndim}")
-    if x.size == 0 or h.size == 0:
+    if x.numel() == 0 or h.numel() == 0:
         return
     pairs = {axis: pair for axis, pair in enumerate(zip(x.shape, h.shape, strict=True)) if 1 not in pair}
     if any(n != m for axis, (n, m) in pairs.items() if axis not in axes):
         raise ValueError(f"incompatible shapes for in1 and in2: {x.shape} and {h.shape}")
-    if mode == "valid" and {n < m for n, m in pairs.values() if n != m} == {False, True}:
+    if mode == "valid" and {bool(n < m) for n, m in pairs.values() if n != m} == {False, True}:
         raise ValueError("for mode 'valid', one array must be at least as large as the other along every axis")
     if mode == "circular" and any(h.shape[axis] > x.shape[axis] for axis in axes):
         raise ValueError(f"for mode 'circular', in2 of shape {h.shape} must fit in1 of shape {x.shape}")
@@ -68,8 +68,8 @@ def _convolve(x: Array, h: Array, mode: str, axes: list[int] | None, correlating
     _check(x, h, mode, chosen)
     single = all(y.type_name in ("float16", "bfloat16", "float32", "complex32", "complex64") for y in (x, h))
     x, h = (in_precision(y, "float32" if single else "float64") for y in (x, h))
-    if x.size == 0 or h.size == 0:
-        return x.reshape(x.size)[:0] * h.reshape(h.size)[:0]
+    if x.numel() == 0 or h.numel() == 0:
+        return x.reshape(x.numel())[:0] * h.reshape(h.numel())[:0]
 
     # Along an axis where either has one value, a convolution is a broadcast product.
     transformed = [axis for axis in sorted(chosen) if 1 not in (x.shape[axis], h.shape[axis])]
@@ -91,7 +91,13 @@ def _convolve(x: Array, h: Array, mode: str, axes: list[int] | None, correlating
 
 def _period(full: int, start: int, count: int) -> int:
     """A fast, even length at which nothing wraps round into the part that is kept."""
-    return 2 * fft.next_fast_len(-(-max(start + count, full - start) // 2))
+    least = max(start + count, full - start)
+    if not is_symbol(least):
+        return 2 * fft.next_fast_len(-(-least // 2))
+    unit = 2
+    while least > 8 * unit:  # Up to 8 units are all fast, so one compiled graph serves each octave.
+        unit *= 2
+    return -(-least // unit) * unit
 
 
 def _circular(x: Array, h: Array, lengths: dict[int, int], conjugate: bool = False) -> Array:
@@ -110,7 +116,7 @@ def _suits_blocks(n: int, m: int) -> bool:
 
 def _overlap_save(x: Array, h: Array, start: int, count: int) -> Array:
     """Part of the full convolution along the last axis, from blocks that each lose as much as they overlap."""
-    overlap = -(-(h.shape[-1] - 1) // 32) * 32  # So that the blocks stay aligned.
+    overlap = int(-(-(h.shape[-1] - 1) // 32) * 32)  # So that the blocks stay aligned.
     block = min(max(1024, 8 << (overlap - 1).bit_length()), _LONGEST_BLOCK)
     hop = block - overlap
     covered = -(-count // hop) * hop + overlap

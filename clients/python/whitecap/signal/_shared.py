@@ -1,11 +1,11 @@
 """What the signal functions share: reading arguments, choosing a precision, and cutting and padding one axis."""
 
-import operator
 from typing import Any
 
 import numpy as np
 
-from .._arrays import Array
+from .._arrays import Array, compiling, framework_of
+from .._problems import integer
 
 
 def array(x: Any) -> Array:
@@ -15,13 +15,22 @@ def array(x: Any) -> Array:
     return x if hasattr(x, "shape") else np.asarray(x)
 
 
+def namespace(x: Array) -> Any:
+    """The array's package, for the few steps that cannot be fused."""
+    if compiling():
+        import torch
+
+        return torch
+    return framework_of(x).namespace
+
+
 def plain(*numbers: Any) -> list[Any]:
     """With Python's integers and truth values for NumPy's, whose values a fused function could not read."""
     return [x.item() if isinstance(x, np.generic) else x for x in numbers]
 
 
 def positive(name: str, number: Any) -> int:
-    if (whole := operator.index(number)) < 1:
+    if (whole := integer(number)) < 1:
         raise ValueError(f"{name} must be positive, not {whole}")
     return whole
 

@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 
 from .. import fft
-from .._arrays import Array
+from .._arrays import Array, compiling, framework_of
+from .._problems import is_symbol
+from .._tracing import current_trace
 from .._tracing.fused import fuse
 from ._shared import array, padded, plain, positive
 
+_LEAST_COVER = 1e-11  # As in PyTorch.
 _PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 
 
@@ -46,10 +49,37 @@ def istft(
     length: int | None = None,
     return_complex: bool = False,
 ) -> Array:
-    """The inverse of stft, as torch.istft. A sample that no window covers is 0, where PyTorch raises an error."""
+    """The inverse of stft, as torch.istft.
+
+    A sample that no window covers is an error. Where the window's values cannot be read, as under tracing, it is 0.
+    """
     framing = _framing(n_fft, hop_length, win_length, window)
     length = None if length is None else positive("length", length)
-    return _istft(array(input), framing, length, *plain(center, normalized, onesided, return_complex))
+    signal = _istft(input := array(input), framing, length, *plain(center, normalized, onesided, return_complex))
+    if not compiling() and current_trace() is None:
+        _require_cover(framing, input.shape[-1], framing[0] // 2 if center else 0, signal.shape[-1])
+    return signal
+
+
+def _require_cover(framing: tuple[int, int, int, Array], frames: int, start: int, length: int) -> None:
+    """Refuses a window whose overlapping squares vanish at a sample of the result."""
+    n, hop, width, window = framing
+    weights = np.ones(width) if window is None else framework_of(window).on_host(window)
+    if weights is None or any(map(is_symbol, (n, hop, width, frames, length))):
+        return
+    # Row r of the envelope has the `hop` samples from r * hop on. The rows that all of a window overlaps are alike.
+    depth, end = -(-n // hop), min(start + length, (frames - 1) * hop + n)
+    squares = np.zeros((depth + 1, hop), np.result_type(weights, float))
+    squares.ravel()[hop + (n - width) // 2 :][:width] = weights.astype(squares.dtype) ** 2
+    sums, last = squares.cumsum(0), (end - 1) // hop
+    rows = np.r_[start // hop : min(depth + 1, last), max(last - depth, start // hop) : last + 1]
+    envelope = sums[np.minimum(rows + 1, depth)] - sums[np.maximum(rows + 1 - frames, 0)]
+    samples = (rows[:, None] * hop + np.arange(hop))[abs(envelope) < _LEAST_COVER]
+    if (samples := samples[(start <= samples) & (samples < end)]).size:
+        raise ValueError(
+            f"no window covers sample {samples.min() - start} of the result: use center=True, a shorter hop_length, "
+            "or a window that is not 0 at its ends"
+        )
 
 
 def _framing(n_fft: int, hop: int | None, width: int | None, window: Any) -> tuple[int, int, int, Array]:
@@ -113,7 +143,7 @@ def _istft(
     window = window * np.ones_like(window, dtype=frames.real.dtype)
     squares: Array = np.broadcast_to(window**2, (count, n))
     envelope = squares.overlap_add(hop)
-    covered = abs(envelope) >= 1e-11
+    covered = abs(envelope) >= _LEAST_COVER
     signal = (window * frames).overlap_add(hop) * np.where(covered, 1 / np.where(covered, envelope, 1), 0)
 
     start = n // 2 if center else 0
