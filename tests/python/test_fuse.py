@@ -55,6 +55,7 @@ EXPRESSIONS = [
     "np.hstack([x, z]), np.vstack([x[0], x]), np.ones(2, like=x), np.full(2, 1j, like=x)",
     "np.lib.stride_tricks.sliding_window_view(x, 3, 1)[:, ::2], np.lib.stride_tricks.sliding_window_view(z, (2, 2))",
     "np.sinc(x - x[0]), np.fliplr(x).flatten(), np.ones_like(x, 'float32'), np.zeros(3, like=x)",
+    "x.max(), np.min(x, 1), np.amax(abs(z), axis=0, keepdims=True), x.min((0, 1))",
     "x * fft.fftfreq(6, 0.5), x[:, :4] * fft.rfftfreq(7), x * fft.fftshift(fft.fftfreq(3))[:, None]",
 ]
 

@@ -106,6 +106,7 @@ def pytorch_programs(torch):
         window = torch.hann_window(8, device=x.device)
         size = torch.stft(x.view(2, -1), 8, 4, window=window, return_complex=True).abs().clamp(min=1e-2).log()
         size = (size - size.mean(dim=(1, 2), keepdim=True)) / size.std(-1, keepdim=True)
+        size = torch.max(size, size.max() - 3) - size.amin(dim=(0, 1)) + size.max(0)[0].softmax(-1)
         return (size[0].transpose(0, 1) * weights[:5]).var(0) + torch.linalg.vector_norm(size) + x.norm()
 
     def phases(x, weights):

@@ -133,6 +133,11 @@ void bind_values(nb::class_<Pipeline>& type) {
              const unsigned flags = (keep ? WHITECAP_KEEP_AXES : 0) | (mean ? WHITECAP_MEAN : 0);
              return add(self, whitecap_pipeline_sum, x, count_of(axes), axes.data(), flags);
            })
+      .def("extreme",
+           [](const Pipeline& self, Value x, const Axes& axes, bool keep, bool least) {
+             return add(self, least ? whitecap_pipeline_min : whitecap_pipeline_max, x, count_of(axes), axes.data(),
+                        keep ? unsigned{WHITECAP_KEEP_AXES} : 0);
+           })
       .def("call", [](const Pipeline& self, const Pipeline& inner, const Values& operands) {
         Values results = list_of(inner, WHITECAP_OUTPUTS);
         check(whitecap_pipeline_call(self.get(), inner.get(), count_of(operands), operands.data(), results.data()));

@@ -48,7 +48,7 @@ def _reshaped(x: Shape, shape: Shape) -> Shape:
     return tuple(math.prod(x) // math.prod(given) if hinted(n) == -1 else n for n in shape)
 
 
-def _summed(x: Shape, axes: Sequence[int], keep: bool, mean: bool) -> Shape:
+def _reduced(x: Shape, axes: Sequence[int], keep: bool, _: bool) -> Shape:
     return tuple(1 if axis in axes else n for axis, n in enumerate(x) if keep or axis not in axes)
 
 
@@ -58,13 +58,14 @@ _SHAPES: dict[str, Callable[..., Shape]] = {
     "broadcast": lambda x, shape: shape,
     "cast": lambda x, _: x,
     "concatenate": lambda xs, axis: _with(xs[0], axis, [sum(x[axis] for x in xs)]),
+    "extreme": _reduced,
     "frames": lambda x, axis, n, hop: _with(x, axis, [(x[axis] - n) // hop + 1, n]),
     "overlap_add": lambda x, axis, hop: _with(x, axis, [(x[axis] - 1) * hop + x[axis + 1]], 2),
     "pad": lambda x, axis, before, after, _: _with(x, axis, [before + x[axis] + after]),
     "reshape": _reshaped,
     "roll": lambda x, *_: x,
     "slice": lambda x, axis, start, step, n: _with(x, axis, [n]),
-    "sum": _summed,
+    "sum": _reduced,
     "transform": lambda x, kind, *others: side_shape(x, others[-2], others[-1], kind == "r2c"),
     "transpose": lambda x, order: tuple(x[axis] for axis in order),
 }

@@ -4,7 +4,7 @@ import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -43,6 +43,30 @@ def _spread(function: Callable[..., Value]) -> Callable[..., Value]:
         return function(x, axis, ddof=ddof, keepdims=keepdims, **named)
 
     return reduced
+
+
+class _Indices:
+    """No operation takes these, and its error names them."""
+
+
+class _Extremes(NamedTuple):
+    values: Value
+    indices: _Indices
+
+
+def _extreme(name: str) -> Callable[..., Any]:
+    def reduced(x: Value, axis: Any = None, keepdims: bool = False) -> Any:
+        if isinstance(axis, Value):
+            return x.trace.apply(f"{name}imum", x, axis)
+        values = getattr(Value, name)(x, axis, keepdims=keepdims)
+        return values if axis is None else _Extremes(values, _Indices())
+
+    return reduced
+
+
+def _softmax(x: Value, axis: int, _stacklevel: int = 0, dtype: Any = None) -> Any:
+    weights = np.exp(x - Value.max(x, axis, keepdims=True)).astype(dtype or x.type_name)
+    return weights / weights.sum(axis, keepdims=True)
 
 
 def _norm(x: Value, p: Any = 2, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
@@ -126,8 +150,10 @@ TORCH: dict[str, Callable[..., Any]] = {
     **{name: applying(operation) for name, operation in _RENAMED.items()},
     **{name: FUNCTIONS[name] for name in _AS_NUMPYS.split()},
     **{f.__name__[1:]: f for f in (_to, _norm, _pad, _flatten, _unflatten, _squeeze, _expand, _split, _unfold)},
-    **{f.__name__[1:]: f for f in (_view_as_complex, _sigmoid, _gelu)},
+    **{f.__name__[1:]: f for f in (_view_as_complex, _sigmoid, _softmax, _gelu)},
     **{name: _reduction(getattr(Value, name)) for name in ("sum", "mean")},
+    **{f"a{name}": _reduction(getattr(Value, name)) for name in ("max", "min")},
+    **{name: _extreme(name) for name in ("max", "min")},
     **{name: _spread(FUNCTIONS[name]) for name in ("var", "std")},
     **dict.fromkeys(("contiguous", "resolve_conj"), lambda x: x),
     **dict.fromkeys(("reshape", "view"), lambda x, *sizes: Value.reshape(x, _listed(sizes))),
@@ -239,6 +265,10 @@ def _method(name: str) -> Callable[..., Any]:
     return lambda *args, **kwargs: translate(name, args, kwargs)
 
 
+def _in_numpys_words(keywords: dict[str, Any]) -> bool:
+    return "axis" in keywords or "keepdims" in keywords
+
+
 class Tensor(Value):
     """Where NumPy and PyTorch give one name two meanings, it has PyTorch's."""
 
@@ -262,6 +292,12 @@ class Tensor(Value):
         size = _Size(self.numel())
         size.method = method
         return size
+
+    def max(self, *args: Any, **kwargs: Any) -> Any:
+        return super().max(*args, **kwargs) if _in_numpys_words(kwargs) else translate("max", (self, *args), kwargs)
+
+    def min(self, *args: Any, **kwargs: Any) -> Any:
+        return super().min(*args, **kwargs) if _in_numpys_words(kwargs) else translate("min", (self, *args), kwargs)
 
     def dim(self) -> int:
         return self.ndim

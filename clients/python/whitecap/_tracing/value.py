@@ -311,14 +311,19 @@ class Value:
         return self.then("transpose", [{a: b, b: a}.get(axis, axis) for axis in range(self.ndim)])
 
     def sum(self, axis: Integers | None = None, dtype: Any = None, *, keepdims: bool = False) -> "Value":
-        return self._reduced(axis, dtype, keepdims, False)
+        return (self if dtype is None else self.astype(dtype)).then("sum", self._axes(axis), bool(keepdims), False)
 
     def mean(self, axis: Integers | None = None, dtype: Any = None, *, keepdims: bool = False) -> "Value":
-        return self._reduced(axis, dtype, keepdims, True)
+        return (self if dtype is None else self.astype(dtype)).then("sum", self._axes(axis), bool(keepdims), True)
 
-    def _reduced(self, axis: Integers | None, dtype: Any, keep: bool, mean: bool) -> "Value":
-        axes = distinct_axes(range(self.ndim) if axis is None else axis, self.ndim)
-        return (self if dtype is None else self.astype(dtype)).then("sum", axes, bool(keep), mean)
+    def max(self, axis: Integers | None = None, *, keepdims: bool = False) -> "Value":
+        return self.then("extreme", self._axes(axis), bool(keepdims), False)
+
+    def min(self, axis: Integers | None = None, *, keepdims: bool = False) -> "Value":
+        return self.then("extreme", self._axes(axis), bool(keepdims), True)
+
+    def _axes(self, axis: Integers | None) -> tuple[int, ...]:
+        return distinct_axes(range(self.ndim) if axis is None else axis, self.ndim)
 
     def frames(self, length: int, hop: int, axis: int = -1) -> "Value":
         """Replaces an axis by two: all the frames that fit, `hop` apart, and the `length` elements of each."""
