@@ -16,6 +16,8 @@ const VectorSet* vector_set(const char* name, int registers) {
     set_moves<VectorBytes>(made.f32, made.f64);
     set_arithmetic<VectorBytes>(made.f32, made.f64);
     set_butterflies<VectorBytes>(made.f32, made.f64);
+    set_strip_moves<VectorBytes>(made.strips[0], made.strips[1]);
+    set_strip_arithmetic<VectorBytes>(made.strips[0], made.strips[1]);
     return made;
   }();
   return &set;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/cpu/codelets.hpp"
+#include "kernels/cpu/strips.hpp"
 
 namespace whitecap::kernels::cpu {
 
@@ -11,6 +12,7 @@ struct VectorSet {
   const char* name;  ///< "avx512", "avx2" or "portable"
   Codelets f32;
   Codelets f64;
+  StripCodelets strips[2];  ///< For f32, and for f64.
 };
 
 /// Those that this processor can run, the widest first.

@@ -86,11 +86,10 @@ whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, con
     const auto graph = graph_of(pipeline);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const auto all = strides_of(*graph, strides);
-    const auto segmented = chosen == whitecap::kernels::find_target("cpu") && flags == 0
-                               ? whitecap::plan::cpu::segmented(*graph, all, chosen)
-                               : std::nullopt;
+    const bool on_vectors =
+        chosen == whitecap::kernels::find_target("cpu") && flags == 0 && whitecap::plan::cpu::takes(*graph);
     result =
-        export_text(segmented ? segmented->describe()
-                              : explain(whitecap::plan::fusion::make_schedule(*graph, all, chosen), chosen, flags));
+        export_text(on_vectors ? whitecap::plan::cpu::Pipeline(*graph, all).describe()
+                               : explain(whitecap::plan::fusion::make_schedule(*graph, all, chosen), chosen, flags));
   });
 }

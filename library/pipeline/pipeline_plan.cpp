@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kernels/support/workers.hpp"
-#include "library/pipeline/segments.hpp"
 #include "plan/fusion/cuts.hpp"
 #include "plan/fusion/fuse.hpp"
 
@@ -78,10 +77,11 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
 PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::int64_t* const* strides)
     : context_(std::move(context)) {
   const std::vector<Shape> all = strides_of(graph, strides);
-  if (context_->target() == kernels::find_target("cpu"))
-    segmented_ = plan::cpu::segmented(graph, all, context_->target());
-  if (workspace_bytes() > context_->workspace().limit()) segmented_.reset();  // Fused passes may need less.
-  if (!segmented_) schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
+  if (context_->target() == kernels::find_target("cpu") && plan::cpu::takes(graph)) {
+    on_vectors_.emplace(graph, all);
+  } else {
+    schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
+  }
   if (workspace_bytes() > context_->workspace().limit()) {
     throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
                             " bytes of workspace, and the limit is " + std::to_string(context_->workspace().limit()));
@@ -95,12 +95,9 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
     takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
     for (const plan::Operand& operand : pass.arrays) reach(operand.place);
   }
-  for (std::size_t i = 0; segmented_ && i < segmented_->segments.size(); ++i) {
-    const plan::cpu::Segment& segment = segmented_->segments[i];
-    for (const plan::ScheduledPass& pass : segment.maps.passes)
-      takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
-    std::ranges::for_each(segment.inputs, reach);
-    std::ranges::for_each(segment.outputs, reach);
+  if (on_vectors_) {
+    takes_scalars_ = on_vectors_->takes_scalars();
+    std::ranges::for_each(on_vectors_->arrays(), reach);
   }
   for (std::size_t k = 0; k < all.size(); ++k) {
     const bool output = k >= graph.inputs.size();
@@ -115,17 +112,14 @@ const std::shared_ptr<const Transform>& PipelinePlan::variant() const {
   if (ready_) return variant_;
   const std::lock_guard lock(mutex_);
   if (!ready_) {
-    if (segmented_) {
-      variant_ = std::make_shared<Segments>(*context_, *segmented_);
-    } else {
-      variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
-    }
+    variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
     ready_ = true;
   }
   return variant_;
 }
 
 void PipelinePlan::prepare() const {
+  if (on_vectors_) return void(on_vectors_->prepare());
   const DeviceScope scope(context_->driver());
   variant()->prepare();
 }
@@ -156,19 +150,19 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
 }
 
 void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
-  if (!segmented_ && schedule_.passes.empty()) return;
+  if (arrays_.empty()) return;
   const kernels::WorkerLimit limit(execution.threads);
   Submission submission(*context_, execution.stream);
   check_arrays(submission, execution);
+  const plan::Operands operands{
+      .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes()),
+      .inputs = execution.inputs,
+      .outputs = execution.outputs,
+      .scalars = execution.scalars};
+  if (on_vectors_) return on_vectors_->run(operands);
   const std::shared_ptr<const Transform>& prepared = variant();
   submission.keep(prepared);
-  prepared->run(
-      submission,
-      {.workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes()),
-       .inputs = execution.inputs,
-       .outputs = execution.outputs,
-       .scalars = execution.scalars},
-      {});
+  prepared->run(submission, operands, {});
 }
 
 }  // namespace whitecap::library

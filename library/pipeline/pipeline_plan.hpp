@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 
 #include "library/fft/variant.hpp"
 #include "plan/cpu/pipeline.hpp"
@@ -20,9 +21,11 @@ class PipelinePlan {
                const std::int64_t* const* strides);
 
   [[nodiscard]] std::int64_t workspace_bytes() const {
-    return segmented_ ? segmented_->workspace_bytes : schedule_.workspace_bytes;
+    return on_vectors_ ? on_vectors_->workspace_bytes() : schedule_.workspace_bytes;
   }
-  [[nodiscard]] std::string describe() const { return segmented_ ? segmented_->describe() : plan::describe(schedule_); }
+  [[nodiscard]] std::string describe() const {
+    return on_vectors_ ? on_vectors_->describe() : plan::describe(schedule_);
+  }
   void prepare() const;
   void execute(const whitecap_pipeline_execution& execution) const;
 
@@ -40,8 +43,8 @@ class PipelinePlan {
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
 
   std::shared_ptr<Context> context_;
-  std::optional<plan::cpu::SegmentedPipeline> segmented_;  ///< The CPU's way, where it has one.
-  plan::Schedule schedule_;                                ///< Otherwise.
+  std::optional<plan::cpu::Pipeline> on_vectors_;  ///< The CPU's way, where it has one.
+  plan::Schedule schedule_;                        ///< Otherwise.
   std::vector<Array> arrays_;
   bool takes_scalars_ = false;
   mutable std::mutex mutex_;

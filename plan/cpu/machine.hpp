@@ -56,6 +56,12 @@ struct Machine {
   [[nodiscard]] Table table(std::int64_t numbers);
   [[nodiscard]] Table complex_table(std::int64_t count, const std::function<Exact(std::int64_t)>& entry);
 
+  /// Once all tables have been made.
+  void forget_recipes() {
+    factorings.clear();
+    dfts.clear();
+  }
+
   const char* name;
   const Codelets* codelets;
   Scalar precision;

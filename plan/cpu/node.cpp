@@ -44,14 +44,7 @@ class Loop final : public Node {
         body_->run(source, destination, within);
       }
     };
-    if (run.threads == 1 || workspace > 0) return work(0, count_, run);
-    // Threads take whole entries, which stay in their caches, but share the last few if those are large.
-    const std::int64_t left = count_ % run.threads;
-    const bool large = body_->cost * static_cast<double>(run.threads - left) >
-                       8 * cost_a_thread * static_cast<double>(left * run.threads);
-    const std::int64_t whole = large && count_ < 8 * run.threads ? count_ - left : count_;
-    if (whole > 0) share(run, whole, body_->cost * static_cast<double>(whole), 1, scratch, work);
-    if (whole < count_) work(whole, count_, run);
+    workspace > 0 ? work(0, count_, run) : share_entries(run, count_, body_->cost, scratch, work);
   }
 
  private:
@@ -97,9 +90,18 @@ NodePointer in_chunks(std::vector<Repeat> repeats, std::size_t which, std::int64
 void run_tree(const Node& root, Pointer from, Pointer to, Run run) {
   Scratch scratch(root.scratch);
   run.scratch = scratch.data();
-  run.threads = root.cost < 2 * cost_a_thread ? 1 : kernels::worker_count();
+  run.threads = threads_for(root.cost);
   run.streams = root.reads + root.writes > run.threads * l2_bytes;
   root.run(from, to, run);
+}
+
+std::string describe_passes(const std::vector<std::string>& stages, const std::string& vectors,
+                            std::int64_t workspace) {
+  std::string text;
+  for (std::size_t p = 0; p < stages.size(); ++p)
+    text += "pass " + std::to_string(p + 1) + ": " + vectors + "\n  stages " + stages[p] + "\n";
+  return text + std::to_string(stages.size()) + (stages.size() == 1 ? " pass, " : " passes, ") +
+         std::to_string(workspace) + " bytes of workspace\n";
 }
 
 Chain::Chain(std::int64_t buffer_bytes) {

@@ -68,6 +68,24 @@ void share(const Run& run, std::int64_t count, double cost, std::int64_t least, 
   kernels::parallel_for(count, std::max(worthwhile, std::min(least, count / run.threads)), std::cref(piece));
 }
 
+/// The same for entries that can each use threads too. Threads take whole ones, which stay in their caches, but share
+/// the last few if those are large.
+template <class Work>
+void share_entries(const Run& run, std::int64_t count, double each, std::int64_t scratch, const Work& work) {
+  if (run.threads == 1) return work(0, count, run);
+  const std::int64_t left = count % run.threads;
+  const bool large =
+      each * static_cast<double>(run.threads - left) > 8 * cost_a_thread * static_cast<double>(left * run.threads);
+  const std::int64_t whole = large && count < 8 * run.threads ? count - left : count;
+  if (whole > 0) share(run, whole, each * static_cast<double>(whole), 1, scratch, work);
+  if (whole < count) work(whole, count, run);
+}
+
+inline int threads_for(double cost) { return cost < 2 * cost_a_thread ? 1 : kernels::worker_count(); }
+
+/// As plan::describe, from each pass's stages.
+std::string describe_passes(const std::vector<std::string>& stages, const std::string& vectors, std::int64_t workspace);
+
 /// Sets the node's `reads` and `writes`.
 NodePointer measured(NodePointer node, const Task& task);
 

@@ -1,37 +1,54 @@
-// A pipeline cut at its transforms, so that they run on vector codelets and only what lies between is interpreted.
+// A whole pipeline planned for the CPU's vector codelets, to be run on pointers.
 #pragma once
 
+#include <atomic>
 #include <memory>
-#include <optional>
+#include <mutex>
 #include <string>
 #include <vector>
 
-#include "plan/cpu/transform.hpp"
 #include "plan/pipeline/graph.hpp"
+#include "plan/search/schedule.hpp"
+
+namespace whitecap::kernels::cpu {
+struct VectorSet;
+}
 
 namespace whitecap::plan::cpu {
 
-/// One transform, or else the passes of a pipeline that has none.
-struct Segment {
-  std::vector<Place> inputs;
-  std::vector<Place> outputs;
-  Schedule maps;
-  std::shared_ptr<const Transform> transform;
-  bool inverse = false;
-  double scale = 1;
-};
+/// Whether a Pipeline knows all of a graph's operations.
+bool takes(const pipeline::Graph& graph);
 
-struct SegmentedPipeline {
-  std::vector<Segment> segments;
-  std::int64_t array_bytes = 0;  ///< The workspace of each segment begins after the arrays that lie between them.
-  std::int64_t workspace_bytes = 0;
+/// Any number of threads may run one at once. Its results do not depend on the number of threads.
+class Pipeline {
+ public:
+  /// It fills no tables. `strides` has those of each input and then each output, which the caller has checked.
+  Pipeline(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides);
+  /// For a core whose second cache has that size.
+  Pipeline(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+           const kernels::cpu::VectorSet& set, std::int64_t cache_bytes);
+  ~Pipeline();
 
+  [[nodiscard]] std::int64_t workspace_bytes() const;
+  [[nodiscard]] int passes() const;
   /// As plan::describe.
   [[nodiscard]] std::string describe() const;
-};
+  /// The inputs that it reads and the outputs that it writes.
+  [[nodiscard]] std::vector<Place> arrays() const;
+  [[nodiscard]] bool takes_scalars() const;
 
-/// Takes the arguments of fusion::make_schedule. Empty for a pipeline that is better left to that.
-std::optional<SegmentedPipeline> segmented(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
-                                           const kernels::Target& target);
+  /// Fills the tables, if that has not been done. Returns the bytes that they hold.
+  std::int64_t prepare() const;
+
+  /// Returns when the results are written. It takes threads of the pool where the work is worth them.
+  void run(const Operands& operands) const;
+
+ private:
+  struct Plan;
+
+  std::unique_ptr<Plan> plan_;
+  mutable std::mutex preparing_;
+  mutable std::atomic<bool> prepared_ = false;
+};
 
 }  // namespace whitecap::plan::cpu

@@ -22,41 +22,56 @@ class Prefetcher {
     std::int64_t stride = 0;
   };
 
-  /// Spreads both regions over work of that cost.
-  Prefetcher(const Region& input, const Region& output, double cost)
-      : cursors_{Cursor(input, cost), Cursor(output.start == input.start ? Region{} : output, cost)} {}
+  /// For work of that cost, over which it spreads the regions.
+  explicit Prefetcher(double cost) : cost_(cost) {}
+  Prefetcher(const Region& input, const Region& output, double cost) : cost_(cost) {
+    add(input);
+    add(output);
+  }
+
+  /// One that begins where an earlier one does is left out, as are all but the first few.
+  void add(const Region& region) {
+    const auto is_same = [&](const Cursor& cursor) { return cursor.start == region.start; };
+    if (region.runs == 0 || count_ == cursors_.size() ||
+        std::any_of(cursors_.data(), cursors_.data() + count_, is_same))
+      return;
+    const auto misalignment = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(region.start) % cache_line);
+    const double pace = static_cast<double>(region.bytes * region.runs) / cost_;
+    cursors_[count_++] = {region.start, region.bytes + misalignment, region.runs, region.stride, pace, 0};
+  }
+
+  [[nodiscard]] bool is_idle() const { return count_ == 0; }
 
   /// Call before each small part of the work.
   void advance(double cost) {
-    for (Cursor& cursor : cursors_) cursor.advance(cost);
+    for (std::size_t i = 0; i < count_; ++i) cursors_[i].advance(cost);
   }
 
  private:
   struct Cursor {
-    Cursor(const Region& region, double cost)
-        : left(region), pace(static_cast<double>(region.bytes * region.runs) / cost) {
-      const auto misalignment = static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(left.start) % cache_line);
-      left.bytes += misalignment;
-    }
-
     void advance(double cost) {
-      for (auto due = static_cast<std::int64_t>(cost * pace) + 1; due > 0 && left.runs > 0;) {
-        const std::int64_t end = std::min(left.bytes, done + due);
+      for (auto due = static_cast<std::int64_t>(cost * pace) + 1; due > 0 && runs > 0;) {
+        const std::int64_t end = std::min(bytes, done + due);
         due -= end - done;
-        for (; done < end; done += cache_line) __builtin_prefetch(left.start + done, 0, 2);
-        if (done < left.bytes) return;
-        left.start += left.stride;
-        --left.runs;
+        for (; done < end; done += cache_line) __builtin_prefetch(start + done, 0, 2);
+        if (done < bytes) return;
+        start += stride;
+        --runs;
         done = 0;
       }
     }
 
-    Region left;
+    const std::byte* start;
+    std::int64_t bytes;
+    std::int64_t runs;
+    std::int64_t stride;
     double pace;  ///< Bytes a cycle.
-    std::int64_t done = 0;
+    std::int64_t done;
   };
 
-  std::array<Cursor, 2> cursors_;
+  double cost_;
+  std::size_t count_ = 0;
+  std::array<Cursor, 12> cursors_;
 };
 
 }  // namespace whitecap::plan::cpu

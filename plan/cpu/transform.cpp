@@ -112,21 +112,14 @@ Transform::~Transform() = default;
 std::int64_t Transform::workspace_bytes() const { return root_ ? root_->workspace : 0; }
 
 std::string Transform::describe() const {
-  const std::vector<std::string> passes = root_ ? root_->passes : std::vector<std::string>{};
-  std::string text;
-  for (std::size_t p = 0; p < passes.size(); ++p) {
-    text += "pass " + std::to_string(p + 1) + ": " + std::to_string(machine_->lanes) + " lanes of " + machine_->name +
-            "\n  stages " + passes[p] + "\n";
-  }
-  return text + std::to_string(passes.size()) + (passes.size() == 1 ? " pass, " : " passes, ") +
-         std::to_string(workspace_bytes()) + " bytes of workspace\n";
+  return describe_passes(root_ ? root_->passes : std::vector<std::string>{},
+                         std::to_string(machine_->lanes) + " lanes of " + machine_->name, workspace_bytes());
 }
 
 std::int64_t Transform::prepare() const {
   const std::scoped_lock lock(preparing_);
   if (!prepared_ && root_) root_->prepare(*machine_);
-  machine_->dfts.clear();
-  machine_->factorings.clear();
+  machine_->forget_recipes();
   prepared_ = true;
   return machine_->table_bytes;
 }

@@ -1,4 +1,5 @@
-whitecap_add_test(cpu_test SOURCES transform_test.cpp LIBRARIES whitecap_accuracy whitecap_plan)
+whitecap_add_test(cpu_test SOURCES functions_test.cpp pipeline_test.cpp transform_test.cpp
+                  LIBRARIES whitecap_accuracy whitecap_pipeline_trials whitecap_plan)
 
 # device_accuracy_test itself takes the processor's widest vectors.
 foreach(set avx2 portable)

@@ -103,21 +103,6 @@ Graph advection(std::int64_t n, bool dealiased) {
   return graph;
 }
 
-TEST(Fusing, TheCpuGivesTransformsToItsCodelets) {
-  if (Context().device() != "cpu") GTEST_SKIP() << "needs the CPU";
-  Graph graph;
-  const Value padded = shift(input(graph, real32, {3, 20, 25}), 2, 0, 36);
-  const Value spectrum = fourier(padded, Kind::r2c, false, {1, 2});
-  const Value filtered = fourier(spectrum * input(graph, real32, {19}), Kind::c2c, true, {1});
-  add_output(fourier(filtered, Kind::c2r, true, {2}));
-  add_output(spectrum);
-  for (const int seed : {0, 1, 2, 3}) {
-    const Outcome outcome = try_pipeline(graph, "device", seed);
-    EXPECT_LT(outcome.error, allowed_error);
-    EXPECT_THAT(outcome.passes, testing::AllOf(testing::HasSubstr(" lanes of "), testing::HasSubstr("\n5 passes")));
-  }
-}
-
 TEST(Fusing, ATransformAndItsInverseShareAPass) {
   Graph graph;
   const Value x = input(graph, complex64, {4096, 1024});

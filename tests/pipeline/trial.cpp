@@ -4,7 +4,9 @@
 #include <cstring>
 #include <numeric>
 
+#include "kernels/cpu/dispatch.hpp"
 #include "kernels/fft/generator.hpp"
+#include "plan/cpu/pipeline.hpp"
 #include "plan/fusion/cuts.hpp"
 #include "plan/fusion/fuse.hpp"
 #include "tests/accuracy/checking.hpp"
@@ -98,22 +100,42 @@ std::string run_on_device(const Graph& graph, std::vector<Strided>& arrays, cons
   return plan.describe();
 }
 
-std::string run_checked(const Graph& graph, std::vector<Strided>& arrays, const std::vector<double>& scalars,
-                        const kernels::Target& target) {
+/// An execution on the arrays themselves. Its workspace begins full of NaNs.
+struct OnHost {
+  OnHost(const Graph& graph, std::vector<Strided>& arrays, const std::vector<double>& scalars) {
+    for (Strided& array : arrays) {
+      pointers.push_back(array.bytes.data() + array.origin);
+      strides.push_back(array.strides);
+    }
+    operands = {.inputs = pointers.data(), .outputs = pointers.data() + graph.inputs.size(), .scalars = scalars.data()};
+  }
+
+  void set_workspace(std::int64_t bytes) {
+    workspace.assign(bytes, std::byte{0xff});
+    operands.workspace = workspace.data();
+  }
+
   std::vector<Shape> strides;
   std::vector<void*> pointers;
-  for (Strided& array : arrays) {
-    pointers.push_back(array.bytes.data() + array.origin);
-    strides.push_back(array.strides);
-  }
-  const plan::Schedule schedule = plan::fusion::make_schedule(graph, strides, target);
-  std::vector workspace(schedule.workspace_bytes, std::byte{0xff});
-  const plan::Operands operands{.workspace = workspace.data(),
-                                .inputs = pointers.data(),
-                                .outputs = pointers.data() + graph.inputs.size(),
-                                .scalars = scalars.data()};
+  std::vector<std::byte> workspace;
+  plan::Operands operands;
+};
+
+std::string run_on_vectors(const Graph& graph, OnHost host, const kernels::cpu::VectorSet& set) {
+  constexpr std::int64_t tiny_cache = 4096;
+  const plan::cpu::Pipeline pipeline(graph, host.strides, set, tiny_cache);
+  host.set_workspace(pipeline.workspace_bytes());
+  pipeline.run(host.operands);
+  return pipeline.describe();
+}
+
+std::string run_checked(const Graph& graph, std::vector<Strided>& arrays, const std::vector<double>& scalars,
+                        const kernels::Target& target) {
+  OnHost host(graph, arrays, scalars);
+  const plan::Schedule schedule = plan::fusion::make_schedule(graph, host.strides, target);
+  host.set_workspace(schedule.workspace_bytes);
   try {
-    plan::launch_all(schedule, operands, [&](std::size_t p, std::int64_t clusters, kernels::Arguments& arguments) {
+    plan::launch_all(schedule, host.operands, [&](std::size_t p, std::int64_t clusters, kernels::Arguments& arguments) {
       kernels::Kernel kernel = kernels::generate(schedule.passes[p].pass, target);
       if (kernel.program.shared_bytes > target.shared_bytes)
         throw std::logic_error("a block has too much shared memory");
@@ -121,7 +143,7 @@ std::string run_checked(const Graph& graph, std::vector<Strided>& arrays, const 
       kernels::Regions regions{kernel.tables};
       for (int k = kernels::argument::first_array; const auto& [place, written] : schedule.passes[p].arrays) {
         const std::size_t array = place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0);
-        regions[k++] = place.array == plan::Array::workspace ? workspace : arrays[array].bytes;
+        regions[k++] = place.array == plan::Array::workspace ? host.workspace : arrays[array].bytes;
       }
       kernels::run_checked(kernel.program, arguments, clusters, regions);
     });
@@ -172,8 +194,11 @@ Outcome try_pipeline(const Graph& graph, const std::string& place, std::uint64_t
     parts.insert(parts.end(), {z.real(), z.imag()});
   }
 
-  Outcome outcome{.passes = place == "device" ? run_on_device(graph, arrays, parts)
-                                              : run_checked(graph, arrays, parts, accuracy::target_named(place))};
+  const auto sets = kernels::cpu::vector_sets();
+  const auto set = std::ranges::find(sets, place, &kernels::cpu::VectorSet::name);
+  Outcome outcome{.passes = place == "device"   ? run_on_device(graph, arrays, parts)
+                            : set != sets.end() ? run_on_vectors(graph, {graph, arrays, parts}, **set)
+                                                : run_checked(graph, arrays, parts, accuracy::target_named(place))};
   const std::vector<Signal> expected = evaluate(graph, inputs, scalars);
   for (std::size_t k = 0; k < before.size(); ++k) {
     if (arrays[k].bytes != before[k].bytes) throw std::logic_error("an input has changed");

@@ -19,7 +19,8 @@ struct Outcome {
   std::string passes;
 };
 
-/// `place` is "device", or a target for the checker. With a seed other than 0, some arrays are strided.
+/// `place` is "device", a target for the checker, or one of the CPU's instruction sets with a tiny cache. With a seed
+/// other than 0, some arrays are strided.
 Outcome try_pipeline(const Graph& graph, const std::string& place, std::uint64_t seed = 0);
 
 /// A seeded random program of at most about so many elements an array, whose values stay near 1.

@@ -90,6 +90,12 @@ constexpr int zip(int lane, int lanes) {
   return lane % 2 * lanes + lane / Run * Run + Upper * Run / 2 + lane % Run / 2;
 }
 
+/// Of two numbers or vectors. A NaN if either is one.
+template <class V>
+[[gnu::always_inline]] inline V larger(V a, V b) {
+  return ((a > b) | (a != a)) ? a : b;  // NOLINT(misc-redundant-expression)
+}
+
 /// Complex numbers, or vectors of them.
 template <class V>
 struct Pair {

@@ -1,0 +1,153 @@
+#include "plan/cpu/strip_code.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "plan/cpu/machine.hpp"
+
+namespace whitecap::plan::cpu {
+namespace {
+
+using kernels::cpu::Arithmetic;
+using kernels::cpu::strip_slack;
+using Kind = Term::Kind;
+
+constexpr std::int64_t uniform_bytes = strip_slack * sizeof(double);
+
+bool is(const Term& term, Arithmetic which) {
+  return term.kind == Kind::arithmetic && term.code == static_cast<int>(which);
+}
+
+/// A formula's terms, after products have joined the sums that are their only users.
+struct Terms {
+  explicit Terms(const Formula& formula) : all(formula.terms), result(formula.result) {
+    for (int& part : result) {
+      if (part == none || !all[part].uniform) continue;
+      // Only strips can be stored, and a selection copies a number to one.
+      all.push_back({Kind::function, all[part].wide, static_cast<int>(kernels::Function::select), {part, part, part}});
+      part = static_cast<int>(all.size()) - 1;
+    }
+    uses.resize(all.size());
+    for (const Term& term : all) count_uses(term.operands);
+    count_uses(result);
+    for (Term& term : all) {
+      if (is(term, Arithmetic::add) || is(term, Arithmetic::subtract)) absorb_product(term);
+    }
+  }
+
+  void count_uses(const auto& operands) {
+    for (const int operand : operands) {
+      if (operand != none) ++uses[operand];
+    }
+  }
+
+  void absorb_product(Term& sum) {
+    for (const int side : {1, 0}) {
+      const int product = sum.operands[side];
+      if (!is(all[product], Arithmetic::multiply) || uses[product] > 1 || all[product].uniform) continue;
+      sum.code = static_cast<int>(is(sum, Arithmetic::add) ? Arithmetic::multiply_add
+                                  : side == 0              ? Arithmetic::multiply_subtract
+                                                           : Arithmetic::subtract_product);
+      sum.operands = {all[product].operands[0], all[product].operands[1], sum.operands[1 - side]};
+      uses[product] = 0;
+      return;
+    }
+  }
+
+  std::vector<Term> all;
+  std::array<int, 2> result;
+  std::vector<int> uses;  ///< 0 for a product that has been absorbed.
+};
+
+/// By term, the number of its strip, and for a complex access also that of the imaginary part's. Uniform terms are
+/// numbered apart.
+struct Allocation {
+  Allocation(Terms terms, const std::vector<bool>& is_complex) : strips(terms.all.size()) {
+    std::vector<int> free;
+    const auto take = [&] {
+      if (free.empty()) return count++;
+      const int strip = free.back();
+      free.pop_back();
+      return strip;
+    };
+    for (std::size_t t = 0; t < terms.all.size(); ++t) {
+      const Term& term = terms.all[t];
+      if (terms.uses[t] == 0 && term.kind != Kind::imaginary) continue;
+      if (terms.all[t].uniform) {
+        strips[t][0] = uniforms++;
+        continue;
+      }
+      const bool apart = term.kind == Kind::imaginary || is(term, Arithmetic::convert);
+      if (apart) strips[t][0] = term.kind == Kind::imaginary ? strips[term.operands[0]][1] : take();
+      for (const int operand : term.operands) {
+        if (operand != none && !terms.all[operand].uniform && --terms.uses[operand] == 0)
+          free.push_back(strips[operand][0]);
+      }
+      if (!apart) strips[t][0] = take();
+      if (is_complex[t]) strips[t][1] = take();
+      if (terms.uses[t] == 0) free.push_back(strips[t][0]);
+    }
+  }
+
+  std::vector<std::array<int, 2>> strips;
+  int count = 0;
+  int uniforms = 0;
+};
+
+}  // namespace
+
+StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula) {
+  const Terms terms(formula);
+  std::vector<bool> is_complex(terms.all.size());
+  std::int64_t number_bytes = sizeof(float);
+  for (std::size_t t = 0; t < terms.all.size(); ++t) {
+    if (terms.all[t].kind == Kind::imaginary) is_complex[terms.all[t].operands[0]] = true;
+    if (terms.all[t].wide && !terms.all[t].uniform) number_bytes = sizeof(double);
+  }
+  const Allocation allocation(terms, is_complex);
+  length = std::clamp<std::int64_t>(l1_bytes * 5 / 8 / (allocation.count * number_bytes) / 64 * 64, 128, 1024);
+  const std::int64_t strip_bytes = (length + strip_slack) * number_bytes;
+  bytes = allocation.count * strip_bytes + allocation.uniforms * uniform_bytes;
+  const auto place = [&](std::size_t t, int part = 0) {
+    const int strip = allocation.strips[t][part];
+    return static_cast<std::uint32_t>(terms.all[t].uniform ? bytes - (strip + 1) * uniform_bytes : strip * strip_bytes);
+  };
+
+  for (std::size_t t = 0; t < terms.all.size(); ++t) {
+    const Term& term = terms.all[t];
+    if (terms.uses[t] == 0 || term.kind == Kind::imaginary) continue;
+    if (term.kind == Kind::literal || term.kind == Kind::scalar) {
+      numbers.push_back({term, place(t)});
+    } else if (term.kind == Kind::access) {
+      calls.push_back({nullptr, {place(t), {place(t, 1)}}, static_cast<int>(term.code), is_complex[t]});
+    } else {
+      const kernels::cpu::StripCodelets& codelets = set.strips[term.wide];
+      Call call{term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code],
+                {place(t)}};
+      for (int k = 0; k < 3 && term.operands[k] != none; ++k) {
+        call.operands.from[k] = place(term.operands[k]);
+        call.operands.moves[k] = terms.all[term.operands[k]].uniform ? 0 : 1;
+      }
+      (terms.all[t].uniform ? once : calls).push_back(call);
+    }
+  }
+  const auto [real, imaginary] = terms.result;
+  calls.push_back({nullptr,
+                   {place(real), {place(imaginary == none ? real : imaginary)}},
+                   static_cast<int>(formula.accesses.size()),
+                   imaginary != none});
+}
+
+void StripCode::begin(std::byte* strips, const double* scalars) const {
+  for (const auto& [term, place] : numbers) {
+    const double value = term.kind == Kind::scalar ? scalars[term.code] : std::bit_cast<double>(term.code);
+    if (term.wide) {
+      std::fill_n(reinterpret_cast<double*>(strips + place), strip_slack, value);
+    } else {
+      std::fill_n(reinterpret_cast<float*>(strips + place), strip_slack, static_cast<float>(value));
+    }
+  }
+  for (const Call& call : once) call.codelet(strips, call.operands, strip_slack);
+}
+
+}  // namespace whitecap::plan::cpu

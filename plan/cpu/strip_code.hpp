@@ -1,0 +1,36 @@
+// A formula as a list of codelet calls, with a strip for each value that is alive.
+#pragma once
+
+#include "kernels/cpu/dispatch.hpp"
+#include "plan/cpu/formula.hpp"
+
+namespace whitecap::plan::cpu {
+
+struct StripCode {
+  /// A number that is the same for every element.
+  struct Number {
+    Term term;
+    std::uint32_t place = 0;
+  };
+
+  /// With no codelet it is an access. The strips of the real and the imaginary part are then `to` and `from[0]`.
+  struct Call {
+    kernels::cpu::StripCodelets::Compute codelet = nullptr;
+    kernels::cpu::StripOperands operands;
+    int access = none;
+    bool complex = false;
+  };
+
+  StripCode(const kernels::cpu::VectorSet& set, const Formula& formula);
+
+  /// Works out what is the same for every element.
+  void begin(std::byte* strips, const double* scalars) const;
+
+  std::vector<Number> numbers;
+  std::vector<Call> once;
+  std::vector<Call> calls;  ///< The last stores the result, as one more access than the formula has.
+  std::int64_t length = 0;  ///< The elements of a strip.
+  std::int64_t bytes = 0;
+};
+
+}  // namespace whitecap::plan::cpu

@@ -1,0 +1,137 @@
+// Pipelines on the CPU's vector code: their values with a tiny cache, which cuts small arrays into blocks, and their
+// plans with a real one.
+#include "plan/cpu/pipeline.hpp"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "kernels/cpu/dispatch.hpp"
+#include "kernels/support/workers.hpp"
+#include "plan/fusion/cuts.hpp"
+#include "tests/pipeline/trial.hpp"
+
+namespace whitecap::plan::cpu {
+namespace {
+
+using namespace pipeline;
+using pipeline_tests::try_pipeline;
+using testing::EndsWith;
+using testing::HasSubstr;
+
+constexpr Type real32{Category::real, kernels::Scalar::f32};
+constexpr Type complex64{Category::complex, kernels::Scalar::f32};
+constexpr double allowed_error = 16;
+
+Value fourier(Value x, Kind kind, bool inverse, const std::vector<int>& axes) {
+  return transform(x, {{kind, inverse, axes}, Shape(axes.size(), -1), Norm::ortho});
+}
+
+std::vector<Shape> dense(const Graph& graph) {
+  std::vector<Shape> strides;
+  for (const std::vector<Id>& ids : {graph.inputs, graph.outputs}) {
+    for (const Id id : ids) strides.push_back(fusion::row_major_strides(graph[id].shape));
+  }
+  return strides;
+}
+
+std::string plan_of(const Graph& graph) { return Pipeline(graph, dense(graph)).describe(); }
+
+void expect_right(const Graph& graph) {
+  for (std::uint64_t seed = 0; const kernels::cpu::VectorSet* set : kernels::cpu::vector_sets()) {
+    const pipeline_tests::Outcome outcome = try_pipeline(graph, set->name, seed++);
+    EXPECT_LT(outcome.error, allowed_error) << outcome.passes;
+  }
+}
+
+TEST(CpuPipelines, RandomOnesGiveTheReferencesValues) {
+  const char* const wanted = std::getenv("WHITECAP_TEST_PROGRAMS");
+  const auto sets = kernels::cpu::vector_sets();
+  int blocked = 0;
+  for (int seed = 1; seed <= (wanted != nullptr ? std::atoi(wanted) : 300); ++seed) {
+    const Graph graph = pipeline_tests::random_program(seed, seed % 10 == 0 ? 20000 : seed % 2 == 0 ? 3000 : 300);
+    const pipeline_tests::Outcome outcome = try_pipeline(graph, sets[seed % sets.size()]->name, seed);
+    ASSERT_LT(outcome.error, allowed_error) << "seed " << seed << "\n" << save(graph) << outcome.passes;
+    blocked += outcome.passes.find("blocks(") != std::string::npos ? 1 : 0;
+  }
+  EXPECT_GT(blocked, 100);
+}
+
+Graph filtered(const Shape& shape, const std::vector<int>& axes) {
+  Graph graph;
+  const Value x = input(graph, complex64, shape);
+  const Value spectrum = fourier(x * input(graph, real32, {shape.back()}), Kind::c2c, false, axes);
+  add_output(x - fourier(spectrum / (apply("absolute", {spectrum}) + constant(graph, 1)), Kind::c2c, true, axes));
+  return graph;
+}
+
+TEST(CpuPipelines, ABatchGoesThroughAllStepsABlockAtATime) {
+  EXPECT_THAT(plan_of(filtered({4096, 1024}, {1})), EndsWith("1 pass, 0 bytes of workspace\n"));
+  EXPECT_THAT(plan_of(filtered({500, 128, 128}, {1, 2})), EndsWith("1 pass, 0 bytes of workspace\n"));
+  expect_right(filtered({7, 20, 36}, {1, 2}));
+}
+
+TEST(CpuPipelines, ChainedTransformsShareAPassAndWorkInTheOutput) {
+  EXPECT_THAT(plan_of(filtered({4096, 4096}, {0, 1})), EndsWith("3 passes, 0 bytes of workspace\n"));
+  EXPECT_THAT(plan_of(filtered({256, 256, 256}, {0, 1, 2})), EndsWith("3 passes, 0 bytes of workspace\n"));
+  expect_right(filtered({70, 100}, {0, 1}));
+  expect_right(filtered({18, 21, 40}, {0, 1, 2}));
+}
+
+Graph low_modes(std::int64_t n, std::int64_t modes) {
+  Graph graph;
+  const Value spectrum = slice(fourier(input(graph, real32, {n, n}), Kind::r2c, false, {0, 1}), 1, 0, 1, modes);
+  add_output(concatenate({slice(spectrum, 0, 0, 1, modes), slice(spectrum, 0, n - modes, 1, modes)}, 0));
+  return graph;
+}
+
+TEST(CpuPipelines, CroppedLinesAreNeitherStoredNorTransformed) {
+  EXPECT_THAT(plan_of(low_modes(4096, 16)), EndsWith(" 0 bytes of workspace\n"));
+  expect_right(low_modes(60, 7));
+}
+
+Graph mean_power(std::int64_t samples, std::int64_t n, std::int64_t hop) {
+  Graph graph;
+  const Value pieces = frames(pad(input(graph, real32, {2, samples}), 1, n / 2, n / 2, Padding::reflect), 1, n, hop);
+  const Value spectra = fourier(pieces - sum(pieces, {2}, true, true), Kind::r2c, false, {2});
+  add_output(sum(real(spectra * conjugate(spectra)), {1}, false, true));
+  add_output(extreme(real(spectra), {1, 2}, false, true));
+  add_output(sum(overlap_add(fourier(spectra, Kind::c2r, true, {2}), 1, hop), {0, 1}, false, true));
+  return graph;
+}
+
+TEST(CpuPipelines, FramesAndLongSumsAreRight) {
+  expect_right(mean_power(3000, 64, 24));
+  expect_right(mean_power(5000, 6, 5));
+}
+
+TEST(CpuPipelines, ResultsDoNotDependOnTheThreads) {
+  const Graph graph = mean_power(200'000, 256, 100);
+  const Pipeline pipeline(graph, dense(graph));
+  ASSERT_THAT(pipeline.describe(), HasSubstr("blocks("));
+  std::vector<float> signal(400'000);
+  std::ranges::generate(signal,
+                        [random = std::minstd_rand()]() mutable { return 1e-9F * static_cast<float>(random()); });
+  const auto results = [&](int threads) {
+    const kernels::WorkerLimit limit(threads);
+    std::vector<float> all(2 * 129 + 3);
+    std::vector<std::byte> workspace(pipeline.workspace_bytes());
+    const void* const input = signal.data();
+    const std::array<void*, 3> outputs{all.data(), &all[2 * 129], &all.back()};
+    pipeline.run({.workspace = workspace.data(), .inputs = &input, .outputs = outputs.data()});
+    return all;
+  };
+  EXPECT_EQ(results(1), results(0));
+}
+
+TEST(CpuPipelines, LongChainsAreCutIntoSteps) {
+  Graph graph;
+  Value x = input(graph, real32, {40, 50});
+  Value factor = scalar(graph, Category::real);
+  for (int i = 0; i < 40; ++i) x = (x + roll(x, i % 2, 1)) * 0.5;
+  for (int i = 0; i < 1500; ++i) factor = apply("cos", {factor});
+  add_output(x * factor);
+  expect_right(graph);
+}
+
+}  // namespace
+}  // namespace whitecap::plan::cpu
