@@ -19,6 +19,8 @@
 #include <thread>
 #include <utility>
 
+#include "kernels/support/cpu_quota.hpp"
+
 namespace whitecap::kernels {
 namespace {
 
@@ -34,7 +36,9 @@ thread_local int thread_limit = 0;
 struct Cores {
   Cores() : known(sched_getaffinity(0, sizeof mask, &mask) == 0) {}
   [[nodiscard]] int count() const {
-    return known ? CPU_COUNT(&mask) : std::clamp<int>(std::thread::hardware_concurrency(), 1, CPU_SETSIZE);
+    // More threads than the quota would use it up early, and then all be stopped for the rest of its period.
+    static const int most = std::min(cpu_quota().value_or(CPU_SETSIZE), CPU_SETSIZE);
+    return std::clamp<int>(known ? CPU_COUNT(&mask) : std::thread::hardware_concurrency(), 1, most);
   }
 
   cpu_set_t mask{};

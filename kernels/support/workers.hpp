@@ -6,7 +6,7 @@
 
 namespace whitecap::kernels {
 
-/// The cores that the calling thread may run on.
+/// The cores that the calling thread may run on, but no more than the CPU quota that the process had at its first call.
 int core_count();
 
 /// While it lives, the calling thread's parallel work takes at most that many threads, itself and nested work included.

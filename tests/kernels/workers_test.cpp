@@ -9,9 +9,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cfenv>
+#include <filesystem>
+#include <fstream>
+#include <map>
 #include <mutex>
 #include <set>
 #include <thread>
+
+#include "kernels/support/cpu_quota.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -107,6 +112,45 @@ TEST(Workers, WorkOnBothSidesOfAFork) {
   int status = -1;
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
+}
+
+std::optional<int> quota_of(const std::map<std::string, std::string>& files) {
+  const std::string root = testing::TempDir() + "whitecap-quota-" + std::to_string(getpid());
+  for (const auto& [path, text] : files) {
+    std::filesystem::create_directories(std::filesystem::path(root + path).parent_path());
+    std::ofstream(root + path) << text << '\n';
+  }
+  const std::optional<int> quota = cpu_quota(root);
+  std::filesystem::remove_all(root);
+  return quota;
+}
+
+TEST(CpuQuota, IsTheStrictestOfTheGroupAndThoseAboveIt) {
+  std::map<std::string, std::string> files{
+      {"/proc/self/mountinfo", "30 23 0:26 / /sys/fs/cgroup rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate"},
+      {"/proc/self/cgroup", "0::/pod/job"},
+      {"/sys/fs/cgroup/other/cpu.max", "100000 100000"},
+      {"/sys/fs/cgroup/pod/job/cpu.max", "max 100000"}};
+  EXPECT_EQ(quota_of(files), std::nullopt);
+  files["/sys/fs/cgroup/pod/job/cpu.max"] = "800000 100000";
+  EXPECT_EQ(quota_of(files), 8);
+  files["/sys/fs/cgroup/pod/cpu.max"] = "125000 50000";
+  EXPECT_EQ(quota_of(files), 3);
+  files["/proc/self/cgroup"] = "0::/";
+  files["/sys/fs/cgroup/cpu.max"] = "10000 100000";
+  EXPECT_EQ(quota_of(files), 1);
+  EXPECT_EQ(quota_of({}), std::nullopt);
+}
+
+TEST(CpuQuota, IsFoundInAContainerOfVersion1) {
+  std::map<std::string, std::string> files{
+      {"/proc/self/mountinfo", "37 36 0:33 /docker/f00 /sys/fs/cgroup/cpu,cpuacct ro - cgroup cgroup rw,cpu,cpuacct"},
+      {"/proc/self/cgroup", "5:cpuset:/elsewhere\n4:cpu,cpuacct:/docker/f00\n0::/"},
+      {"/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000"},
+      {"/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1"}};
+  EXPECT_EQ(quota_of(files), std::nullopt);
+  files["/sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us"] = "400000";
+  EXPECT_EQ(quota_of(files), 4);
 }
 
 }  // namespace
