@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import torch
 
-from .._arrays import Array, Framework, Runner, Spec, eager
+from .._arrays import Array, Framework, Runner, Spec, eager, framework_of, leader
 from .._arrays.torch import framework, has_memory, watched
 from .._devices import CACHE
 from .._problems import is_symbol
@@ -248,7 +248,9 @@ def _run(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -
 
 @eager
 def _prepare_run(constants: tuple[object, str, list[int]], operands: list[Any]) -> tuple[Runner, int]:
-    return _operation(*constants[1:]).prepare_launch(framework, operands)  # type: ignore[union-attr]
+    """Asking for the operands' package also makes their types known to the cache."""
+    package = framework_of(leader(*operands))
+    return _operation(*constants[1:]).prepare_launch(package, operands)  # type: ignore[union-attr]
 
 
 def _shapes(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> list[Array]:
