@@ -64,6 +64,7 @@ def cases(package: Any) -> Iterator[tuple[str, list[Work]]]:
     ]
     yield "fused filter", [functools.partial(function, x, weights) for function in filters]
     if package is torch:
+        yield "fft and its gradient", [with_gradient(fft.fft, weights[:256]) for fft in (whitecap.fft, torch.fft)]
         yield "rfft and its gradient", [with_gradient(rfft, x) for rfft in rffts]
         yield (
             "fused filter and its gradient",

@@ -15,6 +15,7 @@ constexpr int max_nesting = 32;
 struct ArrayKind {
   std::vector<nb::object> readers;  ///< Of an array: its dtype, shape, strides and device.
   std::vector<nb::object> modes;    ///< Of nothing: its package's settings, such as whether gradients are on.
+  nb::object guard;  ///< None, or from an array to a test for its like in all that the readers leave out.
 };
 using Kinds = std::unordered_map<PyTypeObject*, ArrayKind>;
 
@@ -52,6 +53,7 @@ struct Key {
   Bytes bytes;
   std::vector<nb::object> identified;  ///< Objects that the bytes name by address, and which must outlive them.
   nb::list operands;                   ///< The arrays and numbers, without the containers around them.
+  std::vector<std::pair<nb::handle, const ArrayKind*>> guarded;
   bool reusable = true;
   bool has_modes = false;
 
@@ -120,15 +122,19 @@ struct Key {
   void add_operand(const Kinds& kinds, PyObject* raw, int depth = 0) {
     if (add_literal(raw)) return;
     if (add_items(raw, depth, [&](PyObject* item, int deeper) { add_operand(kinds, item, deeper); })) return;
-    const nb::handle object(raw);
+    add_array(kinds, raw);
+  }
+
+  void add_array(const Kinds& kinds, nb::handle object) {
     operands.append(object);
-    const auto found = kinds.find(Py_TYPE(raw));
+    const auto found = kinds.find(Py_TYPE(object.ptr()));
     if (found == kinds.end()) {
       reusable = false;
       return;
     }
-    append('a', Py_TYPE(raw));
+    append('a', found->first);
     const ArrayKind& kind = found->second;
+    if (!kind.guard.is_none()) guarded.emplace_back(object, &kind);
     for (const nb::object& read : kind.readers) add_constant(invoke(read, object).ptr());
     if (!kind.modes.empty() && !std::exchange(has_modes, true)) {
       for (const nb::object& read : kind.modes) add_constant(invoke(read).ptr());
@@ -145,22 +151,30 @@ class Cache {
  public:
   Cache(std::size_t max_entries, std::size_t max_bytes) : max_entries_(max_entries), max_bytes_(max_bytes) {}
 
-  void recognize(nb::handle type, const std::vector<nb::object>& readers, const std::vector<nb::object>& modes) {
-    kinds_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), ArrayKind{readers, modes});
+  void recognize(nb::handle type, const std::vector<nb::object>& readers, const std::vector<nb::object>& modes, const nb::object& guard) {
+    kinds_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), ArrayKind{readers, modes, guard});
   }
 
   /// What `prepare(constants, arguments)` gave for the like of these. It returns that and its bytes, or None for the
   /// bytes of something that must not be kept.
   nb::object get(nb::handle prepare, nb::handle constants, nb::handle arguments) {
     Key key;
+    key.add_operand(kinds_, arguments.ptr());
     return find(key, prepare, constants, arguments);
   }
 
   /// Calls that with the list of the arguments' arrays and numbers.
   nb::object call(nb::handle prepare, nb::handle constants, nb::handle arguments) {
     Key key;
-    const nb::object entry = find(key, prepare, constants, arguments);
-    return invoke(entry, key.operands);
+    key.add_operand(kinds_, arguments.ptr());
+    return invoke(find(key, prepare, constants, arguments), key.operands);
+  }
+
+  /// The same for one array, which may be a list of numbers, and one result.
+  nb::object call_on(nb::handle prepare, nb::handle constants, nb::handle array) {
+    Key key;
+    key.add_array(kinds_, array);
+    return invoke(find(key, prepare, constants, array), key.operands)[0];
   }
 
   void clear() {
@@ -174,18 +188,27 @@ class Cache {
   struct Entry {
     nb::object value;
     std::vector<nb::object> identified;
+    std::vector<nb::object> guards;
     std::size_t bytes;
     std::uint64_t used;
   };
 
+  /// Guards are an extension's functions, which keep the GIL and run no Python code.
+  Entry* entry_for(const Key& key) {
+    const auto passes = [](const nb::object& guard, const auto& array) { return invoke(guard, array.first).is(Py_True); };
+    for (auto [entry, end] = entries_.equal_range(key.bytes.view()); entry != end; ++entry) {
+      if (std::ranges::equal(entry->second.guards, key.guarded, passes)) return &entry->second;
+    }
+    return nullptr;
+  }
+
+  /// The key has the operands so far.
   nb::object find(Key& key, nb::handle prepare, nb::handle constants, nb::handle arguments) {
-    key.identified.reserve(8);
     key.add_constant(constants.ptr());
-    key.add_operand(kinds_, arguments.ptr());
-    if (const auto found = entries_.find(key.bytes.view()); found != entries_.end() && key.reusable) {
+    if (Entry* const entry = key.reusable ? entry_for(key) : nullptr) {
       ++hits_;
-      found->second.used = ++clock_;
-      return found->second.value;
+      entry->used = ++clock_;
+      return entry->value;
     }
     const nb::object prepared = invoke(prepare, constants, arguments);
     if (key.reusable && !prepared[1].is_none()) {
@@ -198,8 +221,10 @@ class Cache {
   /// The newest entry stays whatever its size. Entries are destroyed last, because that can run Python code.
   void keep(Key& key, nb::object value, std::size_t bytes) {
     std::vector<Entry> leaving;
+    std::vector<nb::object> guards;
+    for (const auto& [array, kind] : key.guarded) guards.push_back(invoke(kind->guard, array));
     const std::string_view text = key.bytes.view();
-    if (entries_.contains(text)) return;  // Another thread was first.
+    if (entry_for(key) != nullptr) return;  // Another thread was first.
     bytes += text.size();
     while (!entries_.empty() && (entries_.size() >= max_entries_ || bytes_ + bytes > max_bytes_)) {
       const auto oldest = std::ranges::min_element(entries_, {}, [](const auto& pair) { return pair.second.used; });
@@ -207,13 +232,13 @@ class Cache {
       leaving.push_back(std::move(entries_.extract(oldest).mapped()));
     }
     bytes_ += bytes;
-    entries_.emplace(text, Entry{std::move(value), std::move(key.identified), bytes, ++clock_});
+    entries_.emplace(text, Entry{std::move(value), std::move(key.identified), std::move(guards), bytes, ++clock_});
   }
 
   std::size_t max_entries_;
   std::size_t max_bytes_;
   Kinds kinds_;
-  std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
+  std::unordered_multimap<std::string, Entry, TextHash, std::equal_to<>> entries_;
   std::size_t bytes_ = 0;
   std::size_t hits_ = 0;
   std::size_t misses_ = 0;
@@ -246,9 +271,10 @@ void bind_cache(nb::module_& module) {
   module.def("follow_all", follow_all);
   nb::class_<Cache>(module, "Cache")
       .def(nb::init<std::size_t, std::size_t>())
-      .def("recognize", &Cache::recognize)
+      .def("recognize", &Cache::recognize, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
       .def("get", &Cache::get)
       .def("call", &Cache::call)
+      .def("call_on", &Cache::call_on, nb::arg(), nb::arg(), nb::arg().none())
       .def("clear", &Cache::clear)
       .def("counts", &Cache::counts);
 }

@@ -43,7 +43,7 @@ def framework_of(x: object) -> Framework:
         module = next((_MODULES[package] for package in packages if package in _MODULES), None)
         framework = _frameworks[kind] = importlib.import_module(module, __name__).framework if module else NUMPY
         if (readers := framework.readers(kind)) is not None:
-            CACHE.recognize(kind, readers, framework.modes)
+            CACHE.recognize(kind, readers, framework.modes, framework.guard)
     return _frameworks[kind]
 
 

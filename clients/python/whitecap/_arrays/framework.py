@@ -44,6 +44,8 @@ class Framework:
     array_type: type = np.ndarray
     modes: Sequence[Callable[[], object]] = ()
     """Functions that read those of the package's settings on which a prepared call depends."""
+    guard: Callable[[Array], Callable[[Array], bool]] | None = None
+    """From an array to a quick test for its like, in all that `readers` and `modes` leave out."""
 
     def owns(self, x: object) -> bool:
         return isinstance(x, self.array_type)

@@ -1,13 +1,13 @@
 """PyTorch's tensors."""
 
 import functools
-import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import torch
 from torch.autograd import forward_ad
 
+from . import eager
 from .framework import Array, Framework, Layout, Runner, Spec, dense_strides
 
 if TYPE_CHECKING:
@@ -33,18 +33,22 @@ def has_memory(x: Array) -> bool:
     return bool(_C._has_storage(x) and type(x).__torch_dispatch__ is torch.Tensor.__torch_dispatch__ and not x.is_meta)
 
 
+@eager
+def _guard(x: Array) -> Callable[[Array], bool]:
+    """torch.compile's own test of a type, device, shape, strides, requires_grad, and which dispatch keys apply now."""
+    sizes, strides = [list(x.shape)], [list(x.stride()) if x.layout is torch.strided else [None] * x.ndim]
+    return _C._dynamo.guards.TensorGuards(x, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides).check  # type: ignore[no-any-return]
+
+
 class Torch(Framework):
     name = "PyTorch"
     namespace = torch
     array_type = torch.Tensor
-    modes = (torch.is_grad_enabled, _forward_level, *_WATCHERS)
+    modes = (torch.is_grad_enabled, _forward_level, _C._len_torch_dispatch_stack)
+    guard = staticmethod(_guard)
 
     def readers(self, kind: type) -> list[Callable[[Array], object]] | None:
-        described = operator.attrgetter("dtype", "shape", "requires_grad", "is_cpu", "is_cuda")
-        methods = (
-            getattr(torch.Tensor, name) for name in ("stride", "get_device", "is_conj", "is_neg", "_is_zerotensor")
-        )
-        return [described, _C._has_storage, *methods] if kind in PLAIN else None
+        return [torch.Tensor.numel] if kind in PLAIN else None
 
     def asarray(self, x: Array, like: Array = None) -> Array:
         if not self.owns(x):

@@ -50,8 +50,11 @@ class Linear:
             return self.transform.program(self.source).vjp((True,), (True,))[0].prepare_launch(framework, operands)
         return self.transform.prepare_launch(framework, operands[0])
 
+    def apply(self, x: Array) -> Array:
+        return CACHE.call_on(_prepare, (_prepare, self.transform, self.source, self.adjoint), x)
+
     def __call__(self, x: Array) -> Sequence[Array]:
-        return CACHE.call(_prepare, (_prepare, self.transform, self.source, self.adjoint), (x,))
+        return (self.apply(x),)
 
     @functools.cached_property
     def reversed(self) -> "Linear":
@@ -68,10 +71,10 @@ class Linear:
 
 
 @eager
-def _prepare(constants: tuple[object, Transform, Spec, bool], operands: tuple[Array]) -> tuple[Runner, int]:
+def _prepare(constants: tuple[object, Transform, Spec, bool], x: Array) -> tuple[Runner, int]:
     linear = Linear(*constants[1:])
-    routed = route(linear, operands)
-    return (routed, 0) if routed else linear.prepare_launch(framework, operands)
+    routed = route(linear, [x])
+    return (routed, 0) if routed else linear.prepare_launch(framework, [x])
 
 
 Operation: TypeAlias = Program | Linear | Template
@@ -182,11 +185,11 @@ class DirectLinear(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, linear: Linear, x: Array) -> Array:
         context.linear = linear
-        return linear(x)[0]
+        return linear.apply(x)
 
     @staticmethod
     def backward(context: Any, gradient: Array) -> tuple[None, Array]:
-        return None, context.linear.reversed(gradient)[0]
+        return None, context.linear.reversed.apply(gradient)
 
 
 # Function.apply only adds what torch.func needs.

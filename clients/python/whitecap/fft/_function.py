@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-import numpy as np
 from numpy.exceptions import AxisError
 
 from .._arrays import Array, Runner, compiling, dtype_name, eager, framework_of
@@ -55,12 +54,11 @@ def call(arguments: tuple[Any, ...], x: Array) -> Array:
         from .._operators.dynamo import transform
 
         return transform(arguments, x)
-    return CACHE.call(_prepare, arguments, (np.asarray(x) if isinstance(x, (list, tuple)) else x,))[0]
+    return CACHE.call_on(_prepare, arguments, x)
 
 
 @eager
-def _prepare(arguments: tuple[Any, ...], operands: tuple[Array]) -> tuple[Runner, int | None]:
-    (given,) = operands
+def _prepare(arguments: tuple[Any, ...], given: Array) -> tuple[Runner, int | None]:
     if isinstance(given, Value):
         traced = _resolve(dtype_name(given.dtype), given.shape, *arguments)[0]
         return lambda _: [given.transform(traced) if traced.axes else given], None
