@@ -2,6 +2,7 @@
 
 import functools
 import math
+import operator
 import pickle
 import types
 import weakref
@@ -56,6 +57,8 @@ EXPRESSIONS = [
     "np.lib.stride_tricks.sliding_window_view(x, 3, 1)[:, ::2], np.lib.stride_tricks.sliding_window_view(z, (2, 2))",
     "np.sinc(x - x[0]), np.fliplr(x).flatten(), np.ones_like(x, 'float32'), np.zeros(3, like=x)",
     "x.max(), np.min(x, 1), np.amax(abs(z), axis=0, keepdims=True), x.min((0, 1))",
+    "np.pad(x, ((3, 0), (1, 2)), 'symmetric'), x.T * [1, 2, 3], x * (x > 1).any(0), x * np.all(x < 1, keepdims=True)",
+    "x * np.indices(x.shape)[1], x * np.mgrid[-1:1:3j, :6][0], x * np.ogrid[:3, 1:4:0.5][1]",
     "x * fft.fftfreq(6, 0.5), x[:, :4] * fft.rfftfreq(7), x * fft.fftshift(fft.fftfreq(3))[:, None]",
 ]
 
@@ -170,7 +173,7 @@ def test_views_and_unusual_storage_are_read():
         assert_close(double(view), 2.0 * view)
 
 
-GAIN, WINDOW = 2.0, np.ones(4)
+GAIN, WINDOW, GENERATOR = 2.0, np.ones(4), whitecap.random.Generator(1)
 
 
 def windowed(x):
@@ -231,6 +234,19 @@ def test_a_function_may_use_a_large_package():
     assert_close(function(noise(4)), 2 * noise(4))
 
 
+def test_augmented_assignment_is_the_packages_own(package):
+    def function(x, scales):
+        y = same = x * 1
+        y *= scales
+        first, second = x * 2
+        first += second
+        return y, same, first
+
+    arrays = package.put(noise((2, 3), "float32")), package.put(noise(3))
+    for actual, expected in zip(fuse(function)(*arrays), function(*arrays), strict=True):
+        assert_close(package.get(actual), package.get(expected))
+
+
 def test_the_cache_keeps_no_array_alive():
     arrays = [noise(4), noise(4)]
     references = list(map(weakref.ref, arrays))
@@ -260,7 +276,10 @@ def test_a_fused_function_can_be_pickled():
         (lambda x: scipy.fft.fht(x, 1, 0), TypeError, "scipy.fft.fht cannot"),
         (lambda x: x.__setitem__(0, 1), TypeError, "assignment to elements of an argument"),
         (lambda x: (2 * x)[0].__setitem__(0, 1), TypeError, "assignment to elements of a view"),
-        (lambda x: [y := 2 * x, row := y[0], y.__setitem__(0, 1), row + 1], TypeError, "since been assigned to"),
+        (lambda x: [y := 2 * x, row := y[0], y.__setitem__(0, 1), row + 1], TypeError, "since been changed"),
+        (lambda x: [y := 2 * x, operator.iadd(y[0], 1), y + 1], TypeError, "changed through a view"),
+        (lambda x: x * operator.imul(WINDOW, 2), ValueError, "changes the array 'WINDOW'"),
+        (lambda x: x * GENERATOR.normal(), ValueError, "random numbers"),
         (lambda x: np.einsum("ij,ik", np.tile(x, (30, 1)), np.tile(x, (30, 1))), TypeError, "90 terms"),
         (lambda x: fft.fft(x, axis=2), IndexError, "axis 2"),
         (lambda x: None, TypeError, "must return an array"),

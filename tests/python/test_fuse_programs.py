@@ -65,7 +65,7 @@ def test_jaxs_programs_keep_to_32_bits_and_have_gradients(jax):
         k = jnp.arange(x.shape[-1] // 2 + 1)
         y = jnp.fft.irfft(jnp.fft.rfft(x) * jnp.exp(-rate * k**2) / jnp.sqrt(2.0))
         assert y.dtype == "float32"
-        return jnp.tanh(y).at[:, ::3].add(x[:, :1]).at[1].multiply(2).sum()
+        return jax.nn.gelu(y).at[:, ::3].add(x[:, :1]).at[1].multiply(2).sum()
 
     with jax.enable_x64(False):
         ours, theirs = (jax.jit(jax.grad(f))(noise((2, 8), "float32"), 0.1) for f in (fuse(damped), damped))
@@ -126,3 +126,15 @@ def test_programs_of_pytorch(tensors, number):
     inputs = [tensors.put(noise(shape, "float32")).requires_grad_() for shape in ((2, 3, 6, 8), 48)]
     results = [(y := f(*inputs), torch.autograd.grad(y.square().sum(), inputs)) for f in (fuse(function), function)]
     torch.testing.assert_close(*results, rtol=1e-3, atol=1e-3)
+
+
+def test_pytorchs_layers_follow_their_parameters_and_their_mode(tensors):
+    torch, x = tensors.module, tensors.put(noise((3, 8)))
+    layers = torch.nn.Sequential(torch.nn.LayerNorm(8), torch.nn.SiLU(inplace=True), torch.nn.Dropout()).to(x).eval()
+    fused = fuse(layers)
+    for _ in range(2):
+        torch.testing.assert_close(fused(x), layers(x))
+        layers[0].bias = torch.nn.Parameter(x[0])
+    layers.train()
+    with pytest.raises(TypeError, match="dropout"):
+        fused(x)

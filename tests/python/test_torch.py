@@ -195,6 +195,11 @@ def test_other_calls_break_a_compiled_graph(tensors):
     assert_same(torch.compile(work, backend="aot_eager")(x), work(x))
 
 
+def test_frequencies_take_pytorchs_keywords(tensors):
+    for options in ({"device": tensors.like.device}, {"dtype": torch.float64}):
+        assert_same(whitecap.fft.rfftfreq(5, 0.5, **options), torch.fft.rfftfreq(5, 0.5, **options))
+
+
 def test_meta_tensors_get_shapes():
     x, weights = torch.empty(3, 6, device="meta"), torch.empty(5, dtype=torch.complex64, device="meta")
     results = [(tuple(y.shape), y.dtype) for y in everything(x, weights)]

@@ -92,6 +92,7 @@ def test_jax_traces_maps_and_scans_them(jax):
         return draws(Generator(seed, stream=stream), scales)
 
     assert_equal(np.asarray, jax.jit(function)(3, 4, SCALES), expected_draws(3, 4))
+    assert_equal(np.asarray, function(jax.random.key(2**40 + 3), 4, SCALES), expected_draws(2**40 + 3, 4))
     mapped = jax.jit(jax.vmap(function, (None, 0, None)))(3, np.arange(3), SCALES)
     scanned = jax.lax.scan(lambda _, step: (None, function(3, step, SCALES)), None, np.arange(3))[1]
     for results in (mapped, scanned):

@@ -151,7 +151,8 @@ class Cache {
  public:
   Cache(std::size_t max_entries, std::size_t max_bytes) : max_entries_(max_entries), max_bytes_(max_bytes) {}
 
-  void recognize(nb::handle type, const std::vector<nb::object>& readers, const std::vector<nb::object>& modes, const nb::object& guard) {
+  void recognize(nb::handle type, const std::vector<nb::object>& readers, const std::vector<nb::object>& modes,
+                 const nb::object& guard) {
     kinds_.try_emplace(reinterpret_cast<PyTypeObject*>(type.inc_ref().ptr()), ArrayKind{readers, modes, guard});
   }
 
@@ -195,7 +196,9 @@ class Cache {
 
   /// Guards are an extension's functions, which keep the GIL and run no Python code.
   Entry* entry_for(const Key& key) {
-    const auto passes = [](const nb::object& guard, const auto& array) { return invoke(guard, array.first).is(Py_True); };
+    const auto passes = [](const nb::object& guard, const auto& array) {
+      return invoke(guard, array.first).is(Py_True);
+    };
     for (auto [entry, end] = entries_.equal_range(key.bytes.view()); entry != end; ++entry) {
       if (std::ranges::equal(entry->second.guards, key.guarded, passes)) return &entry->second;
     }

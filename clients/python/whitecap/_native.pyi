@@ -28,13 +28,22 @@ def forget_xla_plans() -> None: ...
 class Cache:
     def __init__(self, max_entries: int, max_bytes: int, /) -> None: ...
     def recognize(
-        self, kind: type, readers: Sequence[Callable[[Any], object]], modes: Sequence[Callable[[], object]], guard: Callable[[Any], Callable[[Any], bool]] | None, /
+        self,
+        kind: type,
+        readers: Sequence[Callable[[Any], object]],
+        modes: Sequence[Callable[[], object]],
+        guard: Callable[[Any], Callable[[Any], bool]] | None,
+        /,
     ) -> None: ...
     def get(
         self, prepare: Callable[[Any, Any], tuple[_T, int | None]], constants: object, arguments: object, /
     ) -> _T: ...
     def call_on(
-        self, prepare: Callable[[Any, Any], tuple[Callable[[list[Any]], Sequence[_T]], int | None]], constants: object, array: object, /
+        self,
+        prepare: Callable[[Any, Any], tuple[Callable[[list[Any]], Sequence[_T]], int | None]],
+        constants: object,
+        array: object,
+        /,
     ) -> _T: ...
     def call(
         self,

@@ -101,6 +101,8 @@ class Jax(Framework):
 def _halves(word: Any) -> Array:
     if isinstance(word, int):
         return np.array([word], "uint64").view("uint32")
+    if jnp.issubdtype(word.dtype, jax.dtypes.prng_key):
+        return jax.random.key_data(word)[::-1]  # So that key(s) is the seed s.
     if word.dtype.itemsize == 8:
         return jax.lax.bitcast_convert_type(word, "uint32")
     return jnp.stack([word.astype("uint32"), -(word < 0).astype("uint32")])

@@ -36,7 +36,7 @@ def has_memory(x: Array) -> bool:
 @eager
 def _guard(x: Array) -> Callable[[Array], bool]:
     """torch.compile's own test of a type, device, shape, strides, requires_grad, and which dispatch keys apply now."""
-    sizes, strides = [list(x.shape)], [list(x.stride()) if x.layout is torch.strided else [None] * x.ndim]
+    sizes, strides = [list(x.shape)], [list(x.stride())]
     return _C._dynamo.guards.TensorGuards(x, dynamic_dims_sizes=sizes, dynamic_dims_strides=strides).check  # type: ignore[no-any-return]
 
 
@@ -58,6 +58,8 @@ class Torch(Framework):
         return x.resolve_conj().resolve_neg()
 
     def adopt(self, x: Array, like: Array) -> Array:
+        if self.owns(x) and (x.layout is not torch.strided or x.is_nested):
+            raise TypeError(f"a {'nested' if x.is_nested else x.layout} tensor cannot be read: make it dense first")
         return self.widened(x if self.owns(x) else self.asarray(x, like))
 
     def addressable(self, x: Array) -> bool:

@@ -8,7 +8,8 @@ import torch
 
 from .._arrays import Array
 from .._tracing.captures import Path, follow
-from .._tracing.fused import ALIVE, Fused, leaves_of, mapped
+from .._tracing.fused import ALIVE, Fused
+from .._tracing.trees import leaves_of, mapped
 from ..fft._function import call
 from ..random import _on_arrays
 from .symbolic import fixed
@@ -16,7 +17,13 @@ from .symbolic import fixed
 _PASSES_OBJECTS = torch.__version__ >= "2.13"  # Before, a function that gives a constant can take only constants.
 
 
-@torch.compiler.disable  # type: ignore[untyped-decorator]
+_REASON = (
+    "Whitecap makes this call outside the graph. Only transforms and fused functions of tensors stay inside, "
+    "and the fills of a generator whose seed or stream is a tensor, as in Generator(torch.tensor(1))"
+)
+
+
+@torch.compiler.disable(reason=_REASON)  # type: ignore[untyped-decorator]
 def uncompiled(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     return function(*args, **kwargs)
 

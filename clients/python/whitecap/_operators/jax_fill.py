@@ -1,6 +1,7 @@
 """A random fill as a call to XLA's foreign function interface."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import jax
 import numpy as np
@@ -12,13 +13,23 @@ from ..random._stateless import Fill
 TARGET = "whitecap_fill"
 
 
+@jax.custom_jvp  # type: ignore[untyped-decorator]
+def _constant(parameter: Array) -> Array:
+    return parameter
+
+
+@_constant.defjvp  # type: ignore[untyped-decorator]
+def _refuse_gradient(*_: object) -> NoReturn:
+    raise ValueError("random numbers carry no gradients: write loc + scale * generator.normal(size=...)")
+
+
 def bind(fill: Fill, position: Array, arrays: Sequence[Array], shape: Sequence[int]) -> tuple[Array, Array]:
     layouts = [Layout("", dtype_name(x.dtype), x.shape, dense_strides(x.shape)) for x in arrays]
     # NumPy's arrays travel as bytes, because JAX may have no 64-bit types and would cut the numbers short.
     operands = [np.ravel(x).view("uint8") if isinstance(x, np.ndarray) else x for x in arrays]
     results = jax.ShapeDtypeStruct(shape, fill.dtype), jax.ShapeDtypeStruct(position.shape, position.dtype)
     call = jax.ffi.ffi_call(TARGET, results, vmap_method="broadcast_all")
-    values, following = call(position, *operands, text=fill.text(shape, layouts))
+    values, following = call(position, *map(_constant, operands), text=fill.text(shape, layouts))
     return values, following
 
 

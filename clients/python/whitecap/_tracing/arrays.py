@@ -105,6 +105,11 @@ def meshgrid(*xi: Any, indexing: str = "xy", sparse: bool = False) -> tuple[Valu
     return tuple((grid if sparse else broadcast_to(grid, shape)).copy() for grid in grids)
 
 
+def indices(dimensions: Sequence[int], dtype: Any = "int64", sparse: bool = False) -> Any:
+    grids = meshgrid(*(arange(n, dtype=dtype) for n in dimensions), indexing="ij", sparse=sparse)
+    return grids if sparse else asarray(grids)
+
+
 def cosine_window(name: str, length: int, periodic: bool, dtype: Any = "float64") -> Any:
     if length <= 1:
         return ones(length, dtype)
@@ -125,7 +130,10 @@ def blackman(length: int) -> Any:
 
 
 FROM_NOTHING: dict[str, Any] = {
-    **{f.__name__: f for f in (asarray, array, full, zeros, ones, arange, linspace, hanning, hamming, blackman)},
+    **{
+        f.__name__: f
+        for f in (asarray, array, full, zeros, ones, arange, linspace, indices, hanning, hamming, blackman)
+    },
     "empty": zeros,
 }
 FROM_VALUES: dict[str, Any] = {

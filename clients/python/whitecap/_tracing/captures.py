@@ -124,9 +124,11 @@ class _Walk:
         elif _is_fused(x):
             yield ((".", "__wrapped__"),)
         else:
-            for name in sorted(
-                {*self.names, "__call__", "forward"}
-            ):  # Calling one of PyTorch's modules runs `forward`.
+            # Calling one of PyTorch's modules runs `forward`, and its containers keep their items in two dicts.
+            if isinstance(forward := getattr(type(x), "forward", None), types.FunctionType):
+                self.names.update(_names(forward.__code__)[1])
+            items = ("_modules", "_parameters") if type(x).__module__ == "torch.nn.modules.container" else ()
+            for name in sorted({*self.names, *items, "__call__", "forward"}):
                 member = getattr(type(x), name, None)
                 if isinstance(member, property):
                     yield (".", "__class__"), (".", name), (".", "fget")

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -158,6 +158,30 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf:
     x = np.where(x == -math.inf, -largest if neginf is None else neginf, x)
     return np.where(np.isnan(x), nan, x)
 
+
+def sigmoid(x: Any) -> Any:
+    small = np.exp(np.where(x < 0, x, -x))
+    return np.where(x < 0, small, 1) / (1 + small)
+
+
+def gelu(x: Any, approximate: Any = True) -> Any:
+    if approximate not in (True, "tanh"):
+        raise TypeError("gelu can be fused only in its approximate form, with tanh")
+    return x * sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3))
+
+
+def softmax(x: Value, axis: int = -1) -> Any:
+    weights = np.exp(x - np.max(x, axis, keepdims=True))
+    return weights / weights.sum(axis, keepdims=True)
+
+
+ACTIVATIONS: dict[str, Callable[..., Any]] = {
+    **{function.__name__: function for function in (sigmoid, gelu, softmax)},
+    "relu": lambda x: np.where(x <= 0, 0, x),
+    "leaky_relu": lambda x, negative_slope=0.01: np.where(x > 0, x, negative_slope * x),
+    "silu": lambda x: x * sigmoid(x),
+}
+"""Not NumPy's, but jax.nn's and PyTorch's."""
 
 ALL = (
     norm,

@@ -50,6 +50,13 @@ def pad(array: Value, pad_width: Any, mode: str = "constant", *, constant_values
         return active_trace().apply("where", inside, pad(array, pad_width), fill)
     widths = np.broadcast_to(np.array(pad_width, object), (array.ndim, 2)).tolist()
     for axis, pair in enumerate(widths):
+        if mode == "symmetric":
+            n = array.shape[axis]
+            before, after = (
+                flip(array.then("slice", axis, i, 1, k), axis) for i, k in ((0, pair[0]), (n - pair[1], pair[1]))
+            )
+            array = arrays.concatenate([before, array, after], axis)
+            continue
         array = (
             array.then("pad", axis, *integers(pair, "pad_width"), mode)
             if any(map(is_symbol, pair)) or any(pair)
@@ -86,6 +93,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{name: getattr(Value, name) for name in ("sum", "mean", "max", "min", "swapaxes", "astype", "copy")},
     **{name: operator.attrgetter(name) for name in ("real", "imag", "shape", "ndim")},
     "size": Value.numel,
+    "any": lambda a, axis=None, keepdims=False: Value.max(a.astype(bool), axis, keepdims=keepdims),
+    "all": lambda a, axis=None, keepdims=False: Value.min(a.astype(bool), axis, keepdims=keepdims),
     "amax": Value.max,
     "amin": Value.min,
     "where": applying("where"),
@@ -106,7 +115,9 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "invert": operator.invert,
 }
 
-METHODS = {name: FUNCTIONS[name] for name in ("squeeze", "ravel", "var", "std", "clip", "round", "repeat")}
+METHODS = {
+    name: FUNCTIONS[name] for name in ("squeeze", "ravel", "var", "std", "clip", "round", "repeat", "any", "all")
+}
 METHODS["flatten"] = lambda a: a.reshape(-1).copy()
 
 

@@ -3,11 +3,9 @@
 import contextlib
 import functools
 import itertools
-import linecache
-import traceback
 import types
 import weakref
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +16,8 @@ from .._native import Pipeline, follow_all
 from .._problems import integers, is_symbol
 from .._program import Program
 from . import captures
+from .errors import locating, watching
+from .trees import leaves_of, mapped, with_leaves
 from .value import CURRENT, Trace, Value, current_trace, weak_type
 
 _tokens = itertools.count()
@@ -32,27 +32,6 @@ def fuse(function: Callable[..., Any]) -> "Fused":
     call. It may return an array, or tuples, lists and dicts of them.
     """
     return Fused(function)
-
-
-def mapped(function: Callable[[Any], Any], tree: Any) -> Any:
-    """Applies a function to what is in nested tuples, lists and dicts, except to None, truth values and strings."""
-    if isinstance(tree, dict):
-        return {name: mapped(function, item) for name, item in tree.items()}
-    if isinstance(tree, tuple | list):
-        items = [mapped(function, item) for item in tree]
-        return tree._make(items) if hasattr(tree, "_make") else tuple(items) if isinstance(tree, tuple) else items
-    return tree if tree is None or type(tree) in (bool, str) else function(tree)
-
-
-def leaves_of(tree: Any) -> list[Any]:
-    leaves: list[Any] = []
-    mapped(leaves.append, tree)
-    return leaves
-
-
-def with_leaves(tree: Any, leaves: Iterable[Any]) -> Any:
-    remaining = iter(leaves)
-    return mapped(lambda _: next(remaining), tree)
 
 
 class _Operand(NamedTuple):
@@ -193,7 +172,9 @@ class Fused:
             0 if kind.role == "known" else x for x, kind in zip(operands, described, strict=True) if _is_number(x)
         ]
         with contextlib.suppress(AttributeError, NotImplementedError, TypeError):
-            trace, _ = self._record(lambda: Trace(symbolic.Recorder(numbers), _device(arguments)), arguments, described)
+            trace, _ = self._record(
+                lambda: Trace(symbolic.Recorder(numbers), *_dialect(arguments)), arguments, described
+            )
             template, given = trace.pipeline.finish(tensors)  # type: ignore[attr-defined]
             if symbolic.hinted(template.outputs) == present.program.outputs:
                 return with_leaves(present.structure, template(*given))
@@ -215,7 +196,7 @@ class Fused:
     def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
         version, (_, constants, _), reads_integers = self._state
         described = [_describe(x, reads_integers) for x in operands]
-        return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described, _device(arguments)
+        return Fused, version, self._values(constants), mapped(lambda _: 0, arguments), described, _dialect(arguments)
 
     def _values(self, paths: tuple[captures.Path, ...]) -> list[Any]:
         return [list(value) if type(value) is list else value for value in follow_all(self.__wrapped__, paths)]
@@ -226,18 +207,20 @@ class Fused:
         The array packages get stand-ins only if they must, since that runs a copy of whatever refers to them.
         """
         function, (arrays, _, imported) = self.__wrapped__, self._state[1]
+        others = follow_all(function, imported)
 
         def attempt(function: Callable[..., Any]) -> tuple[Trace, Any]:
             trace = begin()
             args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
             for path, value in zip(arrays, captured, strict=True):
                 function = captures.replaced(function, path, value)
-            return trace, _run(trace, function, args, kwargs)
+            with locating(function), watching(function, arrays, others):
+                return trace, _run(trace, function, args, kwargs)
 
         try:
             return attempt(function)
         except (AttributeError, TypeError, RuntimeError):
-            for path, x in zip(imported, follow_all(function, imported), strict=True):
+            for path, x in zip(imported, others, strict=True):
                 if (other := _modules().stand_in(x)) is not x:
                     function = captures.replaced(function, path, other)
             if function is self.__wrapped__:
@@ -245,16 +228,16 @@ class Fused:
         return attempt(function)
 
     def _trace(self, key: tuple[Any, ...], _: object) -> tuple[_Traced, int]:
-        _, _, before, structure, described, device = key
+        _, _, before, structure, described, dialect = key
         arrays, constants, _ = self._state[1]
-        trace, result = self._record(lambda: Trace(Pipeline(), device), structure, described)
+        trace, result = self._record(lambda: Trace(Pipeline(), *dialect), structure, described)
         program = Program(trace.pipeline, frozenset(trace.lengths))
         traced = _Traced(program, result)
         after = self._values(constants)
         if changed := [path for path, *pair in zip(constants, before, after, strict=True) if not _same(*pair)]:
             self._ignored.update(changed)
             if self.rescan().arrays == arrays:  # The trace serves under the new key too.
-                renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described, device)
+                renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described, dialect)
                 CACHE.get(lambda *_: (traced, program.bytes), renewed, ())
         return traced, program.bytes
 
@@ -267,17 +250,15 @@ def _run(trace: Trace, function: Callable[..., Any], args: Sequence[Any], kwargs
             raise TypeError(f"a fused function must return an array, not {result!r}")
         for output in outputs:
             trace.pipeline.output(trace.number_of(output, "return"))
-    except (AttributeError, IndexError, TypeError, ValueError) as error:
-        _locate(error, function)
-        raise
     finally:
         CURRENT.reset(outer)
     return mapped(lambda _: 0, result)
 
 
-def _device(arguments: Any) -> str | None:
-    like = leader(*leaves_of(arguments), None)
-    return str(like.device) if framework_of(like).name == "PyTorch" and hasattr(like, "device") else None
+def _dialect(arguments: Any) -> tuple[str, str]:
+    """The arrays' package, and PyTorch's device."""
+    package = framework_of(like := leader(*leaves_of(arguments), None)).name
+    return package, str(getattr(like, "device", "")) if package == "PyTorch" else ""
 
 
 def _modules() -> Any:
@@ -330,18 +311,3 @@ def _stand_in(trace: Trace, operand: _Operand) -> Value | int:
     if operand.role == "typed":
         return scalar.astype(operand.dtype)
     return operand.known if operand.role == "known" else scalar
-
-
-def _locate(error: Exception, function: Any) -> None:
-    """Puts the user's file and line into the message of an error that Whitecap raised on its behalf."""
-    places = [(frame.f_globals, frame.f_code, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    if isinstance(function, types.FunctionType):
-        places.insert(0, (function.__globals__, function.__code__, function.__code__.co_firstlineno))
-    users = [(code.co_filename, line) for names, code, line in places if not captures.is_library(names.get("__name__"))]
-    if not users:
-        return
-    file, line = users[-1]
-    place = f"{file}, line {line}: {linecache.getline(file, line).strip()}".removesuffix(": ")
-    if isinstance(error, np.exceptions.AxisError):
-        raise np.exceptions.AxisError(f"{error}\n  in {place}") from error
-    error.args = (f"{error}\n  in {place}",)

@@ -3,6 +3,7 @@
 Most of their functions take no stand-in for an array, and those that make an array from nothing never see one.
 """
 
+import dataclasses
 import functools
 import sys
 import types
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .. import fft, signal
-from . import arrays
+from . import arrays, composites
 from .functions import FUNCTIONS
 from .value import Value
 
@@ -34,11 +35,33 @@ class _Module:
 
     def __getattr__(self, name: str) -> Any:
         x = getattr(self._module, name)
+        if name in ("mgrid", "ogrid"):
+            return _Grid(self.arange, self.linspace, sparse=name == "ogrid")
         if name == "get_array_module":
             return lambda *_: self
         if isinstance(x, types.ModuleType) or not callable(x):
             return stand_in(x)
         return _function(self._module.__name__, name, x)
+
+
+@dataclasses.dataclass
+class _Grid:
+    arange: Callable[..., Value]
+    linspace: Callable[..., Value]
+    sparse: bool
+
+    def __getitem__(self, slices: Any) -> Any:
+        if isinstance(slices, slice):
+            start, stop, step = (
+                default if x is None else x for x, default in ((slices.start, 0), (slices.stop, 0), (slices.step, 1))
+            )
+            return (
+                self.linspace(start, stop, int(abs(step)))
+                if isinstance(step, complex)
+                else self.arange(start, stop, step)
+            )
+        grids = arrays.meshgrid(*(self[item] for item in slices), indexing="ij", sparse=self.sparse)
+        return grids if self.sparse else FUNCTIONS["stack"](grids)
 
 
 def _has_values(x: Any) -> bool:
@@ -87,6 +110,8 @@ def _counterpart(module: str, name: str) -> Callable[..., Any] | None:
         return getattr(fft, name) if name in fft.__all__ and "fast_len" not in name else None
     if "signal" in parts:
         return getattr(signal, name) if name in ("fftconvolve", "correlate", "welch") else None
+    if parts[0] == "jax" and "nn" in parts:
+        return composites.ACTIVATIONS.get(name)
     if parts[0] in ("scipy", "cupyx") or "random" in parts or (parts[0] == "jax" and "numpy" not in parts):
         return None
     ufunc = getattr(np, name, None)

@@ -14,7 +14,7 @@ from .._problems import is_symbol, valid_axes
 from . import arrays, composites, functions
 from .arrays import active_trace
 from .functions import FUNCTIONS, applying
-from .value import Value
+from .value import Trace, Value
 
 _PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 _KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims", "shifts": "shift"}
@@ -64,11 +64,6 @@ def _extreme(name: str) -> Callable[..., Any]:
     return reduced
 
 
-def _softmax(x: Value, axis: int, _stacklevel: int = 0, dtype: Any = None) -> Any:
-    weights = np.exp(x - Value.max(x, axis, keepdims=True)).astype(dtype or x.type_name)
-    return weights / weights.sum(axis, keepdims=True)
-
-
 def _norm(x: Value, p: Any = 2, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
     if p not in (2, "fro", None) or ord != 2:
         raise TypeError("of the norms, only the 2-norm can be fused")
@@ -116,23 +111,22 @@ def _view_as_complex(x: Value) -> Value:
     return x.trace.apply("complex", x[..., 0], x[..., 1])
 
 
-def _sigmoid(x: Value) -> Any:
-    small = np.exp(np.where(x < 0, x, -x))
-    return np.where(x < 0, small, 1) / (1 + small)
+def _dropout(x: Value, p: float = 0.5, training: bool = True, inplace: bool = False) -> Value:
+    if training and p:
+        raise TypeError("dropout cannot be fused while training")
+    return x
 
 
-def _gelu(x: Value, approximate: str = "none") -> Any:
-    if approximate != "tanh":
-        raise TypeError("gelu can be fused only with approximate='tanh'")
-    return x * _sigmoid(math.sqrt(8 / math.pi) * (x + 0.044715 * x**3))
+def _layer_norm(x: Value, normalized_shape: Any, weight: Any = None, bias: Any = None, eps: float = 1e-5) -> Any:
+    axes = range(-len(normalized_shape), 0)
+    y = (x - x.mean(axes, keepdims=True)) / np.sqrt(composites.var(x, axes, keepdims=True) + eps)
+    return y * (1 if weight is None else weight) + (0 if bias is None else bias)
 
 
 def _activation(function: Callable[..., Any]) -> Callable[..., Any]:
-    def applied(x: Value, *others: Any, inplace: bool = False, **named: Any) -> Any:
-        result = function(x, *others, **named)
-        if inplace and not x.given and x.base is None:
-            x[...] = result
-        return result
+    def applied(x: Value, *others: Any, inplace: bool = False, _stacklevel: int = 0, **named: Any) -> Any:
+        result = function(x, *others, **{key: item for key, item in named.items() if item is not None})
+        return x.become(result) if inplace else result
 
     return applied
 
@@ -150,9 +144,12 @@ TORCH: dict[str, Callable[..., Any]] = {
     **{name: applying(operation) for name, operation in _RENAMED.items()},
     **{name: FUNCTIONS[name] for name in _AS_NUMPYS.split()},
     **{f.__name__[1:]: f for f in (_to, _norm, _pad, _flatten, _unflatten, _squeeze, _expand, _split, _unfold)},
-    **{f.__name__[1:]: f for f in (_view_as_complex, _sigmoid, _softmax, _gelu)},
+    **{f.__name__[1:]: f for f in (_view_as_complex, _dropout, _layer_norm)},
+    **{name: _activation(function) for name, function in composites.ACTIVATIONS.items()},
+    "gelu": lambda x, approximate="none": composites.gelu(x, approximate),
     **{name: _reduction(getattr(Value, name)) for name in ("sum", "mean")},
     **{f"a{name}": _reduction(getattr(Value, name)) for name in ("max", "min")},
+    **{name: FUNCTIONS[name] for name in ("any", "all")},
     **{name: _extreme(name) for name in ("max", "min")},
     **{name: _spread(FUNCTIONS[name]) for name in ("var", "std")},
     **dict.fromkeys(("contiguous", "resolve_conj"), lambda x: x),
@@ -188,13 +185,11 @@ TORCH: dict[str, Callable[..., Any]] = {
     "view_as_real": lambda z: functions.stack([z.real, z.imag], -1),
     "polar": lambda size, angle: active_trace().apply("complex", size * np.cos(angle), size * np.sin(angle)),
     "rsqrt": lambda x: 1 / np.sqrt(x),
-    "relu": _activation(lambda x: np.where(x <= 0, 0, x)),
-    "leaky_relu": _activation(lambda x, negative_slope=0.01: np.where(x > 0, x, negative_slope * x)),
-    "silu": _activation(lambda x: x * _sigmoid(x)),
     "softshrink": lambda x, lambd=0.5: x - functions.clip(x, -lambd, lambd),
     "new_zeros": lambda x, *sizes, dtype=None: arrays.zeros(_listed(sizes), dtype or x.type_name),
     "new_ones": lambda x, *sizes, dtype=None: arrays.ones(_listed(sizes), dtype or x.type_name),
 }
+_ELEMENTWISE = {*_UFUNCS.split(), *_RENAMED, *composites.ACTIVATIONS, "clamp", "clamp_min", "clamp_max", "masked_fill"}
 _CASTS = {"float": "float32", "double": "float64", "half": "float16", "bfloat16": "bfloat16", "bool": "bool"}
 _CASTS |= {"cfloat": "complex64", "cdouble": "complex128"}
 TORCH |= {name: operator.methodcaller("astype", dtype) for name, dtype in _CASTS.items()}
@@ -274,6 +269,10 @@ class Tensor(Value):
 
     __slots__ = ()
 
+    def __init__(self, trace: Trace, number: int) -> None:
+        super().__init__(trace, number)
+        self.shape = torch.Size(self.shape)
+
     sum, mean = _method("sum"), _method("mean")
     device = property(lambda self: torch.device(self.trace.device))
     is_cuda = property(lambda self: self.device.type == "cuda")
@@ -309,4 +308,6 @@ class Tensor(Value):
         return self.swapaxes(*axes) if len(axes) == 2 else super().transpose(*axes)
 
     def __getattr__(self, name: str) -> Any:
+        if name.endswith("_") and name[:-1] in _ELEMENTWISE:
+            return lambda *args, **kwargs: self.become(translate(name[:-1], (self, *args), kwargs))
         return functools.partial(_method(name), self) if name in TORCH else super().__getattr__(name)

@@ -32,10 +32,10 @@ def weak_type(number: object) -> str | None:
 class Trace:
     """A pipeline under construction."""
 
-    def __init__(self, pipeline: _native.Pipeline, device: str | None = None) -> None:
-        """`device` is that of PyTorch's tensors. Then values have a tensor's methods too."""
-        self.pipeline, self.device, self.kind = pipeline, device, Value
-        if device is not None:
+    def __init__(self, pipeline: _native.Pipeline, package: str, device: str) -> None:
+        """Values behave as that package's arrays do, where it differs from NumPy."""
+        self.pipeline, self.package, self.device, self.kind = pipeline, package, device, Value
+        if package == "PyTorch":
             from .pytorch import Tensor
 
             self.kind = Tensor
@@ -50,15 +50,19 @@ class Trace:
         if isinstance(x, Value):
             if x.trace is not self:
                 raise TypeError(f"{operation} was given a value that is left over from another fused call")
+            if x.changed_view is not None:
+                raise TypeError(f"{operation} was given an array that was changed through a view: assign to the array")
             if x.base is not None and x.base[0].number != x.base[1]:
-                raise TypeError(
-                    f"{operation} was given a view of an array that has since been assigned to: take it anew"
-                )
+                raise TypeError(f"{operation} was given a view of an array that has since been changed: take it anew")
             return x.number
         if weak := weak_type(x):
             return self.pipeline.constant(weak, x if is_symbol(x) else complex(x))
         if isinstance(x, np.number | np.bool_):
             return self.pipeline.cast(self.number_of(x.item(), operation), x.dtype.name)
+        if isinstance(x, tuple | list):
+            from .arrays import asarray
+
+            return asarray(x).number
         if framework_of(x).owns(x):
             raise TypeError(
                 f"{operation} was given an array of shape {tuple(x.shape)} that the fused function could not read "
@@ -84,6 +88,10 @@ def _operator(name: str, reflected: bool = False) -> Callable[..., "Value"]:
         return self.trace.apply(name, *((*others, self) if reflected else (self, *others)))
 
     return method
+
+
+def _in_place(name: str) -> Callable[..., "Value"]:
+    return lambda self, other: self.become(self.trace.apply(name, self, other))
 
 
 def _logical(name: str) -> Callable[..., "Value"]:
@@ -114,18 +122,29 @@ _UNKNOWN = "the value is not known while the function is traced"
 class Value:
     """An array or a number of a pipeline, with NumPy's attributes and methods."""
 
-    __slots__ = ("base", "given", "number", "shape", "trace", "type_name")
+    __slots__ = ("base", "changed_view", "given", "number", "shape", "trace", "type_name")
 
     def __init__(self, trace: Trace, number: int) -> None:
         self.trace, self.number = trace, number
         self.type_name, self.shape = trace.pipeline.array(number)
         self.given = False  # Whether it stands for the caller's own array.
         self.base: tuple[Value, int] | None = None  # What NumPy's result would be a view of, with its number then.
+        self.changed_view: Value | None = None  # One of its views that has values which it lacks.
 
     def then(self, operation: str, *arguments: Any) -> "Value":
         """The result of one of the pipeline's methods, whose first argument is this value."""
         number = getattr(self.trace.pipeline, operation)(self.trace.number_of(self, operation), *arguments)
         return self._viewed(self.trace.value(number)) if operation in _VIEWS else self.trace.value(number)
+
+    def become(self, new: "Value") -> "Value":
+        """As after `x += y`: every name for this array has the new values, unless the package only rebinds one."""
+        fits = self.ndim and new.shape == self.shape and ("complex" in self.type_name) == ("complex" in new.type_name)
+        if self.trace.package == "JAX" or not fits or not any(kind in self.type_name for kind in ("float", "complex")):
+            return new
+        self.number = new.astype(self.type_name).number
+        if self.base is not None:
+            self.base[0].changed_view = self
+        return self
 
     def _viewed(self, view: "Value") -> "Value":
         view.base = self.base or (self, self.number)
@@ -171,6 +190,8 @@ class Value:
     __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
     __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
     __pow__, __rpow__ = _operator("power"), _operator("power", True)
+    __iadd__, __isub__ = _in_place("add"), _in_place("subtract")
+    __imul__, __itruediv__, __ipow__ = _in_place("multiply"), _in_place("divide"), _in_place("power")
     __neg__, __pos__, __abs__ = _operator("negative"), _operator("positive"), _operator("absolute")
     __lt__, __le__ = _operator("less"), _operator("less_equal")
     __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
@@ -249,6 +270,8 @@ class Value:
         if self.given or self.base is not None:
             what = "an argument or a captured array" if self.given else "a view of another array"
             raise TypeError(f"assignment to elements of {what} cannot be fused: assign to a copy of it")
+        if new is self.changed_view:  # As in x[0] += 1.
+            self.changed_view = None
         self.number = assigned(self, index, new).number
 
     def selection(self, index: Any) -> tuple[dict[int, tuple[int, int, int]], list[int] | None]:

@@ -1,6 +1,7 @@
 """scipy.fft's helpers: fast lengths, frequencies and shifts."""
 
 import bisect
+import importlib
 import operator
 from typing import Any
 
@@ -31,22 +32,36 @@ def prev_fast_len(target: int, real: bool = False) -> int:
     return bisect.bisect_right(range(1, length + 1), length, key=next_fast_length)
 
 
-def _frequencies(name: str, n: int, d: float, xp: Any, device: Any) -> Array:
+def _frequencies(name: str, n: int, d: float, xp: Any, device: Any, dtype: Any) -> Array:
     trace = None if compiling() else current_trace()
-    if trace is None:
-        return getattr((xp or np).fft, name)(n, d=d, **({} if device is None else {"device": device}))
-    bins = trace.value(trace.pipeline.arange("float64", n if name == "fftfreq" else n // 2 + 1))
-    return (np.where(bins < (n + 1) // 2, bins, bins - n) if name == "fftfreq" else bins) * (1 / (n * d))
+    if trace is not None:
+        if dtype is None and _is_pytorchs(xp, device, dtype):
+            dtype = importlib.import_module("torch").get_default_dtype()
+        bins = trace.value(trace.pipeline.arange("float64", n if name == "fftfreq" else n // 2 + 1))
+        result: Array = (np.where(bins < (n + 1) // 2, bins, bins - n) if name == "fftfreq" else bins) * (1 / (n * d))
+    elif _is_pytorchs(xp, device, dtype):
+        import torch
+
+        return getattr(torch.fft, name)(n, d=d, device=device, dtype=dtype)
+    else:
+        result = getattr((xp or np).fft, name)(n, d=d, **({} if device is None else {"device": device}))
+    return result if dtype is None else result.astype(dtype)
 
 
-def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
-    """The frequencies of fft's bins for a sample spacing d, as an array of the package `xp`."""
-    return _frequencies("fftfreq", n, d, xp, device)
+def _is_pytorchs(xp: Any, device: Any, dtype: Any) -> bool:
+    if xp is not None:
+        return bool(xp.__name__ == "torch")
+    return "torch" in (type(device).__module__, type(dtype).__module__) or (isinstance(device, str) and device != "cpu")
 
 
-def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None) -> Array:
-    """The frequencies of rfft's bins for a sample spacing d, as an array of the package `xp`."""
-    return _frequencies("rfftfreq", n, d, xp, device)
+def fftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None, dtype: Any = None) -> Array:
+    """The frequencies of fft's bins for a sample spacing d. They are NumPy's, unless a keyword is another package's."""
+    return _frequencies("fftfreq", n, d, xp, device, dtype)
+
+
+def rfftfreq(n: int, d: float = 1.0, *, xp: Any = None, device: Any = None, dtype: Any = None) -> Array:
+    """The same for rfft's bins."""
+    return _frequencies("rfftfreq", n, d, xp, device, dtype)
 
 
 def _shift(x: Array, axes: Integers | None, dim: Integers | None, sign: int) -> Array:

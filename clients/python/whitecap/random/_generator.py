@@ -37,7 +37,8 @@ class Generator(Continuous, Discrete, Sampling):
 
 
 def _is_device_scalar(x: Any) -> bool:
-    return getattr(x, "ndim", None) == 0 and not isinstance(x, (np.ndarray, np.generic))
+    scalar = getattr(x, "ndim", None) == 0 and not isinstance(x, (np.ndarray, np.generic))
+    return scalar or type(x).__name__.endswith("Tracer")
 
 
 class _Lock:

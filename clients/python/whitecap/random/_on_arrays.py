@@ -28,15 +28,15 @@ def _is_foreign(x: Any) -> bool:
 def position_of(seed: Any, stream: Any) -> Array:
     """A seed and a stream, of which at least one is an array, at offset 0."""
     like = leader(seed, stream)
-    for name, x in (("seed", seed), ("stream", stream)):
-        if (
-            (not str(x.dtype).removeprefix("torch.").startswith(("int", "uint")) or x.ndim)
-            if _is_foreign(x)
-            else not hasattr(x, "__index__")
-        ):
-            raise TypeError(f"the {name} must be one integer, not {x!r}")
-    words = [x if _is_foreign(x) else word(x, name) for name, x in (("seed", seed), ("stream", stream))]
-    return framework_of(like).pack([*words, 0], like)
+    return framework_of(like).pack([_word(seed, "seed"), _word(stream, "stream"), 0], like)
+
+
+def _word(x: Any, name: str) -> Any:
+    if not _is_foreign(x) and hasattr(x, "__index__"):
+        return word(x, name)
+    if _is_foreign(x) and x.ndim == 0 and str(x.dtype).removeprefix("torch.").startswith(("int", "uint", "key<fry>")):
+        return x
+    raise TypeError(f"the {name} must be one integer, or a key of jax.random.key's default kind, not {x!r}")
 
 
 def draw(engine: str, position: Array, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Array, Array]:

@@ -5,6 +5,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 
 from .. import _native
+from .._arrays import eager
 from .._devices import context
 from .._problems import word
 from ._seeds import FORKABLE, Seed, fresh_seed, seed_words
@@ -24,6 +25,7 @@ def number_of(what: str, name: str, names: list[str]) -> int:
 
 
 class Position:
+    @eager
     def __init__(
         self, seed: Seed = None, engine: Engine = "philox", stream: int | None = None, *, ordering: Ordering = "native"
     ) -> None:
