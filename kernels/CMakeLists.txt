@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp ir/*.cpp fft/*.cpp backends/*.cpp)
 add_library(whitecap_kernels STATIC ${sources})
-target_include_directories(whitecap_kernels PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(whitecap_kernels PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(whitecap_kernels PUBLIC Threads::Threads)
 
 # The interpreter's loops are written for the vectoriser, whatever the build type.

@@ -37,6 +37,7 @@ configure_file(sobol/packed.cpp.in packed.cpp @ONLY)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(whitecap_rng STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp ${CMAKE_CURRENT_BINARY_DIR}/packed.cpp)
 target_include_directories(whitecap_rng PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(whitecap_rng PUBLIC whitecap_kernels)
 # The values are a format, whatever flags the rest of a build has.
 target_compile_options(whitecap_rng PRIVATE -fno-fast-math -ffp-contract=off)
 # At -O2, GCC vectorises no loop with a remainder or a choice. Neither option changes a value.

@@ -9,6 +9,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/support/strides.hpp"
+
 namespace whitecap::rng {
 namespace {
 
@@ -48,22 +50,12 @@ void check_extents(const whitecap_block& block, const std::int64_t* whole) {
   }
 }
 
-/// Each stride must clear all that the smaller strides span.
 void check_strides(const whitecap_block& block) {
-  std::vector<std::pair<i64, int>> sizes;
-  for (int axis = 0; axis < block.rank; ++axis) {
-    if (block.shape[axis] > 1) sizes.emplace_back(std::abs(std::max(block.strides[axis], -INT64_MAX)), axis);
-  }
-  std::ranges::sort(sizes);
-  i64 span = 1;
-  for (const auto& [size, axis] : sizes) {
-    if (size < span) {
-      throw std::invalid_argument(on_axis(axis) + "stride " + std::to_string(block.strides[axis]) +
-                                  " makes elements overlap or interleave (the smaller strides span " +
-                                  std::to_string(span) + ")");
-    }
-    span = within_limit(size, block.shape[axis] - 1, span, span_bits, "the view spans");
-  }
+  if (block.rank == 0 || (block.rank == 1 && block.strides[0] == 1)) return;  // A small fill has no time to allocate.
+  const auto name = [](std::size_t axis) { return "axis " + std::to_string(axis); };
+  kernels::check_strides(
+      kernels::extents_of({block.shape, block.shape + block.rank}, {block.strides, block.strides + block.rank}), true,
+      name);
 }
 
 /// An axis's stride in each parameter's array. Widens the bounds of those arrays by it.

@@ -39,10 +39,7 @@ struct Numbers {
     if (type == Type::f32) return at<float>(i);
     if (type == Type::bf16) return Format<BFloat16>::widen(at<BFloat16>(i));
     if (type == Type::u64) return static_cast<double>(at<u64>(i));
-    if (type != Type::f16) return static_cast<double>(whole(i));
-    const float wide = Format<Half>::widen(at<Half>(i));
-    // Infinities and NaNs widen to 65536 and beyond, and need the rest of their exponent.
-    return magnitude(wide) < 65536 ? wide : bits_as<float>(bits_as<u32>(wide) | 0x7f800000);
+    return type == Type::f16 ? Format<Half>::widen(at<Half>(i)) : static_cast<double>(whole(i));
   }
 
  private:

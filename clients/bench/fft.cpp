@@ -103,7 +103,7 @@ class Run {
     if (bench_.describe) std::cout << '\n' << plans.ours->describe(each.placement()) << '\n';
 
     Figures figures = {{"batch", transform.batch},
-                       {"passes", clients::pass_count(plans.ours->describe(each.placement()))},
+                       {"passes", plans.ours->facts(each.placement()).passes},
                        {"workspace_mib", static_cast<double>(plans.ours->workspace(each.placement())) / (1 << 20)}};
     if (each.vkfft_copies > 0) figures["vkfft_copies"] = each.vkfft_copies;
 

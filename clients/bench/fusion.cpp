@@ -185,7 +185,7 @@ class Contests {
     const Floats from = noise(bytes / sizeof(float));
     const Floats to = array(from.size());
     std::vector<Work> rivals{[&] { device_.copy(to.data(), from.data(), bytes); }, [&] { plan.execute(execution); }};
-    Figures figures{{"passes", clients::pass_count(plan.describe())}};
+    Figures figures{{"passes", plan.facts().passes}};
     const Floats expected = array(vendor_ ? output_size : 0);
     if (vendor_) {
       rivals.emplace_back([steps = compose(expected)] {

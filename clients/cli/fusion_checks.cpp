@@ -26,8 +26,7 @@ Outcome convolution(const Context& context, whitecap_precision precision, std::i
     for (std::size_t j = 0; j < h.size(); ++j) expected[i + j] += x[i].real() * h[j].real();
   }
   const Transform each{WHITECAP_R2C, precision, {next_fast_length(length + taps)}};
-  return compare(to_signal(output.download(), precision, false), expected, 3 * error_bound(each),
-                 clients::pass_count(plan.describe()));
+  return compare(to_signal(output.download(), precision, false), expected, 3 * error_bound(each), plan.facts().passes);
 }
 
 /// Rows of 300 values are weighed by a load hook and padded, and a store hook takes the power of their first 100 bins.
@@ -48,8 +47,7 @@ Outcome hooks(const Context& context) {
   for (std::size_t i = 0; i < weighed.size(); ++i) weighed[i] *= static_cast<long double>(i % stored % 4);
   Signal expected = with_row_length(expected_output(transform, with_row_length(weighed, stored, 512)), 257, kept);
   for (auto& bin : expected) bin = std::norm(bin);
-  return compare(to_signal(output, WHITECAP_F32, false), expected, 2 * error_bound(transform),
-                 clients::pass_count(plan.describe()));
+  return compare(to_signal(output, WHITECAP_F32, false), expected, 2 * error_bound(transform), plan.facts().passes);
 }
 
 /// On the CPU hooks need a C++ compiler, which nothing else does.
@@ -75,7 +73,7 @@ Outcome random_field(const Context& context, whitecap_precision precision) {
       .execute({.output = modes.data(), .seed = 11});
   return compare(to_signal(values.download(), precision, false),
                  expected_output(transform, to_signal(modes, precision, true)),
-                 error_bound(transform) + epsilon(precision), clients::pass_count(plan.describe()));
+                 error_bound(transform) + epsilon(precision), plan.facts().passes);
 }
 
 /// Two inputs and two outputs, a broadcast, a scalar, transforms that share passes, and a sum.
@@ -110,7 +108,7 @@ Outcome pipeline(const Context& context, whitecap_precision precision, const cli
   for (std::size_t i = 0; i < expected.size(); ++i) energies[i / weights.size()] += std::norm(expected[i]);
 
   const double bound = 3 * error_bound(transform);
-  const int passes = clients::pass_count(plan.describe());
+  const int passes = plan.facts().passes;
   const Outcome summed = compare(to_signal(sums.download(), precision, true), energies, bound, passes);
   return summed.passed ? compare(to_signal(results.download(), precision, true), expected, bound, passes) : summed;
 }
@@ -120,7 +118,7 @@ Outcome pipeline(const Context& context, whitecap_precision precision, const cli
 std::vector<Check> fusion_checks() {
   std::vector<Check> checks = {{"hooks and padding f32", hooks_if_possible}};
   for (const whitecap_precision precision : {WHITECAP_F32, WHITECAP_F64}) {
-    const std::string& name = clients::precision_name(precision);
+    const std::string name = clients::precision_name(precision);
     checks.insert(checks.end(),
                   {{"convolution " + name + " 700 by 301",
                     [=](const Context& context) { return convolution(context, precision, 700, 301); }},

@@ -1,6 +1,8 @@
 // Compares which transforms of a batch are finite before and after.
 #include "clients/cli/result_range.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <sstream>
 
 #include "clients/cli/storage.hpp"
@@ -9,42 +11,41 @@
 namespace whitecap::cli {
 namespace {
 
+using clients::Shape;
+
 /// For each transform of the batch, whether one side of it is finite.
-std::vector<bool> finite_entries(const Problem& problem, std::span<const std::byte> data, bool complex,
-                                 std::int64_t whitecap_axis::*stride) {
-  std::size_t entries = 1;
-  for (const whitecap_axis& axis : problem.batch_axes) entries *= axis.length;
-  std::vector<bool> finite(entries, true);
-  const std::size_t size = clients::real_bytes(problem.precision) * (complex ? 2 : 1);
+std::vector<bool> finite_entries(const ArrayProblem& problem, const Shape& shape, std::span<const std::byte> data) {
+  Shape batch = shape;
+  for (const int axis : problem.axes) batch[axis] = 1;
+  std::vector<bool> finite(clients::element_count(batch), true);
+  const Shape strides = clients::row_major_strides(shape);
+  const std::size_t size = data.size() / clients::element_count(shape);
   for (std::size_t element = 0; element < data.size() / size; ++element) {
     if (all_finite(data.subspan(element * size, size), problem.precision)) continue;
     std::size_t entry = 0;
-    for (const whitecap_axis& axis : problem.batch_axes)
-      entry = entry * axis.length + element / axis.*stride % axis.length;
+    for (std::size_t k = 0; k < batch.size(); ++k) entry = entry * batch[k] + element / strides[k] % batch[k];
     finite[entry] = false;
   }
   return finite;
 }
 
-bool overflowed(const Problem& problem, const std::vector<std::byte>& input, const std::vector<std::byte>& output) {
-  if (all_finite(output, problem.precision)) return false;
-  const auto before = finite_entries(problem, input, problem.kind != WHITECAP_R2C, &whitecap_axis::input_stride);
-  const auto after = finite_entries(problem, output, problem.kind != WHITECAP_C2R, &whitecap_axis::output_stride);
-  for (std::size_t entry = 0; entry < before.size(); ++entry) {
-    if (before[entry] && !after[entry]) return true;
-  }
-  return false;
+bool overflowed(const std::vector<bool>& before, const std::vector<bool>& after) {
+  return !std::ranges::equal(before, after, std::less_equal{});
 }
 
 }  // namespace
 
-void require_result_in_range(const Problem& problem, const std::vector<std::byte>& input,
-                             const std::vector<std::byte>& output, double scale) {
+void require_result_in_range(const ArrayProblem& problem, const std::vector<std::byte>& input,
+                             const Shape& output_shape, const std::vector<std::byte>& output, double scale) {
   const whitecap_precision precision = problem.precision;
+  const bool finite = all_finite(output, precision);
   const double largest = largest_magnitude(input, precision);
-  const bool vanished = largest > 0 && largest * scale < least_normal(precision) && all_finite(output, precision) &&
-                        largest_magnitude(output, precision) == 0;
-  if (!vanished && !overflowed(problem, input, output)) return;
+  const bool vanished =
+      finite && largest > 0 && largest * scale < least_normal(precision) && largest_magnitude(output, precision) == 0;
+  if (finite
+          ? !vanished
+          : !overflowed(finite_entries(problem, problem.shape, input), finite_entries(problem, output_shape, output)))
+    return;
   std::ostringstream message;
   message << "the transform of values up to " << largest << " is too " << (vanished ? "small" : "large") << " for "
           << clients::precision_name(precision)

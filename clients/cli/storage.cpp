@@ -1,45 +1,23 @@
-// Both 16-bit formats are IEEE 754 layouts that differ only in where the exponent ends, so one routine serves both.
 #include "clients/cli/storage.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
 #include "clients/common/transform.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::cli {
 namespace {
 
-constexpr int sign_bit = 0x8000;
-
-struct Format {
-  int fraction_bits;
-
-  int least_exponent() const { return 2 - (1 << (14 - fraction_bits)); }
-  int infinity() const { return sign_bit - (1 << fraction_bits); }
-};
-
-Format format_of(whitecap_precision precision) { return {precision == WHITECAP_F16 ? 10 : 7}; }
-
-double decode(int bits, Format format) {
-  const int magnitude = bits & ~sign_bit;
-  const int binade = std::max(0, (magnitude >> format.fraction_bits) - 1);
-  const int significand = magnitude - (binade << format.fraction_bits);
-  double value = std::ldexp(significand, format.least_exponent() + binade - format.fraction_bits);
-  if (magnitude >= format.infinity()) value = magnitude == format.infinity() ? INFINITY : NAN;
-  return bits == magnitude ? value : -value;
-}
-
-std::uint16_t encode(double value, Format format) {
-  int magnitude = std::isnan(value) ? sign_bit - 1 : format.infinity();
-  if (std::isfinite(value)) {
-    // A significand that rounds up to the next binade carries into the exponent by itself.
-    const int exponent = std::max(std::ilogb(value), format.least_exponent());
-    const auto significand = static_cast<int>(std::rint(std::ldexp(std::abs(value), format.fraction_bits - exponent)));
-    magnitude = std::min(((exponent - format.least_exponent()) << format.fraction_bits) + significand, magnitude);
-  }
-  return static_cast<std::uint16_t>(std::signbit(value) ? magnitude | sign_bit : magnitude);
+/// An inexact result has its last bit set, so that rounding it again to 16 bits equals rounding the double once.
+float rounded_to_odd(double value) {
+  const auto nearest = static_cast<float>(value);
+  if (nearest == value || std::isnan(value)) return nearest;
+  const float inner = std::abs(nearest) > std::abs(value) ? std::nextafter(nearest, 0.0F) : nearest;
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(inner) | 1);
 }
 
 template <class Stored>
@@ -52,13 +30,13 @@ void store(Stored value, std::byte* bytes) {
 double load_number(const std::byte* bytes, whitecap_precision precision) {
   if (precision == WHITECAP_F64) return load<double>(bytes);
   if (precision == WHITECAP_F32) return load<float>(bytes);
-  return decode(load<std::uint16_t>(bytes), format_of(precision));
+  return (precision == WHITECAP_F16 ? half::from_f16 : half::from_bf16)(load<std::uint16_t>(bytes));
 }
 
 void store_number(double value, std::byte* bytes, whitecap_precision precision) {
   if (precision == WHITECAP_F64) return store(value, bytes);
   if (precision == WHITECAP_F32) return store(static_cast<float>(value), bytes);
-  store(encode(value, format_of(precision)), bytes);
+  store((precision == WHITECAP_F16 ? half::to_f16 : half::to_bf16)(rounded_to_odd(value)), bytes);
 }
 
 std::vector<std::byte> widened_to_f32(const std::vector<std::byte>& numbers, whitecap_precision precision) {
@@ -91,7 +69,7 @@ double least_normal(whitecap_precision precision) {
 
 double epsilon(whitecap_precision precision) {
   if (precision == WHITECAP_F64) return 0x1p-52;
-  return precision == WHITECAP_F32 ? 0x1p-23 : std::ldexp(1, -format_of(precision).fraction_bits);
+  return precision == WHITECAP_F32 ? 0x1p-23 : precision == WHITECAP_F16 ? 0x1p-10 : 0x1p-7;
 }
 
 }  // namespace whitecap::cli

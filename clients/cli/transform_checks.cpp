@@ -23,7 +23,7 @@ Outcome run(const Case& test, const Context& context) {
                                     test.how.inverse);
   for (auto& value : expected) value *= test.how.scale;
   return compare(output, expected, error_bound(transform) + (test.how.scale != 1 ? epsilon(transform.precision) : 0),
-                 clients::pass_count(plan.describe(test.how.in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE)));
+                 plan.facts(test.how.in_place ? WHITECAP_IN_PLACE : WHITECAP_OUT_OF_PLACE).passes);
 }
 
 std::vector<Case> cases() {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 #include <stdexcept>
 
 namespace whitecap::clients {
@@ -62,18 +63,22 @@ Shape row_major_strides(const Shape& shape) {
   return strides;
 }
 
-const std::string& engine_name(whitecap_engine engine) { return name_of(engine_names, engine); }
-
-const std::string& precision_name(whitecap_precision precision) { return name_of(precision_names, precision); }
-
 std::size_t real_bytes(whitecap_precision precision) {
   return precision == WHITECAP_F64 ? 8 : precision == WHITECAP_F32 ? 4 : 2;
 }
 
+std::vector<std::string> kind_names() {
+  std::vector<std::string> names;
+  for (const whitecap_kind kind : {WHITECAP_C2C, WHITECAP_R2C, WHITECAP_C2R})
+    names.emplace_back(whitecap_kind_name(kind));
+  for (const auto& [name, kind] : names_from(whitecap_r2r_kind_name)) names.push_back(name);
+  return names;
+}
+
 void Transform::set_kind(const std::string& name) {
-  const auto number = static_cast<int>(std::ranges::find(kind_names, name) - kind_names.begin());
-  kind = static_cast<whitecap_kind>(std::min<int>(number, WHITECAP_R2R));
-  r2r_kind = static_cast<whitecap_r2r_kind>(number - kind);
+  const auto fourier = names_from(whitecap_kind_name);
+  kind = fourier.contains(name) ? fourier.at(name) : WHITECAP_R2R;
+  if (kind == WHITECAP_R2R) r2r_kind = names_from(whitecap_r2r_kind_name).at(name);
 }
 
 Shape Transform::input_shape() const { return kind == WHITECAP_C2R ? halved(shape) : shape; }
@@ -84,31 +89,19 @@ std::size_t Transform::input_bytes() const { return array_bytes(*this, input_sha
 std::size_t Transform::output_bytes() const { return array_bytes(*this, output_shape(), has_complex_output()); }
 
 std::string Transform::name() const {
-  return kind_names.at(kind + (kind == WHITECAP_R2R ? int{r2r_kind} : 0)) + " " + precision_name(precision) + " " +
-         shape_text(shape);
+  return std::string(kind == WHITECAP_R2R ? whitecap_r2r_kind_name(r2r_kind) : whitecap_kind_name(kind)) + " " +
+         precision_name(precision) + " " + shape_text(shape);
 }
 
 Problem dense_problem(const Transform& transform, whitecap_placement placement) {
-  Shape input = transform.input_shape();
-  Shape output = transform.output_shape();
-  if (placement == WHITECAP_IN_PLACE && transform.kind == WHITECAP_R2C) input.back() = 2 * output.back();
-  if (placement == WHITECAP_IN_PLACE && transform.kind == WHITECAP_C2R) output.back() = 2 * input.back();
-  const Shape input_strides = row_major_strides(input);
-  const Shape output_strides = row_major_strides(output);
-
+  Shape shape = transform.shape;
+  std::vector<int> axes(shape.size());
+  std::iota(axes.begin(), axes.end(), -static_cast<int>(axes.size()));
+  if (transform.batch != 1) shape.insert(shape.begin(), transform.batch);
   Problem problem{transform.kind, transform.precision};
-  for (std::size_t axis = 0; axis < transform.shape.size(); ++axis) {
-    problem.axes.push_back({transform.shape[axis], input_strides[axis], output_strides[axis]});
-  }
-  if (transform.kind == WHITECAP_R2R) problem.r2r_kinds.assign(problem.axes.size(), transform.r2r_kind);
-  if (transform.batch != 1) {
-    problem.batch_axes.push_back({transform.batch, input[0] * input_strides[0], output[0] * output_strides[0]});
-  }
+  problem.set_shape(shape, axes, {}, {}, placement);
+  if (transform.kind == WHITECAP_R2R) problem.r2r_kinds.assign(axes.size(), transform.r2r_kind);
   return problem;
-}
-
-int pass_count(const std::string& description) {
-  return std::stoi(description.substr(description.rfind('\n', description.size() - 2) + 1));
 }
 
 }  // namespace whitecap::clients

@@ -26,11 +26,8 @@ std::string shape_text(const Shape& shape);
 std::int64_t element_count(const Shape& shape);
 Shape row_major_strides(const Shape& shape);
 
-/// The first three whitecap_kinds, then each whitecap_r2r_kind.
-inline const std::vector<std::string> kind_names = {"c2c",  "r2c",  "c2r",  "dct1", "dct2", "dct3",
-                                                    "dct4", "dst1", "dst2", "dst3", "dst4"};
-inline const std::map<std::string, whitecap_precision> precision_names = {
-    {"f32", WHITECAP_F32}, {"f64", WHITECAP_F64}, {"f16", WHITECAP_F16}, {"bf16", WHITECAP_BF16}};
+/// Those of the Fourier transforms, then those of the cosine and sine transforms.
+std::vector<std::string> kind_names();
 
 /// Every value of an enumeration, from the library's function that names them.
 template <class Value>
@@ -41,14 +38,15 @@ std::map<std::string, Value> names_from(const char* (*name_of)(Value)) {
 }
 
 inline const std::map<std::string, whitecap_engine> engine_names = names_from(whitecap_engine_name);
+inline const std::map<std::string, whitecap_precision> precision_names = names_from(whitecap_precision_name);
 
 template <class Value>
 const std::string& name_of(const std::map<std::string, Value>& names, Value value) {
   return std::ranges::find_if(names, [&](const auto& entry) { return entry.second == value; })->first;
 }
 
-const std::string& engine_name(whitecap_engine engine);
-const std::string& precision_name(whitecap_precision precision);
+inline std::string engine_name(whitecap_engine engine) { return whitecap_engine_name(engine); }
+inline std::string precision_name(whitecap_precision precision) { return whitecap_precision_name(precision); }
 
 /// The bytes of one real number.
 std::size_t real_bytes(whitecap_precision precision);
@@ -78,8 +76,5 @@ struct Transform {
 
 /// In place, the rows of real data are padded to hold the complex side.
 Problem dense_problem(const Transform& transform, whitecap_placement placement = WHITECAP_OUT_OF_PLACE);
-
-/// The number of passes in a plan's description, whose last line starts with it.
-int pass_count(const std::string& description);
 
 }  // namespace whitecap::clients

@@ -32,6 +32,15 @@ typedef enum whitecap_r2r_kind WHITECAP_INT {
   WHITECAP_DST4 = 7
 } whitecap_r2r_kind;
 
+/** "c2c", "r2c", "c2r" or "r2r"; NULL past the last, as for the next two. */
+WHITECAP_API const char* whitecap_kind_name(whitecap_kind kind);
+
+/** "dct1" to "dct4", and "dst1" to "dst4". */
+WHITECAP_API const char* whitecap_r2r_kind_name(whitecap_r2r_kind kind);
+
+/** "f32", "f64", "f16" or "bf16". */
+WHITECAP_API const char* whitecap_precision_name(whitecap_precision precision);
+
 /** Forward is exp(-2 pi i jk / n). Only C2C plans read the direction. */
 typedef enum whitecap_direction WHITECAP_INT { WHITECAP_FORWARD = 0, WHITECAP_INVERSE = 1 } whitecap_direction;
 
@@ -62,6 +71,16 @@ typedef struct whitecap_problem {
   const whitecap_r2r_kind* r2r_kinds; /**< For R2R, one per axis. */
   unsigned flags;                     /**< Any of whitecap_plan_flag. */
 } whitecap_problem;
+
+/**
+ * Sets the axes and batch axes of a problem that has its `kind` and `rank`, from arrays of `dimensions` axes. `axes`
+ * lists those to transform, and `storage` has room for all. `shape` is the real side's for R2C and C2R. NULL strides
+ * mean dense and row-major; in place, the halved axis of real data is then padded to 2 (n / 2 + 1).
+ */
+WHITECAP_API whitecap_status whitecap_problem_set_shape(whitecap_problem* problem, whitecap_placement placement,
+                                                        int dimensions, const int64_t* shape,
+                                                        const int64_t* input_strides, const int64_t* output_strides,
+                                                        const int* axes, whitecap_axis* storage);
 
 /** Everything one execution can be given. Start from whitecap_execution_defaults(). */
 typedef struct whitecap_execution {
@@ -116,6 +135,17 @@ WHITECAP_API whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, wh
 /** The exact workspace of one execution. Compiles nothing. */
 WHITECAP_API whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, whitecap_placement placement,
                                                      size_t* bytes);
+
+/** What one execution of a plan does. */
+typedef struct whitecap_facts {
+  int passes; /**< Its trips through memory. */
+  size_t workspace_bytes;
+  double scale; /**< The factor of the plan's own norm, or 1. */
+} whitecap_facts;
+
+/** The facts of one placement. Compiles nothing. */
+WHITECAP_API whitecap_status whitecap_plan_facts(const whitecap_plan* plan, whitecap_placement placement,
+                                                 whitecap_facts* facts);
 
 /** The passes as text, to be freed with whitecap_text_free. Compiles nothing. */
 WHITECAP_API whitecap_status whitecap_plan_describe(const whitecap_plan* plan, whitecap_placement placement,

@@ -12,6 +12,14 @@
 
 namespace whitecap {
 
+/// A list for the C API: null if it is empty, and otherwise it must have `size` items.
+template <typename Item>
+const Item* list_or_null(const std::vector<Item>& list, std::size_t size, const std::string& name) {
+  if (list.empty() || list.size() == size) return list.empty() ? nullptr : list.data();
+  throw Error(WHITECAP_INVALID_ARGUMENT,
+              name + " has " + std::to_string(list.size()) + " items, not " + std::to_string(size));
+}
+
 /// A whitecap_problem that owns its lists.
 struct Problem {
   whitecap_kind kind = WHITECAP_C2C;
@@ -20,6 +28,24 @@ struct Problem {
   std::vector<whitecap_axis> batch_axes{};
   std::vector<whitecap_r2r_kind> r2r_kinds{};
   unsigned flags = 0;
+
+  /// Sets the axes and batch axes from arrays' shape and strides, as whitecap_problem_set_shape. Empty strides are
+  /// dense.
+  void set_shape(const std::vector<std::int64_t>& shape, const std::vector<int>& transformed,
+                 const std::vector<std::int64_t>& input_strides = {},
+                 const std::vector<std::int64_t>& output_strides = {},
+                 whitecap_placement placement = WHITECAP_OUT_OF_PLACE) {
+    whitecap_problem made{};
+    made.kind = kind;
+    made.rank = static_cast<int>(transformed.size());
+    std::vector<whitecap_axis> storage(shape.size());
+    check(whitecap_problem_set_shape(&made, placement, static_cast<int>(shape.size()), shape.data(),
+                                     list_or_null(input_strides, shape.size(), "input_strides"),
+                                     list_or_null(output_strides, shape.size(), "output_strides"), transformed.data(),
+                                     storage.data()));
+    axes.assign(made.axes, made.axes + made.rank);
+    batch_axes.assign(made.batch_axes, made.batch_axes + made.batch_rank);
+  }
 
   /// Valid until this problem changes.
   [[nodiscard]] whitecap_problem view() const {
@@ -65,7 +91,7 @@ struct Execution {
 /// An immutable transform. Copies share it, as may any number of threads and streams.
 class Plan {
  public:
-  /// For any problem. Kernels compile at a placement's first execution, or in `prepare`.
+  /// For any problem. A GPU interprets the first executions while its kernels compile; see `prepare`.
   Plan(const Context& context, const whitecap_problem& problem)
       : handle_(handle_of(whitecap_plan_destroy, whitecap_plan_create, context.get(), &problem)) {}
 
@@ -82,16 +108,21 @@ class Plan {
 
   [[nodiscard]] whitecap_plan* get() const { return handle_.get(); }
 
-  /// Compiles a placement now, so that its first execution does not.
+  /// Compiles a placement now, so that every execution has its full speed.
   void prepare(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
     check(whitecap_plan_prepare(get(), placement));
   }
 
+  /// Its passes, workspace and scale. Compiles nothing.
+  [[nodiscard]] whitecap_facts facts(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
+    whitecap_facts facts{};
+    check(whitecap_plan_facts(get(), placement, &facts));
+    return facts;
+  }
+
   /// The exact bytes that one execution borrows. Compiles nothing.
   [[nodiscard]] std::size_t workspace(whitecap_placement placement = WHITECAP_OUT_OF_PLACE) const {
-    std::size_t bytes = 0;
-    check(whitecap_plan_workspace(get(), placement, &bytes));
-    return bytes;
+    return facts(placement).workspace_bytes;
   }
 
   /// The passes as text. Compiles nothing.

@@ -259,6 +259,9 @@ WHITECAP_API whitecap_status whitecap_pipeline_plan_prepare(const whitecap_pipel
 /** The exact workspace of one execution. */
 WHITECAP_API whitecap_status whitecap_pipeline_plan_workspace(const whitecap_pipeline_plan* plan, size_t* bytes);
 
+/** As whitecap_plan_facts. */
+WHITECAP_API whitecap_status whitecap_pipeline_plan_facts(const whitecap_pipeline_plan* plan, whitecap_facts* facts);
+
 /** The passes as text, to be freed with whitecap_text_free. The last line reads like "2 passes, 0 bytes of workspace".
  */
 WHITECAP_API whitecap_status whitecap_pipeline_plan_describe(const whitecap_pipeline_plan* plan, char** text);

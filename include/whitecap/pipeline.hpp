@@ -298,12 +298,15 @@ class PipelinePlan {
   /// Compiles the plan now, so that its first execution does not.
   void prepare() const { check(whitecap_pipeline_plan_prepare(get())); }
 
-  /// The exact bytes that one execution borrows.
-  [[nodiscard]] std::size_t workspace() const {
-    std::size_t bytes = 0;
-    check(whitecap_pipeline_plan_workspace(get(), &bytes));
-    return bytes;
+  /// Its passes and workspace.
+  [[nodiscard]] whitecap_facts facts() const {
+    whitecap_facts facts{};
+    check(whitecap_pipeline_plan_facts(get(), &facts));
+    return facts;
   }
+
+  /// The exact bytes that one execution borrows.
+  [[nodiscard]] std::size_t workspace() const { return facts().workspace_bytes; }
 
   /// The passes as text.
   [[nodiscard]] std::string describe() const { return text_of(whitecap_pipeline_plan_describe, get()); }

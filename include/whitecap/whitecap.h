@@ -10,6 +10,7 @@
 #include "whitecap/random.h"
 #include "whitecap/sampling.h"
 #include "whitecap/sobol.h"
+#include "whitecap/transform.h"
 #include "whitecap/wisdom.h"
 
 #endif

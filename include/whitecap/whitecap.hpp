@@ -8,6 +8,7 @@
 #include "whitecap/pipeline.hpp"
 #include "whitecap/random.hpp"
 #include "whitecap/sobol.hpp"
+#include "whitecap/transform.hpp"
 #include "whitecap/whitecap.h"
 #include "whitecap/wisdom.hpp"
 

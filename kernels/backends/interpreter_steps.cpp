@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "kernels/ir/functions.hpp"
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels {
 
@@ -378,9 +378,9 @@ Loop widen_to(Scalar scalar, InstructionSet set) {
     case Scalar::f64:
       return compiled_for<each<std::identity{}, Real, double>>(set);
     case Scalar::f16:
-      return compiled_for<each<from_f16, Real, std::uint16_t>>(set);
+      return compiled_for<each<half::from_f16, Real, std::uint16_t>>(set);
     case Scalar::bf16:
-      return compiled_for<each<from_bf16, Real, std::uint16_t>>(set);
+      return compiled_for<each<half::from_bf16, Real, std::uint16_t>>(set);
     case Scalar::index:
       return compiled_for<each<std::identity{}, Signed, std::int32_t>>(set);
     case Scalar::i8:
@@ -405,8 +405,8 @@ std::uint8_t to_byte(Real x) {
 
 template <class Real>
 Loop narrow_from(Scalar scalar, InstructionSet set) {
-  if (scalar == Scalar::f16) return compiled_for<each<to_f16, std::uint16_t, Real>>(set);
-  if (scalar == Scalar::bf16) return compiled_for<each<to_bf16, std::uint16_t, Real>>(set);
+  if (scalar == Scalar::f16) return compiled_for<each<half::to_f16, std::uint16_t, Real>>(set);
+  if (scalar == Scalar::bf16) return compiled_for<each<half::to_bf16, std::uint16_t, Real>>(set);
   if (scalar == Scalar::index) return compiled_for<each<std::identity{}, std::int32_t, Signed>>(set);
   if (scalar == Scalar::u8) return compiled_for<each<to_byte<Real>, std::uint8_t, Real>>(set);
   if (scalar == Scalar::f64) return compiled_for<each<std::identity{}, double, Real>>(set);

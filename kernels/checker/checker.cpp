@@ -15,7 +15,7 @@
 #include "kernels/checker/types.hpp"
 #include "kernels/ir/builder.hpp"
 #include "kernels/ir/functions.hpp"
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -354,7 +354,7 @@ class Machine {
   static void read(Scalar scalar, const std::byte* place, Real& value) {
     const auto as = [&]<class T>(T) { value = static_cast<Real>(read_as<T>(place)); };
     if (scalar == Scalar::f16 || scalar == Scalar::bf16)
-      value = (scalar == Scalar::f16 ? from_f16 : from_bf16)(read_as<std::uint16_t>(place));
+      value = (scalar == Scalar::f16 ? half::from_f16 : half::from_bf16)(read_as<std::uint16_t>(place));
     if (scalar == Scalar::f32) as(float{});
     if (scalar == Scalar::f64) as(double{});
     if (scalar == Scalar::i8) as(std::int8_t{});
@@ -368,7 +368,7 @@ class Machine {
     if (scalar == Scalar::f64) return write_as(place, static_cast<double>(value));
     if (scalar == Scalar::f32) return write_as(place, static_cast<float>(value));
     if (scalar == Scalar::u8) return write_as(place, static_cast<std::uint8_t>(value));
-    write_as(place, (scalar == Scalar::f16 ? to_f16 : to_bf16)(static_cast<float>(value)));
+    write_as(place, (scalar == Scalar::f16 ? half::to_f16 : half::to_bf16)(static_cast<float>(value)));
   }
 
   const Program& program_;

@@ -15,7 +15,7 @@ function(whitecap_add_vector_width bytes)
   add_library(${name} OBJECT vectors/arithmetic.cpp vectors/moves.cpp vectors/strip_arithmetic.cpp
                              vectors/strip_moves.cpp ${butterflies})
   add_dependencies(${name} whitecap_butterflies_source)
-  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_compile_definitions(${name} PRIVATE WHITECAP_VECTOR_BYTES=${bytes})
   # They rely on inlining, whatever the build type.
   target_compile_options(${name} PRIVATE -O2 -ftree-vectorize -ffp-contract=fast -fno-math-errno ${ARGN})

@@ -8,7 +8,7 @@
 
 #include "kernels/ir/program.hpp"
 #include "kernels/ir/target.hpp"
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels {
 
@@ -82,9 +82,9 @@ Real evaluate(Function function, Real a, Real b, Real c) {
     case Function::round_to_f32:
       return static_cast<float>(a);
     case Function::round_to_f16:
-      return from_f16(to_f16(static_cast<float>(a)));
+      return half::from_f16(half::to_f16(static_cast<float>(a)));
     case Function::round_to_bf16:
-      return from_bf16(to_bf16(static_cast<float>(a)));
+      return half::from_bf16(half::to_bf16(static_cast<float>(a)));
     case Function::divide:
       return a / b;
     case Function::hypot:

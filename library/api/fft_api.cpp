@@ -1,4 +1,5 @@
 // The C entry points for plans and their execution.
+#include <algorithm>
 #include <array>
 
 #include "library/api/plans.hpp"
@@ -9,7 +10,7 @@ using namespace whitecap::library;
 
 namespace {
 
-std::shared_ptr<const FftPlan> plan_of(const whitecap_plan* handle) { return Plans::get(handle, "the plan"); }
+std::shared_ptr<const Plan> plan_of(const whitecap_plan* handle) { return Plans::get(handle, "the plan"); }
 
 whitecap_status plan_row_major(whitecap_context* context, const RowMajor& layout, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
@@ -18,7 +19,39 @@ whitecap_status plan_row_major(whitecap_context* context, const RowMajor& layout
   });
 }
 
+template <class Named>
+const char* name_up_to(int number, int last) {
+  return number >= 0 && number <= last ? whitecap::plan::name_of(static_cast<Named>(number)) : nullptr;
+}
+
 }  // namespace
+
+const char* whitecap_kind_name(whitecap_kind kind) { return name_up_to<whitecap::plan::Kind>(kind, WHITECAP_R2R); }
+
+const char* whitecap_r2r_kind_name(whitecap_r2r_kind kind) {
+  return name_up_to<whitecap::plan::Symmetry>(kind, WHITECAP_DST4);
+}
+
+const char* whitecap_precision_name(whitecap_precision precision) {
+  return name_up_to<whitecap::kernels::Scalar>(precision, WHITECAP_BF16);
+}
+
+whitecap_status whitecap_problem_set_shape(whitecap_problem* problem, whitecap_placement placement, int dimensions,
+                                           const int64_t* shape, const int64_t* input_strides,
+                                           const int64_t* output_strides, const int* axes, whitecap_axis* storage) {
+  return guard([&] {
+    whitecap_problem& given = required(problem, "the problem");
+    const whitecap::plan::Problem made = problem_of({given.kind, listed(shape, dimensions, "the shape"), input_strides,
+                                                     output_strides, listed(axes, given.rank, "axes")},
+                                                    is_in_place(placement));
+    std::ranges::transform(all_axes(made), &required(storage, "the storage"), [](const whitecap::plan::Axis& axis) {
+      return whitecap_axis{axis.length, axis.input_stride, axis.output_stride};
+    });
+    given.axes = storage;
+    given.batch_axes = storage + given.rank;
+    given.batch_rank = dimensions - given.rank;
+  });
+}
 
 whitecap_status whitecap_plan_create(whitecap_context* context, const whitecap_problem* problem, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
@@ -63,7 +96,14 @@ whitecap_status whitecap_plan_prepare(const whitecap_plan* plan, whitecap_placem
 whitecap_status whitecap_plan_workspace(const whitecap_plan* plan, whitecap_placement placement, size_t* bytes) {
   return guard([&] {
     size_t& result = required(bytes, "the pointer for the size");
-    result = plan_of(plan)->workspace_bytes(is_in_place(placement));
+    result = plan_of(plan)->facts(is_in_place(placement)).workspace_bytes;
+  });
+}
+
+whitecap_status whitecap_plan_facts(const whitecap_plan* plan, whitecap_placement placement, whitecap_facts* facts) {
+  return guard([&] {
+    whitecap_facts& result = required(facts, "the pointer for the facts");
+    result = plan_of(plan)->facts(is_in_place(placement));
   });
 }
 

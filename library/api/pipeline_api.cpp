@@ -26,12 +26,6 @@ Values values_in(Graph& graph, int count, const whitecap_value* numbers) {
   return values;
 }
 
-template <class Item>
-std::vector<Item> listed(const Item* first, int count, const char* name) {
-  const std::span<const Item> all = items(first, count, "the rank", name);
-  return {all.begin(), all.end()};
-}
-
 Mask mask_of(const unsigned char* flags, std::size_t count) {
   return flags == nullptr ? Mask(count, true) : Mask(flags, flags + count);
 }
@@ -59,7 +53,15 @@ whitecap_status create(whitecap_pipeline** pipeline, const Make& make) {
   });
 }
 
-TransformOptions options_of(const whitecap_transform& given) {
+bool keeps_axes(unsigned flags, const char* reduction) {
+  if (const unsigned unknown = flags & ~unsigned{WHITECAP_KEEP_AXES})
+    throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a " + reduction);
+  return flags != 0;
+}
+
+}  // namespace
+
+TransformOptions whitecap::library::options_of(const whitecap_transform& given) {
   TransformOptions options{
       .transform = {static_cast<plan::Kind>(checked(given.kind, WHITECAP_R2R, "kind")),
                     checked(given.direction, WHITECAP_INVERSE, "direction") == WHITECAP_INVERSE,
@@ -71,14 +73,6 @@ TransformOptions options_of(const whitecap_transform& given) {
     options.transform.symmetries.push_back(static_cast<plan::Symmetry>(checked(kind, WHITECAP_DST4, "R2R kind")));
   return options;
 }
-
-bool keeps_axes(unsigned flags, const char* reduction) {
-  if (const unsigned unknown = flags & ~unsigned{WHITECAP_KEEP_AXES})
-    throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a " + reduction);
-  return flags != 0;
-}
-
-}  // namespace
 
 const char* whitecap_dtype_name(whitecap_dtype dtype) {
   return dtype >= 0 && dtype < dtype_count ? name_of(type_numbered(dtype)) : nullptr;

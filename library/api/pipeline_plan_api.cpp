@@ -37,6 +37,13 @@ whitecap_status whitecap_pipeline_plan_workspace(const whitecap_pipeline_plan* p
   });
 }
 
+whitecap_status whitecap_pipeline_plan_facts(const whitecap_pipeline_plan* plan, whitecap_facts* facts) {
+  return guard([&] {
+    whitecap_facts& result = required(facts, "the pointer for the facts");
+    result = plan_of(plan)->facts();
+  });
+}
+
 whitecap_status whitecap_pipeline_plan_describe(const whitecap_pipeline_plan* plan, char** text) {
   return guard([&] {
     char*& result = required(text, "the pointer for the text");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "library/api/handles.hpp"
-#include "plan/pipeline/graph.hpp"
+#include "plan/pipeline/operations.hpp"
 #include "whitecap/pipeline.h"
 
 namespace whitecap::library {
@@ -12,5 +12,7 @@ using Pipelines = Handles<whitecap_pipeline, plan::pipeline::Graph>;
 inline std::shared_ptr<plan::pipeline::Graph> graph_of(const whitecap_pipeline* handle) {
   return Pipelines::get(handle, "the pipeline");
 }
+
+plan::pipeline::TransformOptions options_of(const whitecap_transform& given);
 
 }  // namespace whitecap::library

@@ -6,7 +6,7 @@
 
 namespace whitecap::library {
 
-using Plans = Handles<whitecap_plan, const FftPlan>;
+using Plans = Handles<whitecap_plan, const Plan>;
 
 /// The body of a C entry point that creates a plan. `make` is given the context, and returns the plan.
 template <typename Make>

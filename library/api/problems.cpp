@@ -83,6 +83,27 @@ plan::Problem problem_of(const whitecap_problem* problem) {
   return result;
 }
 
+plan::Problem problem_of(Shaped arrays, bool in_place) {
+  auto& [kind, shape, input_strides, output_strides, axes] = arrays;
+  plan::Problem problem = empty_problem(kind, WHITECAP_F32);
+  const auto rank = static_cast<int>(shape.size());
+  if (axes.empty()) throw std::invalid_argument("rank 0: a transform needs at least one axis");
+  for (auto axis = axes.begin(); axis != axes.end(); ++axis) {
+    const std::string name = "axis " + std::to_string(*axis);
+    if (*axis < -rank || *axis >= rank) throw std::invalid_argument(name + " is not among " + std::to_string(rank));
+    *axis = (*axis + rank) % rank;
+    if (std::find(axes.begin(), axis, *axis) != axis) throw std::invalid_argument(name + " is repeated");
+  }
+  std::array sides{shape, shape};  // The input's and the output's.
+  if (is_halved(problem.kind)) {
+    const std::int64_t half = shape[axes.back()] / 2 + 1;
+    sides[kind == WHITECAP_R2C][axes.back()] = half;
+    if (in_place) sides[kind == WHITECAP_C2R][axes.back()] = saturated_product(2, half);
+  }
+  set_axes(problem, shape, strides_or_dense(sides[0], input_strides), strides_or_dense(sides[1], output_strides), axes);
+  return problem;
+}
+
 plan::Problem problem_of(const RowMajor& layout, bool in_place) {
   plan::Problem problem = empty_problem(layout.kind, layout.precision);
   if (problem.kind == Kind::r2r) {

@@ -31,10 +31,32 @@ std::span<const Item> items(const Item* first, int count, const char* count_name
   return {first, static_cast<std::size_t>(count)};
 }
 
+template <class Item>
+std::vector<Item> listed(const Item* first, int count, const char* name) {
+  const std::span<const Item> all = items(first, count, "the rank", name);
+  return {all.begin(), all.end()};
+}
+
+inline std::vector<std::int64_t> strides_or_dense(const std::vector<std::int64_t>& shape, const std::int64_t* given) {
+  return given != nullptr ? std::vector(given, given + shape.size()) : plan::row_major_strides(shape);
+}
+
 plan::Problem problem_of(const whitecap_problem* problem);
 
 /// The same before plan::validate, for a caller that adds to it.
 plan::Problem unchecked_problem_of(const whitecap_problem* problem);
+
+/// The arguments of whitecap_problem_set_shape.
+struct Shaped {
+  whitecap_kind kind;
+  std::vector<std::int64_t> shape;
+  const std::int64_t* input_strides;
+  const std::int64_t* output_strides;
+  std::vector<int> axes;
+};
+
+/// Only its kind and its axes are set, and it is not validated.
+plan::Problem problem_of(Shaped arrays, bool in_place);
 
 /// One side of cuFFT's advanced layout.
 struct Embedding {

@@ -50,6 +50,7 @@ class Transform {
   /// The memory that it holds, on the host and on the device.
   [[nodiscard]] virtual std::size_t bytes() const = 0;
   [[nodiscard]] virtual std::int64_t workspace_bytes() const = 0;
+  [[nodiscard]] virtual int passes() const = 0;
 
   /// For one that was made without its tables, so that its workspace and description cost little.
   virtual void fill_tables() const {}

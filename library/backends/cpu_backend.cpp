@@ -54,6 +54,7 @@ class VectorTransform final : public Transform {
 
   [[nodiscard]] std::size_t bytes() const override { return transform_.prepare(); }
   [[nodiscard]] std::int64_t workspace_bytes() const override { return transform_.workspace_bytes(); }
+  [[nodiscard]] int passes() const override { return transform_.passes(); }
   [[nodiscard]] std::string describe() const override { return transform_.describe(); }
 
   void run(Submission& /*submission*/, const plan::Operands& operands,

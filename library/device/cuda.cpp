@@ -50,7 +50,9 @@ class Cuda final : public GpuRuntime {
     target.multiprocessor_threads = read(attributes().multiprocessor_threads);
     target.multiprocessor_shared_bytes = read(numbers::multiprocessor_shared_bytes);
     target.multiprocessor_registers = read(numbers::multiprocessor_registers);
-    if (!kernels::find_target(name)) target.f64_slowdown = read(numbers::f64_slowdown);
+    // Cards such as the H20 have a known architecture, but far fewer f64 units than its typical card.
+    const int f64_slowdown = read(numbers::f64_slowdown);
+    if (!kernels::find_target(name) || f64_slowdown > 2 * target.f64_slowdown) target.f64_slowdown = f64_slowdown;
     target.multiprocessors = read(attributes().multiprocessors);
     target.cache_bytes = read(attributes().cache_bytes);
 

@@ -2,7 +2,6 @@
 #include "library/fft/fft_plan.hpp"
 
 #include "kernels/support/workers.hpp"
-#include "library/support/checked.hpp"
 
 namespace whitecap::library {
 
@@ -20,8 +19,8 @@ plan::Request FftPlan::usual_request(bool in_place) const {
   return {.in_place = in_place, .workspace_limit = workspace_limit_};
 }
 
-std::int64_t FftPlan::workspace_bytes(bool in_place) const {
-  return planner_.workspace_bytes(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
+whitecap_facts FftPlan::facts(bool in_place) const {
+  return planner_.facts(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
 }
 
 std::string FftPlan::describe(bool in_place) const {
@@ -46,13 +45,8 @@ const std::shared_ptr<const Transform>& FftPlan::variant(bool in_place) const {
 }
 
 void FftPlan::execute(const whitecap_execution& execution) const {
-  const bool inverse = checked(execution.direction, WHITECAP_INVERSE, "direction") == WHITECAP_INVERSE;
-  if (execution.scale == 0) {
-    throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
-  }
-  if (execution.threads < 0) {
-    throw std::invalid_argument("threads is " + std::to_string(execution.threads) + ", which is negative");
-  }
+  check_settings(execution);
+  const bool inverse = execution.direction == WHITECAP_INVERSE;
   const bool in_place = runs_in_place(layouts_[0].problem, execution);
   const Layout& layout = layouts_[in_place];
   const plan::Problem& problem = layout.problem;

@@ -8,22 +8,20 @@
 
 #include "library/fft/hooks.hpp"
 #include "library/fft/operands.hpp"
+#include "library/fft/plan.hpp"
 #include "library/fft/planner.hpp"
-#include "whitecap/fft.h"
 
 namespace whitecap::library {
 
-class FftPlan {
+class FftPlan final : public Plan {
  public:
   /// The two valid problems differ where real rows are padded in place.
   FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks = {});
 
-  /// Both compile nothing.
-  [[nodiscard]] std::int64_t workspace_bytes(bool in_place) const;
-  [[nodiscard]] std::string describe(bool in_place) const;
-
-  void prepare(bool in_place) const;
-  void execute(const whitecap_execution& execution) const;
+  [[nodiscard]] whitecap_facts facts(bool in_place) const override;
+  [[nodiscard]] std::string describe(bool in_place) const override;
+  void prepare(bool in_place) const override;
+  void execute(const whitecap_execution& execution) const override;
 
  private:
   struct Slot {

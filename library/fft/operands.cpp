@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <array>
 
+#include "library/support/checked.hpp"
+
 namespace whitecap::library {
 namespace {
 
@@ -67,6 +69,14 @@ Layout::Layout(plan::Problem valid)
       output(plan::output_span(problem)),
       filter(plan::filter_span(problem)) {}
 
+void check_settings(const whitecap_execution& execution) {
+  checked(execution.direction, WHITECAP_INVERSE, "direction");
+  if (execution.scale == 0)
+    throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
+  if (execution.threads < 0)
+    throw std::invalid_argument("threads is " + std::to_string(execution.threads) + ", which is negative");
+}
+
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution) {
   if (problem.no_input) return false;
   return execution.input == execution.output ||
@@ -104,14 +114,18 @@ void check_arrays(const Submission& submission, const Layout& layout, const whit
   require_apart(imaginary_output, input);
 }
 
+void require_workspace(const Submission& submission, const void* workspace, std::size_t size, std::size_t needed) {
+  if (size < needed) {
+    throw std::invalid_argument("the workspace has " + std::to_string(size) + " bytes, but this execution needs " +
+                                std::to_string(needed));
+  }
+  submission.check_pointer(workspace, 0, static_cast<std::int64_t>(needed), 16, "the workspace");
+}
+
 void check_workspace(const Submission& submission, const Layout& layout, const whitecap_execution& execution,
                      std::int64_t bytes) {
-  if (execution.workspace_bytes < static_cast<std::size_t>(bytes)) {
-    throw std::invalid_argument("the workspace has " + std::to_string(execution.workspace_bytes) +
-                                " bytes, but this execution needs " + std::to_string(bytes));
-  }
+  require_workspace(submission, execution.workspace, execution.workspace_bytes, bytes);
   const Array workspace{"the workspace", execution.workspace, {0, bytes}};
-  submission.check_pointer(workspace.pointer, 0, bytes, 16, workspace.name);
   for (const Array& array : arrays_of(layout, execution)) require_apart(workspace, array);
   for (const Array& data : hook_data_of(layout, execution)) require_apart(workspace, data);
 }

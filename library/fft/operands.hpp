@@ -29,4 +29,10 @@ void check_arrays(const Submission& submission, const Layout& layout, const whit
 void check_workspace(const Submission& submission, const Layout& layout, const whitecap_execution& execution,
                      std::int64_t bytes);
 
+/// Throws std::invalid_argument for a senseless direction, scale or count of threads.
+void check_settings(const whitecap_execution& execution);
+
+/// Throws std::invalid_argument unless a caller's workspace of that size is on the device and has the bytes needed.
+void require_workspace(const Submission& submission, const void* workspace, std::size_t size, std::size_t needed);
+
 }  // namespace whitecap::library

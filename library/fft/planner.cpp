@@ -68,10 +68,11 @@ std::shared_ptr<const Variant> Planner::variant(const Key& key) {
   });
 }
 
-std::int64_t Planner::workspace_bytes(const plan::Problem& problem, const plan::Request& request,
-                                      const plan::Choices& tuned) {
+whitecap_facts Planner::facts(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned) {
   const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
-  return own ? own->workspace_bytes() : schedule(problem, request, tuned)->workspace_bytes;
+  if (own) return {own->passes(), static_cast<std::size_t>(own->workspace_bytes()), 1};
+  const auto planned = schedule(problem, request, tuned);
+  return {static_cast<int>(planned->passes.size()), static_cast<std::size_t>(planned->workspace_bytes), 1};
 }
 
 std::string Planner::describe(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned) {

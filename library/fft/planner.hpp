@@ -5,6 +5,7 @@
 
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
+#include "whitecap/fft.h"
 
 namespace whitecap::library {
 
@@ -23,7 +24,7 @@ class Planner final : public ContextPart {
                                              const plan::Choices& tuned, const kernels::HookSources& hooks);
 
   /// What `transform` would report. Both compile nothing.
-  std::int64_t workspace_bytes(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned);
+  whitecap_facts facts(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned);
   std::string describe(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned);
 
   void trim() override;

@@ -28,6 +28,7 @@ class Variant final : public Transform {
   [[nodiscard]] const plan::Schedule& schedule() const { return schedule_; }
   [[nodiscard]] std::size_t bytes() const override;
   [[nodiscard]] std::int64_t workspace_bytes() const override { return schedule_.workspace_bytes; }
+  [[nodiscard]] int passes() const override { return static_cast<int>(schedule_.passes.size()); }
   [[nodiscard]] std::string describe() const override { return plan::describe(schedule_); }
 
   void prepare() const override { prepare_for(nullptr); }

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/support/workers.hpp"
-#include "plan/fusion/cuts.hpp"
+#include "library/fft/operands.hpp"
 #include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
@@ -13,8 +13,6 @@ using plan::pipeline::Graph;
 using plan::pipeline::Node;
 using plan::pipeline::Shape;
 
-constexpr std::int64_t max_span = std::int64_t{1} << 56;
-
 /// The inputs, and then the outputs.
 const Node& array_of(const Graph& graph, std::size_t k) {
   return graph[k < graph.inputs.size() ? graph.inputs[k] : graph.outputs[k - graph.inputs.size()]];
@@ -22,32 +20,6 @@ const Node& array_of(const Graph& graph, std::size_t k) {
 
 std::string name_of(const Graph& graph, std::size_t k) {
   return k < graph.inputs.size() ? "input " + std::to_string(k) : "output " + std::to_string(k - graph.inputs.size());
-}
-
-void check_strides(const Graph& graph, std::size_t k, const Shape& strides) {
-  const Shape& shape = array_of(graph, k).shape;
-  const auto stride = [&](std::size_t axis) {
-    return name_of(graph, k) + ", axis " + std::to_string(axis) + ": stride " + std::to_string(strides[axis]);
-  };
-  std::vector<plan::Extent> extents;
-  std::int64_t room = max_span;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    extents.push_back({shape[axis], strides[axis]});
-    const std::int64_t most = shape[axis] <= 1 ? 0 : room / (shape[axis] - 1);
-    if (strides[axis] > most || strides[axis] < -most)
-      throw std::length_error(stride(axis) + " spreads the array over more than 2^56 elements");
-    room -= (shape[axis] - 1) * std::abs(strides[axis]);
-  }
-  if (k < graph.inputs.size() || plan::pipeline::elements(shape) == 0) return;
-  if (const auto overlap = plan::find_overlap(extents))
-    throw std::invalid_argument(stride(overlap->first) + " makes elements overlap");
-}
-
-plan::Span span_of(const Node& array, const Shape& strides) {
-  plan::Span span{0, array.type.bytes()};
-  for (std::size_t axis = 0; axis < strides.size(); ++axis)
-    (strides[axis] < 0 ? span.begin : span.end) += (array.shape[axis] - 1) * strides[axis] * array.type.bytes();
-  return span;
 }
 
 struct Bytes {
@@ -67,9 +39,10 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
   for (std::size_t k = 0; k < graph.inputs.size() + graph.outputs.size(); ++k) {
     const Shape& shape = array_of(graph, k).shape;
     Shape& strides = all.emplace_back(given != nullptr && given[k] != nullptr ? Shape(given[k], given[k] + shape.size())
-                                                                              : plan::fusion::row_major_strides(shape));
+                                                                              : plan::row_major_strides(shape));
     for (std::size_t axis = 0; axis < shape.size(); ++axis) strides[axis] = shape[axis] > 1 ? strides[axis] : 0;
-    check_strides(graph, k, strides);
+    const auto name = [&](std::size_t axis) { return name_of(graph, k) + ", axis " + std::to_string(axis); };
+    check_strides(kernels::extents_of(shape, strides), k >= graph.inputs.size(), name);
   }
   return all;
 }
@@ -103,7 +76,8 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
     const bool output = k >= graph.inputs.size();
     const Node& array = array_of(graph, k);
     if (reached[k])
-      arrays_.push_back({name_of(graph, k), output ? k - graph.inputs.size() : k, output, span_of(array, all[k]),
+      arrays_.push_back({name_of(graph, k), output ? k - graph.inputs.size() : k, output,
+                         span_of(kernels::extents_of(array.shape, all[k]), array.type.bytes()),
                          size_of(array.type.scalar)});
   }
 }
@@ -116,6 +90,11 @@ const std::shared_ptr<const Transform>& PipelinePlan::variant() const {
     ready_ = true;
   }
   return variant_;
+}
+
+whitecap_facts PipelinePlan::facts() const {
+  const int passes = on_vectors_ ? on_vectors_->passes() : static_cast<int>(schedule_.passes.size());
+  return {passes, static_cast<std::size_t>(workspace_bytes()), 1};
 }
 
 void PipelinePlan::prepare() const {
@@ -131,11 +110,7 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
   };
   if (takes_scalars_) required(execution.scalars, "the list of scalars");
   const std::int64_t needed = execution.workspace != nullptr ? workspace_bytes() : 0;
-  if (execution.workspace_bytes < static_cast<std::size_t>(needed)) {
-    throw std::invalid_argument("the workspace has " + std::to_string(execution.workspace_bytes) +
-                                " bytes, but this execution needs " + std::to_string(needed));
-  }
-  if (needed > 0) submission.check_pointer(execution.workspace, 0, needed, 16, "the workspace");
+  if (needed > 0) require_workspace(submission, execution.workspace, execution.workspace_bytes, needed);
   for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
     submission.check_pointer(pointer(*array), array->span.begin, array->span.end, array->alignment,
                              array->name.c_str());

@@ -26,6 +26,7 @@ class PipelinePlan {
   [[nodiscard]] std::string describe() const {
     return on_vectors_ ? on_vectors_->describe() : plan::describe(schedule_);
   }
+  [[nodiscard]] whitecap_facts facts() const;
   void prepare() const;
   void execute(const whitecap_pipeline_execution& execution) const;
 

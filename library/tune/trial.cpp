@@ -8,8 +8,8 @@
 #include <random>
 #include <set>
 
-#include "kernels/support/half.hpp"
 #include "library/support/log.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -33,7 +33,7 @@ Stored load(const std::byte* bytes) {
 double load(Scalar scalar, const std::byte* bytes) {
   if (scalar == Scalar::f32) return load<float>(bytes);
   if (scalar == Scalar::f64) return load<double>(bytes);
-  return (scalar == Scalar::f16 ? kernels::from_f16 : kernels::from_bf16)(load<std::uint16_t>(bytes));
+  return (scalar == Scalar::f16 ? half::from_f16 : half::from_bf16)(load<std::uint16_t>(bytes));
 }
 
 void store(Scalar scalar, double value, std::byte* bytes) {
@@ -41,7 +41,7 @@ void store(Scalar scalar, double value, std::byte* bytes) {
   const auto single = static_cast<float>(value);
   if (scalar == Scalar::f32) return put(single);
   if (scalar == Scalar::f64) return put(value);
-  put(scalar == Scalar::f16 ? kernels::to_f16(single) : kernels::to_bf16(single));
+  put(scalar == Scalar::f16 ? half::to_f16(single) : half::to_bf16(single));
 }
 
 double epsilon(Scalar scalar) {
@@ -61,18 +61,10 @@ std::vector<plan::Extent> real_numbers(const plan::Problem& problem) {
   const std::int64_t size = kernels::size_of(problem.precision);
   const std::int64_t element = plan::format(problem, plan::Side::output).element_bytes();
   std::vector<plan::Extent> axes = plan::extents(problem, plan::Side::output);
-  std::erase_if(axes, [](const plan::Extent& axis) { return axis.length == 1; });
-  for (plan::Extent& axis : axes) axis.stride = std::abs(axis.stride) * element;
-  std::ranges::sort(axes, {}, &plan::Extent::stride);
-  std::vector<plan::Extent> merged{{element / size, size}};
-  for (const plan::Extent& axis : axes) {
-    if (axis.stride == merged.back().length * merged.back().stride) {
-      merged.back().length *= axis.length;
-    } else {
-      merged.push_back(axis);
-    }
-  }
-  return merged;
+  for (plan::Extent& axis : axes) axis.stride = axis.length > 1 ? std::abs(axis.stride) * element : 0;
+  axes.push_back({element / size, size});
+  axes = merged(axes);
+  return axes.empty() ? std::vector<plan::Extent>{{1, size}} : axes;
 }
 
 /// Makes a digest through a window on device memory, so that the host never holds a whole output.

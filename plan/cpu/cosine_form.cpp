@@ -27,8 +27,4 @@ std::function<Exact(std::int64_t)> factors_of(const kernels::Product& turn, Scal
   };
 }
 
-std::string name_of(Symmetry symmetry) {
-  return (symmetry >= Symmetry::dst1 ? "dst" : "dct") + std::to_string(static_cast<int>(symmetry) % 4 + 1);
-}
-
 }  // namespace whitecap::plan::cpu

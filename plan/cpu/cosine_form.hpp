@@ -24,7 +24,4 @@ struct CosineForm {
 /// The factor of each index.
 std::function<Exact(std::int64_t)> factors_of(const kernels::Product& turn, Scalar precision);
 
-/// Such as "dct2".
-std::string name_of(Symmetry symmetry);
-
 }  // namespace whitecap::plan::cpu

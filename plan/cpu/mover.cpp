@@ -5,8 +5,8 @@
 #include <cstring>
 #include <optional>
 
-#include "kernels/support/half.hpp"
 #include "kernels/support/numbers.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
@@ -28,15 +28,15 @@ std::optional<Storage> storage_of(const Machine& machine, Scalar scalar) {
 struct F16 {
   std::uint16_t bits;
   F16() = default;
-  explicit F16(float value) : bits(kernels::to_f16(value)) {}
-  operator float() const { return kernels::from_f16(bits); }  // NOLINT(google-explicit-constructor)
+  explicit F16(float value) : bits(half::to_f16(value)) {}
+  operator float() const { return half::from_f16(bits); }  // NOLINT(google-explicit-constructor)
 };
 
 struct Bf16 {
   std::uint16_t bits;
   Bf16() = default;
-  explicit Bf16(float value) : bits(kernels::to_bf16(value)) {}
-  operator float() const { return kernels::from_bf16(bits); }  // NOLINT(google-explicit-constructor)
+  explicit Bf16(float value) : bits(half::to_bf16(value)) {}
+  operator float() const { return half::from_bf16(bits); }  // NOLINT(google-explicit-constructor)
 };
 
 template <class T, class Stored, bool Loads>

@@ -204,7 +204,7 @@ class Chooser {
 
   void add(Step step, StoredArray result) {
     if (result.owner == Owner::plan) {
-      result.strides = fusion::dense_strides(result.shape, step.order);
+      result.strides = dense_strides(result.shape, step.order);
     } else if (!step.reduction) {
       step.order = fusion::slowest_first(result.strides);
     }

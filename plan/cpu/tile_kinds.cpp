@@ -120,7 +120,7 @@ TileRecipe tile_recipe(Machine& machine, Kind kind, std::int64_t n, Symmetry sym
   if (kind == Kind::r2r) {
     const CosineForm form(symmetry, n);
     const TileRecipe inner = tile_recipe(machine, form.kind, form.length, symmetry);
-    return {.name = name_of(symmetry) + "(" + inner.name + ")",
+    return {.name = name_of(symmetry) + ("(" + inner.name + ")"),
             .cost = inner.cost + 4 * length,
             .rows = inner.rows + n / 2,
             .complex_input = false,

@@ -111,6 +111,8 @@ Transform::~Transform() = default;
 
 std::int64_t Transform::workspace_bytes() const { return root_ ? root_->workspace : 0; }
 
+int Transform::passes() const { return root_ ? static_cast<int>(root_->passes.size()) : 0; }
+
 std::string Transform::describe() const {
   return describe_passes(root_ ? root_->passes : std::vector<std::string>{},
                          std::to_string(machine_->lanes) + " lanes of " + machine_->name, workspace_bytes());

@@ -29,6 +29,7 @@ class Transform {
   ~Transform();
 
   [[nodiscard]] std::int64_t workspace_bytes() const;
+  [[nodiscard]] int passes() const;
   /// A line for each pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
   [[nodiscard]] std::string describe() const;
 

@@ -308,13 +308,4 @@ std::vector<int> slowest_first(const Shape& strides) {
   return order;
 }
 
-Shape dense_strides(const Shape& shape, const std::vector<int>& order) {
-  Shape strides(shape.size());
-  std::int64_t stride = 1;
-  for (auto axis = order.rbegin(); axis != order.rend(); stride *= shape[*axis++]) strides[*axis] = stride;
-  return strides;
-}
-
-Shape row_major_strides(const Shape& shape) { return dense_strides(shape, slowest_first(Shape(shape.size()))); }
-
 }  // namespace whitecap::plan::fusion

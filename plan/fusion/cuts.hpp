@@ -41,8 +41,4 @@ CutGraph cut(const Graph& graph, const std::vector<Shape>& strides);
 /// The axes in the order of their strides, the slowest first.
 std::vector<int> slowest_first(const Shape& strides);
 
-/// The strides of a dense array with its axes in that order.
-Shape dense_strides(const Shape& shape, const std::vector<int>& order);
-Shape row_major_strides(const Shape& shape);
-
 }  // namespace whitecap::plan::fusion

@@ -101,6 +101,15 @@ struct TransformOptions {
 
 Value transform(Value x, TransformOptions options);
 
+/// The options for x, checked, with axes counted from 0 and no default lengths. The next two need these.
+TransformOptions settled(Value x, TransformOptions options);
+
+/// The factor of the norm.
+double scale_of(const TransformOptions& options);
+
+/// The unscaled transform that does all but that, unless there is none to do, or elements are conjugated or weighed.
+std::optional<Transform> plain_transform(const TransformOptions& options);
+
 /// The adjoint of the transform node y, applied to a value of y's shape.
 Value adjoint_transform(Value y, Value gradient);
 

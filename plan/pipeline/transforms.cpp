@@ -71,23 +71,6 @@ Value unscaled(Value x, const Transform& given, std::int64_t last) {
   return given.kind == Kind::c2r ? real(y) : y;
 }
 
-/// Pads or crops x to the lengths, after settling those that are left to the default.
-Value resized(Value x, const Transform& t, std::vector<std::int64_t>& lengths) {
-  for (std::size_t i = 0; i < t.axes.size(); ++i) {
-    const bool spectrum = t.kind == Kind::c2r && i + 1 == t.axes.size();
-    const std::int64_t own = x->shape[t.axes[i]];
-    std::int64_t& n = lengths[i];
-    if (n == -1) n = !spectrum ? own : own == 1 && t.axes.size() > 1 ? 1 : 2 * (own - 1);
-    const int least = t.kind == Kind::r2r && t.symmetries[i] == dct1 ? 2 : 1;
-    if (n < least) {
-      throw std::invalid_argument("transform: axis " + std::to_string(t.axes[i]) + ": length " + std::to_string(n) +
-                                  " is less than " + std::to_string(least));
-    }
-    x = shift(x, t.axes[i], 0, spectrum ? n / 2 + 1 : n);
-  }
-  return x;
-}
-
 Value cosine_transform(Value x, const Transform& t, bool orthogonalize) {
   if (x->type.is_complex())
     return join(cosine_transform(real(x), t, orthogonalize), cosine_transform(imaginary(x), t, orthogonalize));
@@ -101,7 +84,7 @@ Value cosine_transform(Value x, const Transform& t, bool orthogonalize) {
 
 }  // namespace
 
-Value transform(Value x, TransformOptions options) {
+TransformOptions settled(Value x, TransformOptions options) {
   Transform& t = options.transform;
   for (auto axis = t.axes.begin(); axis != t.axes.end(); ++axis) {
     *axis = axis_of(x, *axis, "transform");
@@ -111,16 +94,52 @@ Value transform(Value x, TransformOptions options) {
   if (t.axes.empty() && is_halved(t.kind)) throw std::invalid_argument("transform: a real transform needs an axis");
   if (t.kind == Kind::r2c && x->type.is_complex())
     throw std::invalid_argument(std::string("transform: the input must be real, not ") + name_of(x->type));
-  if (t.axes.empty()) return x;
-  const kernels::Scalar scalar = x->type.is_floating() ? working_precision(x->type.scalar) : kernels::Scalar::f64;
-  x = resized(retyped(x, {std::max(x->type.category, Category::real), scalar}), t, options.lengths);
+  for (std::size_t i = 0; i < t.axes.size(); ++i) {
+    const bool spectrum = t.kind == Kind::c2r && i + 1 == t.axes.size();
+    const std::int64_t own = x->shape[t.axes[i]];
+    std::int64_t& n = options.lengths[i];
+    if (n == -1) n = !spectrum ? own : own == 1 && t.axes.size() > 1 ? 1 : 2 * (own - 1);
+    const int least = t.kind == Kind::r2r && t.symmetries[i] == dct1 ? 2 : 1;
+    if (n < least) {
+      throw std::invalid_argument("transform: axis " + std::to_string(t.axes[i]) + ": length " + std::to_string(n) +
+                                  " is less than " + std::to_string(least) +
+                                  (least == 2 ? ", which a DCT-I needs" : ""));
+    }
+    check_shape({n});
+  }
+  return options;
+}
 
+double scale_of(const TransformOptions& options) {
+  const Transform& t = options.transform;
   double size = 1;
   for (std::size_t i = 0; i < t.axes.size(); ++i)
     size *= t.kind == Kind::r2r ? period(t.symmetries[i], options.lengths[i]) : static_cast<double>(options.lengths[i]);
   const bool divides = options.norm == (t.inverse ? Norm::backward : Norm::forward);
-  const double scale = options.norm == Norm::ortho ? 1 / std::sqrt(size) : divides ? 1 / size : 1;
+  return options.norm == Norm::ortho ? 1 / std::sqrt(size) : divides ? 1 / size : 1;
+}
 
+std::optional<Transform> plain_transform(const TransformOptions& options) {
+  Transform t = options.transform;
+  if (t.axes.empty() || t.kind == (t.inverse ? Kind::r2c : Kind::c2r)) return std::nullopt;
+  for (Symmetry& symmetry : t.symmetries) {
+    if (options.orthogonalize && (symmetry == dct1 || partner(symmetry) != symmetry)) return std::nullopt;
+    if (t.inverse) symmetry = partner(symmetry);
+  }
+  return t;
+}
+
+Value transform(Value x, TransformOptions options) {
+  options = settled(x, std::move(options));
+  Transform& t = options.transform;
+  if (t.axes.empty()) return x;
+  const kernels::Scalar scalar = x->type.is_floating() ? working_precision(x->type.scalar) : kernels::Scalar::f64;
+  x = retyped(x, {std::max(x->type.category, Category::real), scalar});
+  for (std::size_t i = 0; i < t.axes.size(); ++i) {
+    const std::int64_t n = options.lengths[i];
+    x = shift(x, t.axes[i], 0, t.kind == Kind::c2r && i + 1 == t.axes.size() ? n / 2 + 1 : n);
+  }
+  const double scale = scale_of(options);
   if (t.kind == Kind::r2r) {
     if (t.inverse) std::ranges::transform(t.symmetries, t.symmetries.begin(), partner);
     return cosine_transform(x, t, options.orthogonalize) * scale;

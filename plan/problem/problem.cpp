@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "plan/problem/overlap.hpp"
-
 namespace whitecap::plan {
 namespace {
 
@@ -34,20 +32,36 @@ Span span(const Problem& problem, Side side) {
   if (is_empty(problem) || (side == Side::input && problem.no_input) ||
       (side == Side::filter && !is_convolution(problem.kind)))
     return {};
-  const std::int64_t element = format(problem, side).element_bytes();
-  Span bytes{0, element};
-  for (const auto& [length, stride] : extents(problem, side)) {
-    (stride < 0 ? bytes.begin : bytes.end) += (length - 1) * stride * element;
-  }
-  return bytes;
+  return span_of(extents(problem, side), format(problem, side).element_bytes());
 }
 
 }  // namespace
 
+const char* name_of(Kind kind) {
+  return std::array{"c2c", "r2c", "c2r", "r2r", "complex convolution", "real convolution"}.at(static_cast<int>(kind));
+}
+
+const char* name_of(kernels::Scalar precision) {
+  return std::array{"f32", "f64", "f16", "bf16"}.at(static_cast<int>(precision));
+}
+
+const char* name_of(Symmetry symmetry) {
+  return std::array{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"}.at(static_cast<int>(symmetry));
+}
+
 std::string name_of(Kind kind, kernels::Scalar precision) {
-  constexpr std::array kinds{"c2c ", "r2c ", "c2r ", "r2r ", "complex convolution ", "real convolution "};
-  constexpr std::array precisions{"f32", "f64", "f16", "bf16"};
-  return std::string(kinds.at(static_cast<std::size_t>(kind))) + precisions.at(static_cast<std::size_t>(precision));
+  return name_of(kind) + (" " + std::string(name_of(precision)));
+}
+
+void set_axes(Problem& problem, const std::vector<std::int64_t>& shape, const std::vector<std::int64_t>& input_strides,
+              const std::vector<std::int64_t>& output_strides, const std::vector<int>& axes) {
+  const auto axis_at = [&](int k) { return Axis{shape[k], input_strides[k], output_strides[k]}; };
+  problem.axes.clear();
+  problem.batch.clear();
+  for (const int k : axes) problem.axes.push_back(axis_at(k));
+  for (int k = 0; k < std::ssize(shape); ++k) {
+    if (std::ranges::count(axes, k) == 0) problem.batch.push_back(axis_at(k));
+  }
 }
 
 std::vector<Axis> all_axes(const Problem& problem) {

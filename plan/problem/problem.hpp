@@ -8,9 +8,17 @@
 #include <vector>
 
 #include "kernels/fft/pass.hpp"
-#include "plan/problem/overlap.hpp"
+#include "kernels/support/strides.hpp"
 
 namespace whitecap::plan {
+
+using kernels::dense_strides;
+using kernels::Extent;
+using kernels::find_overlap;
+using kernels::Footprint;
+using kernels::pieces_are_apart;
+using kernels::row_major_strides;
+using kernels::Span;
 
 enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r, complex_convolution, real_convolution };
 enum class Mode : std::uint8_t { circular, full, same, valid, causal };
@@ -22,6 +30,11 @@ constexpr bool is_convolution(Kind kind) { return kind == Kind::complex_convolut
 constexpr bool has_real_signal(Kind kind) { return kind != Kind::c2c && kind != Kind::complex_convolution; }
 /// Whether the spectrum keeps only half of the last axis.
 constexpr bool is_halved(Kind kind) { return has_real_signal(kind) && kind != Kind::r2r; }
+
+/// Such as "c2c", "f32" and "dct2".
+const char* name_of(Kind kind);
+const char* name_of(kernels::Scalar precision);
+const char* name_of(Symmetry symmetry);
 
 /// Such as "c2c f32". Wisdom's format has these words.
 std::string name_of(Kind kind, kernels::Scalar precision);
@@ -78,6 +91,10 @@ void validate(const Problem& problem);
 /// slowest first, except that a halved axis stays last.
 Problem normalised(Problem problem);
 
+/// Sets the axes and the batch from two arrays' strides. `axes` lists distinct ones to transform, counted from 0.
+void set_axes(Problem& problem, const std::vector<std::int64_t>& shape, const std::vector<std::int64_t>& input_strides,
+              const std::vector<std::int64_t>& output_strides, const std::vector<int>& axes);
+
 /// The transform axes, then the batch axes.
 std::vector<Axis> all_axes(const Problem& problem);
 
@@ -92,11 +109,7 @@ bool is_empty(const Problem& problem);
 /// How many outputs a convolution has along an axis.
 std::int64_t output_length(Mode mode, const Axis& axis);
 
-/// The bytes [begin, end) around a pointer that hold one side's elements (of one plane, if planar).
-struct Span {
-  std::int64_t begin = 0;
-  std::int64_t end = 0;
-};
+/// The bytes that hold one side's elements (of one plane, if planar).
 Span input_span(const Problem& problem);
 Span output_span(const Problem& problem);
 Span filter_span(const Problem& problem);

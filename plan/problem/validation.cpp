@@ -7,8 +7,6 @@
 namespace whitecap::plan {
 namespace {
 
-constexpr std::int64_t max_span = std::int64_t{1} << 56;
-
 std::string axis_name(const Problem& problem, std::size_t i) {
   const std::size_t rank = problem.axes.size();
   return i < rank ? "axis " + std::to_string(i) : "batch axis " + std::to_string(i - rank);
@@ -49,26 +47,8 @@ void validate_lengths(const Problem& problem) {
 }
 
 void validate_strides(const Problem& problem, Side side) {
-  const std::vector<Extent> axes = extents(problem, side);
-  const auto stride = [&](std::size_t i) {
-    return axis_name(problem, i) + ": " + side_name(side) + " stride " + std::to_string(axes[i].stride);
-  };
-  std::int64_t room = max_span;
-  for (std::size_t i = 0; i < axes.size(); ++i) {
-    if (axes[i].length <= 1) continue;
-    const std::int64_t most = room / (axes[i].length - 1);
-    if (axes[i].stride > most || axes[i].stride < -most) {
-      throw std::length_error(stride(i) + " spreads the array over more than 2^56 elements");
-    }
-    room -= (axes[i].length - 1) * std::abs(axes[i].stride);
-  }
-  if (side != Side::output || is_empty(problem)) return;
-  if (const auto overlap = find_overlap(axes)) {
-    const auto [culprit, other] = *overlap;
-    throw std::invalid_argument(stride(culprit) + " makes elements overlap (" + axis_name(problem, other) +
-                                " has length " + std::to_string(axes[other].length) + " and stride " +
-                                std::to_string(axes[other].stride) + ")");
-  }
+  const auto name = [&](std::size_t i) { return axis_name(problem, i); };
+  check_strides(extents(problem, side), side == Side::output, name, side_name(side) + " stride");
 }
 
 void validate_fusion(const Problem& problem) {

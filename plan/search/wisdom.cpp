@@ -141,12 +141,11 @@ Problem keyed_part(const Problem& problem) {
 }
 
 std::string axes_text(const std::vector<Axis>& axes, bool with_symmetries) {
-  constexpr std::array symmetries{"dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"};
   std::string text;
   for (const Axis& axis : axes) {
     text += " " + std::to_string(axis.length) + ":" + std::to_string(axis.input_stride) + ":" +
             std::to_string(axis.output_stride);
-    if (with_symmetries) text.append(":").append(symmetries[static_cast<std::size_t>(axis.symmetry)]);
+    if (with_symmetries) text.append(":").append(name_of(axis.symmetry));
   }
   return text;
 }

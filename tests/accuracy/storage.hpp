@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "kernels/ir/program.hpp"
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::accuracy {
 
@@ -19,7 +19,7 @@ struct Numbers {
     if (precision == f32) return static_cast<const float*>(data)[i];
     if (precision == f64) return static_cast<const double*>(data)[i];
     const std::uint16_t bits = static_cast<const std::uint16_t*>(data)[i];
-    return precision == f16 ? kernels::from_f16(bits) : kernels::from_bf16(bits);
+    return precision == f16 ? half::from_f16(bits) : half::from_bf16(bits);
   }
 
   void set(std::int64_t i, double value) const {
@@ -30,7 +30,7 @@ struct Numbers {
     } else if (precision == f64) {
       static_cast<double*>(data)[i] = value;
     } else {
-      static_cast<std::uint16_t*>(data)[i] = precision == f16 ? kernels::to_f16(single) : kernels::to_bf16(single);
+      static_cast<std::uint16_t*>(data)[i] = precision == f16 ? half::to_f16(single) : half::to_bf16(single);
     }
   }
 };

@@ -12,9 +12,9 @@ ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = Path(os.environ["WHITECAP_LIBRARY"])
 MAY_INCLUDE = {
     "include": {"whitecap"},
-    "kernels": {"kernels"},
-    "plan": {"plan", "kernels"},
-    "rng": {"rng", "whitecap"},
+    "kernels": {"kernels", "whitecap"},
+    "plan": {"plan", "kernels", "whitecap"},
+    "rng": {"rng", "kernels", "whitecap"},
     "library": {"library", "plan", "kernels", "rng", "whitecap"},
     "clients": {"clients", "whitecap"},
 }
@@ -61,3 +61,10 @@ def test_every_function_of_the_c_api_is_documented():
     headers = [*(ROOT / "include/whitecap").glob("*.h"), ROOT / "clients/mpi/include/whitecap/mpi.h"]
     for path in headers:
         assert not re.findall(r"(?<!\*/)\nWHITECAP_API[^(;]*?(whitecap_\w+)\(", path.read_text()), path
+
+
+def test_mpi_programs_allow_the_librarys_threads():
+    for path in [*(ROOT / "clients/mpi/examples").glob("*.c"), ROOT / "docs/distributed.md"]:
+        assert re.findall(r"MPI_Init\w*\(.*", path.read_text()) == [
+            "MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);"
+        ], path

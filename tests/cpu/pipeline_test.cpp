@@ -29,7 +29,7 @@ Value fourier(Value x, Kind kind, bool inverse, const std::vector<int>& axes) {
 std::vector<Shape> dense(const Graph& graph) {
   std::vector<Shape> strides;
   for (const std::vector<Id>& ids : {graph.inputs, graph.outputs}) {
-    for (const Id id : ids) strides.push_back(fusion::row_major_strides(graph[id].shape));
+    for (const Id id : ids) strides.push_back(row_major_strides(graph[id].shape));
   }
   return strides;
 }

@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "kernels/support/half.hpp"
 #include "tests/support/reference.hpp"
+#include "whitecap/device/half.hpp"
 
 #ifdef WITH_HIPFFT
 #define __HIP_PLATFORM_AMD__
@@ -204,7 +204,7 @@ TEST(Transforms, HalvesGoThroughTheXtCalls) {
   alignas(8) std::uint16_t output[6] = {};
   ASSERT_EQ(fft(XtExec)(plan, input, output, FFT(FORWARD)), FFT(SUCCESS));
   std::vector<float> spectrum;
-  for (const std::uint16_t bits : output) spectrum.push_back(kernels::from_f16(bits));
+  for (const std::uint16_t bits : output) spectrum.push_back(half::from_f16(bits));
   EXPECT_THAT(spectrum, testing::ElementsAre(8, 0, 3, 1, -6, 0));
   fft(Destroy)(plan);
 }

@@ -1,5 +1,5 @@
 // The 16-bit formats' conversions.
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 #include <gtest/gtest.h>
 
@@ -30,8 +30,8 @@ void expect_format(float (*widen)(std::uint16_t), std::uint16_t (*narrow)(float)
 }
 
 TEST(Half, ConversionsRoundToNearestEven) {
-  expect_format(from_f16, to_f16, 10, 15);
-  expect_format(from_bf16, to_bf16, 7, 127);
+  expect_format(half::from_f16, half::to_f16, 10, 15);
+  expect_format(half::from_bf16, half::to_bf16, 7, 127);
 }
 
 }  // namespace

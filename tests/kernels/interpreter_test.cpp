@@ -4,8 +4,8 @@
 #include <random>
 #include <thread>
 
-#include "kernels/support/half.hpp"
 #include "tests/kernels/assembler.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels::assembled {
 namespace {
@@ -165,8 +165,8 @@ void expect_agreement(Scalar stored, T (*convert)(float)) {
 TEST(Interpreter, AgreesWithTheCheckerOnRandomPrograms) {
   expect_agreement<float>(Scalar::f32, [](float x) { return x; });
   expect_agreement<double>(Scalar::f64, [](float x) { return x / 3.0; });
-  expect_agreement<std::uint16_t>(Scalar::f16, to_f16);
-  expect_agreement<std::uint16_t>(Scalar::bf16, to_bf16);
+  expect_agreement<std::uint16_t>(Scalar::f16, half::to_f16);
+  expect_agreement<std::uint16_t>(Scalar::bf16, half::to_bf16);
 }
 
 TEST(Interpreter, IsSharedByThreads) {

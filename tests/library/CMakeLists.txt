@@ -3,7 +3,7 @@ set(needs_gpu Graphs.*:RandomOnGpu.*:Reset.*:FirstCall*:FixedKernels.*)
 whitecap_add_test(
   library_test
   SOURCES api_test.cpp disk_cache_test.cpp first_call_test.cpp fixed_kernels_test.cpp hip_test.cpp process_test.cpp
-          random_test.cpp reset_test.cpp sharing_test.cpp support.cpp target_test.cpp
+          random_test.cpp reset_test.cpp sharing_test.cpp support.cpp target_test.cpp transform_test.cpp
   LIBRARIES whitecap_library whitecap_reference
   ENVIRONMENT GTEST_FILTER=-FullDevice.*:Hip.*:Endurance.*:${needs_gpu} LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize)

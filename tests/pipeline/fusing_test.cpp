@@ -79,7 +79,7 @@ Value frequencies(Graph& graph, Type type, std::int64_t n, int later) {
 plan::Schedule schedule_on_hopper(const Graph& graph) {
   std::vector<Shape> strides;
   for (const auto* list : {&graph.inputs, &graph.outputs}) {
-    for (const Id id : *list) strides.push_back(plan::fusion::row_major_strides(graph[id].shape));
+    for (const Id id : *list) strides.push_back(plan::row_major_strides(graph[id].shape));
   }
   return plan::fusion::make_schedule(graph, strides, *kernels::find_target("sm_90"));
 }

@@ -27,7 +27,7 @@ struct Strided {
     Shape room = array.shape;
     if (!plain) std::ranges::shuffle(order, random);
     for (std::int64_t& length : room) length += plain || random() % 3 != 0 ? 0 : 1 + static_cast<int>(random() % 3);
-    strides = plan::fusion::dense_strides(room, order);
+    strides = plan::dense_strides(room, order);
     for (std::size_t axis = 0; axis < room.size() && !plain; ++axis) {
       if (random() % 6 != 0) continue;
       origin += (room[axis] - 1) * strides[axis] * array.type.bytes();
@@ -57,7 +57,7 @@ struct Strided {
       if (scalar == Scalar::f64) return as(static_cast<double>(x));
       if (scalar == Scalar::f32) return as(static_cast<float>(x));
       if (scalar == Scalar::f16 || scalar == Scalar::bf16)
-        return as((scalar == Scalar::f16 ? kernels::to_f16 : kernels::to_bf16)(static_cast<float>(x)));
+        return as((scalar == Scalar::f16 ? half::to_f16 : half::to_bf16)(static_cast<float>(x)));
       const auto whole = static_cast<std::int64_t>(x);
       std::memcpy(place, &whole, size_of(scalar));
     });
@@ -72,7 +72,7 @@ struct Strided {
                        : scalar == Scalar::f32 ? as(0.0F)
                        : scalar == Scalar::u8
                            ? static_cast<float>(as(std::uint8_t{}))
-                           : (scalar == Scalar::f16 ? kernels::from_f16 : kernels::from_bf16)(as(std::uint16_t{}));
+                           : (scalar == Scalar::f16 ? half::from_f16 : half::from_bf16)(as(std::uint16_t{}));
       part == 0 ? values.push_back(x) : values.back().imag(x);
     });
     return values;

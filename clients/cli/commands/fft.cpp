@@ -1,6 +1,5 @@
 // whitecap fft: transforms a .npy file as NumPy's fftn, ifftn, rfftn and irfftn do.
 #include <algorithm>
-#include <cmath>
 #include <memory>
 #include <stdexcept>
 
@@ -15,8 +14,6 @@ namespace {
 
 using clients::Shape;
 
-enum class Norm { backward, ortho, forward };
-
 struct Options {
   std::string input;
   std::string output;
@@ -24,7 +21,7 @@ struct Options {
   std::vector<int> axes;
   std::string shape;
   std::string precision;
-  Norm norm = Norm::backward;
+  whitecap_norm norm = WHITECAP_NORM_BACKWARD;
   bool real = false;
   bool inverse = false;
 
@@ -32,20 +29,20 @@ struct Options {
 };
 
 /// The axes that were named, else the last `length_count`, else all.
-std::vector<std::size_t> transformed_axes(const Options& options, int rank, int length_count) {
+std::vector<int> transformed_axes(const Options& options, int rank, int length_count) {
   if (rank == 0) throw std::invalid_argument(options.input + " holds a single number, with no axes to transform");
   const int available = options.axes.empty() ? rank : static_cast<int>(options.axes.size());
   if (length_count > available || (length_count > 0 && !options.axes.empty() && length_count != available)) {
     throw std::invalid_argument("--shape gives " + std::to_string(length_count) + " lengths for " +
                                 std::to_string(available) + " axes");
   }
-  std::vector<std::size_t> axes;
+  std::vector<int> axes;
   for (const int named : options.axes) {
     if (named < -rank || named >= rank) {
       throw std::invalid_argument("axis " + std::to_string(named) + " is out of range: " + options.input + " has " +
                                   std::to_string(rank) + " axes");
     }
-    const std::size_t axis = (named + rank) % rank;
+    const int axis = (named + rank) % rank;
     if (std::ranges::count(axes, axis) > 0)
       throw std::invalid_argument("axis " + std::to_string(axis) + " is named twice");
     axes.push_back(axis);
@@ -55,49 +52,35 @@ std::vector<std::size_t> transformed_axes(const Options& options, int rank, int 
   return axes;
 }
 
-struct Layout {
-  Shape input;
-  Shape output;
-  Problem problem;
-};
-
-Layout layout_of(const Options& options, const Shape& file_shape, whitecap_precision precision) {
+/// The input is cropped or padded on the host, so that only what is transformed is converted.
+ArrayProblem problem_of(const Options& options, const Shape& file_shape, whitecap_precision precision) {
   const Shape given = options.shape.empty() ? Shape{} : clients::parse_shape(options.shape);
   const auto axes = transformed_axes(options, static_cast<int>(file_shape.size()), static_cast<int>(given.size()));
-  const std::size_t halved = axes.back();
-
-  Shape lengths = file_shape;
-  if (options.kind() == WHITECAP_C2R) lengths[halved] = 2 * (lengths[halved] - 1);
-  for (std::size_t i = 0; i < given.size(); ++i) lengths[axes[i]] = given[i];
-  clients::element_count(lengths);
-
-  Layout layout{lengths, lengths, {options.kind(), precision}};
-  if (options.real) (options.inverse ? layout.input : layout.output)[halved] = lengths[halved] / 2 + 1;
-  const Shape input_strides = clients::row_major_strides(layout.input);
-  const Shape output_strides = clients::row_major_strides(layout.output);
-  const auto axis_at = [&](std::size_t i) { return whitecap_axis{lengths[i], input_strides[i], output_strides[i]}; };
-  for (const std::size_t axis : axes) {
-    if (lengths[axis] < 1) throw std::invalid_argument("axis " + std::to_string(axis) + " has length 0: give --shape");
-    layout.problem.axes.push_back(axis_at(axis));
+  Shape shape = file_shape;
+  for (std::size_t i = 0; i < given.size(); ++i) shape[axes[i]] = given[i];
+  if (!given.empty() && options.kind() == WHITECAP_C2R) shape[axes.back()] = given.back() / 2 + 1;
+  for (const int axis : axes) {
+    const bool lone_bin = given.empty() && options.kind() == WHITECAP_C2R && axis == axes.back() && shape[axis] == 1;
+    if (shape[axis] == 0 || lone_bin)
+      throw std::invalid_argument("axis " + std::to_string(axis) + " has length 0: give --shape");
   }
-  for (std::size_t axis = 0; axis < lengths.size(); ++axis) {
-    if (std::ranges::count(axes, axis) == 0) layout.problem.batch_axes.push_back(axis_at(axis));
-  }
-  layout.problem.flags = WHITECAP_OVERWRITE_INPUT;
-  return layout;
+  // The complex types follow the real ones, which are in the order of the precisions.
+  const int dtype = int{precision} + (options.kind() == WHITECAP_R2C ? 0 : int{WHITECAP_COMPLEX64});
+  return {.kind = options.kind(),
+          .direction = options.inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD,
+          .norm = options.norm,
+          .axes = axes,
+          .lengths = given,
+          .precision = precision,
+          .dtype = static_cast<whitecap_dtype>(dtype),
+          .shape = shape,
+          .flags = WHITECAP_OVERWRITE_INPUT};
 }
 
 /// NumPy's rule: integers are transformed in f64, and floats of up to 32 bits in f32.
 whitecap_precision precision_of(const Options& options, ElementType type) {
   if (!options.precision.empty()) return clients::precision_names.at(options.precision);
   return (type.kind == 'f' || type.is_complex()) && type.part_bytes() <= 4 ? WHITECAP_F32 : WHITECAP_F64;
-}
-
-double scale_of(const Options& options, const Problem& problem) {
-  double count = 1;
-  for (const whitecap_axis& axis : problem.axes) count *= static_cast<double>(axis.length);
-  if (options.norm == Norm::ortho) return 1 / std::sqrt(count);
-  return options.inverse == (options.norm == Norm::backward) ? 1 / count : 1;
 }
 
 void run(const Options& options) {
@@ -107,26 +90,26 @@ void run(const Options& options) {
     throw std::invalid_argument("--real needs real input, but " + options.input + " holds " + array.type.name());
   }
   const whitecap_precision precision = precision_of(options, array.type);
-  const Layout layout = layout_of(options, array.shape, precision);
+  const ArrayProblem problem = problem_of(options, array.shape, precision);
+  const Context context(options.device);
+  whitecap_array output{};
+  const Plan plan = plan_transform(context, problem, &output);
+  const Shape shape(output.shape, output.shape + output.rank);
   const std::size_t output_parts = options.kind() == WHITECAP_C2R ? 1 : 2;
-  const std::size_t output_bytes =
-      clients::element_count(layout.output) * output_parts * clients::real_bytes(precision);
+  const std::size_t output_bytes = clients::element_count(shape) * output_parts * clients::real_bytes(precision);
 
-  std::vector<std::byte> data = stored_as(array, precision, options.kind() != WHITECAP_R2C, layout.input);
+  std::vector<std::byte> data = stored_as(array, precision, options.kind() != WHITECAP_R2C, problem.shape);
   array = {};
   if (output_bytes > 0) {
-    const Context context(options.device);
-    const double scale = scale_of(options, layout.problem);
-    std::vector<std::byte> result = execute_on_host(context, Plan(context, layout.problem), data, output_bytes,
-                                                    {.inverse = options.inverse, .scale = scale});
-    require_result_in_range(layout.problem, data, result, scale);
+    std::vector<std::byte> result = execute_on_host(context, plan, data, output_bytes, {});
+    require_result_in_range(problem, data, shape, result, plan.facts().scale);
     data = std::move(result);
   }
   // NumPy has no bf16 and no complex f16.
   if (clients::real_bytes(precision) == 2) data = widened_to_f32(data, precision);
 
   const std::size_t part_bytes = precision == WHITECAP_F64 ? 8 : 4;
-  write_npy_header(file, {output_parts == 2 ? 'c' : 'f', output_parts * part_bytes}, layout.output);
+  write_npy_header(file, {output_parts == 2 ? 'c' : 'f', output_parts * part_bytes}, shape);
   file.write(data.data(), data.size());
   file.commit();
 }
@@ -145,9 +128,10 @@ void add_fft_command(CLI::App& app) {
   command.add_flag("--real", options->real, "Real input or, with --inverse, real output; halves the last of the axes");
   command.add_flag("--inverse", options->inverse, "The inverse transform");
   command.add_option("--shape", options->shape, "The transform's lengths, as in 9x35; the input is cropped or padded");
-  clients::add_choice(command, "--norm", options->norm,
-                      {{"backward", Norm::backward}, {"ortho", Norm::ortho}, {"forward", Norm::forward}},
-                      "Which direction is scaled by 1/N (backward by default), or both by its root");
+  clients::add_choice(
+      command, "--norm", options->norm,
+      {{"backward", WHITECAP_NORM_BACKWARD}, {"ortho", WHITECAP_NORM_ORTHO}, {"forward", WHITECAP_NORM_FORWARD}},
+      "Which direction is scaled by 1/N (backward by default), or both by its root");
   command.add_option("--precision", options->precision, "Of the data on the device; by default as NumPy chooses")
       ->check(CLI::IsMember(clients::precision_names));
   clients::add_device_option(command, options->device);

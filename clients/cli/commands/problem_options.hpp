@@ -12,7 +12,7 @@ constexpr const char* shape_help = "Row-major lengths, as in 128x128x128; of the
 inline void add_transform_options(CLI::App& command, clients::Transform& transform) {
   const auto set_kind = [&transform](const std::string& name) { transform.set_kind(name); };
   command.add_option_function<std::string>("kind", set_kind, "Complex, real forward, real inverse, cosine or sine")
-      ->check(CLI::IsMember(clients::kind_names))
+      ->check(CLI::IsMember(clients::kind_names()))
       ->required();
   clients::add_choice(command, "precision", transform.precision, clients::precision_names, "Of the data")->required();
   command.add_option("--batch", transform.batch, "The number of transforms")

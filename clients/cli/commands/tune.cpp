@@ -21,7 +21,7 @@ void run(const Options& options) {
   const Context context(options.device);
   if (options.workspace_limit) context.set_workspace_limit(*options.workspace_limit);
   // This refuses a senseless problem, and then a file that could not keep the result, before the wait.
-  if (clients::pass_count(Plan(context, problem).describe(options.placement())) == 0)
+  if (Plan(context, problem).facts(options.placement()).passes == 0)
     throw std::invalid_argument("an empty batch has nothing to tune");
   const std::string file = wisdom_file(context);
   if (!file.empty()) save_wisdom(context);

@@ -81,8 +81,8 @@ Type type_of(int type) {
 }
 
 std::string name_of(const Layout& layout) {
-  std::string name = std::array{"c2c ", "r2c ", "c2r "}[layout.type.kind];
-  name += std::array{"f32", "f64", "f16", "bf16"}[layout.type.precision];
+  std::string name = whitecap_kind_name(layout.type.kind);
+  name.append(" ").append(whitecap_precision_name(layout.type.precision));
   for (const whitecap_axis& axis : layout.axes)
     name += (&axis == layout.axes.data() ? " " : "x") + std::to_string(axis.length);
   return layout.batch.length == 1 ? name : name + " batch " + std::to_string(layout.batch.length);

@@ -10,7 +10,7 @@
 #include <initializer_list>
 #include <string_view>
 
-#include "whitecap/fft.hpp"
+#include "whitecap/transform.hpp"
 
 namespace nb = nanobind;
 
@@ -65,17 +65,11 @@ Enum named(const std::string& what, const std::string& name, std::initializer_li
   throw std::invalid_argument(message);
 }
 
-struct Kind {
-  whitecap_kind kind;
-  whitecap_r2r_kind r2r_kind;
-};
+whitecap_dtype dtype_named(const std::string& name);
 
-inline Kind kind_named(const std::string& name) {
-  const int number =
-      named<int>("kind", name, {"c2c", "r2c", "c2r", "dct1", "dct2", "dct3", "dct4", "dst1", "dst2", "dst3", "dst4"});
-  return {static_cast<whitecap_kind>(std::min<int>(number, WHITECAP_R2R)),
-          static_cast<whitecap_r2r_kind>(std::max(number - WHITECAP_R2R, 0))};
-}
+/// The members of Python's Transform, which are whitecap_transform's. They leave the arrays to be set.
+ArrayProblem transform_of(const std::string& kind, bool inverse, const std::string& norm, bool orthogonalize,
+                          const std::vector<int>& axes, const Lengths& lengths);
 
 void bind_cache(nb::module_& module);
 void bind_fills(nb::module_& module);

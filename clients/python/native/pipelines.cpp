@@ -26,13 +26,6 @@ std::vector<std::string> dtype_names() {
   return names;
 }
 
-whitecap_dtype dtype_named(const std::string& name) {
-  static const auto* const names = new std::vector(dtype_names());
-  const auto found = std::ranges::find(*names, name);
-  if (found == names->end()) throw nb::type_error(("a pipeline has no values of type " + name).c_str());
-  return static_cast<whitecap_dtype>(found - names->begin());
-}
-
 /// Calls a C function that adds a value.
 template <typename Function, typename... Arguments>
 Value add(const Pipeline& pipeline, Function function, Arguments... arguments) {
@@ -76,16 +69,8 @@ std::vector<const std::int64_t*> strides_of(const Pipeline& pipeline, const std:
 
 Value transform(const Pipeline& pipeline, Value x, const std::string& name, bool inverse, const std::string& norm,
                 bool orthogonalize, const Axes& axes, const Lengths& lengths) {
-  const Kind kind = kind_named(name);
-  const std::vector<whitecap_r2r_kind> r2r_kinds(axes.size(), kind.r2r_kind);
-  const whitecap_transform transform{.kind = kind.kind,
-                                     .direction = inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD,
-                                     .norm = named<whitecap_norm>("norm", norm, {"backward", "ortho", "forward"}),
-                                     .rank = count_of(axes),
-                                     .axes = axes.data(),
-                                     .lengths = lengths.data(),
-                                     .r2r_kinds = r2r_kinds.data(),
-                                     .orthogonalize = orthogonalize};
+  const ArrayProblem problem = transform_of(name, inverse, norm, orthogonalize, axes, lengths);
+  const whitecap_transform transform = problem.view().transform;
   return add(pipeline, whitecap_pipeline_transform, x, &transform);
 }
 
@@ -184,6 +169,13 @@ Executable executable_of(const Pipeline& pipeline, const std::vector<Lengths>& s
 }
 
 }  // namespace
+
+whitecap_dtype dtype_named(const std::string& name) {
+  static const auto* const names = new std::vector(dtype_names());
+  const auto found = std::ranges::find(*names, name);
+  if (found == names->end()) throw nb::type_error(("a pipeline has no values of type " + name).c_str());
+  return static_cast<whitecap_dtype>(found - names->begin());
+}
 
 void bind_pipelines(nb::module_& module) {
   module.def("dtype_names", dtype_names);

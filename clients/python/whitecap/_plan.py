@@ -17,7 +17,7 @@ from ._problems import (
     axes_and_lengths,
     check_length,
     integers,
-    plan_transform,
+    plan_fused,
 )
 
 Elements = tuple[str | None, ...]
@@ -143,7 +143,7 @@ class Plan:
 
     def _compiled(self, elements: Elements) -> Planned:
         if elements not in self._plans:
-            planned = plan_transform(self._input, *self._problem, self._typed(elements))
+            planned = plan_fused(self._input, *self._problem, self._typed(elements))
             if self._long:
                 interruptible(planned.plan.prepare)
             else:
@@ -166,7 +166,7 @@ class Plan:
 
 
 def _strided(constants: tuple[Any, ...], _: object) -> tuple[_native.Plan, int]:
-    return plan_transform(*constants[1:]).plan, table_bytes(constants[4])
+    return plan_fused(*constants[1:]).plan, table_bytes(constants[4])
 
 
 def _precision(kind: str, dtype: str, asked: str | None) -> str:

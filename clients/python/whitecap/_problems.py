@@ -124,15 +124,12 @@ class Fusion(NamedTuple):
     precision: str | None = None  # Of integer samples.
 
 
-PLAIN = Fusion()
-
-
-def plan_transform(
+def plan_fused(
     input: Layout,
     kind: str,
     axes: tuple[int, ...],
     lengths: tuple[int, ...],
-    fusion: Fusion = PLAIN,
+    fusion: Fusion,
     output_strides: tuple[int, ...] | None = None,
 ) -> Planned:
     """The input is cropped or padded to `lengths` as it is read. The output is dense unless its strides are given."""
@@ -150,18 +147,20 @@ def plan_transform(
     if max(output.strides) >= 2**61:
         raise ValueError(f"an output of shape {shape} is past the limit of 2^40 elements")
 
-    strides = [(parts * a, parts * b) for a, b in zip(input.strides, output.strides, strict=True)]
-    transformed = [(n, *strides[axis]) for axis, n in zip(axes, lengths, strict=True)]
-    batch = [(n, *strides[axis]) for axis, n in enumerate(shape) if axis not in axes] + [(2, 1, 1)] * (parts - 1)
+    def in_parts(strides: Sequence[int]) -> list[int]:
+        return [parts * stride for stride in strides] + [1] * (parts - 1)
+
     wanted = side_shape(input.shape, axes, lengths, kind == "c2r")
     padded = any(input.shape[axis] < wanted[axis] for axis in axes)
     present = [min(input.shape[axis], wanted[axis]) for axis in axes if padded]
-    plan = _native.plan_transform(
+    plan = _native.plan_fused(
         context(input.device),
         kind,
         precision,
-        transformed,
-        batch,
+        side_shape(input.shape, axes, lengths, False) + (2,) * (parts - 1),
+        axes,
+        in_parts(input.strides),
+        in_parts(output.strides),
         present,
         fusion.output_lengths,
         fusion.load_hook,

@@ -1,7 +1,7 @@
-// The four floating-point formats: their layouts, and rounding to the two of 16 bits.
+// The four floating-point formats: their layouts, and the values that each holds.
 #pragma once
 
-#include "whitecap/device/portable.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::rng {
 
@@ -32,18 +32,13 @@ struct Format<float> : NativeFormat<float, u32, 24> {};
 template <>
 struct Format<double> : NativeFormat<double, u64, 53> {};
 
-/// Drops the low `count` bits, rounding to nearest even.
-WHITECAP_RNG_INLINE u32 round_off(u32 bits, u32 count) {
-  return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
-}
-
 template <>
 struct Format<BFloat16> {
   using Real = float;
   using Bits = u16;
   static constexpr int digits = 8;
-  static WHITECAP_RNG_INLINE BFloat16 narrow(float x) { return {static_cast<u16>(round_off(bits_as<u32>(x), 16))}; }
-  static WHITECAP_RNG_INLINE float widen(BFloat16 x) { return bits_as<float>(u32{x.bits} << 16); }
+  static WHITECAP_RNG_INLINE BFloat16 narrow(float x) { return {half::to_bf16(x)}; }
+  static WHITECAP_RNG_INLINE float widen(BFloat16 x) { return half::from_bf16(x.bits); }
 };
 
 template <>
@@ -51,28 +46,8 @@ struct Format<Half> {
   using Real = float;
   using Bits = u16;
   static constexpr int digits = 11;
-  static constexpr u32 rebias = (127 - 15) << 23;
-
-  static WHITECAP_RNG_INLINE Half narrow(float x) {
-#ifdef __CUDA_ARCH__
-    Half half;
-    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half.bits) : "f"(x));
-    return half;
-#else
-    const float size = magnitude(x);
-    // Adding 2^23 leaves a subnormal's count of 2^-24 in the low bits.
-    const u32 rounded = size < 0x1p-14F ? bits_as<u32>(fused(size, 0x1p24F, 0x1p23F)) & 0xffff
-                                        : smaller(round_off(bits_as<u32>(size) - rebias, 13), 0x7c00U);
-    return {static_cast<u16>(rounded | (bits_as<u32>(x) >> 16 & 0x8000))};
-#endif
-  }
-
-  /// Infinity becomes 65536.
-  static WHITECAP_RNG_INLINE float widen(Half x) {
-    const u32 size = x.bits & 0x7fffU;
-    const float wide = size < 0x400 ? static_cast<float>(size) * 0x1p-24F : bits_as<float>((size << 13) + rebias);
-    return x.bits == size ? wide : -wide;
-  }
+  static WHITECAP_RNG_INLINE Half narrow(float x) { return {half::to_f16(x)}; }
+  static WHITECAP_RNG_INLINE float widen(Half x) { return half::from_f16(x.bits); }
 };
 
 template <typename T>

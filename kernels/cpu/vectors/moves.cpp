@@ -1,6 +1,6 @@
 // Moves lines between memory and the lanes of tiles, and between lanes and rows.
 #include "kernels/cpu/vectors/access.hpp"
-#include "kernels/support/half.hpp"
+#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels::cpu {
 namespace {
@@ -28,13 +28,13 @@ struct Converted {
     if (bytes < size * lanes<T>) from = static_cast<std::byte*>(__builtin_memcpy(padded, from, bytes));
     if (storage == Storage::i8) return widened<std::int8_t>(from, [](int sample) { return sample; });
     if (storage == Storage::i16) return widened<std::int16_t>(from, [](int sample) { return sample; });
-    if (storage == Storage::bf16) return widened<std::uint16_t>(from, from_bf16);
+    if (storage == Storage::bf16) return widened<std::uint16_t>(from, half::from_bf16);
 #if WHITECAP_VECTOR_BYTES == 64
     if constexpr (sizeof(T) == 4) return _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from));
 #elif WHITECAP_VECTOR_BYTES == 32
     if constexpr (sizeof(T) == 4) return _mm256_cvtph_ps(load<__m128i>(from));
 #endif
-    return widened<std::uint16_t>(from, from_f16);
+    return widened<std::uint16_t>(from, half::from_f16);
   }
 
   /// Only f32 is stored in 16 bits.
@@ -44,14 +44,14 @@ struct Converted {
       std::uint16_t narrow[lanes<T>];
       store(wide, values);
       if (storage == Storage::bf16) {
-        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = to_bf16(wide[lane]);
+        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = half::to_bf16(wide[lane]);
       } else {
 #if WHITECAP_VECTOR_BYTES == 64
         store(narrow, _mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
 #elif WHITECAP_VECTOR_BYTES == 32
         store(narrow, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
 #else
-        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = to_f16(wide[lane]);
+        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = half::to_f16(wide[lane]);
 #endif
       }
       if (bytes == sizeof narrow) {

@@ -83,8 +83,8 @@ typename Elementary<T>::Result applied(Vector<T> a, Vector<T> b, Vector<T> c) {
   if constexpr (F == Function::sin) return E::template sine<0>(a);
   if constexpr (F == Function::cos) return E::template sine<1>(a);
   if constexpr (F == Function::tanh) return {E::tanh(a)};
-  if constexpr (F == Function::round_to_f16 && !E::wide) return {rounded<from_f16, to_f16>(a)};
-  if constexpr (F == Function::round_to_bf16 && !E::wide) return {rounded<from_bf16, to_bf16>(a)};
+  if constexpr (F == Function::round_to_f16 && !E::wide) return {rounded<half::from_f16, half::to_f16>(a)};
+  if constexpr (F == Function::round_to_bf16 && !E::wide) return {rounded<half::from_bf16, half::to_bf16>(a)};
   if constexpr (F == Function::divide) return {a / b};
   if constexpr (F == Function::hypot) return E::hypot(a, b);
   if constexpr (F == Function::atan2) return E::atan2(a, b);

@@ -208,8 +208,8 @@ void set(StripCodelets& codelets) {
 template <>
 void set_strip_moves<vector_bytes>(StripCodelets& f32, StripCodelets& f64) {
   set<float, Scalar::f32, Plain<float, float>>(f32);
-  set<float, Scalar::f16, Half<from_f16, to_f16>>(f32);
-  set<float, Scalar::bf16, Half<from_bf16, to_bf16>>(f32);
+  set<float, Scalar::f16, Half<half::from_f16, half::to_f16>>(f32);
+  set<float, Scalar::bf16, Half<half::from_bf16, half::to_bf16>>(f32);
   set<float, Scalar::u8, Plain<float, std::uint8_t>>(f32);
   set<float, Scalar::i8, Plain<float, std::int8_t>>(f32);
   set<float, Scalar::i16, Plain<float, std::int16_t>>(f32);
