@@ -17,12 +17,13 @@ end
 end
 
 @testset "a fused function's gradient is its finite difference" begin
-    f = W.fuse((x, z, t) -> (abs2.(W.rfft(t * x) .* z), tanh.(x)))
+    f = W.fuse((x, z, t) -> (abs2.(W.rfft(t * x) .* z), tanh.(x), sum(abs2, z)))
     noise = Xoshiro(8)
     x, dx, z, dz = randn(noise, 6), randn(noise, 6), randn(noise, ComplexF64, 4), randn(noise, ComplexF64, 4)
     weights = randn(noise, 4)
-    loss(h) = dot(weights, f(x + h * dx, z + h * dz, 0.5)[1])
-    _, gx, gz, gt = rrule(f, x, z, 0.5)[2]((weights, ZeroTangent()))
+    loss(h) = (y = f(x + h * dx, z + h * dz, 0.5); dot(weights, y[1]) + 3y[3])
+    _, gx, gz, gt = rrule(f, x, z, 0.5)[2]((weights, ZeroTangent(), 3.0))
     @test dot(gx, dx) + real(dot(gz, dz)) ≈ (loss(1e-5) - loss(-1e-5)) / 2e-5 rtol = 1e-7
     @test gt isa ChainRulesCore.NotImplemented
+    @test_throws "no derivative" rrule(W.fuse(y -> y .*= 2), x)
 end

@@ -30,6 +30,24 @@ end
     @test_throws W.WhitecapError DeviceArray(r; device = "abacus")
 end
 
+@testset "broadcasts run on the device" begin
+    x, r = DeviceArray(SAMPLE), DeviceArray(real(SAMPLE))
+    @test Array(abs2.(x .* 2) .+ r .- (1:8)) ≈ abs2.(SAMPLE .* 2) .+ real(SAMPLE) .- (1:8)
+    @test (x .= x .* r .+ x) === x && Array(x) ≈ SAMPLE .* real(SAMPLE) .+ SAMPLE
+    fill!(view(r, :, 2), 7)
+    @test Array(r) == ifelse.([false true false], 7, real(SAMPLE))
+    p = W.plan_fft(x, 1)
+    @test iszero(Array((0.0 * p) * x)) && Array((2im * p) * x) ≈ 2im * W.fft(Array(x), 1)
+end
+
+@testset "Random's functions take it" begin
+    x = DeviceArray{Float32}(undef, 1000)
+    first, second = [(Random.seed!(1); Array(randn!(x))) for _ in 1:2]
+    @test first == second != Array(randn!(x))
+    @test Array(shuffle(W.RNG(1), x)) == W.shuffle!(W.RNG(1), Array(x)) != Array(x)
+    @test isperm(Array(randperm!(W.RNG(1), DeviceArray{Int64}(undef, 5, 6)))[:])
+end
+
 @testset "transforms of $T and size $dims agree with the CPU's" for T in (Float16, Float32, Float64),
                                                                      dims in ((4099, 3), (60, 48, 5), (1 << 18, 1))
     region = 1:length(dims)-1

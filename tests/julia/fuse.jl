@@ -1,10 +1,12 @@
 # Fused functions on WHITECAP_DEVICE, against the same functions run step by step on the host.
+using Statistics
 
 const FIELD = randn(Xoshiro(8), 12, 10)
 const WAVE = randn(Xoshiro(9), ComplexF64, 12, 10)
 
 there(x) = x isa Array ? DeviceArray(x) : x
 agrees(fused::Tuple, plain::Tuple) = all(map(agrees, fused, plain))
+agrees(fused::Number, plain::Number) = typeof(fused) == typeof(plain) && fused ≈ plain
 agrees(fused, plain) = size(fused) == size(plain) && eltype(fused) == eltype(plain) && Array(fused) ≈ fill(0) .+ plain
 
 softened(z, floor) = z / (abs(z) + floor)
@@ -17,9 +19,37 @@ softened(z, floor) = z / (abs(z) + floor)
     ("selection", (x, z) -> ifelse.((x .> 0) .& (real(z) .< 1), sqrt.(abs.(x)), -abs2.(z)), (FIELD, WAVE)),
     ("windows", x -> permutedims(fftshift(x))[end:-2:1, 3:9] .+ circshift(x, (1, -3))[2, 1:5], (FIELD,)),
     ("sums", x -> vcat(sum(abs2, x; dims = 1), reshape(x, 12, 10)[1:2, :]) ./ sum(x), (FIELD,)),
+    ("numbers", (x, z) -> (norm(z), dot(z, x .* z), mean(x), std(z; dims = 2), var(x), x[2, 3]), (FIELD, WAVE)),
+    ("further functions", x -> sinc.(x) .+ asin.(tanh.(x)) .* acos.(cos.(x) ./ 2) .+ exp10.(x) .* isfinite.(x), (FIELD,)),
+    ("differences", x -> diff(x; dims = 2) .+ mapreduce(*, +, x, x; dims = 2), (FIELD,)),
     ("plans", x -> (p = W.plan_rfft(x); p' * (inv(p)' * x) + p \ (2p * x)), (FIELD,)),
 ]
     @test agrees(W.fuse(f)(map(there, arguments)...), f(arguments...))
+end
+
+@testset "$name" for (name, f!) in Any[
+    ("a step in place", (z, x) -> (W.fft!(z); z .*= cis.(x); W.ifft!(z))),
+    ("a buffer and a plan", (z, x) -> (y = similar(z); mul!(y, W.plan_fft(z, 1), z); y[1, 1] = 0; z .= y .+ x; copy(y))),
+    ("an array that is only written", (z, x) -> (x .= abs2.(W.fft(z)); sum(x))),
+    ("parts", (z, x) -> (z[2:5, 3] .= 1im; z[:, end] = x[:, 1]; x[7] = 2; @views(x[:, 1] .+= x[:, 2]); z[3:4, :] .+ 1)),
+    ("views see later writes", (z, x) -> (v = view(x', 2, :); kept = x[:, 2]; vec(x) .*= 2; v[1] = 5; v .- kept)),
+    ("whole arrays", (z, x) -> (y = copy(x); fill!(x, 3); rmul!(copyto!(z, y), 2); reverse(y; dims = ()) .= 0; y)),
+]
+    fused, plain = (there(WAVE), there(FIELD)), (copy(WAVE), copy(FIELD))
+    @test agrees(W.fuse(f!)(fused...), f!(plain...))
+    @test agrees(fused, plain)
+end
+
+@testset "a written argument is returned itself, and may be any view" begin
+    scale! = W.fuse((y, x; by = 2.0) -> y .= by .* x)
+    x = there(FIELD)
+    y = view(x, :, 2)
+    @test scale!(y, view(x, :, 1); by = 0.5) === y
+    @test Array(x) == [FIELD[:, 1] FIELD[:, 1] / 2 FIELD[:, 3:end]]
+    @test_throws "share memory" scale!(view(x, 1:3), view(x, 2:4))
+    host = copy(FIELD)
+    @test W.fuse(y -> (y .+= 1; nothing))(view(host, [1, 4], :)) === nothing
+    @test host ≈ FIELD .+ in((1, 4)).(1:12)
 end
 
 @testset "generic code, views and other fused functions join the pipeline" begin
@@ -54,11 +84,13 @@ end
     end
     @test occursin("a branch", message(x -> sum(x) > 0 ? x : -x))
     @test occursin("cumsum", message(x -> cumsum(x; dims = 1)))
-    @test occursin("asin", message(x -> asin.(x)))
+    @test occursin("cbrt", message(x -> cbrt.(x)))
     @test occursin("broadcast", message(x -> x .+ x[1:5, :]))
-    @test occursin("cannot write", message(x -> x .*= 2))
+    @test occursin("that it captures", message(x -> WAVE .= x))
+    @test occursin("consecutive", message(x -> x[1:2:5, :] .= 0))
+    @test occursin("one by one", message(x -> for i in eachindex(x) x[i] = 0 end))
     @test occursin("20000", message(x -> foldl(.+, fill(sin.(x), 30_000))))
     @test_throws "mine" W.fuse(x -> error("mine"))(FIELD)
     @test_throws "needs an array" W.fuse(identity)(1.0)
-    @test_throws "must return arrays" W.fuse(size)(FIELD)
+    @test_throws "must return arrays" W.fuse(summary)(FIELD)
 end

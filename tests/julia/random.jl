@@ -143,6 +143,17 @@ end
     end
 end
 
+@testset "a law gives a new array or one value, and a generator is copied into another" begin
+    rng = W.RNG(7; engine = :xorwow, stream = 3)
+    other = copy!(W.RNG(1), rng)
+    @test W.rand_gamma(rng, Float32, 2, 3; shape = 2) == W.rand_gamma!(other, zeros(Float32, 2, 3); shape = 2)
+    @test W.rand_poisson(rng; lambda = 1000) === only(W.rand_poisson!(other, [0]; lambda = 1000))
+    @test W.rand_bernoulli(4; p = 1) == trues(4) && W.rand_uniform!(zeros(2); low = 3, high = 3) == [3, 3]
+    sobol = W.Sobol(3; offset = 5)
+    twin = copy(sobol)
+    @test twin == sobol && rand(twin, 2) == rand(sobol, 2)
+end
+
 @testset "a generator that release 0.1 serialised goes on" begin
     rng, same = deserialize(joinpath(ROOT, "tests", "formats", "generator-1.jls"))
     @test rng === same && rng == W.RNG(5; engine = :xorwow, stream = 2, offset = 6)

@@ -53,22 +53,31 @@ is_input(x::Any)::Bool = x isa AbstractArray && !(x isa Whitecap.Formula)
 has_gradient(x::Any)::Bool = is_input(x) && eltype(x) <: Whitecap.FloatOrComplex
 flattened(x::Any)::Vector{Any} = x isa Union{Tuple,NamedTuple} ? mapreduce(flattened, vcat, x; init = Any[]) : Any[x]
 
-"A gradient for each array in `y`, where `gradient` has the same tuples or stands for zeros."
-function gradients(y::Any, gradient::Any)::Vector{AbstractArray}
+"A gradient for each of the trace's outputs in `y`, where `gradient` has the same tuples or stands for zeros."
+function gradients(call::Whitecap.Trace, y::Any, gradient::Any)::Vector{AbstractArray}
     whole = unthunk(gradient)
-    y isa AbstractArray && return [Whitecap.strided(eltype(y), beside(y, eltype(y) <: Real ? real(whole) : whole))]
-    return reduce(vcat, [gradients(y[key], whole isa AbstractZero ? whole : whole[key]) for key in keys(y)])
+    if y isa Union{Tuple,NamedTuple}
+        parts = [gradients(call, y[key], whole isa AbstractZero ? whole : whole[key]) for key in keys(y)]
+        return reduce(vcat, parts; init = AbstractArray[])
+    end
+    y isa Whitecap.Returned || return []
+    T, dims = eltype(call.outputs[y.output]), size(call.outputs[y.output])
+    array = whole isa AbstractZero ? zeros(T, dims) : y.isnumber ? fill(whole) : whole
+    return [Whitecap.strided(T, beside(first(call.pipeline.inputs), T <: Real ? real(array) : array))]
 end
 
 # The library derives the backward pipeline, for the arrays that are arguments.
-function ChainRulesCore.rrule(fused::Whitecap.Fused, arguments...)
-    pipeline, result = Whitecap.trace(fused.f, arguments)
-    y = Whitecap.evaluate(fused, pipeline, result)
+function ChainRulesCore.rrule(fused::Whitecap.Fused, arguments...; options...)
+    call = Whitecap.trace(fused.f, arguments, values(options))
+    isempty(call.written) || throw(ArgumentError("a fused function that writes into an argument has no derivative"))
+    y = Whitecap.evaluate(fused, call)
     arrays = filter(is_input, flattened(arguments))
     unknown = ChainRulesCore.@not_implemented("a fused function has gradients only for arguments that are arrays")
     function back(gradient)
-        backward = Whitecap.reverse_derivative(pipeline, map(has_gradient, arrays), gradients(y, gradient))
-        pulled = Any[Whitecap.evaluate(fused, backward, Tuple(filter(has_gradient, arrays)))...]
+        given = gradients(call, call.result, gradient)
+        backward = Whitecap.reverse_derivative(call.pipeline, map(has_gradient, arrays), given)
+        pulled = AbstractArray[Whitecap.allocate(x, eltype(x), size(x)) for x in arrays if has_gradient(x)]
+        Whitecap.run!(fused, backward, pulled)
         take(x) = has_gradient(x) ? popfirst!(pulled) : NoTangent()
         tangents = map(arguments) do x
             taken = Whitecap.map_arrays(take, x)

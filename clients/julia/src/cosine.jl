@@ -1,35 +1,20 @@
 # Cosine and sine transforms, under the names and with the scales of FFTW.jl.
 
-function symmetric_plan(x::AbstractArray, kinds, region, inplace::Bool)::Plan
+function symmetric_plan(x::AbstractArray, kinds, region, inplace::Bool, orthonormal::Bool = false)::Plan
     T = eltype(x) <: Complex ? complex_type(x) : precision_of(eltype(x))
     inplace && require_element_type(x, T)
     symmetries = kinds isa Symmetry ? fill(kinds, length(region)) : collect(Symmetry, kinds)
     length(symmetries) == length(region) > 0 ||
         throw(ArgumentError("$(length(symmetries)) kinds of transform do not suit the region $region"))
-    return Plan{T,T}(R2R, size(x), checked_region(region, ndims(x)); symmetries, inplace)
+    return Plan{T,T}(R2R, size(x), checked_region(region, ndims(x)); symmetries, orthonormal, inplace)
 end
-
-"The orthonormal DCT-II, or its inverse. It runs as a pipeline."
-mutable struct CosinePlan{T,P<:Plan{T}} <: AbstractPlan{T}
-    const plain::P
-    pinv::CosinePlan
-
-    CosinePlan(plain::P) where {T,P<:Plan{T}} = new{T,P}(plain)
-end
-
-plain(p::CosinePlan)::Plan = p.plain
-
-Base.size(p::CosinePlan)::Dims = size(p.plain)
-Base.show(io::IO, p::CosinePlan)::Nothing = print(io, p.plain, ", orthonormal")
-AbstractFFTs.fftdims(p::CosinePlan) = p.plain.region
-AbstractFFTs.plan_inv(p::CosinePlan)::CosinePlan = CosinePlan(unscaled_inverse(p.plain))
 
 for (bang, inplace) in (("", false), ("!", true))
     @eval $(Symbol(:plan_r2r, bang))(x::AbstractArray, kinds, region = 1:ndims(x); options...)::Plan =
         planned(symmetric_plan(x, kinds, region, $inplace), x; options...)
     for (name, symmetry) in ((:plan_dct, DCT2), (:plan_idct, DCT3))
-        @eval $(Symbol(name, bang))(x::AbstractArray, region = 1:ndims(x); options...)::CosinePlan =
-            planned(CosinePlan(symmetric_plan(x, $symmetry, region, $inplace)), x; options...)
+        @eval $(Symbol(name, bang))(x::AbstractArray, region = 1:ndims(x); options...)::Plan =
+            planned(symmetric_plan(x, $symmetry, region, $inplace, true), x; options...)
     end
     for (stem, arguments, meaning) in (
         (:r2r, "x, kinds, [region]", "An unnormalised cosine or sine transform, of one `Symmetry` or one a dimension"),

@@ -6,7 +6,8 @@
 
 A dense array on `"cpu"`, `"cuda:N"` or `"hip:N"`. By default that is `WHITECAP_DEVICE`, else a GPU if there is one.
 
-It can be transformed, filled, copied, reshaped and viewed. It has no indexing, and arithmetic only inside `fuse`.
+It can be transformed, filled, copied, reshaped and viewed. It has no indexing. Broadcasts over it run as
+fused functions.
 `Array(x)` waits for its work and brings it to the host.
 """
 struct DeviceArray{T,N} <: AbstractArray{T,N}
@@ -52,6 +53,7 @@ queue(x::DeviceArray)::Queue = Queue(x.context, C_NULL)
 
 Base.size(x::DeviceArray)::Dims = x.dims
 Base.similar(x::DeviceArray, T::Type, dims::Dims)::DeviceArray = device_array(x.context, T, dims)
+Base.dataids(x::DeviceArray)::Tuple{UInt} = (UInt(address(x)),)
 Base.copy(x::DeviceArray)::DeviceArray = copyto!(similar(x), x)
 Base.deepcopy_internal(x::DeviceArray, seen::IdDict)::DeviceArray = get!(() -> copy(x), seen, x)
 
@@ -81,9 +83,10 @@ Base.Array(x::DeviceArray) = copyto!(Array{eltype(x)}(undef, size(x)), x)
 Base.Array(x::DeviceView) = Array(view(Array(parent(x)), parentindices(x)...))
 Base.collect(x::Union{DeviceArray,DeviceView})::Array = Array(x)
 
-# It has no kernels of its own. What a pipeline cannot read changes its type on the host.
+# What a pipeline cannot read or write changes its type on the host.
 function convert!(y::DeviceArray{T}, x::AbstractArray)::DeviceArray{T} where {T}
-    return copyto!(y, isstrided(x) && eltype(x) in DTYPES ? converted(T, x) : convert(Array{T}, Array(x)))
+    return isstrided(x) && eltype(x) in DTYPES && T <: Union{FloatOrComplex,Bool} ? y .= x :
+           copyto!(y, convert(Array{T}, Array(x)))
 end
 
 Base.getindex(::DeviceArray, ::Int...) = throw(ArgumentError("a DeviceArray cannot be indexed: use Array(x)"))

@@ -100,3 +100,8 @@ Core.kwcall(options::NamedTuple, ::typeof(Random.randn!), rng::RNG, x::AbstractA
     normal!(rng, x; options...)
 Core.kwcall(options::NamedTuple, ::typeof(Random.randexp!), rng::RNG, x::AbstractArray{<:Float}) =
     exponential!(rng, x; options...)
+
+# Julia's own generator would fill a DeviceArray one element at a time.
+for f in (:rand!, :randn!, :randexp!)
+    @eval Random.$f(x::Union{DeviceArray,DeviceView}; options...)::AbstractArray = Random.$f(default_rng(), x; options...)
+end

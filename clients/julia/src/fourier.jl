@@ -20,7 +20,7 @@ function halved_region(region::R, N::Int)::R where {R}
 end
 
 # Planners accept and ignore FFTW's `flags` and `timelimit`, which generic code passes.
-function planned(p::AbstractPlan, x::AbstractArray; compile::Bool = true, flags = 0, timelimit::Real = Inf)::AbstractPlan
+function planned(p::Plan, x::AbstractArray; compile::Bool = true, flags = 0, timelimit::Real = Inf)::Plan
     require_size("input", x, size(p))
     compile && prepare(p, x)
     return p

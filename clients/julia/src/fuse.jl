@@ -1,22 +1,25 @@
 # Functions of arrays that run as one pipeline.
 
-"What `fuse` returns. Its plans are kept by context, by the pipeline's text and by the arrays' strides."
+"By context, by the pipeline's text and by the arrays' strides."
+const FusedPlans = Cache{Tuple{Context,String,Vector{Dims}}}
+
+"What `fuse` returns."
 struct Fused{F} <: Function
     f::F
-    plans::Cache{Tuple{Context,String,Vector{Dims}}}
+    plans::FusedPlans
 end
 
 """
     fuse(f)
 
-A function that gives what `f` gives, in as few passes over memory as the library can plan. `f` takes arrays and numbers,
-and returns an array or a tuple of them. It may use broadcasts, transforms, slices, `sum`, `circshift`, `reshape`,
-`permutedims` and `cat`.
+A function that does what `f` does, in as few passes over memory as the library can plan. `f` takes arrays and numbers,
+and returns arrays, numbers, tuples of those, or nothing. It may use broadcasts, transforms, slices, `sum`, `circshift`,
+`reshape`, `permutedims` and `cat`, and may write into its arguments and into arrays of its own.
 
 Each call runs `f` on arrays that have no elements yet, so whatever it captures is read anew. A program is planned and
 compiled only once. Floating-point arguments may change freely; any other number is part of the program.
 """
-fuse(f)::Fused = Fused(f, fieldtype(Fused, :plans)())
+fuse(f)::Fused = Fused(f, FusedPlans())
 
 Base.show(io::IO, fused::Fused)::Nothing = print(io, "Whitecap.fuse(", fused.f, ")")
 Base.show(io::IO, ::MIME"text/plain", fused::Fused)::Nothing = show(io, fused)
@@ -29,12 +32,22 @@ end
 
 Base.showerror(io::IO, error::TraceError)::Nothing = print(io, "TraceError: ", error.message, ", at ", error.place)
 
-"What `f` is given for an argument."
-traced(pipeline::Pipeline, x::AbstractArray)::Traced = Traced(pipeline, value_in(pipeline, x))
-traced(::Pipeline, x::Formula)::Formula = x
-traced(pipeline::Pipeline, x::Union{AbstractFloat,Complex}) = TracedNumber(pipeline, add_scalar!(pipeline, x))
-traced(pipeline::Pipeline, x::Union{Tuple,NamedTuple}) = map(part -> traced(pipeline, part), x)
-traced(::Pipeline, x::Any) = x
+"An array that a fused function was given, and what stands for it."
+struct Argument
+    array::AbstractArray
+    traced::Traced
+    initial::Int32
+end
+
+is_written(argument::Argument)::Bool = value(argument.traced) != argument.initial
+
+"What `f` is given for an argument. Arrays join the list."
+function traced!(arguments::Vector{Argument}, pipeline::Pipeline, x::Any)
+    x isa Union{AbstractFloat,Complex} && return TracedNumber(pipeline, add_scalar!(pipeline, x))
+    x isa AbstractArray && !(x isa Formula) || return x
+    initial = value_in(pipeline, x)
+    return last(push!(arguments, Argument(x, Traced(pipeline, initial), initial))).traced
+end
 
 "Applies `f` to an array, or to each in a tuple."
 map_arrays(f::Function, x::Any) = f(x)
@@ -64,64 +77,100 @@ function blame(error::Any, frames::Vector{Base.StackFrame})::Nothing
     rethrow(TraceError(cause, "$(frames[index].file):$(frames[index].line)"))
 end
 
-"The pipeline of `f(arguments...)`, and what that returns, with a `Traced` for each output."
-function trace(f, arguments::Tuple)::Tuple{Pipeline,Any}
-    pipeline = Pipeline()
-    parameters = traced(pipeline, arguments)
-    isempty(pipeline.inputs) && throw(ArgumentError("a fused function needs an array among its arguments"))
-    result = try
-        f(parameters...)
+"A call as a pipeline. Its outputs are the arguments that were written, and then the other parts of `result`."
+struct Trace
+    pipeline::Pipeline
+    result::Any
+    written::Vector{Argument}
+    outputs::Vector{Traced}
+end
+
+function trace(f, positional::Tuple, options::NamedTuple)::Trace
+    pipeline, arguments = Pipeline(), Argument[]
+    parameters, keywords = map_arrays(x -> traced!(arguments, pipeline, x), (positional, options))
+    isempty(arguments) && throw(ArgumentError("a fused function needs an array among its arguments"))
+    returned = try
+        f(parameters...; keywords...)
     catch error
         blame(error, stacktrace(catch_backtrace()))
     end
-    return pipeline, map_arrays(result) do y
-        y isa Union{AbstractArray,TracedNumber} ||
-            throw(ArgumentError("a fused function must return arrays, not a $(typeof(y))"))
-        output = Traced(pipeline, value_in(pipeline, y))
-        add_output!(pipeline, output.value)
-        output
+    written = filter(is_written, arguments)
+    outputs = Traced[argument.traced for argument in written]
+    result = map_arrays(returned) do y
+        y isa Union{AbstractArray,Number,Nothing} ||
+            throw(ArgumentError("a fused function must return arrays or numbers, not a $(typeof(y))"))
+        y isa Union{AbstractArray,TracedNumber} || return y
+        own = findfirst(argument -> argument.traced === y, written)
+        own === nothing || return Returned(own, false)
+        push!(outputs, Traced(pipeline, value_in(pipeline, y)))
+        return Returned(length(outputs), y isa Number)
     end
+    foreach(y -> add_output!(pipeline, value(y)), outputs)
+    return Trace(pipeline, result, written, outputs)
 end
 
-"Queues a pipeline, and returns new arrays in place of the `Traced` or other arrays in `result`."
-function evaluate(fused::Fused, pipeline::Pipeline, result::Any)
+"Where a trace's result has one of its outputs."
+struct Returned
+    output::Int
+    isnumber::Bool
+end
+
+"Whether the pipeline can write an argument where it lies. It cannot if it also reads it."
+is_direct(argument::Argument, pipeline::Pipeline)::Bool = isstrided(argument.array) && !uses(pipeline, argument.initial)
+
+"Queues a pipeline that writes these strided arrays."
+function run!(fused::Fused, pipeline::Pipeline, outputs::Vector{AbstractArray})::Nothing
     like = first(pipeline.inputs)
     foreach(x -> common_queue(like, x), pipeline.inputs)
     (; context, stream) = queue(like)
-    arrays = copy(pipeline.inputs)
-    outputs = map_arrays(y -> last(push!(arrays, allocate(like, eltype(y), size(y)))), result)
+    arrays = AbstractArray[pipeline.inputs; outputs]
     text = text_of(text -> @ccall libwhitecap.whitecap_pipeline_save(pipeline::Address, text::Ref{Ptr{UInt8}})::Cint)
     strides = Dims[strides_of(x) for x in arrays]
     plan = cached(() -> create(pipeline, context, strides), fused.plans, (context, text, strides))
-    run!(plan, stream, arrays, length(pipeline.inputs), pipeline.scalars)
-    return outputs
+    isempty(outputs) || run!(plan, stream, arrays, length(pipeline.inputs), pipeline.scalars)
+    return nothing
+end
+
+"Queues a traced call, and gives its result. A number waits for the device."
+function evaluate(fused::Fused, (; pipeline, result, written, outputs)::Trace)
+    for (; array) in written
+        count(x -> Base.mightalias(unwrap(array), unwrap(x)), pipeline.inputs) <= isstrided(array) ||
+            throw(ArgumentError("a fused function writes into an array that may share memory with another"))
+    end
+    arrays = AbstractArray[k <= length(written) && is_direct(written[k], pipeline) ? written[k].array :
+                           allocate(first(pipeline.inputs), eltype(y), size(y)) for (k, y) in enumerate(outputs)]
+    run!(fused, pipeline, arrays)
+    for (k, (; array)) in enumerate(written)
+        arrays[k] === array || convert!(array, arrays[k])
+        arrays[k] = array
+    end
+    return map_arrays(y -> !(y isa Returned) ? y : y.isnumber ? only(Array(arrays[y.output])) : arrays[y.output], result)
 end
 
 is_traced(x::Any)::Bool = x isa AnyTraced || x isa Union{Tuple,NamedTuple} && any(is_traced, x)
 
-function (fused::Fused)(arguments...)
-    is_traced(arguments) && return fused.f(arguments...) # Inside another, it joins that one's pipeline.
-    pipeline, result = trace(fused.f, arguments)
-    outputs = evaluate(fused, pipeline, result)
-    finalize(pipeline.handle) # The collector cannot see how much memory it holds.
-    return outputs
+function (fused::Fused)(arguments...; options...)
+    # Inside another, it joins that one's pipeline.
+    is_traced((arguments, values(options))) && return fused.f(arguments...; options...)
+    call = trace(fused.f, arguments, values(options))
+    result = evaluate(fused, call)
+    finalize(call.pipeline.handle) # The collector cannot see how much memory it holds.
+    return result
 end
 
 """
-    describe(fused, arguments...; target)
+    describe(fused, arguments...; target, options...)
 
 The passes of a fused function's call, as text. `target` is an architecture such as `"sm_90"`, which needs no card.
 """
-function describe(fused::Fused, arguments...; target::Union{AbstractString,Nothing} = nothing)::String
-    pipeline, result = trace(fused.f, arguments)
+function describe(fused::Fused, arguments...; target::Union{AbstractString,Nothing} = nothing,
+                  options...)::String
+    (; pipeline, outputs) = trace(fused.f, arguments, values(options))
     strides = Dims[strides_of(x) for x in pipeline.inputs]
-    map_arrays(y -> push!(strides, dense_strides(size(y))), result)
+    append!(strides, dense_strides.(size.(outputs)))
     target === nothing && return passes_of(create(pipeline, queue(first(pipeline.inputs)).context, strides))
     return with_strides(strides) do lists
         text_of(text -> @ccall libwhitecap.whitecap_pipeline_explain(
             pipeline::Address, lists::Ptr{Ptr{Int64}}, target::Cstring, 0::Cuint, text::Ref{Ptr{UInt8}})::Cint)
     end
 end
-
-"A dense copy with elements of type `T`, made on the array's device with no kernel of its package's."
-const converted = fuse((T, x) -> T.(x))

@@ -1,6 +1,17 @@
 # A position in a random stream, which fills arrays on any device.
 
-const ENGINES = (:philox, :xorwow, :mrg32k3a)
+const ENGINES = Symbol[]
+
+"The library's engines, in the order of their numbers."
+function engines()::Vector{Symbol}
+    return @lock CONTEXTS_LOCK begin
+        isempty(ENGINES) && require_library()
+        while (name = @ccall libwhitecap.whitecap_engine_name(length(ENGINES)::Cint)::Ptr{UInt8}) != C_NULL
+            push!(ENGINES, Symbol(unsafe_string(name)))
+        end
+        ENGINES
+    end
+end
 
 "Values drawn ahead: those whose words lie from `first` to before `stop`. See single_values.jl."
 mutable struct Batch
@@ -38,8 +49,11 @@ end
 
 system_seed()::UInt64 = rand(Random.RandomDevice(), UInt64)
 
+"For a call that names no generator. Its seed comes from Julia's own, so `Random.seed!` repeats it."
+default_rng()::RNG = RNG(rand(UInt64))
+
 function RNG(seed::Integer = system_seed(); engine::Symbol = :philox, stream::Integer = 0, offset::Integer = 0)
-    engine in ENGINES || throw(ArgumentError("the engine is :$engine, but must be one of $ENGINES"))
+    engine in engines() || throw(ArgumentError("the engine is :$engine, but must be one of $(Tuple(engines()))"))
     return RNG(engine, word("seed", seed), word("stream", stream), word("offset", offset), ReentrantLock(),
                Bias(), fill(NO_BATCH, BATCHES))
 end
@@ -91,10 +105,14 @@ end
 Random.seed!(rng::RNG, ::Nothing = nothing)::RNG = Random.seed!(rng, system_seed())
 
 state(rng::RNG, offset::UInt64)::GeneratorState =
-    GeneratorState(findfirst(==(rng.engine), ENGINES) - 1, 0, rng.seed, rng.stream, offset)
+    GeneratorState(findfirst(==(rng.engine), engines()) - 1, 0, rng.seed, rng.stream, offset)
 state(rng::RNG)::GeneratorState = exclusively(offset -> (state(rng, offset), offset), rng)
 
 Base.copy(rng::RNG)::RNG = exclusively(offset -> (RNG(rng.seed; rng.engine, rng.stream, offset), offset), rng)
+function Base.copy!(rng::RNG, from::RNG)::RNG
+    (; engine, seed, stream, offset) = copy(from)
+    return restart!(() -> foreach(setfield!, (rng, rng, rng), (:engine, :seed, :stream), (engine, seed, stream)), rng, offset)
+end
 Base.deepcopy_internal(rng::RNG, seen::IdDict)::RNG = get!(() -> copy(rng), seen, rng)
 Base.:(==)(a::RNG, b::RNG)::Bool = state(a) == state(b)
 Base.hash(rng::RNG, h::UInt)::UInt = hash(state(rng), h)

@@ -26,13 +26,20 @@ for (name, law, T, keywords, meaning) in [
     (:geometric, GEOMETRIC, Counts, (:p,), "The trials up to and including the first success"),
     (:negative_binomial, NEGATIVE_BINOMIAL, Counts, (:n, :p), "The failures before success number `n`"),
 ]
-    f = Symbol(:rand_, name, :!)
+    f, allocating = Symbol(:rand_, name, :!), Symbol(:rand_, name)
+    usual = law == BERNOULLI ? Bool : Float64 <: T ? Float64 : Int64
     names = [keyword isa Pair ? first(keyword) : keyword for keyword in keywords]
     declared = [keyword isa Pair ? Expr(:kw, :($(keyword[1])::Parameter), keyword[2]) : :($keyword::Parameter)
                 for keyword in keywords]
     shown = join((keyword isa Pair ? join(keyword, " = ") : keyword for keyword in keywords), ", ")
     @eval begin
         $f(source::Source, x::AbstractArray{<:$T}; $(declared...))::AbstractArray = draw!(source, x, $law, $(names...))
-        @doc $("    $f(rng, x; $shown)\n\n$meaning. Each parameter may be an array that broadcasts to `x`.") $f
+        $f(x::AbstractArray; options...)::AbstractArray = $f(default_rng(), x; options...)
+        $allocating(rng::RNG, ::Type{S}, dims::Integer...; options...) where {S} =
+            (x = $f(rng, Array{S}(undef, dims); options...); isempty(dims) ? x[] : x)
+        $allocating(rng::RNG, dims::Integer...; options...) = $allocating(rng, $usual, dims...; options...)
+        $allocating(rest::Union{Type,Integer}...; options...) = $allocating(default_rng(), rest...; options...)
+        @doc $("    $f([rng], x; $shown)\n\n$meaning. Each parameter may be an array that broadcasts to `x`.") $f
+        @doc $("    $allocating([rng], [T = $usual], [dims...]; $shown)\n\nAs `$f`, for one value or a new array.") $allocating
     end
 end

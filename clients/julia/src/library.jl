@@ -9,29 +9,12 @@ end
 
 const Address = Ptr{Cvoid}
 
-struct Axis
-    length::Int64
-    input_stride::Int64
-    output_stride::Int64
-end
-
-struct Problem
-    kind::Cint
-    precision::Cint
-    rank::Cint
-    axes::Ptr{Axis}
-    batch_rank::Cint
-    batch_axes::Ptr{Axis}
-    r2r_kinds::Ptr{Cint}
-    flags::Cuint
-end
-
 Base.@kwdef struct Execution
     input::Address
     output::Address
     input_imaginary::Address = C_NULL
     output_imaginary::Address = C_NULL
-    direction::Cint
+    direction::Cint = 0
     scale::Cdouble
     stream::Address
     workspace::Address = C_NULL
@@ -78,6 +61,12 @@ struct Block
     strides::Ptr{Int64}
     global_shape::Ptr{Int64}
     start::Ptr{Int64}
+end
+
+struct Facts
+    passes::Cint
+    workspace_bytes::Csize_t
+    scale::Cdouble
 end
 
 const Float = Union{Float16,Float32,Float64}
@@ -183,7 +172,7 @@ end
 
 "Gives idle workspace back to every open device, and the tables and kernels that no plan uses."
 function trim()::Nothing
-    empty!(PIPELINES)
+    empty!(RECENT)
     GC.gc(false)
     for context in @lock CONTEXTS_LOCK unique(values(CONTEXTS))
         check(@ccall libwhitecap.whitecap_context_trim(context::Address)::Cint)

@@ -94,6 +94,11 @@ end
 add_output!(pipeline::Pipeline, value::Int32)::Nothing =
     check(@ccall libwhitecap.whitecap_pipeline_output(pipeline::Address, value::Int32)::Cint)
 
+"Whether any output depends on a value."
+uses(pipeline::Pipeline, value::Int32)::Bool = result_of(Cint) do used
+    @ccall libwhitecap.whitecap_pipeline_uses(pipeline::Address, value::Int32, used::Ref{Cint})::Cint
+end
+
 "The reverse derivative for the inputs that are `wanted`. It takes the inputs, and then a gradient for each output."
 function reverse_derivative(pipeline::Pipeline, wanted::Vector{Bool}, gradients::Vector{AbstractArray})::Pipeline
     mask = UInt8[get(wanted, i, false) for i in 1:max(length(wanted), length(pipeline.inputs))]

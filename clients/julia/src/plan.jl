@@ -8,36 +8,46 @@ The cosine and sine transforms `DCT1` to `DCT4` and `DST1` to `DST4`: FFTW's `RE
 """
 @enum Symmetry::Cint DCT1 DCT2 DCT3 DCT4 DST1 DST2 DST3 DST4
 
-"By context, strides and placement. A complex transform shares them with its inverse."
-const Layouts{N} = Cache{Tuple{Context,Dims{N},Dims{N},Bool}}
+@enum Norm::Cint BACKWARD ORTHO FORWARD
 
-"A plan that takes a scale into its last pass. `plain` gives the `Plan` that it is made from."
-abstract type AbstractPlan{T} <: AbstractFFTs.Plan{T} end
+struct ArrayProblem
+    transform::Transform
+    precision::Cint
+    dtype::Cint
+    rank::Cint
+    shape::Ptr{Int64}
+    input_strides::Ptr{Int64}
+    output_strides::Ptr{Int64}
+    flags::Cuint
+end
 
-const Adjoined = AdjointPlan{<:Any,<:AbstractPlan}
-const AnyPlan = Union{AbstractPlan,Adjoined}
-const Scaled = ScaledPlan{<:Any,<:AnyPlan}
+"By context, strides, placement, and whether they are for the adjoint."
+const Layouts{N} = Cache{Tuple{Context,Dims{N},Dims{N},Bool,Bool}}
 
 """
-An unscaled transform from elements of type `T` to elements of type `S`. It applies to any array of its size, whatever
-the strides and the device, and tasks may share it.
+An unscaled or orthonormal transform from elements of type `T` to elements of type `S`. It applies to any array of its
+size, whatever the strides and the device, and tasks may share it.
 """
-mutable struct Plan{T,S,N,R} <: AbstractPlan{T}
+mutable struct Plan{T,S,N,R} <: AbstractFFTs.Plan{T}
     const kind::Kind
     const shape::Dims{N} # For a real transform, the real array's.
     const region::R
     const symmetries::Vector{Symmetry}
     const backward::Bool
+    const orthonormal::Bool
     const inplace::Bool
     const layouts::Layouts{N}
     pinv::ScaledPlan
 
     function Plan{T,S}(kind::Kind, shape::Dims{N}, region::R; symmetries::Vector{Symmetry} = Symmetry[],
-                       backward::Bool = false, inplace::Bool = false,
-                       layouts::Layouts{N} = Layouts{N}()) where {T,S,N,R}
-        return new{T,S,N,R}(kind, shape, region, symmetries, backward, inplace, layouts)
+                       backward::Bool = false, orthonormal::Bool = false, inplace::Bool = false) where {T,S,N,R}
+        return new{T,S,N,R}(kind, shape, region, symmetries, backward, orthonormal, inplace, Layouts{N}())
     end
 end
+
+const Adjoined = AdjointPlan{<:Any,<:Plan}
+const AnyPlan = Union{Plan,Adjoined}
+const Scaled = ScaledPlan{<:Any,<:AnyPlan}
 
 "A copy of a region, which must name dimensions of an array with `N` of them once each."
 function checked_region(region::R, N::Int)::R where {R}
@@ -48,42 +58,68 @@ end
 halved(p::Plan)::Dims = Base.setindex(p.shape, p.shape[first(p.region)] ÷ 2 + 1, first(p.region))
 Base.size(p::Plan)::Dims = p.kind == C2R ? halved(p) : p.shape
 plain(p::Plan)::Plan = p
-plain(p::Adjoined)::Plan = plain(p.p)
+plain(p::Adjoined)::Plan = p.p
 
 "The element type and the size of what a plan takes, and of what it gives."
-source(p::AbstractPlan{T}) where {T} = (T, size(p))
+source(p::Plan{T}) where {T} = (T, size(p))
 source(p::Adjoined) = outcome(p.p)
 outcome(p::Plan{T,S}) where {T,S} = (S, p.kind == R2C ? halved(p) : p.shape)
-outcome(p::AbstractPlan) = outcome(plain(p))
 outcome(p::Adjoined) = source(p.p)
 
 function Base.show(io::IO, p::Plan)::Nothing
     name = p.kind == R2R ? join(p.symmetries, "×") : ("fft", "rfft", "brfft")[Int(p.kind)+1]
     print(io, "Whitecap plan for ", p.kind == C2C && p.backward ? "bfft" : name, p.inplace ? " in place" : "", " of ",
-          Base.dims2string(size(p)), " ", eltype(p), " along ", p.region)
+          Base.dims2string(size(p)), " ", eltype(p), " along ", p.region, p.orthonormal ? ", orthonormal" : "")
 end
 
-function create(p::Plan{T}, context::Context, input::Dims, output::Dims, inplace::Bool)::Prepared where {T}
-    # The parts of complex numbers are a batch of two for a cosine transform.
-    parts = p.kind == R2R && T <: Complex ? 2 : 1
-    axis(dim::Integer)::Axis = Axis(p.shape[dim], parts * input[dim], parts * output[dim])
-    batch = Axis[Axis(parts, 1, 1); [axis(dim) for dim in eachindex(p.shape) if dim ∉ p.region]]
+"Calls `call` with the library's form of a plan's transform."
+function with_transform(call::F, p::Plan) where {F}
     # The library halves its last axis, and AbstractFFTs its first.
-    axes = isempty(p.region) ? [Axis(1, 0, 0)] : reverse!(Axis[axis(dim) for dim in Tuple(p.region)])
-    symmetries = reverse(Cint.(p.symmetries))
-    pointer = GC.@preserve axes batch symmetries result_of() do result
-        problem = Problem(Cint(p.kind), type_code(T), length(axes), Base.pointer(axes), length(batch),
-                          Base.pointer(batch), Base.pointer(symmetries), 0)
-        @ccall libwhitecap.whitecap_plan_create(context::Address, problem::Ref{Problem}, result::Ref{Address})::Cint
-    end
-    handle = Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), pointer)
-    context == cpu() && return Prepared(handle, 0) # No pool is asked for it, and asking would plan a second time.
-    return Prepared(handle, result_of(Csize_t) do bytes
-        @ccall libwhitecap.whitecap_plan_workspace(handle::Address, inplace::Cint, bytes::Ref{Csize_t})::Cint
-    end)
+    region = reverse!(Int[p.region...])
+    axes, lengths, symmetries = Cint.(-region), Int64[p.shape[dim] for dim in region], reverse!(Cint.(p.symmetries))
+    inverse = p.backward && p.kind != R2R
+    norm = p.orthonormal ? ORTHO : inverse ? FORWARD : BACKWARD # The other two leave this direction unscaled.
+    return GC.@preserve axes lengths symmetries call(Transform(
+        Cint(p.kind), inverse, Cint(norm), length(axes), pointer(axes), pointer(lengths), pointer(symmetries),
+        p.orthonormal))
 end
 
-prepared(p::Plan, layout...)::Prepared = cached(() -> create(p, layout...), p.layouts, layout)
+plan_handle(call::Function)::Handle =
+    Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), result_of(call))
+
+function create(p::Plan{T}, context::Context, input::Dims, output::Dims)::Handle where {T}
+    lists = map(row_major, (size(p), input, output))
+    return GC.@preserve lists with_transform(p) do transform
+        problem = ArrayProblem(transform, type_code(T), dtype(T), length(input), map(pointer, lists)..., 0)
+        plan_handle(result -> @ccall libwhitecap.whitecap_plan_transform(
+            context::Address, problem::Ref{ArrayProblem}, C_NULL::Address, result::Ref{Address})::Cint)
+    end
+end
+
+function create(p::Adjoined, context::Context, input::Dims, output::Dims)::Handle
+    forward = create(p.p, context, output, input)
+    return plan_handle(result -> @ccall libwhitecap.whitecap_plan_adjoint(forward::Address, result::Ref{Address})::Cint)
+end
+
+function create(p::AnyPlan, context::Context, input::Dims, output::Dims, inplace::Bool)::Prepared
+    handle = create(p, context, input, output)
+    context == cpu() && return Prepared(handle, 0) # No pool is asked for it, and asking would plan a second time.
+    return Prepared(handle, result_of(Facts) do facts
+        @ccall libwhitecap.whitecap_plan_facts(handle::Address, inplace::Cint, facts::Ref{Facts})::Cint
+    end.workspace_bytes)
+end
+
+"The library remembers only its plain transforms. This spares one-off calls of the others, such as `dct(x)`, the planning."
+const RECENT = Cache{Tuple}()
+
+function prepared(p::AnyPlan, layout...)::Prepared
+    (; kind, shape, region, symmetries, backward, orthonormal, layouts) = plain(p)
+    return cached(layouts, (layout..., p isa Adjoined)) do
+        p isa Adjoined || orthonormal || return create(p, layout...)
+        key = (layout..., typeof(p), kind, shape, Tuple(region), Tuple(symmetries), backward, orthonormal)
+        return cached(() -> create(p, layout...), RECENT, key)
+    end
+end
 
 "The strides with which `p * x` reads and writes."
 function layout(p::AnyPlan, x::AbstractArray)::Tuple{Dims,Dims}
@@ -91,7 +127,7 @@ function layout(p::AnyPlan, x::AbstractArray)::Tuple{Dims,Dims}
     return input, plain(p).inplace ? input : dense_strides(outcome(p)[2])
 end
 
-handle_for(p::Plan, x::AbstractArray)::Handle = prepared(p, queue(x).context, layout(p, x)..., p.inplace).handle
+handle_for(p::AnyPlan, x::AbstractArray)::Handle = prepared(p, queue(x).context, layout(p, x)..., plain(p).inplace).handle
 
 "Compiles `p * x` now, so that its first use does not."
 function prepare(p::Plan, x::AbstractArray)::Nothing
@@ -106,10 +142,10 @@ end
 
 The passes of `p * x` and their workspace, as text.
 """
-function describe(p::Plan, x::AbstractArray)::String
-    require_size("input", x, size(p))
+function describe(p::AnyPlan, x::AbstractArray)::String
+    require_size("input", x, source(p)[2])
     return text_of(text -> @ccall libwhitecap.whitecap_plan_describe(
-        handle_for(p, x)::Address, p.inplace::Cint, text::Ref{Ptr{UInt8}})::Cint)
+        handle_for(p, x)::Address, plain(p).inplace::Cint, text::Ref{Ptr{UInt8}})::Cint)
 end
 describe(p::ScaledPlan, x::AbstractArray)::String = describe(p.p, x)
 
@@ -121,25 +157,29 @@ end
 
 "Queues `y = scale * (p * x)`."
 function execute!(y::AbstractArray, p::AnyPlan, x::AbstractArray, scale::Number)::AbstractArray
-    # A complex transform's adjoint is its other direction, which shares its kernels.
-    p isa Adjoined && p.p isa Plan{<:Complex,<:Complex} && p.p.kind == C2C && return execute!(y, inv(p.p).p, x, scale)
     (T, input_size), (S, output_size) = source(p), outcome(p)
     require_size("input", x, input_size)
     require_size("output", y, output_size)
     eltype(y) === S || throw(ArgumentError("the output has elements of type $(eltype(y)), but the plan's are $S"))
     shared = common_queue(x, y)
     input = strided(T, x)
-    # A plain plan's scale is real, finite and not zero, also once it is rounded.
-    direct = p isa Plan && scale isa Real && floatmin(Float32) <= abs(scale) <= floatmax(Float32)
-    return writing(output -> (direct ? execute_plain! : execute_pipeline!)(output, p, input, scale, shared), y)
+    scale isa Real || S <: Complex || throw(ArgumentError("a real output cannot have the scale $scale"))
+    # The library's scale is real, finite and not zero, also once it is rounded. What is left takes another pass.
+    factor = copysign(clamp(Float64(abs(scale)), floatmin(Float32), floatmax(Float32)), real(scale))
+    return writing(y) do output
+        launch!(output, p, input, factor, shared)
+        factor == scale || scaled!(output, scale / factor)
+    end
 end
 
-function execute_plain!(y::AbstractArray, p::Plan, x::AbstractArray, scale::Real, (; context, stream)::Queue)::Nothing
+const scaled! = fuse((y, scale) -> y .*= scale)
+
+function launch!(y::AbstractArray, p::AnyPlan, x::AbstractArray, scale::Real, (; context, stream)::Queue)::Nothing
     GC.@preserve x y begin
         input, output = address(x), address(y)
         plan = prepared(p, context, strides_of(x), strides_of(y), input == output)
         submit(plan, x) do workspace, workspace_bytes
-            execution = Execution(; input, output, direction = p.backward, scale, stream, workspace, workspace_bytes)
+            execution = Execution(; input, output, scale, stream, workspace, workspace_bytes)
             @ccall libwhitecap.whitecap_execute_with(plan.handle::Address, execution::Ref{Execution})::Cint
         end
     end
@@ -150,20 +190,20 @@ function apply(p::AnyPlan, x::AbstractArray, scale::Number)::AbstractArray
     return execute!(plain(p).inplace ? x : allocate(x, outcome(p)...), p, x, scale)
 end
 
-Base.:*(p::AbstractPlan, x::AbstractArray)::AbstractArray = apply(p, x, 1)
+Base.:*(p::Plan, x::AbstractArray)::AbstractArray = apply(p, x, 1)
 Base.:*(p::Scaled, x::AbstractArray)::AbstractArray = apply(p.p, x, p.scale)
-LinearAlgebra.mul!(y::AbstractArray, p::AbstractPlan, x::AbstractArray)::AbstractArray = execute!(y, p, x, 1)
-LinearAlgebra.mul!(y::AbstractArray, p::ScaledPlan{<:Any,<:AbstractPlan}, x::AbstractArray)::AbstractArray =
+LinearAlgebra.mul!(y::AbstractArray, p::Plan, x::AbstractArray)::AbstractArray = execute!(y, p, x, 1)
+LinearAlgebra.mul!(y::AbstractArray, p::ScaledPlan{<:Any,<:Plan}, x::AbstractArray)::AbstractArray =
     execute!(y, p.p, x, p.scale)
 
-struct PipelineAdjoint <: AbstractFFTs.AdjointStyle end
+struct LibraryAdjoint <: AbstractFFTs.AdjointStyle end
 
-AbstractFFTs.AdjointStyle(::AbstractPlan) = PipelineAdjoint()
-AbstractFFTs.adjoint_mul(p::AbstractPlan, x::AbstractArray, ::PipelineAdjoint)::AbstractArray = apply(p', x, 1)
+AbstractFFTs.AdjointStyle(::Plan) = LibraryAdjoint()
+AbstractFFTs.adjoint_mul(p::Plan, x::AbstractArray, ::LibraryAdjoint)::AbstractArray = apply(p', x, 1)
 
 # AbstractFFTs 1.5 asks for this. Later versions take the size from the inverse.
 if isdefined(AbstractFFTs, :output_size)
-    AbstractFFTs.output_size(p::AbstractPlan, ::PipelineAdjoint)::Dims = outcome(p)[2]
+    AbstractFFTs.output_size(p::Plan, ::LibraryAdjoint)::Dims = outcome(p)[2]
 end
 
 inverse(symmetry::Symmetry)::Symmetry = (DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST2, DST4)[Int(symmetry)+1]
@@ -171,12 +211,13 @@ inverse(symmetry::Symmetry)::Symmetry = (DCT1, DCT3, DCT2, DCT4, DST1, DST3, DST
 "The plan that undoes `p` but for the factor `period(p)`."
 function unscaled_inverse(p::Plan{T,S,N})::Plan{S,T,N} where {T,S,N}
     kind = p.kind == R2C ? C2R : p.kind == C2R ? R2C : p.kind
-    return Plan{S,T}(kind, p.shape, p.region; symmetries = inverse.(p.symmetries), backward = !p.backward, p.inplace,
-                     layouts = kind == C2C ? p.layouts : Layouts{N}())
+    return Plan{S,T}(kind, p.shape, p.region; symmetries = inverse.(p.symmetries), backward = !p.backward, p.orthonormal,
+                     p.inplace)
 end
 
 "The number of points in one period of the signal, with any mirror images."
 function period(p::Plan)::Float64
+    p.orthonormal && return 1
     lengths = Float64[p.shape[dim] for dim in Tuple(p.region)]
     p.kind == R2R || return prod(lengths)
     return prod(2 .* (lengths .- (p.symmetries .== DCT1) .+ (p.symmetries .== DST1)))

@@ -97,6 +97,10 @@ function shuffle!(rng::RNG, x::AbstractArray{T})::AbstractArray{T} where {T}
     end
 end
 
+# Random's own methods would index these arrays.
+Random.shuffle!(rng::RNG, x::DeviceArray{<:Union{FloatOrComplex,Integers}})::DeviceArray = (shuffle!(rng, vec(x)); x)
+Random.randperm!(rng::RNG, x::DeviceArray{Int64})::DeviceArray = (rand_permutation!(rng, vec(x)); x)
+
 """
     rand_dirichlet!(rng, x; alpha)
 

@@ -70,6 +70,11 @@ for (draw, fill!) in ((:rand, :rand!), (:randn, :randn!))
     end
 end
 
+state(sobol::Sobol)::Tuple = @lock sobol.lock (sobol.dimensions, sobol.sequence, sobol.offset)
+Base.copy(sobol::Sobol)::Sobol = Sobol(state(sobol)..., ReentrantLock())
+Base.:(==)(a::Sobol, b::Sobol)::Bool = state(a) == state(b)
+Base.hash(sobol::Sobol, h::UInt)::UInt = hash(state(sobol), h)
+
 function Base.show(io::IO, sobol::Sobol)::Nothing
     (; bits, scrambled, seed) = sobol.sequence
     print(io, "Whitecap.Sobol($(sobol.dimensions); scramble = $(scrambled != 0), seed = $seed, bits = $bits, ",

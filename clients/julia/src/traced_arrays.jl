@@ -3,55 +3,59 @@
 strided(::Type{T}, x::Traced) where {T} = T.(x)
 
 Base.size(x::Traced)::Dims = x.dims
-Base.copy(x::Traced)::Traced = x
-Base.similar(::Traced, ::Type, ::Dims) = refuse_writing()
-Base.setindex!(::Traced, _, _...) = refuse_writing()
+Base.copy(x::Traced)::Traced = Traced(x.pipeline, value(x))
 Base.show(io::IO, x::Traced)::Nothing = print(io, "a traced ", Base.dims2string(size(x)), " array of ", eltype(x))
 Base.show(io::IO, ::MIME"text/plain", x::Traced)::Nothing = show(io, x)
 
 "`@derive x name(argument::Type, ...)` is the array that `whitecap_pipeline_name` makes from `x`."
 macro derive(x, call)
     name, arguments... = call.args
-    return esc(:(Traced($x.pipeline, @add $x.pipeline $name($x.value::Int32, $(arguments...)))))
+    return esc(:(Traced($x.pipeline, @add $x.pipeline $name(value($x)::Int32, $(arguments...)))))
 end
 
-Base.reshape(x::Traced, dims::Dims)::Traced = @derive x reshape(length(dims)::Cint, row_major(dims)::Ptr{Int64})
+reshaped(x::Traced, dims::Dims)::Traced = @derive x reshape(length(dims)::Cint, row_major(dims)::Ptr{Int64})
 
 function Base.permutedims(x::Traced, order)::Traced
     axes = Cint[-dim for dim in reverse(Tuple(order))]
     return @derive x transpose(length(axes)::Cint, axes::Ptr{Cint})
 end
 
-Base.transpose(x::Union{Traced{<:Any,1},Traced{<:Any,2}})::Traced = permutedims(x)
-Base.adjoint(x::Union{Traced{<:Any,1},Traced{<:Any,2}})::Traced = conj(permutedims(x))
-
 function slice(x::Traced, dim::Int, range::AbstractRange{<:Integer})::Traced
     range == axes(x, dim) && return x
     return @derive x slice((-dim)::Cint, (first(range) - 1)::Int64, step(range)::Int64, length(range)::Int64)
 end
 
-function Base.getindex(x::Traced, given...)::AnyTraced
+function checked_indices(x::Traced, given::Tuple)::Tuple
     indices = map(index -> index isa Base.Slice ? index.indices : index, to_indices(x, map(plain_index, given)))
     checkbounds(x, indices...)
-    y = length(indices) == 1 ? vec(x) : reshape(x, ntuple(dim -> size(x, dim), length(indices)))
-    for (dim, index) in enumerate(indices)
-        y = slice(y, dim, index isa Integer ? (index:index) : index)
-    end
-    y = reshape(y, Tuple(length(index) for index in indices if index isa AbstractRange))
-    return ndims(y) == 0 ? TracedNumber(y.pipeline, y.value) : y
+    return indices
+end
+
+as_range(index::Union{Integer,AbstractRange})::AbstractRange = index isa Integer ? (index:index) : index
+
+"`x` with a dimension for each index."
+as_indexed(x::Traced, indices::Tuple)::Traced =
+    reshaped(x, length(indices) == 1 ? (length(x),) : ntuple(dim -> size(x, dim), length(indices)))
+
+function selected(x::Traced, indices::Tuple)::Traced
+    y = foldl((y, (dim, index)) -> slice(y, dim, as_range(index)), enumerate(indices); init = as_indexed(x, indices))
+    return reshaped(y, Tuple(length(index) for index in indices if index isa AbstractRange))
+end
+
+function Base.getindex(x::Traced, given...)::AnyTraced
+    y = selected(x, checked_indices(x, given))
+    return ndims(y) == 0 ? TracedNumber(y.pipeline, value(y)) : y
 end
 
 plain_index(index::Union{Integer,AbstractRange{<:Integer},Colon,CartesianIndex}) = index
 plain_index(index::Any) = throw(ArgumentError("an index is a $(nameof(typeof(index))), not an integer or a range"))
 
-Base.view(x::Traced, indices...)::AnyTraced = x[indices...]
-
 function Base.reverse(x::Traced; dims = :)::Traced
-    return foldl((y, dim) -> slice(y, dim, size(y, dim):-1:1), dims isa Colon ? (1:ndims(x)) : dims; init = x)
+    return foldl((y, dim) -> slice(y, dim, size(y, dim):-1:1), dims isa Colon ? (1:ndims(x)) : dims; init = copy(x))
 end
 
 function Base.circshift(x::Traced, shifts::Base.DimsInteger)::Traced
-    return foldl(enumerate(shifts); init = x) do y, (dim, shift)
+    return foldl(enumerate(shifts); init = copy(x)) do y, (dim, shift)
         shift == 0 || dim > ndims(y) ? y : @derive y roll((-dim)::Cint, shift::Int64)
     end
 end
@@ -68,15 +72,20 @@ function Base.sum(x::Traced; dims = :)::AnyTraced
     axes = Cint[-dim for dim in 1:ndims(x) if dims isa Colon || dim in dims]
     keep_axes = dims isa Colon ? 0 : 1
     y = @derive x sum(length(axes)::Cint, axes::Ptr{Cint}, keep_axes::Cuint)
-    return dims isa Colon ? TracedNumber(y.pipeline, y.value) : y
+    return dims isa Colon ? TracedNumber(y.pipeline, value(y)) : y
 end
+
+Base.mapreduce(f, ::Union{typeof(+),typeof(Base.add_sum)}, x::Traced, rest::Traced...; dims = :, init = false)::AnyTraced =
+    init .+ sum(map(f, x, rest...); dims)
+LinearAlgebra.dot(x::Traced, y::Traced)::TracedNumber = sum(conj.(vec(x)) .* reshaped(y, (length(x),)))
+LinearAlgebra.norm(x::Traced)::TracedNumber = sqrt(sum(abs2, x))
 
 Base.map(f, x::Traced, rest::Traced...)::Traced = broadcast(f, x, rest...)
 
 function Base.cat(x::Traced, rest::AbstractArray...; dims::Integer)::Traced
     rank = max(dims, ndims(x), map(ndims, rest)...)
     pipeline = x.pipeline
-    pieces = Int32[reshape(Traced(pipeline, value_in(pipeline, y)), ntuple(dim -> size(y, dim), rank)).value
+    pieces = Int32[value(reshaped(Traced(pipeline, value_in(pipeline, y)), ntuple(dim -> size(y, dim), rank)))
                    for y in (x, rest...)]
     return Traced(pipeline, @add pipeline concatenate(length(pieces)::Cint, pieces::Ptr{Int32}, (-dims)::Cint))
 end

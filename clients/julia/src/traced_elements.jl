@@ -7,24 +7,40 @@ struct TracedNumber <: Number
     value::Int32
 end
 
+"How a view's elements are those of another array: `read(whole)` gives them, and `write(whole, new)` that array with new ones."
+struct Window
+    write::Function
+    read::Function
+    whole::AbstractArray
+end
+
 "An array inside a fused function. It has a size and an element type, but no elements yet."
-struct Traced{T,N} <: AbstractArray{T,N}
-    pipeline::Pipeline
-    value::Int32
-    dims::Dims{N}
+mutable struct Traced{T,N} <: AbstractArray{T,N}
+    const pipeline::Pipeline
+    const dims::Dims{N}
+    const window::Union{Window,Nothing}
+    stored::Int32 # Its value, unless it has a window.
+    element_writes::Int
 end
 
 const AnyTraced = Union{Traced,TracedNumber}
 
-function Traced(pipeline::Pipeline, value::Int32)
+function Traced(pipeline::Pipeline, value::Int32, window::Union{Window,Nothing} = nothing)
     T, dims = layout_of(pipeline, value)
-    return Traced{T,length(dims)}(pipeline, value, dims)
+    return Traced{T,length(dims)}(pipeline, dims, window, value, 0)
 end
+
+"An array that shares the elements of `whole`."
+window(write::Function, read::Function, whole::Traced)::Traced = Traced(whole.pipeline, value(read(whole)), Window(write, read, whole))
+
+"What it is now in its pipeline."
+value(x::TracedNumber)::Int32 = x.value
+value(x::Traced)::Int32 = x.window === nothing ? x.stored : value(x.window.read(x.window.whole))
 
 "The pipeline's value for a number or an array, which it adds if it is from outside."
 function value_in(pipeline::Pipeline, x::AnyTraced)::Int32
     x.pipeline === pipeline || throw(ArgumentError("a value was kept from another call of a fused function"))
-    return x.value
+    return value(x)
 end
 
 value_in(pipeline::Pipeline, x::Number)::Int32 =
@@ -32,9 +48,9 @@ value_in(pipeline::Pipeline, x::Number)::Int32 =
 
 function value_in(pipeline::Pipeline, x::AbstractArray)::Int32
     input = strided(eltype(x), x)
-    value = add_input!(pipeline, eltype(x), size(x))
+    added = add_input!(pipeline, eltype(x), size(x))
     push!(pipeline.inputs, input)
-    return value
+    return added
 end
 
 "Ranges and frequencies are computed in place of being read, and take the precision of a fused function's arrays."
@@ -48,7 +64,7 @@ function value_in(pipeline::Pipeline, x::Formula)::Int32
 end
 
 function value_in(pipeline::Pipeline, x::Union{Transposed{Formula},Base.ReshapedArray{<:Any,<:Any,<:Formula}})::Int32
-    return reshape(Traced(pipeline, value_in(pipeline, parent(x))), size(x)).value
+    return value(reshaped(Traced(pipeline, value_in(pipeline, parent(x))), size(x)))
 end
 
 function operate(name::String, operands::Number...)::TracedNumber
@@ -84,6 +100,13 @@ Base.cis(x::TracedNumber)::TracedNumber = exp(im * x)
 Base.cispi(x::TracedNumber)::TracedNumber = cis(π * x)
 Base.sinpi(x::TracedNumber)::TracedNumber = sin(π * x)
 Base.cospi(x::TracedNumber)::TracedNumber = cos(π * x)
+Base.sincos(x::TracedNumber)::NTuple{2,TracedNumber} = (sin(x), cos(x))
+Base.sinc(x::TracedNumber)::TracedNumber = ifelse(x == 0, 1, sinpi(x) / (π * x))
+Base.asin(x::TracedNumber)::TracedNumber = atan(x, sqrt((1 - x) * (1 + x)))
+Base.acos(x::TracedNumber)::TracedNumber = atan(sqrt((1 - x) * (1 + x)), x)
+Base.exp10(x::TracedNumber)::TracedNumber = 10.0^x
+Base.isinf(x::TracedNumber)::TracedNumber = (abs(real(x)) == Inf) | (abs(imag(x)) == Inf)
+Base.isfinite(x::TracedNumber)::TracedNumber = !(isinf(x) | isnan(x))
 Base.clamp(x::TracedNumber, low::Number, high::Number)::TracedNumber = min(max(x, low), high)
 Base.complex(x::TracedNumber)::TracedNumber = x + 0im
 Base.float(x::TracedNumber)::TracedNumber = 1.0 * x
@@ -117,9 +140,6 @@ function Base.copy(x::Broadcasted{TracedStyle})
     element = element_of(pipeline, x)
     element isa Number || throw(ArgumentError("a broadcast gives a $(typeof(element)), and not a number"))
     isempty(axes(x)) && return element
-    value, dims = value_in(pipeline, element), size(x)
-    return Traced(pipeline, @add pipeline broadcast(value::Int32, length(dims)::Cint, row_major(dims)::Ptr{Int64}))
+    one, dims = value_in(pipeline, element), size(x)
+    return Traced(pipeline, @add pipeline broadcast(one::Int32, length(dims)::Cint, row_major(dims)::Ptr{Int64}))
 end
-
-refuse_writing()::Nothing = throw(ArgumentError("a fused function cannot write into an array: make a new one"))
-Broadcast.materialize!(::TracedStyle, _, ::Broadcasted) = refuse_writing()
