@@ -1,5 +1,11 @@
 # The library needs only a C++20 compiler and CMake. Each option adds a client, with that client's own dependencies.
 cmake_minimum_required(VERSION 3.22)
+
+# Whitecap is tested and timed with this, and not with CMake's default of -O3. It must be set before `project`.
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  set(CMAKE_CXX_FLAGS_RELEASE -O2 CACHE STRING "Flags of the C++ compiler in a Release build")
+endif()
+
 project(
   whitecap
   VERSION 0.2.0
