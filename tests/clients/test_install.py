@@ -47,7 +47,7 @@ def test_the_manuals_compile_line_builds_the_readmes_program(prefix, tmp_path, m
     Path(".local").symlink_to(prefix)
     Path(source).write_text(re.search(r"```cpp\n(.*?)```", (manual / "README.md").read_text(), re.S)[1])
     lines = re.findall(r"^(?:export|c\+\+) .*", (manual / page).read_text(), re.M)
-    script = "\n".join(['c++() { "$CXX" $CXXFLAGS "$@"; }', *lines, "./a.out"])
+    script = "\n".join(['c++() { command "$CXX" $CXXFLAGS "$@"; }', *lines, "./a.out"])
     assert "The sum of the noise" in run("bash", "-ec", script, HOME=str(tmp_path))
 
 
