@@ -54,6 +54,7 @@ int main() try {
 
   const whitecap::Plan plan(context, {side, side, side}, WHITECAP_C2C, WHITECAP_F32, batch);
   std::printf("\n%s\n", plan.describe().c_str());
+  plan.prepare();  // Otherwise a GPU would start on its interpreter, while the kernels compile.
   const double fft_seconds = seconds_per_call(context, [&] { plan.execute(noise.data(), spectrum.data()); });
 
   // Each bin of this noise has a variance of `points`.
