@@ -1,12 +1,13 @@
 // Encodes a program for the GPU's interpreter: instructions become steps, and then values get words of the frame.
 //
 // Every real operation becomes a fused multiply-add with the same bits: a + b is a · 1 + b, and a · b is a · b − 0.
-// The two halves of a butterfly differ only in their signs, so they share one step and read their operands once.
+// The two halves of a butterfly differ only in their factor's sign, so they share one step and read their operands
+// once.
 #include "kernels/backends/bytecode.hpp"
 
 #include <array>
 #include <bit>
-#include <cmath>
+#include <cstring>
 #include <limits>
 #include <span>
 #include <utility>
@@ -14,13 +15,24 @@
 namespace whitecap::kernels::bytecode {
 namespace {
 
-static_assert(sizeof(Step) == 16 && std::tuple_size_v<decltype(Arguments::pointers)> <= shared_memory);
+static_assert(sizeof(Bundle) == 32 && max_frame_words < absent);
+static_assert(std::tuple_size_v<decltype(Arguments::pointers)> <= shared_memory);
+
+constexpr std::int64_t narrow = std::numeric_limits<std::int32_t>::max();
+
+/// What the steps of one bundle have in common.
+struct Kind {
+  Action action = Action::end;
+  std::uint8_t pointer = 0;
+  Scalar scalar = Scalar::f32;
+  std::uint8_t wide = 0;
+
+  bool operator==(const Kind&) const = default;
+};
 
 /// A step whose operands and results still number values, not words.
 struct Draft {
-  Action action = Action::end;
-  int flags = 0;
-  int memory = 0;
+  Kind kind;
   std::int64_t immediate = 0;
   Value a = no_value;
   Value b = no_value;
@@ -29,11 +41,15 @@ struct Draft {
   Value d2 = no_value;
 };
 
+bool is_store(Action action) { return action == Action::store_reals || action == Action::store; }
+bool is_ordered(Action action) { return is_store(action) || action >= Action::block_barrier; }
+
 class Lowering {
  public:
   explicit Lowering(const Program& program) : program_(program), values_(program.code.size(), no_value) {
     drafts.reserve(program.code.size());
     for (std::size_t i = 0; i < program.code.size(); ++i) values_[i] = lower(program.code[i]);
+    for (int twice = 0; twice < 2; ++twice) emit({{Action::end}});
   }
 
   std::vector<Draft> drafts;
@@ -45,7 +61,6 @@ class Lowering {
 
   [[nodiscard]] int words_of(const Instruction& instruction) const {
     if (instruction.type == Type::real) return real_words();
-    constexpr std::int64_t narrow = std::numeric_limits<std::int32_t>::max();
     return instruction.type == Type::integer && (instruction.low < -narrow || instruction.high > narrow) ? 2 : 1;
   }
 
@@ -59,16 +74,18 @@ class Lowering {
     return static_cast<Value>(words.size()) - 1;
   }
 
+  /// Stores wait until they fill a bundle, or until another access or a barrier comes.
   void emit(Draft draft) {
-    const auto bit = [](bool set, int flag) { return set ? flag : 0; };
-    const auto is_wide = [&](Value value) { return value != no_value && words[value] == 2; };
-    draft.flags |= bit(draft.b != no_value, flag::has_b) | bit(draft.c != no_value, flag::has_c) |
-                   bit(draft.d2 != no_value, flag::twin);
-    if (draft.action != Action::multiply_add) {
-      draft.flags |= bit(is_wide(draft.a), flag::wide_a) | bit(is_wide(draft.b), flag::wide_b) |
-                     bit(is_wide(draft.d), flag::wide_d);
+    const Action action = draft.kind.action;
+    const auto bit = [&](Value value, int flag) { return value != no_value && words[value] == 2 ? flag : 0; };
+    if (action >= Action::load_reals)
+      draft.kind.wide = bit(draft.a, wide_a) | bit(draft.b, wide_b) | bit(draft.d, wide_d);
+    const bool follows_stores = is_ordered(action) || action == Action::load_reals || action == Action::load;
+    if (std::ssize(stores_) == bundle_steps || (follows_stores && !stores_.empty() && stores_[0].kind != draft.kind)) {
+      drafts.insert(drafts.end(), stores_.begin(), stores_.end());
+      stores_.clear();
     }
-    drafts.push_back(draft);
+    (action == Action::store_reals ? stores_ : drafts).push_back(draft);
   }
 
   Value compute(Draft draft, int size) {
@@ -87,43 +104,35 @@ class Lowering {
     if (!is_constant(value)) return values_[value];
     const Instruction& constant = code(value);
     const std::int64_t bits = constant.op == Op::real ? bits_of(constant.number) : constant.immediate;
-    return compute({.action = Action::constant, .immediate = bits}, words_of(constant));
+    return compute({{Action::constant}, bits}, words_of(constant));
   }
 
-  /// ±a · b ± c, where an absent b is 1.
-  Value multiply_add(Value a, Value b, Value c, std::int64_t signs) {
-    if (b != no_value && is_constant(a)) std::swap(a, b);
-    const bool scaled = b == no_value || is_constant(b);
-    const double factor = b == no_value || !scaled ? 1 : code(b).number;
-    const Draft draft{.action = Action::multiply_add,
-                      .flags = static_cast<int>(std::signbit(factor) ? signs ^ negate_product : signs),
-                      .immediate = bits_of(std::abs(factor)),
-                      .a = use(a),
-                      .b = scaled ? no_value : use(b),
-                      .c = use(c)};
+  /// factor · a + b
+  Value butterfly(double factor, Value a, Value b) {
+    const Draft draft{{Action::butterfly}, bits_of(factor), use(a), use(b)};
     constexpr std::size_t reach = 6;
     for (std::size_t back = 1; back <= std::min(reach, drafts.size()); ++back) {
       Draft& other = drafts[drafts.size() - back];
-      if (other.action != draft.action || other.d2 != no_value || other.immediate != draft.immediate ||
-          other.a != draft.a || other.b != draft.b || other.c != draft.c)
-        continue;
-      other.flags |= flag::twin | draft.flags << flag::twin_signs_shift;
-      return other.d2 = new_value(real_words());
+      if (other.kind == draft.kind && other.a == draft.a && other.b == draft.b && other.d2 == no_value &&
+          other.immediate == bits_of(-factor))
+        return other.d2 = new_value(real_words());
     }
     return compute(draft, real_words());
   }
 
-  /// a ± b, with its operands in one order whichever is written first.
-  Value sum(Value a, Value b, bool subtract) {
-    if (a < b) return multiply_add(a, no_value, b, subtract ? negate_addend : 0);
-    return multiply_add(b, no_value, a, subtract ? negate_product : 0);
+  /// ±a · b ± c
+  Value multiply_add(Value a, Value b, Value c, std::int64_t signs) {
+    if (is_constant(a)) std::swap(a, b);
+    if (is_constant(b) && (signs & negate_addend) == 0)
+      return butterfly(signs == negate_product ? -code(b).number : code(b).number, a, c);
+    return compute({{Action::multiply_add}, signs, use(a), use(b), use(c)}, real_words());
   }
 
   Value binary(Action action, const Instruction& instruction) {
     Value a = instruction.operands[0];
     Value b = instruction.operands[1];
     if (action != Action::less && is_constant(a)) std::swap(a, b);
-    Draft draft{.action = action, .a = use(a)};
+    Draft draft{.kind = {action}, .a = use(a)};
     if (is_constant(b)) {
       draft.immediate = code(b).immediate;
     } else {
@@ -136,24 +145,24 @@ class Lowering {
   Value access(const Instruction& instruction) {
     const Buffer& buffer = program_.buffers[instruction.buffer];
     const bool load = instruction.op == Op::load;
+    Value address = instruction.address == no_value ? compute({{Action::constant}}, 1) : use(instruction.address);
+    std::int64_t offset = instruction.immediate;
+    if (std::abs(offset) > narrow - instruction.width)
+      address = compute({{Action::add}, std::exchange(offset, 0), address}, 2);
+
     const auto first = static_cast<Value>(words.size());
     for (int part = 0; load && part < instruction.width; ++part)
       new_value(buffer.scalar == Scalar::index ? 1 : real_words());
     const auto scalar = [&](int part) {
       return part >= instruction.width ? no_value : load ? first + part : use(instruction.operands[part]);
     };
-    const int pointer = buffer.space == Space::shared ? shared_memory : buffer.pointer;
+    const bool reals = buffer.scalar == program_.precision;
+    const Kind kind{load ? (reals ? Action::load_reals : Action::load) : (reals ? Action::store_reals : Action::store),
+                    buffer.space == Space::shared ? shared_memory : static_cast<std::uint8_t>(buffer.pointer),
+                    buffer.scalar};
     for (int part = 0; part < instruction.width; part += 2) {
-      emit({.action = !load                                 ? Action::store
-                      : buffer.scalar == program_.precision ? Action::load_reals
-                                                            : Action::load,
-            .memory = static_cast<int>(buffer.scalar) << pointer_bits | pointer,
-            .immediate = instruction.immediate + part,
-            .a = instruction.address == no_value ? compute({.action = Action::constant}, 1) : use(instruction.address),
-            .b = use(instruction.guard),
-            .c = program_.cluster > 1 ? use(instruction.owner) : no_value,
-            .d = scalar(part),
-            .d2 = scalar(part + 1)});
+      emit({kind, offset + part, address, use(instruction.guard),
+            program_.cluster > 1 ? use(instruction.owner) : no_value, scalar(part), scalar(part + 1)});
     }
     return first;
   }
@@ -161,9 +170,7 @@ class Lowering {
   Value lower(const Instruction& instruction) {
     const Values& x = instruction.operands;
     const auto plain = [&](Action action) {
-      return compute(
-          {.action = action, .immediate = instruction.immediate, .a = use(x[0]), .b = use(x[1]), .c = use(x[2])},
-          words_of(instruction));
+      return compute({{action}, instruction.immediate, use(x[0]), use(x[1]), use(x[2])}, words_of(instruction));
     };
     switch (instruction.op) {
       case Op::thread:
@@ -193,10 +200,11 @@ class Lowering {
       case Op::both:
         return binary(Action::both, instruction);
       case Op::negate:
-        return multiply_add(x[0], no_value, no_value, negate_product);
+        return butterfly(-1, x[0], no_value);
       case Op::sum:
+        return butterfly(1, x[1], x[0]);
       case Op::difference:
-        return sum(x[0], x[1], instruction.op == Op::difference);
+        return butterfly(-1, x[1], x[0]);
       case Op::product:
         return multiply_add(x[0], x[1], no_value, 0);
       case Op::fma:
@@ -209,7 +217,7 @@ class Lowering {
       case Op::barrier:
       case Op::deliver: {
         const bool whole_cluster = instruction.op == Op::deliver || instruction.immediate == 1;
-        emit({.action = whole_cluster && program_.cluster > 1 ? Action::cluster_barrier : Action::block_barrier});
+        emit({{whole_cluster && program_.cluster > 1 ? Action::cluster_barrier : Action::block_barrier}});
         return no_value;
       }
       case Op::integer:
@@ -226,6 +234,7 @@ class Lowering {
 
   const Program& program_;
   std::vector<Value> values_;  ///< Of each instruction.
+  std::vector<Draft> stores_;
 };
 
 /// Drafts in the order in which they run, with where each bundle or lone step ends.
@@ -234,10 +243,8 @@ struct Bundles {
   std::vector<std::size_t> ends;
 };
 
-bool is_bundled(Action action) { return action <= Action::load_reals; }
-
 /// Fills each bundle with the next drafts of its kind whose operands exist. Loads also bring forward the integer steps
-/// that make their addresses and guards, and they pass no store or barrier.
+/// that make their addresses and guards, and they pass no store or barrier. Stores pass nothing.
 Bundles bundled(const std::vector<Draft>& drafts, std::size_t values) {
   constexpr std::size_t reach = 24;  // Looking further would keep more values alive.
   Bundles result;
@@ -262,16 +269,17 @@ Bundles bundled(const std::vector<Draft>& drafts, std::size_t values) {
   std::vector<std::size_t> members;
   for (std::size_t first = 0; first < drafts.size(); ++first) {
     if (taken[first]) continue;
-    const Draft& leader = drafts[first];
-    const bool loads = leader.action == Action::load_reals;
+    const Kind kind = drafts[first].kind;
+    const bool loads = kind.action == Action::load_reals;
     members.assign(1, first);
-    const std::size_t end = is_bundled(leader.action) ? std::min(first + reach, drafts.size()) : first;
-    for (std::size_t i = first + 1; i < end && std::ssize(members) < bundle; ++i) {
+    const std::size_t end = is_bundled(kind.action) ? std::min(first + reach, drafts.size()) : first;
+    for (std::size_t i = first + 1; i < end && std::ssize(members) < bundle_steps; ++i) {
       const Draft& draft = drafts[i];
-      if (loads && (draft.action == Action::store || draft.action >= Action::block_barrier)) break;
+      const Action action = draft.kind.action;
+      if ((loads && is_ordered(action)) || (is_store(kind.action) && draft.kind != kind)) break;
       if (taken[i] || !is_ready(draft)) continue;
-      if (draft.action == leader.action && draft.memory == leader.memory) members.push_back(i);
-      if (loads && draft.action >= Action::constant && draft.action <= Action::quotient) emit({&i, 1});
+      if (draft.kind == kind) members.push_back(i);
+      if (loads && action >= Action::constant && action <= Action::quotient) emit({&i, 1});
     }
     emit(members);
   }
@@ -305,6 +313,21 @@ class Frame {
   int size_ = 0;
 };
 
+/// Writes the bundle of these drafts, whose values lie at `places`, and its immediates.
+void write_bundle(std::byte* start, std::span<const Draft> drafts, const std::vector<int>& places, Scalar precision) {
+  const auto place = [&](Value value) { return value == no_value ? absent : static_cast<std::uint8_t>(places[value]); };
+  const auto [action, pointer, scalar, wide] = drafts[0].kind;
+  const std::size_t each = !is_bundled(action) ? 8 : action == Action::butterfly ? size_of(precision) : 4;
+  Bundle bundle{action, pointer, scalar, wide};
+  for (std::size_t i = 0; i < (is_bundled(action) ? bundle_steps : 1); ++i) {
+    const Draft& draft = drafts[std::min(i, drafts.size() - 1)];
+    bundle.c[i] = place(draft.c);
+    bundle.places[i] = {place(draft.a), place(draft.b), place(draft.d), place(draft.d2)};
+    std::memcpy(start + sizeof bundle + i * each, &draft.immediate, each);
+  }
+  std::memcpy(start, &bundle, sizeof bundle);
+}
+
 }  // namespace
 
 std::optional<Code> encode(const Program& program) {
@@ -318,11 +341,10 @@ std::optional<Code> encode(const Program& program) {
     }
   }
 
-  Code code;
-  code.steps.reserve(2 * drafts.size());
+  const std::size_t bundle_bytes = sizeof(Bundle) + std::size_t{bundle_steps} * size_of(program.precision);
+  Code code{std::vector<std::byte>(ends.size() * bundle_bytes)};
   Frame frame;
   std::vector<int> places(lowering.words.size());
-  const auto place = [&](Value value) { return static_cast<std::uint8_t>(value == no_value ? 0 : places[value]); };
   for (std::size_t begin = 0; const std::size_t end : ends) {
     const std::span together = std::span(drafts).subspan(begin, end - begin);
     begin = end;
@@ -337,21 +359,16 @@ std::optional<Code> encode(const Program& program) {
     }
     for (const Draft& draft : together) {
       for (const Value result : {draft.d, draft.d2}) {
-        if (result == no_value || draft.action == Action::store) continue;
+        if (result == no_value || is_store(draft.kind.action)) continue;
         places[result] = frame.take(lowering.words[result]);
         if (places[result] < 0) return std::nullopt;
       }
     }
     for (const Draft& draft : together) {
       for (const Value value : {draft.d, draft.d2}) drop_if_dead(value);
-      code.steps.push_back({static_cast<std::uint8_t>(draft.action), static_cast<std::uint16_t>(draft.memory),
-                            static_cast<std::uint8_t>(draft.flags), place(draft.a), place(draft.b), place(draft.c),
-                            place(draft.d), place(draft.d2), draft.immediate});
     }
-    if (is_bundled(together[0].action))
-      code.steps.insert(code.steps.end(), bundle - together.size(), code.steps.back());
+    write_bundle(&code.bytes[code.bundles++ * bundle_bytes], together, places, program.precision);
   }
-  code.steps.insert(code.steps.end(), bundle, {static_cast<std::uint8_t>(Action::end)});
   code.frame_words = frame.size();
   return code;
 }

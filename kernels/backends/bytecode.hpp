@@ -10,19 +10,22 @@
 
 namespace whitecap::kernels::bytecode {
 
-/// Below, a, b, c and d stand for the values that start at those words of the frame.
+/// What a step does. Below, a, b, c, d and d2 stand for the values that start at those words of the frame, and k for
+/// the step's immediate.
 enum class Action : std::uint8_t {
-  multiply_add,  ///< d = ±a · b ± c. Without b the factor is `immediate`, and without c the addend is −0.
-  load_reals,    ///< d = the real at a + `immediate` in `memory`; 0 if the guard b is false
-  load,          ///< The same from a scalar of any type.
-  store,         ///< The reverse. With c, into the shared memory of the block of that rank.
-  constant,      ///< d = `immediate`
-  add,           ///< d = a + b. Here and in the next three, `immediate` stands in for an absent b.
+  butterfly,     ///< d = k · a + b and d2 = −k · a + b. An absent b is −0.
+  multiply_add,  ///< d = ±a · b ± c, where k holds Op::fma's signs. An absent c is −0.
+  load_reals,    ///< d and d2 = the reals from a + k on; 0 if the guard b is false
+  store_reals,   ///< The reverse. With c, into the shared memory of the block of that rank.
+  load,          ///< These two do the same with scalars of any type.
+  store,
+  constant,  ///< d = k
+  add,       ///< d = a + b. Here and in the next three, k stands in for an absent b.
   minimum,
   less,
   both,
-  scale,     ///< d = a · `immediate`
-  quotient,  ///< d = a / `immediate`
+  scale,     ///< d = a · k
+  quotient,  ///< d = a / k
   thread,
   rank,
   cluster,
@@ -35,37 +38,37 @@ enum class Action : std::uint8_t {
   end,
 };
 
-/// The first two actions come in bundles of so many steps, which all read before any writes, so that their latencies
-/// overlap. A bundle's loads have one `memory`, and a short bundle repeats its last step.
-constexpr int bundle = 4;
+/// The interpreter fetches a bundle at a time. A bundle of the first four actions has so many steps, which all read
+/// before any writes, so that their latencies overlap; a short one repeats its last step. Any other has one step.
+constexpr int bundle_steps = 4;
 
-/// The bits of Step::flags.
-namespace flag {
-constexpr std::uint8_t has_b = 16;
-constexpr std::uint8_t has_c = 32;
-/// A multiply_add makes a second result, d2, with other signs. A load or store moves d2 as the next scalar.
-constexpr std::uint8_t twin = 64;
-/// A multiply_add's low bits are Op::fma's signs for d, then those for d2. In other steps they mark 64-bit values.
-constexpr int twin_signs_shift = 2;
+constexpr bool is_bundled(Action action) { return action <= Action::store_reals; }
+
+/// The place of an operand or result that a step does not have.
+constexpr std::uint8_t absent = 255;
+
+/// The bits of Bundle::wide, which mark 64-bit values.
 constexpr std::uint8_t wide_a = 1;
 constexpr std::uint8_t wide_b = 2;
 constexpr std::uint8_t wide_d = 4;
-}  // namespace flag
 
-/// Step::memory holds a Scalar above so many bits, and in them an index into Arguments::pointers.
-constexpr int pointer_bits = 6;
-constexpr int shared_memory = (1 << pointer_bits) - 1;
+/// The pointer that stands for the block's shared memory.
+constexpr std::uint8_t shared_memory = 255;
 
-struct alignas(16) Step {
-  std::uint64_t action : 6 = 0;
-  std::uint64_t memory : 10 = 0;
-  std::uint64_t flags : 8 = 0;
-  std::uint64_t a : 8 = 0;
-  std::uint64_t b : 8 = 0;
-  std::uint64_t c : 8 = 0;
-  std::uint64_t d : 8 = 0;
-  std::uint64_t d2 : 8 = 0;
-  std::int64_t immediate = 0;  ///< A real's bits, or an integer.
+/// Its steps' immediates follow it, in as many bytes as `bundle_steps` reals take: as reals for a butterfly, as one
+/// 64-bit number for a lone step, and else as 32-bit integers.
+struct alignas(16) Bundle {
+  struct Places {
+    std::uint8_t a, b, d, d2;
+  };
+
+  Action action = Action::end;
+  std::uint8_t pointer = 0;  ///< An index into Arguments::pointers.
+  Scalar scalar = Scalar::f32;
+  std::uint8_t wide = 0;
+  std::array<std::uint8_t, bundle_steps> c{};
+  std::uint64_t unused = 0;
+  std::array<Places, bundle_steps> places{};
 };
 
 /// NVIDIA's driver reserves 1 KiB of stack for every thread that a card can hold. A larger frame would make it grow
@@ -73,7 +76,8 @@ struct alignas(16) Step {
 constexpr int max_frame_words = 232;
 
 struct Code {
-  std::vector<Step> steps;  ///< Ends with a bundle of Action::end, since the interpreter reads ahead.
+  std::vector<std::byte> bytes;  ///< They end with two bundles of Action::end, since the interpreter reads ahead.
+  int bundles = 0;
   int frame_words = 0;
 };
 

@@ -25,62 +25,104 @@ __device__ inline void wait_for_cluster() {}
 __device__ inline char* in_block(char* address, int) { return address; }
 )";
 
-// A second bound of 1 lets NVIDIA's assembler use 64 registers.
+// A second bound of 1 lets NVIDIA's assembler use 64 registers. A dot product picks a byte, scales it and adds in one
+// instruction, and that gives the whole address if a place in shared memory counts from its very start.
 constexpr std::string_view for_cuda = R"(
 #define BOUNDS 1024, 1
-__device__ inline unsigned byte_of(unsigned word, int i) {
-  asm("prmt.b32 %0, %0, 0, %1;" : "+r"(word) : "r"(0x4440 + i));
-  return word;
+__device__ __forceinline__ unsigned scaled_byte(unsigned word, int i, unsigned factor, unsigned addend) {
+  if (i < 2) asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(addend) : "r"(factor << 16 * (i & 1)), "r"(word));
+  if (i > 1) asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(addend) : "r"(factor << 16 * (i & 1)), "r"(word));
+  return addend;
 }
-__device__ inline Run<unsigned, 4> fetch(const void* address) {
+__device__ __forceinline__ Run<unsigned, 4> fetch(const void* address) {
   Run<unsigned, 4> r;
-  asm("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
-      : "=r"(r.at[0]), "=r"(r.at[1]), "=r"(r.at[2]), "=r"(r.at[3]) : "l"(address));
+  asm volatile("ld.global.nc.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(r.at[0]), "=r"(r.at[1]), "=r"(r.at[2]), "=r"(r.at[3]) : "l"(address));
   return r;
 }
+#define SHARED_PLACE(memory) (unsigned)__cvta_generic_to_shared(memory)
+#define SHARED_BYTE(memory, place) __cvta_shared_to_generic(place)
 )";
 
 constexpr std::string_view for_hip = R"(
 #define BOUNDS 1024
-__device__ inline unsigned byte_of(unsigned word, int i) { return word >> 8 * i & 255; }
-__device__ inline Run<unsigned, 4> fetch(const void* address) { return *(const Run<unsigned, 4>*)address; }
+__device__ __forceinline__ unsigned scaled_byte(unsigned word, int i, unsigned factor, unsigned addend) {
+  return (word >> 8 * i & 255) * factor + addend;
+}
+__device__ __forceinline__ Run<unsigned, 4> fetch(const void* address) { return *(const Run<unsigned, 4>*)address; }
+#define SHARED_PLACE(memory) 0u
+#define SHARED_BYTE(memory, place) (memory + place)
 )";
 
 constexpr std::string_view body = R"(
+#define EACH_STEP _Pragma("unroll") for (int i = 0; i < bundle_steps; ++i)
 typedef unsigned long long Bits;
-struct alignas(16) Step {
-  unsigned head, places, low, high;
-  __device__ unsigned action() const { return head & 63; }
-  __device__ unsigned pointer() const { return head >> 6 & shared_memory; }
-  __device__ unsigned scalar() const { return head >> 12 & 15; }
-  __device__ bool has(unsigned flag) const { return (head & flag << 16) != 0; }
-  __device__ unsigned a() const { return head >> 24; }
-  __device__ unsigned b() const { return byte_of(places, 0); }
-  __device__ unsigned c() const { return byte_of(places, 1); }
-  __device__ unsigned d() const { return byte_of(places, 2); }
-  __device__ unsigned d2() const { return places >> 24; }
-  __device__ wide immediate() const { return (wide)(low | (Bits)high << 32); }
-};
-struct Interpretation { const Step* steps; int cluster; int frames; Arguments arguments; };
+constexpr bool wide_reals = sizeof(real) == 8;
 union Number { real value; Bits bits; };
 __device__ inline real real_of(Bits bits) { Number n; n.bits = bits; return n.value; }
 __device__ inline Bits bits_of(real value) { Number n; n.bits = 0; n.value = value; return n.bits; }
 __device__ inline float fused(float a, float b, float c) { return fmaf(a, b, c); }
 __device__ inline double fused(double a, double b, double c) { return fma(a, b, c); }
 
+struct Bundle {
+  Run<unsigned, 2> head;
+  Run<unsigned, 4> places, immediates[wide_reals ? 2 : 1];
+  __device__ unsigned action() const { return head.at[0] & 255; }
+  __device__ unsigned pointer() const { return head.at[0] >> 8 & 255; }
+  __device__ unsigned scalar() const { return head.at[0] >> 16 & 255; }
+  __device__ bool has(unsigned flag) const { return (head.at[0] & flag << 24) != 0; }
+  __device__ unsigned word(int i) const { return immediates[i / 4].at[i % 4]; }
+  __device__ wide pair(int i) const { return (wide)(word(2 * i) | (Bits)word(2 * i + 1) << 32); }
+  __device__ real factor(int i) const { return real_of(wide_reals ? pair(i) : word(i)); }
+};
+struct Interpretation { const Bundle* code; int cluster; int frames; Arguments arguments; };
+
+__device__ __forceinline__ Bundle bundle_at(const Bundle* place) {
+  Bundle s;
+  const Run<unsigned, 4> head = fetch(place);
+  s.head = {{head.at[0], head.at[1]}};
+  s.places = fetch(&place->places);
+  s.immediates[0] = fetch(place->immediates);
+  if (wide_reals) s.immediates[wide_reals] = fetch(place->immediates + wide_reals);
+  return s;
+}
+
+// A value's place is its first byte.
 struct Frame {
-  unsigned* words;
-  unsigned stride;
+  bool on_stack;
+  char* memory;
+  unsigned start, stride;
+  __device__ __forceinline__ unsigned place(unsigned word, int i) const { return scaled_byte(word, i, stride, start); }
+  __device__ __forceinline__ unsigned a(const Bundle& s, int i) const { return place(s.places.at[i], 0); }
+  __device__ __forceinline__ unsigned b(const Bundle& s, int i) const { return place(s.places.at[i], 1); }
+  __device__ __forceinline__ unsigned c(const Bundle& s, int i) const { return place(s.head.at[1], i); }
+  __device__ __forceinline__ unsigned d(const Bundle& s, int i) const { return place(s.places.at[i], 2); }
+  __device__ __forceinline__ unsigned d2(const Bundle& s, int i) const { return place(s.places.at[i], 3); }
+  __device__ __forceinline__ bool has(unsigned at) const { return at != start + absent * stride; }
+  __device__ __forceinline__ unsigned& word(unsigned at) const {
+    return *(unsigned*)(on_stack ? memory + at : SHARED_BYTE(memory, at));
+  }
   __device__ __forceinline__ wide get(unsigned at, bool two_words) const {
-    const unsigned low = words[at * stride];
-    return two_words ? (wide)(low | (Bits)words[(at + 1) * stride] << 32) : (wide)(int)low;
+    const unsigned low = word(at);
+    return two_words ? (wide)(low | (Bits)word(at + stride) << 32) : (wide)(int)low;
   }
   __device__ __forceinline__ void set(unsigned at, Bits bits, bool two_words) const {
-    words[at * stride] = (unsigned)bits;
-    if (two_words) words[(at + 1) * stride] = (unsigned)(bits >> 32);
+    word(at) = (unsigned)bits;
+    if (two_words) word(at + stride) = (unsigned)(bits >> 32);
   }
-  __device__ __forceinline__ real get_real(unsigned at) const { return real_of(get(at, sizeof(real) == 8)); }
-  __device__ __forceinline__ void set_real(unsigned at, real x) const { set(at, bits_of(x), sizeof(real) == 8); }
+  __device__ __forceinline__ real get_real(unsigned at) const { return real_of(get(at, wide_reals)); }
+  __device__ __forceinline__ real real_if_any(unsigned at) const { return has(at) ? get_real(at) : (real)-0.0; }
+  __device__ __forceinline__ void set_real(unsigned at, real x) const { set(at, bits_of(x), wide_reals); }
+  __device__ __forceinline__ void set_both(const Bundle& s, int i, real first, real second) const {
+    set_real(d(s, i), first);
+    if (has(d2(s, i))) set_real(d2(s, i), second);
+  }
+  __device__ __forceinline__ wide address(const Bundle& s, int i) const {
+    return get(a(s, i), s.has(wide_a)) + (int)s.word(i);
+  }
+  __device__ __forceinline__ bool is_wanted(const Bundle& s, int i) const {
+    return (has(b(s, i)) ? word(b(s, i)) : 1) != 0;
+  }
 };
 
 __device__ __attribute__((noinline)) Bits read_other(const char* memory, wide at, unsigned scalar) {
@@ -108,92 +150,73 @@ __device__ __attribute__((noinline)) void write_other(char* memory, wide at, uns
   }
 }
 
-__device__ __forceinline__ Step step_at(const Step* place) {
-  const Run<unsigned, 4> words = fetch(place);
-  return {words.at[0], words.at[1], words.at[2], words.at[3]};
+__device__ __forceinline__ void butterflies(const Bundle& s, const Frame f) {
+  real x[bundle_steps], z[bundle_steps];
+  EACH_STEP { x[i] = f.get_real(f.a(s, i)); z[i] = f.real_if_any(f.b(s, i)); }
+  EACH_STEP f.set_both(s, i, fused(x[i], s.factor(i), z[i]), fused(x[i], -s.factor(i), z[i]));
 }
 
-struct Bundle { Step at[bundle]; };
-
-__device__ __forceinline__ Bundle bundle_at(const Step* place) {
-  Bundle steps;
-  #pragma unroll
-  for (int i = 0; i < bundle; ++i) steps.at[i] = step_at(place + i);
-  return steps;
-}
-
-__device__ __forceinline__ void multiply_add(const Bundle& steps, const Frame frame) {
-  real first[bundle], second[bundle];
-  #pragma unroll
-  for (int i = 0; i < bundle; ++i) {
-    const Step s = steps.at[i];
-    const real x = frame.get_real(s.a());
-    const real y = s.has(has_b) ? frame.get_real(s.b()) : real_of(s.immediate());
-    const real z = s.has(has_c) ? frame.get_real(s.c()) : (real)-0.0;
-    first[i] = fused(s.has(1) ? -x : x, y, s.has(2) ? -z : z);
-    second[i] = fused(s.has(4) ? -x : x, y, s.has(8) ? -z : z);
+__device__ __forceinline__ void multiply_adds(const Bundle& s, const Frame f) {
+  real result[bundle_steps];
+  EACH_STEP {
+    const real x = f.get_real(f.a(s, i)), y = f.get_real(f.b(s, i)), z = f.real_if_any(f.c(s, i));
+    result[i] = fused(s.word(i) & negate_product ? -x : x, y, s.word(i) & negate_addend ? -z : z);
   }
-  #pragma unroll
-  for (int i = 0; i < bundle; ++i) {
-    frame.set_real(steps.at[i].d(), first[i]);
-    if (steps.at[i].has(twin)) frame.set_real(steps.at[i].d2(), second[i]);
+  EACH_STEP f.set_real(f.d(s, i), result[i]);
+}
+
+__device__ __forceinline__ void load_reals(const Bundle& s, const real* memory, const Frame f) {
+  const real* at[bundle_steps];
+  bool wanted[bundle_steps];
+  real first[bundle_steps], second[bundle_steps];
+  EACH_STEP { at[i] = memory + f.address(s, i); wanted[i] = f.is_wanted(s, i); }
+  EACH_STEP { first[i] = wanted[i] ? at[i][0] : 0; second[i] = wanted[i] & f.has(f.d2(s, i)) ? at[i][1] : 0; }
+  EACH_STEP f.set_both(s, i, first[i], second[i]);
+}
+
+__device__ __forceinline__ void store_reals(const Bundle& s, real* memory, const Frame f) {
+  real* at[bundle_steps];
+  bool wanted[bundle_steps];
+  real first[bundle_steps], second[bundle_steps];
+  EACH_STEP {
+    at[i] = memory + f.address(s, i);
+    wanted[i] = f.is_wanted(s, i);
+    first[i] = f.get_real(f.d(s, i));
+    second[i] = f.real_if_any(f.d2(s, i));
   }
-}
-
-__device__ __forceinline__ wide place_of(const Step s, const Frame frame) {
-  return frame.get(s.a(), s.has(wide_a)) + s.immediate();
-}
-
-__device__ __forceinline__ bool is_wanted(const Step s, const Frame frame) {
-  return !s.has(has_b) || frame.get(s.b(), false) != 0;
-}
-
-__device__ __forceinline__ void load_reals(const Bundle& steps, const real* memory, const Frame frame) {
-  real first[bundle], second[bundle];
-  #pragma unroll
-  for (int i = 0; i < bundle; ++i) {
-    const wide at = place_of(steps.at[i], frame);
-    const bool wanted = is_wanted(steps.at[i], frame);
-    first[i] = wanted ? memory[at] : 0;
-    second[i] = wanted && steps.at[i].has(twin) ? memory[at + 1] : 0;
+  if (f.has(f.c(s, 0)) | f.has(f.c(s, 1)) | f.has(f.c(s, 2)) | f.has(f.c(s, 3))) {
+    EACH_STEP if (wanted[i] & f.has(f.c(s, i))) at[i] = (real*)in_block((char*)at[i], f.word(f.c(s, i)));
   }
-  #pragma unroll
-  for (int i = 0; i < bundle; ++i) {
-    frame.set_real(steps.at[i].d(), first[i]);
-    if (steps.at[i].has(twin)) frame.set_real(steps.at[i].d2(), second[i]);
+  EACH_STEP {
+    if (wanted[i]) at[i][0] = first[i];
+    if (wanted[i] & f.has(f.d2(s, i))) at[i][1] = second[i];
   }
 }
 
-__device__ __forceinline__ void load(const Step s, const char* memory, const Frame frame) {
-  const wide at = place_of(s, frame);
-  const bool wanted = is_wanted(s, frame);
-  frame.set(s.d(), wanted ? read_other(memory, at, s.scalar()) : 0, s.has(wide_d));
-  if (s.has(twin)) frame.set(s.d2(), wanted ? read_other(memory, at + 1, s.scalar()) : 0, s.has(wide_d));
+__device__ __forceinline__ void load(const Bundle& s, const char* memory, const Frame f) {
+  const wide at = f.address(s, 0);
+  const bool wanted = f.is_wanted(s, 0);
+  f.set(f.d(s, 0), wanted ? read_other(memory, at, s.scalar()) : 0, s.has(wide_d));
+  if (f.has(f.d2(s, 0))) f.set(f.d2(s, 0), wanted ? read_other(memory, at + 1, s.scalar()) : 0, s.has(wide_d));
 }
 
-__device__ __forceinline__ void store(const Step s, char* memory, const Frame frame) {
-  const wide at = place_of(s, frame);
-  const real first = frame.get_real(s.d()), second = frame.get_real(s.d2());
-  if (!is_wanted(s, frame)) return;
-  if (s.has(has_c)) memory = in_block(memory, (int)frame.get(s.c(), false));
-  if (s.scalar() == scalar_real) {
-    ((real*)memory)[at] = first;
-    if (s.has(twin)) ((real*)memory)[at + 1] = second;
-  } else {
-    write_other(memory, at, s.scalar(), first);
-    if (s.has(twin)) write_other(memory, at + 1, s.scalar(), second);
-  }
+__device__ __forceinline__ void store(const Bundle& s, char* memory, const Frame f) {
+  if (!f.is_wanted(s, 0)) return;
+  const wide at = f.address(s, 0);
+  if (f.has(f.c(s, 0))) memory = in_block(memory, f.word(f.c(s, 0)));
+  write_other(memory, at, s.scalar(), f.get_real(f.d(s, 0)));
+  if (f.has(f.d2(s, 0))) write_other(memory, at + 1, s.scalar(), f.get_real(f.d2(s, 0)));
 }
 
-__device__ __forceinline__ Bits compute(const Step s, const Interpretation& job, const Frame frame) {
-  const wide x = frame.get(s.a(), s.has(wide_a));
-  const wide y = s.has(has_b) ? frame.get(s.b(), s.has(wide_b)) : s.immediate();
+__device__ __forceinline__ Bits compute(const Bundle& s, const Interpretation& job, const Frame f) {
+  const wide x = f.has(f.a(s, 0)) ? f.get(f.a(s, 0), s.has(wide_a)) : 0;
+  const wide y = f.has(f.b(s, 0)) ? f.get(f.b(s, 0), s.has(wide_b)) : s.pair(0);
+  if (s.action() == do_add) return (Bits)x + (Bits)y;
+  if (s.action() == do_scale) return (Bits)x * (Bits)y;
   switch (s.action()) {
-    case do_add: return (Bits)x + (Bits)y;
     case do_minimum: return x < y ? x : y;
     case do_less: return x < y;
     case do_both: return x & y;
-    case do_scale: return (Bits)x * (Bits)y;
     case do_quotient: {
       const Bits dividend = s.has(wide_a) ? (Bits)x : (unsigned)x;
       return (dividend | y) >> 32 == 0 ? (unsigned)dividend / (unsigned)y : dividend / (Bits)y;
@@ -201,49 +224,44 @@ __device__ __forceinline__ Bits compute(const Step s, const Interpretation& job,
     case do_thread: return threadIdx.x;
     case do_rank: return blockIdx.x % job.cluster;
     case do_cluster: return blockIdx.x / job.cluster + job.arguments.first_cluster;
-    case do_integer_argument: return job.arguments.integers[s.low];
+    case do_integer_argument: return job.arguments.integers[y];
     case do_real_argument:
-      return bits_of(sizeof(real) == 4 ? (real)job.arguments.single_reals[s.low] : (real)job.arguments.reals[s.low]);
+      return bits_of(wide_reals ? (real)job.arguments.reals[y] : (real)job.arguments.single_reals[y]);
     case do_convert: return bits_of((real)x);
-    case do_function: return bits_of(apply(s.low, real_of(x), real_of(y), frame.get_real(s.c())));
+    case do_function: return bits_of(apply(s.word(0), real_of(x), real_of(y), f.real_if_any(f.c(s, 0))));
     default: return y;
   }
 }
 
-__device__ __forceinline__ void interpret(const Interpretation& job, char* shared, const Frame frame) {
-  const auto memory_of = [&](const Step s) {
-    return s.pointer() == shared_memory ? shared : (char*)job.arguments.pointers[s.pointer()];
-  };
-  for (const Step* place = job.steps;;) {
-    Step step = step_at(place);
-    if (step.action() <= do_load_reals) {
-      // Each bundle is fetched while the one before it runs.
-      Bundle steps = bundle_at(place);
-      do {
-        const Bundle next = bundle_at(place += bundle);
-        if (steps.at[0].action() == do_multiply_add) {
-          multiply_add(steps, frame);
-        } else {
-          load_reals(steps, (const real*)memory_of(steps.at[0]), frame);
-        }
-        steps = next;
-      } while (steps.at[0].action() <= do_load_reals);
-      step = steps.at[0];
-    }
-    ++place;
-    const unsigned action = step.action();
-    if (action == do_store) {
-      store(step, memory_of(step), frame);
-    } else if (action == do_load) {
-      load(step, memory_of(step), frame);
+// Each bundle is fetched while the one before it runs. With one fetch ahead of the branches, NVIDIA's assembler would
+// copy its registers at once, and so wait for it.
+__device__ __forceinline__ void interpret(const Interpretation& job, char* shared, const Frame f) {
+  const Bundle* place = job.code;
+  Bundle s = bundle_at(place);
+  const auto take = [&] { const Bundle taken = s; s = bundle_at(++place); return taken; };
+  while (true) {
+    const unsigned action = s.action();
+    if (action == do_butterfly) {
+      do butterflies(take(), f); while (s.action() == do_butterfly);
+    } else if (action == do_multiply_add) {
+      do multiply_adds(take(), f); while (s.action() == do_multiply_add);
+    } else if (action <= do_store) {
+      char* const memory = s.pointer() == shared_memory ? shared : (char*)job.arguments.pointers[s.pointer()];
+      if (action == do_load_reals) {
+        load_reals(take(), (const real*)memory, f);
+      } else if (action == do_store_reals) {
+        store_reals(take(), (real*)memory, f);
+      } else {
+        action == do_load ? load(take(), memory, f) : store(take(), memory, f);
+      }
     } else if (action < do_block_barrier) {
-      frame.set(step.d(), compute(step, job, frame), step.has(wide_d));
-    } else if (action == do_block_barrier) {
-      __syncthreads();
+      const Bundle lone = take();
+      f.set(f.d(lone, 0), compute(lone, job, f), lone.has(wide_d));
     } else if (action == do_end) {
       return;
     } else {
-      wait_for_cluster();
+      take();
+      action == do_block_barrier ? __syncthreads() : wait_for_cluster();
     }
   }
 }
@@ -251,21 +269,24 @@ __device__ __forceinline__ void interpret(const Interpretation& job, char* share
 extern "C" __global__ void __launch_bounds__(BOUNDS) whitecap_interpret(const Interpretation job) {
   extern __shared__ Run<double, 2> shared[];
   if (job.frames >= 0) {
-    interpret(job, (char*)shared, {(unsigned*)((char*)shared + job.frames) + threadIdx.x, blockDim.x});
+    const unsigned start = SHARED_PLACE(shared) + job.frames + 4 * threadIdx.x;
+    interpret(job, (char*)shared, {false, (char*)shared, start, 4 * blockDim.x});
   } else {
     unsigned words[max_frame_words];
-    interpret(job, (char*)shared, {words, 1});
+    interpret(job, (char*)shared, {true, (char*)words, 0, 4});
   }
 }
 )";
 
 /// The host's numbers, under the names that the source uses.
-std::string constants(Scalar precision) {
+std::string constants() {
   std::string text = "enum : unsigned {\n";
   const auto define = [&](const char* name, auto value) {
     text += std::string("  ") + name + " = " + std::to_string(static_cast<int>(value)) + ",\n";
   };
-  for (const auto& [name, action] : {std::pair{"do_multiply_add", Action::multiply_add},
+  for (const auto& [name, action] : {std::pair{"do_butterfly", Action::butterfly},
+                                     {"do_multiply_add", Action::multiply_add},
+                                     {"do_store_reals", Action::store_reals},
                                      {"do_load_reals", Action::load_reals},
                                      {"do_load", Action::load},
                                      {"do_store", Action::store},
@@ -285,8 +306,7 @@ std::string constants(Scalar precision) {
                                      {"do_block_barrier", Action::block_barrier},
                                      {"do_end", Action::end}})
     define(name, action);
-  for (const auto& [name, scalar] : {std::pair{"scalar_real", precision},
-                                     {"scalar_f32", Scalar::f32},
+  for (const auto& [name, scalar] : {std::pair{"scalar_f32", Scalar::f32},
                                      {"scalar_f64", Scalar::f64},
                                      {"scalar_f16", Scalar::f16},
                                      {"scalar_bf16", Scalar::bf16},
@@ -296,14 +316,13 @@ std::string constants(Scalar precision) {
                                      {"scalar_i32", Scalar::i32},
                                      {"scalar_i64", Scalar::i64}})
     define(name, scalar);
-  for (const auto& [name, bit] : {std::pair{"has_b", flag::has_b},
-                                  {"has_c", flag::has_c},
-                                  {"twin", flag::twin},
-                                  {"wide_a", flag::wide_a},
-                                  {"wide_b", flag::wide_b},
-                                  {"wide_d", flag::wide_d}})
-    define(name, bit);
-  define("bundle", bundle);
+  define("wide_a", wide_a);
+  define("wide_b", wide_b);
+  define("wide_d", wide_d);
+  define("negate_product", negate_product);
+  define("negate_addend", negate_addend);
+  define("bundle_steps", bundle_steps);
+  define("absent", absent);
   define("shared_memory", shared_memory);
   define("max_frame_words", max_frame_words);
   return text + "};\n";
@@ -328,7 +347,7 @@ std::string interpreter_source(Scalar precision, const Target& target) {
   Program everything{.precision = precision, .buffers = {{.scalar = Scalar::f16}, {.scalar = Scalar::bf16}}};
   for (int function = 0; function < function_count; ++function)
     everything.code.push_back({.op = Op::function, .immediate = function});
-  std::string text = prelude(everything, target.dialect) + constants(precision) + function_table();
+  std::string text = prelude(everything, target.dialect) + constants() + function_table();
   text.append(target.dialect == Dialect::cuda ? for_cuda : for_hip);
   return text.append(target.max_cluster > 1 ? with_clusters : without_clusters).append(body);
 }
@@ -343,12 +362,11 @@ InterpreterShape interpreter_shape(const Program& program, const Code& code, con
   InterpreterShape shape{.frames = fits ? frames : -1, .shared_bytes = fits ? with_frames : program.shared_bytes};
 
   // Measured on an H200: one wave alone, and a full multiprocessor.
-  constexpr double step_latency = 70e-9;
-  constexpr double wave_step_seconds = 9e-9;
-  const auto steps = static_cast<double>(code.steps.size());
+  constexpr double bundle_latency = 200e-9;
+  constexpr double wave_bundle_seconds = 18e-9;
   const auto waves = static_cast<double>(ceil_quotient(program.threads, target.wave));
-  shape.latency = steps * std::max(step_latency, waves * wave_step_seconds);
-  shape.per_cluster = steps * waves * wave_step_seconds * program.cluster / target.multiprocessors;
+  shape.latency = code.bundles * std::max(bundle_latency, waves * wave_bundle_seconds);
+  shape.per_cluster = code.bundles * waves * wave_bundle_seconds * program.cluster / target.multiprocessors;
   return shape;
 }
 

@@ -16,7 +16,7 @@ constexpr const char* interpreter_name = "whitecap_interpret";
 std::string interpreter_source(Scalar precision, const Target& target);
 
 struct Interpretation {
-  const void* steps = nullptr;
+  const void* code = nullptr;
   int cluster = 1;
   int frames = -1;  ///< The byte of shared memory at which the threads' frames start; −1 if they are on the stack.
   Arguments arguments;

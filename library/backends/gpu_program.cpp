@@ -103,7 +103,7 @@ void GpuProgram::prepare_interpreter() const {
   const std::lock_guard lock(mutex_);
   if (can_interpret_ || !code_) return;
   interpreter_ = shared_.fixed.interpreter(program_.precision);
-  steps_ = shared_.context.upload(std::as_bytes(std::span(code_->steps)));
+  steps_ = shared_.context.upload(std::as_bytes(std::span(code_->bytes)));
   can_interpret_ = true;
 }
 
@@ -119,7 +119,7 @@ void GpuProgram::run(Submission& submission, kernels::Arguments& arguments, std:
 void GpuProgram::interpret(Submission& submission, const kernels::Arguments& arguments, std::int64_t clusters,
                            const char* label) const {
   const double seconds = interpreted_seconds(clusters);
-  log("interpret %s: %zu steps, %d words a thread, about %.0f us", label, code_->steps.size(), code_->frame_words,
+  log("interpret %s: %d bundles, %d words a thread, about %.0f us", label, code_->bundles, code_->frame_words,
       1e6 * seconds);
   kernels::Interpretation piece{steps_->data(), program_.cluster, shape_.frames, arguments};
   void* parameter = &piece;
