@@ -10,6 +10,8 @@
 
 namespace whitecap::library {
 
+class NamedKernels;
+
 /// What both kinds of device do alike. Fills start where `draw_from` says.
 class RandomWork : public rng::Machine {
  public:
@@ -41,7 +43,7 @@ class RandomWork : public rng::Machine {
 };
 
 std::unique_ptr<RandomWork> cpu_random_work(Context& context, Stream stream);
-std::unique_ptr<RandomWork> gpu_random_work(Context& context, Stream stream);
+std::unique_ptr<RandomWork> gpu_random_work(Context& context, NamedKernels& kernels, Stream stream);
 
 /// A GPU's kernels for a contiguous fill in the native ordering, from a state on the host.
 std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler);

@@ -5,6 +5,7 @@
 
 #include "library/backends/fills.hpp"
 #include "library/backends/gpu_program.hpp"
+#include "library/backends/named_kernels.hpp"
 #include "library/support/process.hpp"
 
 namespace whitecap::library {
@@ -71,7 +72,9 @@ class GpuBackend final : public Backend {
  public:
   explicit GpuBackend(Context& context) : shared_{context, compiling_from_environment()} {}
 
-  std::unique_ptr<RandomWork> random_work(Stream stream) override { return gpu_random_work(shared_.context, stream); }
+  std::unique_ptr<RandomWork> random_work(Stream stream) override {
+    return gpu_random_work(shared_.context, fills_, stream);
+  }
   [[nodiscard]] bool queues_work() const override { return true; }
 
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) override {
@@ -82,11 +85,13 @@ class GpuBackend final : public Backend {
 
   void trim() override {
     programs_.clear();
+    fills_.trim();
     shared_.fixed.trim();
   }
 
  private:
   GpuShared shared_;
+  NamedKernels fills_{shared_.context, shared_.compiling};
   Memo<std::string, GpuProgram> programs_{max_programs, max_program_bytes};
 };
 

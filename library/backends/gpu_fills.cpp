@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "library/backends/fills.hpp"
+#include "library/backends/named_kernels.hpp"
+#include "rng/cpu/fill.hpp"
 #include "rng/dense.hpp"
 #include "rng/engines.hpp"
 #include "rng/sources.hpp"
@@ -17,7 +19,7 @@ KernelSource source_of(const rng::KernelDefinition& definition) { return {defini
 
 class GpuWork final : public RandomWork {
  public:
-  using RandomWork::RandomWork;
+  GpuWork(Context& context, NamedKernels& kernels, Stream stream) : RandomWork(context, stream), kernels_(kernels) {}
 
   [[nodiscard]] bool on_host() const override { return false; }
 
@@ -52,13 +54,16 @@ class GpuWork final : public RandomWork {
   }
 
  private:
-  /// With no blocks, it only compiles.
-  void launch(const rng::KernelDefinition& definition, u64 blocks, int threads,
-              std::initializer_list<const void*> arguments) {
-    const auto kernel = context_.kernel(definition.line, [&] { return source_of(definition); });
-    if (blocks == 0) return;
-    submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.begin())},
-                       "random fill");
+  /// With no blocks, it only compiles. False if the caller is to compute its `host_values` itself.
+  bool launch(const rng::KernelDefinition& definition, u64 blocks, int threads,
+              std::initializer_list<const void*> arguments, std::optional<u64> host_values = std::nullopt) {
+    const auto kernel = kernels_.get(
+        definition.line, [&] { return source_of(definition); }, host_values);
+    if (kernel && blocks > 0) {
+      submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.begin())},
+                         "random fill");
+    }
+    return kernel != nullptr;
   }
 
   /// For a kernel whose threads loop over whatever the grid leaves.
@@ -88,9 +93,19 @@ class GpuWork final : public RandomWork {
       fill.run = divided_up(groups, rng::staged_groups) * rng::staged_groups;
     }
     const rng::JumpTable* table = jumps();
-    launch(rng::dense_kernel(engine_, distribution, state_ != nullptr),
-           divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
-           {origin_argument(), &table, &fill, distribution.object.data()});
+    const bool host_could = state_ == nullptr && !sampler.varies;
+    const bool launched = launch(rng::dense_kernel(engine_, distribution, state_ != nullptr),
+                                 divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
+                                 {origin_argument(), &table, &fill, distribution.object.data()},
+                                 host_could ? std::optional(view.row_length) : std::nullopt);
+    if (!launched) fill_dense_on_host(sampler, view, output);
+  }
+
+  void fill_dense_on_host(const rng::Sampler& sampler, const rng::View& view, void* output) {
+    std::vector<std::byte> values(view.row_length * sampler.value_bytes);
+    rng::fill_pieces(engine_, origin_, sampler, view, values.data(), 0, rng::piece_count(view, rng::cpu_run));
+    context_.driver().copy(output, values.data(), values.size(), stream_);
+    context_.driver().synchronize(stream_);
   }
 
   void fill_view(const rng::Sampler& sampler, const rng::View& view, void* output) {
@@ -111,13 +126,14 @@ class GpuWork final : public RandomWork {
     return std::max(std::clamp(divided_up(work, resident), least, most), divided_up(work, grid));
   }
 
+  NamedKernels& kernels_;
   std::vector<std::shared_ptr<const DeviceMemory>> constants_;
 };
 
 }  // namespace
 
-std::unique_ptr<RandomWork> gpu_random_work(Context& context, Stream stream) {
-  return std::make_unique<GpuWork>(context, stream);
+std::unique_ptr<RandomWork> gpu_random_work(Context& context, NamedKernels& kernels, Stream stream) {
+  return std::make_unique<GpuWork>(context, kernels, stream);
 }
 
 std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler) {

@@ -11,9 +11,6 @@
 
 namespace whitecap::library {
 
-/// WHITECAP_COMPILE.
-enum class Compiling : std::uint8_t { background, wait, never };
-
 /// What a context's programs share.
 struct GpuShared {
   Context& context;

@@ -11,6 +11,9 @@
 
 namespace whitecap::library {
 
+/// WHITECAP_COMPILE.
+enum class Compiling : std::uint8_t { background, wait, never };
+
 /// Any number of threads may share one. It may outlive its context, but must not be used after that.
 class LazyKernel {
  public:

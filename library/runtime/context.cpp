@@ -16,7 +16,6 @@ constexpr std::size_t max_bytes = 64 << 20;
 Context::Context(std::shared_ptr<Driver> driver, kernels::Target target)
     : driver_(std::move(driver)),
       target_(std::move(target)),
-      kernels_(driver_),
       constants_(max_entries, max_bytes),
       workspace_(std::make_unique<WorkspacePool>(driver_)),
       graphs_(*driver_) {
@@ -28,15 +27,6 @@ Context::~Context() {
   // A part may use those that were made before it.
   while (!parts_.empty()) parts_.pop_back();
   GraphKeeper::collect();
-}
-
-std::shared_ptr<const LoadedKernel> Context::kernel(const KernelSource& source) {
-  return trimming_if_full([&] { return kernels_.get(source); });
-}
-
-std::shared_ptr<const LoadedKernel> Context::kernel(const std::string& name,
-                                                    const std::function<KernelSource()>& source) {
-  return trimming_if_full([&] { return kernels_.get(name, source); });
 }
 
 std::shared_ptr<const LoadedKernel> Context::load(const std::string& binary, const KernelSource& source) {
@@ -71,7 +61,6 @@ void Context::trim() {
   }
   for (ContextPart* part : parts) part->trim();
   constants_.clear();
-  kernels_.clear();
 }
 
 }  // namespace whitecap::library

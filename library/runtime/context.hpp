@@ -57,12 +57,8 @@ class Context {
     return static_cast<Part&>(*parts_.emplace_back(typeid(Part), std::move(made)).second);
   }
 
-  /// A GPU kernel by its text, or by a short name that identifies the text.
-  std::shared_ptr<const LoadedKernel> kernel(const KernelSource& source);
-  std::shared_ptr<const LoadedKernel> kernel(const std::string& name, const std::function<KernelSource()>& source);
-
-  /// For a caller that finds or compiles its kernels itself, and caches them.
-  [[nodiscard]] const DiskCache& disk() const { return kernels_.disk(); }
+  /// Where a GPU's kernels are kept between processes.
+  [[nodiscard]] const DiskCache& disk() const { return disk_; }
   std::shared_ptr<const LoadedKernel> load(const std::string& binary, const KernelSource& source);
 
   /// Device memory, empty or holding host bytes. Both are safe while streams are capturing.
@@ -90,7 +86,7 @@ class Context {
  private:
   std::shared_ptr<Driver> driver_;
   kernels::Target target_;
-  KernelCache kernels_;
+  DiskCache disk_ = DiskCache::from_environment();
   Memo<std::string, DeviceMemory> constants_;
   std::unique_ptr<WorkspacePool> workspace_;
   GraphKeeper graphs_;

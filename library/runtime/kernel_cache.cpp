@@ -1,4 +1,4 @@
-// Source text in, a loaded kernel out: from memory, else from the disk, else from the compiler.
+// A kernel's binary from the disk or from the compiler, and that binary loaded on a GPU.
 #include "library/runtime/kernel_cache.hpp"
 
 #include "library/support/errors.hpp"
@@ -6,9 +6,6 @@
 
 namespace whitecap::library {
 namespace {
-
-constexpr std::size_t max_kernels = 512;
-constexpr std::size_t max_kernel_bytes = 64 << 20;
 
 /// Everything that decides a binary.
 std::string disk_key(const KernelSource& source, const kernels::Target& target) {
@@ -29,9 +26,7 @@ Compiled compile(const KernelSource& source, const kernels::Target& target) {
 }  // namespace
 
 LoadedKernel::LoadedKernel(std::shared_ptr<Driver> driver, const std::string& binary, const KernelSource& source)
-    : driver_(std::move(driver)),
-      fence_(std::make_unique<DeviceMemory>(driver_, 1)),
-      bytes_(binary.size() + source.text.size()) {
+    : driver_(std::move(driver)), fence_(std::make_unique<DeviceMemory>(driver_, 1)) {
   const DeviceScope scope(*driver_);
   function_ = driver_->load(binary, source.entry.c_str(), source.shared_bytes, source.cluster);
 }
@@ -41,26 +36,6 @@ LoadedKernel::~LoadedKernel() {
   // Freeing memory waits and spoils nothing.
   fence_.reset();
   clean_up(*driver_, [&] { driver_->unload(function_); });
-}
-
-KernelCache::KernelCache(std::shared_ptr<Driver> driver)
-    : driver_(std::move(driver)), disk_(DiskCache::from_environment()), loaded_(max_kernels, max_kernel_bytes) {}
-
-std::shared_ptr<const LoadedKernel> KernelCache::get(const KernelSource& source) {
-  const std::string key = source.entry + " " + std::to_string(source.shared_bytes) + "\n" + source.text;
-  return loaded_.get(key, [&] { return load(source); });
-}
-
-std::shared_ptr<const LoadedKernel> KernelCache::get(const std::string& name,
-                                                     const std::function<KernelSource()>& source) {
-  return loaded_.get(name, [&] { return load(source()); });
-}
-
-std::shared_ptr<const LoadedKernel> KernelCache::load(const KernelSource& source) {
-  const kernels::Target& target = driver_->description().target;
-  const std::optional<std::string> binary = read_kernel(source, target, disk_);
-  return std::make_shared<LoadedKernel>(driver_, binary ? *binary : compile_and_store(source, target, disk_).binary,
-                                        source);
 }
 
 Compiled compile_and_store(const KernelSource& source, const kernels::Target& target, const DiskCache& disk) {

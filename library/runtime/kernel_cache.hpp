@@ -1,7 +1,6 @@
-// Source text in, a loaded kernel out: from memory, else from the disk, else from the compiler.
+// A kernel's binary from the disk or from the compiler, and that binary loaded on a GPU.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -9,7 +8,6 @@
 #include "library/compile/compiler.hpp"
 #include "library/compile/disk_cache.hpp"
 #include "library/device/driver.hpp"
-#include "library/support/memo.hpp"
 
 namespace whitecap::library {
 
@@ -22,34 +20,11 @@ class LoadedKernel {
   LoadedKernel& operator=(const LoadedKernel&) = delete;
 
   [[nodiscard]] Function function() const { return function_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   std::shared_ptr<Driver> driver_;
   std::unique_ptr<DeviceMemory> fence_;
   Function function_;
-  std::size_t bytes_;
-};
-
-/// For GPUs only. Threads that want the same kernel compile it once.
-class KernelCache {
- public:
-  explicit KernelCache(std::shared_ptr<Driver> driver);
-
-  std::shared_ptr<const LoadedKernel> get(const KernelSource& source);
-
-  /// For a kernel that a short name identifies: a hit neither builds nor reads the text.
-  std::shared_ptr<const LoadedKernel> get(const std::string& name, const std::function<KernelSource()>& source);
-
-  [[nodiscard]] const DiskCache& disk() const { return disk_; }
-  void clear() { loaded_.clear(); }
-
- private:
-  std::shared_ptr<const LoadedKernel> load(const KernelSource& source);
-
-  std::shared_ptr<Driver> driver_;
-  DiskCache disk_;
-  Memo<std::string, LoadedKernel> loaded_;
 };
 
 /// Compiles a kernel for any GPU target and, if it can, leaves it in the disk cache.

@@ -1,7 +1,9 @@
 // When a GPU's plans are interpreted, compiled and waited for. What has been compiled shows in the disk cache.
 #include <thread>
 
+#include "library/backends/table_memory.hpp"
 #include "library/compile/disk_cache.hpp"
+#include "library/fft/batches.hpp"
 #include "tests/library/support.hpp"
 
 namespace whitecap::test {
@@ -106,6 +108,47 @@ TEST_F(FirstCall, ANewBatchCountTakesTheKernelsOfItsRange) {
     EXPECT_EQ(plan.workspace(WHITECAP_IN_PLACE), batch * Job::length * sizeof(std::complex<float>));
   }
   EXPECT_EQ(compiled(), before);
+}
+
+TEST_F(FirstCall, LongEntriesShareAPlanOnlyWithNearbyCounts) {
+  const auto planned_count = [](std::int64_t length, std::int64_t count) {
+    const plan::Problem problem{.axes = {{length, 1, 1}}, .batch = {{count, length, length}}};
+    return library::typical_problem(problem, {}).value_or(problem).batch[0].length;
+  };
+  EXPECT_EQ(planned_count(4096, 39), 64);
+  EXPECT_EQ(planned_count(65536, 39), 40);
+  EXPECT_EQ(planned_count(65536, 15), 15);
+}
+
+TEST_F(FirstCall, AGeneratorsFirstFillsComeFromTheHostWithTheKernelsBits) {
+  const whitecap_distribution normal = whitecap_normal(WHITECAP_TYPE_F32, 0, 1);
+  const Buffer<float> output(context, 1001);
+  const auto second_fill = [&](const Context& own) {
+    const Generator generator(own, 7);
+    for (int fill = 0; fill < 2; ++fill) generator.fill(normal, output.data(), 1001);
+    return output.download();
+  };
+  const int launches = stand_in_runtime() != nullptr ? stand_in_runtime()->launches : 0;
+  const std::vector<float> first = second_fill(context);
+  if (stand_in_runtime() != nullptr) {
+    EXPECT_EQ(stand_in_runtime()->launches, launches);
+  }
+  ASSERT_TRUE(eventually([] { return compiled() == 1; }));
+
+  const Setting waiting("WHITECAP_COMPILE", "wait");
+  output.upload(std::vector<float>(1001));
+  EXPECT_EQ(second_fill(Context()), first);
+}
+
+TEST_F(FirstCall, ALongTableTakesTheMemoryOfADroppedOne) {
+  library::TableMemory memory(*library::context_of(context.get()));
+  std::shared_ptr<library::DeviceMemory> first = memory.take(600'000);
+  const library::DeviceMemory* const block = first.get();
+  const std::shared_ptr<library::DeviceMemory> second = memory.take(700'000);
+  EXPECT_NE(second.get(), block);
+  first.reset();
+  EXPECT_GE(memory.take(1'100'000)->bytes(), 1'100'000U);
+  EXPECT_EQ(memory.take(1'000'000).get(), block);
 }
 
 TEST_F(FirstCall, AContextMayEndWhileItsKernelsCompile) {

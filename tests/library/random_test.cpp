@@ -1,6 +1,7 @@
 // Generators with the runtime under them: captured graphs, launches, workspace, and the header as embedded text.
 #include <cstring>
 
+#include "library/backends/lazy_kernel.hpp"
 #include "library/runtime/submission.hpp"
 #include "rng/sources.hpp"
 #include "tests/library/support.hpp"
@@ -110,7 +111,8 @@ TEST_F(RandomOnGpu, AnotherKernelDrawsTheSameValuesFromTheEmbeddedHeader) {
   const auto context = library::context_of(context_.get());
   float* values = output_.data();
   void* argument = &values;
-  library::Submission(*context, nullptr).launch(context->kernel({text, "draw"}), {1, count, 0, &argument}, "draw");
+  library::LazyKernel kernel(*context, [&] { return library::KernelSource{text, "draw"}; });
+  library::Submission(*context, nullptr).launch(kernel.get(), {1, count, 0, &argument}, "draw");
   EXPECT_EQ(output_.download(), on_cpu({.seed = 7}));
 }
 
