@@ -4,6 +4,10 @@
 set -euo pipefail
 
 if [[ ! -x .venv/torch/bin/python ]]; then
+  if [[ -z ${WHITECAP_REQUIRE_ALL:-} ]] && ! command -v micromamba >/dev/null; then
+    echo "PyTorch is not installed, since that needs micromamba. Its tests run only if it is in .venv."
+    exit
+  fi
   version=$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_python_version())')
   micromamba create --quiet --yes --no-pyc --prefix "$PWD/.venv/torch" --channel conda-forge \
     "python=$version" 'pytorch=2.13=cpu_generic*'
