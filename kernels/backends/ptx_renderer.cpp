@@ -7,9 +7,9 @@
 namespace whitecap::kernels {
 namespace {
 
-/// The next kernel's blocks may wait on the device beside a grid up to this size. Beside a larger one they would crowd
+/// The next kernel's blocks may wait on the device beside a grid of so many. Beside a larger one they would crowd
 /// onto the multiprocessors that happen to be free.
-constexpr int small_grid_threads = 16384;
+constexpr int small_grid = 16;
 
 class PtxRenderer final : public CppRenderer {
  public:
@@ -37,7 +37,7 @@ class PtxRenderer final : public CppRenderer {
   [[nodiscard]] std::string opening() const override {
     std::string text = "  " + assembly_.declarations() + ";\n";
     text += "  const unsigned shared_address = __cvta_generic_to_shared(shared);\n";
-    if (early_) text += ptx::follow_predecessor(small_grid_threads / program().threads);
+    if (early_) text += ptx::follow_predecessor(small_grid);
     if (program().cluster > 1) {
       text += "  const unsigned mailbox = shared_address + " + std::to_string(program().shared_bytes - mailbox_bytes) +
               ";\n  open_mailbox(mailbox);\n";

@@ -21,6 +21,13 @@ int waves_of(const Demand& demand, const Target& target) {
   return static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave));
 }
 
+/// The most blocks that one multiprocessor runs. A cluster stays within one group of multiprocessors, so large ones
+/// leave some unused. That shows only in a short grid: in a long one the weight `cluster_crowding` stands for it.
+double rounds_of(const Demand& demand, const Target& target) {
+  const bool short_grid = demand.cluster > 2 && demand.blocks <= 2 * target.multiprocessors;
+  return std::ceil(demand.blocks / (short_grid ? 10.0 / 11 * target.multiprocessors : target.multiprocessors));
+}
+
 /// A side's bytes, and more for each run, more still if it ends within a line, and for each page.
 double effective_bytes(const Traffic& traffic, double a_run, double a_ragged_run, const Weights& w) {
   return traffic.bytes * (1 + (a_run + a_ragged_run * (1 - traffic.alignment / 128)) / traffic.run) +
@@ -128,7 +135,7 @@ double least_cycles(double bytes, const Target& target) {
 }
 
 double cycles(const Demand& demand, const Target& target, const Weights& w) {
-  const double rounds = std::ceil(demand.blocks / target.multiprocessors);
+  const double rounds = rounds_of(demand, target);
   const double memory = memory_cycles(demand, target, demand.blocks / rounds, w) * slowdown_of_loads(demand, target, w);
   const double link = link_cycles(demand, w);
   const double issue = issue_cycles(demand, target, w);

@@ -74,7 +74,7 @@ void Drafter::add(std::shared_ptr<PlacedFormula> formula, int channels, bool rea
     mapped.traffic.push_back({access.stores, array.type, access.strides,
                               (own + again * (elements - own)) * array.type.bytes(), own / elements, access.pointer,
                               access.start});
-    if (!access.stores && whole > nearby_bytes) words += array.type.bytes() / 4.0;
+    if (!access.stores && whole > nearby_bytes) words += std::max(1.0, array.type.bytes() / 4.0);
     draft_.bytes += mapped.traffic.back().bytes;
   }
   mapped.step = {.formula = formula,

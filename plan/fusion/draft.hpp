@@ -30,8 +30,7 @@ class Drafter {
   void add(std::shared_ptr<PlacedFormula> formula, int channels, bool real, const std::vector<int>& order,
            Steps through = {});
 
-  /// About the instructions of the latest Map.
-  [[nodiscard]] double latest_cost() const { return maps_.back().step.cost; }
+  [[nodiscard]] const kernels::Map& latest() const { return maps_.back().step; }
   /// Gives the latest Map its next reduction.
   void reduce(std::shared_ptr<PlacedFormula> result, bool real, bool maximum);
 

@@ -48,13 +48,14 @@ std::vector<double> signature(const Draft& draft) {
 /// A pass of one Map has one spectator or none. Its threads take a few elements each, unless that leaves cores idle.
 Pass pointwise_pass(const Sketch& sketch, const kernels::Target& target) {
   constexpr double cheap = 48;
+  constexpr double few_words = 12;
   Pass pass = sketch.pass;
   kernels::Stage& stage = pass.stages.emplace_back(kernels::Stage{sketch.outer[0]});
   for (kernels::Spectator& spectator : pass.spectators) {
     const std::int64_t size = pass.sizes[spectator.digit];
     pass.threads = static_cast<int>(std::min<std::int64_t>(std::min(256, target.max_threads), size));
-    const bool several =
-        maps_of(sketch)[0]->cost < cheap && size >= std::int64_t{16} * pass.threads * target.multiprocessors;
+    const bool several = maps_of(sketch)[0]->cost < cheap && maps_of(sketch)[0]->loaded_words <= few_words &&
+                         size >= std::int64_t{16} * pass.threads * target.multiprocessors;
     spectator.width = std::int64_t{pass.threads} * (several ? 4 : 1);
     stage.lanes.push_back(spectator.digit);
   }
@@ -62,7 +63,9 @@ Pass pointwise_pass(const Sketch& sketch, const kernels::Target& target) {
 }
 
 Tiling tiling_without_legs(const Sketch& sketch, const kernels::Target& target) {
-  const Pass pass = sketch.pass.stages.empty() ? pointwise_pass(sketch, target) : sketch.pass;
+  Pass pass = sketch.pass.stages.empty() ? pointwise_pass(sketch, target) : sketch.pass;
+  pass.resident =
+      std::clamp(target.multiprocessor_threads / pass.threads, 1, 2);  // Or the compiler takes every register.
   Demand demand = demand_of(pass, target.wave);
   demand.resident =
       std::max(1, target.multiprocessor_threads / 2 / static_cast<int>(kernels::round_up(pass.threads, target.wave)));

@@ -29,11 +29,14 @@ struct Block {
 };
 
 /// Neighbouring threads take neighbours in memory: terms of one result if those are `adjacent`, else results.
-Block block_for(std::int64_t results, std::int64_t terms, bool adjacent, double cost, const kernels::Target& target) {
+Block block_for(std::int64_t results, std::int64_t terms, bool adjacent, const kernels::Map& map,
+                const kernels::Target& target) {
   const std::int64_t threads = std::min(256, target.max_threads);
-  const std::int64_t rounds = std::clamp<std::int64_t>(std::llround(longest_path / (cost + 4)), 1, most_rounds);
+  const std::int64_t rounds = std::clamp<std::int64_t>(
+      std::llround(std::min(longest_path / (map.cost + 4), most_rounds / std::max(1.0, 0.75 * map.loaded_words))), 1,
+      most_rounds);
   const std::int64_t enough = power_of_two(ceil_quotient(terms, rounds));  // To need no further pass.
-  const bool narrow = results * terms < few_terms || enough <= threads / 8;
+  const bool narrow = results * terms < few_terms || enough <= threads / 16;
   const std::int64_t lanes = adjacent ? std::min(std::max<std::int64_t>(power_of_two(terms / 16), 8), threads)
                                       : std::min(enough, ceil_quotient(threads, narrow ? 8 : 32));
   Block block{.width = std::min(results, threads / lanes)};
@@ -65,7 +68,7 @@ std::optional<Located> add_pass(Arrays& arrays, int task, const Shape& shape, co
   Drafter drafter(shape, arrays.tasks().f64[node], target);
   drafter.add(formula(coordinates, drafter), 0, false, order);
   const std::int64_t count = pipeline::elements(result);
-  const Block block = block_for(count, pipeline::elements(shape) / count, adjacent, drafter.latest_cost(), target);
+  const Block block = block_for(count, pipeline::elements(shape) / count, adjacent, drafter.latest(), target);
   const Digit term = drafter.merged(digits[1]);
   const Digit line = digits[0].empty() ? drafter.new_digit(1) : drafter.merged(digits[0]);
   const Digit lane = drafter.new_digit(block.lanes);

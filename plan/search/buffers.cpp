@@ -14,6 +14,7 @@ using kernels::Access;
 
 /// Batches are cut to stay below this even where the caller allows more.
 constexpr std::int64_t ample_workspace = 256 << 20;
+constexpr std::int64_t short_transform = 16 << 20;
 
 enum class Store : std::uint8_t { input, output, workspace, second_workspace };
 
@@ -250,12 +251,19 @@ class Outliner {
     return indices;
   }
 
+  /// Whether a cache holds a whole transform. If not, a pass finds little there in any order.
+  [[nodiscard]] bool is_short() const {
+    std::int64_t bytes = access(0, Store::input).element_bytes();
+    for (const Axis& axis : problem_.axes) bytes *= axis.length;
+    return bytes <= short_transform;
+  }
+
   [[nodiscard]] Sketch sketch(std::size_t p) const {
     const Visit& visit = way_.visits[p];
     Sketch sketch = visit.sketch;
     kernels::Pass& pass = sketch.pass;
     pass.sizes = way_.sizes;
-    pass.backwards = runs_backwards(p);
+    pass.backwards = runs_backwards(p) && is_short();
     pass.input = access(p, stores_[p]);
     pass.output = access(p + 1, stores_[p + 1]);
     if (p == 0) {

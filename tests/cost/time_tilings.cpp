@@ -1,9 +1,9 @@
 // Times varied tilings of each pass of some problems on the default device, and prints them as a table.
 //
-//   time_tilings TILINGS [--compile] < LIST > SAMPLES
+//   time_tilings TILINGS < LIST > SAMPLES
 //
-// Each line of the list is a transform, such as "r2c f32 667x1001 16" for a batch of 16, or the file of a saved
-// pipeline. With --compile it only fills the kernel cache, which takes most of the time and needs no quiet card.
+// Each line of the list is a transform, such as "r2c f32 667x1001 16" for a batch of 16, perhaps with "interleaved"
+// after it, or the file of a saved pipeline.
 #include <chrono>
 #include <fstream>
 #include <iostream>
@@ -27,6 +27,7 @@ using library::Context;
 
 /// Tilings that the model puts further behind its best than this teach it nothing.
 constexpr double plausible = 1.7;
+constexpr std::size_t subjects_at_once = 16;
 constexpr std::size_t ballast_bytes = std::size_t{3} << 29;
 
 struct Candidate {
@@ -213,34 +214,43 @@ void time_candidates(Context& context, Subject& subject, std::byte* ballast) {
   }
 }
 
-void run(std::size_t count, bool only_compile) {
+void compile(Context& context, std::span<Subject> subjects) {
+  std::vector<Candidate*> all;
+  for (Subject& subject : subjects) {
+    for (Candidate& candidate : subject.candidates) all.push_back(&candidate);
+  }
+  std::atomic<std::size_t> next = 0;
+  kernels::parallel_for(kernels::core_count(), 1, [&](std::int64_t, std::int64_t) {
+    const library::DeviceScope scope(context.driver());
+    for (std::size_t k = 0; (k = next++) < all.size();) {
+      all[k]->variant = std::make_shared<library::Variant>(context, all[k]->schedule, all[k]->sample.problem);
+      all[k]->variant->prepare_aligned();
+    }
+  });
+}
+
+void run(std::size_t count) {
   const auto driver = library::open_device("");
   Context context(driver, library::planning_target(driver->description().target));
   std::vector<Subject> subjects;
   for (std::string line; std::getline(std::cin, line);) subjects.push_back({line});
-  std::vector<Candidate*> all;
   kernels::parallel_for(std::ssize(subjects), 1, [&](std::int64_t begin, std::int64_t end) {
     for (Subject& subject : std::span(subjects).subspan(begin, end - begin)) {
       subject = subject_of(subject.name, context.target());
       list_candidates(subject, context.target(), count);
     }
   });
-  for (Subject& subject : subjects) {
-    for (Candidate& candidate : subject.candidates) all.push_back(&candidate);
-  }
-  std::cerr << all.size() << " tilings\n";
-  std::atomic<std::size_t> next = 0;
-  kernels::parallel_for(kernels::core_count(), 1, [&](std::int64_t, std::int64_t) {
-    const library::DeviceScope scope(*driver);
-    for (std::size_t k = 0; (k = next++) < all.size();) {
-      all[k]->variant = std::make_shared<library::Variant>(context, all[k]->schedule, all[k]->sample.problem);
-      all[k]->variant->prepare();
-    }
-  });
-  if (only_compile) return;
   std::cout << "# " << driver->description().name << "\n" << heading();
   const auto ballast = context.allocate(ballast_bytes);
-  for (Subject& subject : subjects) time_candidates(context, subject, static_cast<std::byte*>(ballast->data()));
+  // A few subjects at a time, so that a run that is cut short leaves samples.
+  for (std::size_t first = 0; first < subjects.size(); first += subjects_at_once) {
+    const std::span some = std::span(subjects).subspan(first, std::min(subjects_at_once, subjects.size() - first));
+    compile(context, some);
+    for (Subject& subject : some) {
+      time_candidates(context, subject, static_cast<std::byte*>(ballast->data()));
+      subject = {};
+    }
+  }
 }
 
 }  // namespace
@@ -248,8 +258,8 @@ void run(std::size_t count, bool only_compile) {
 
 int main(int count, char** arguments) {
   try {
-    if (count < 2) throw std::invalid_argument("usage: time_tilings TILINGS [--compile] < LIST > SAMPLES");
-    whitecap::cost::run(std::stoul(arguments[1]), count > 2);
+    if (count != 2) throw std::invalid_argument("usage: time_tilings TILINGS < LIST > SAMPLES");
+    whitecap::cost::run(std::stoul(arguments[1]));
   } catch (const std::exception& error) {
     std::cerr << error.what() << "\n";
     return 1;
