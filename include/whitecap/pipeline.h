@@ -7,7 +7,7 @@
 #ifndef WHITECAP_PIPELINE_H
 #define WHITECAP_PIPELINE_H
 
-#include "whitecap/fft.h"
+#include "whitecap/fusion.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -124,6 +124,14 @@ typedef struct whitecap_transform {
 /** A Fourier, cosine or sine transform of x. */
 WHITECAP_API whitecap_status whitecap_pipeline_transform(whitecap_pipeline* pipeline, whitecap_value x,
                                                          const whitecap_transform* transform, whitecap_value* result);
+
+/**
+ * The convolution of x with a filter h of the same rank over some axes. They broadcast along the others. `flags` is 0
+ * or WHITECAP_CORRELATE. A long signal with a short filter is cut into blocks.
+ */
+WHITECAP_API whitecap_status whitecap_pipeline_convolve(whitecap_pipeline* pipeline, whitecap_value x, whitecap_value h,
+                                                        whitecap_convolution_mode mode, int count, const int* axes,
+                                                        unsigned flags, whitecap_value* result);
 
 /** Along one axis, the `length` elements start, start + step, ..., which must all exist. The step may be negative. */
 WHITECAP_API whitecap_status whitecap_pipeline_slice(whitecap_pipeline* pipeline, whitecap_value x, int axis,

@@ -65,6 +65,13 @@ class Value {
     return then(whitecap_pipeline_sum, static_cast<int>(axes.size()), axes.data(), flags);
   }
 
+  /// The convolution with a filter over some axes.
+  [[nodiscard]] Value convolve(const Value& filter, whitecap_convolution_mode mode, const std::vector<int>& axes,
+                               unsigned flags = 0) const {
+    return then(whitecap_pipeline_convolve, numbers_of({filter})[0], mode, static_cast<int>(axes.size()), axes.data(),
+                flags);
+  }
+
   /// The largest value over some axes.
   [[nodiscard]] Value max(const std::vector<int>& axes, unsigned flags = 0) const {
     return then(whitecap_pipeline_max, static_cast<int>(axes.size()), axes.data(), flags);

@@ -8,9 +8,7 @@ namespace whitecap::kernels {
 
 // The assembler may move a read-only load above the wait, which is harmless only if no kernel wrote that memory.
 bool starts_early(const Program& program, const Target& target) {
-  const auto is_filter = [](const Buffer& b) { return b.space == Space::constant && b.pointer != tables_pointer; };
-  return target.early_launch && std::ranges::none_of(program.buffers, is_filter) && !calls(program, load_hook) &&
-         !calls(program, store_hook);
+  return target.early_launch && !calls(program, load_hook) && !calls(program, store_hook);
 }
 
 std::string print(const Program& program, const Target& target, const HookSources& hooks) {

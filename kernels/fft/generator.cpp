@@ -71,10 +71,10 @@ class Generator {
     return {builder_, {.space = Space::shared, .scalar = pass_.precision()}, form, start};
   }
 
-  Array global(const Access& access, int pointer, Space space = Space::global) {
+  Array global(const Access& access, int pointer) {
     using enum Array::Form;
     const Array::Form form = access.real ? real : access.planar ? planar : pairs;
-    return {builder_, {.space = space, .scalar = access.scalar, .pointer = pointer}, form};
+    return {builder_, {.scalar = access.scalar, .pointer = pointer}, form};
   }
 
   Real real_argument(int number) {
@@ -221,11 +221,6 @@ class Generator {
     return {z};
   }
 
-  Complex load_filter(const Flag& guard) {
-    const Access& access = pass_.filter.access;
-    return global(access, argument::filter, Space::constant).load(position_.of(access.address), in_array() & guard);
-  }
-
   Channels map(const Map& step, const Channels& values, const Flag& exists, const Flag& owned) {
     const auto at = [&](Digit digit) {
       const auto ragged = std::ranges::find(ragged_, digit, &std::pair<Digit, Index>::first);
@@ -368,9 +363,7 @@ class Generator {
   void run_stage(std::size_t s) {
     const Stage& stage = pass_.stages[s];
     const Stage* next = s + 1 < pass_.stages.size() ? &pass_.stages[s + 1] : nullptr;
-    const Surroundings around{builder_, tables_, bypass_,
-                              [this](const Flag& guard) { return Channels{load_filter(guard)}; },
-                              std::bind_front(&Generator::map, this)};
+    const Surroundings around{builder_, tables_, bypass_, std::bind_front(&Generator::map, this)};
     StageSteps steps(pass_, stage, channels_, around, position_);
     if (s > 0 && next == nullptr) return run_last_stage(steps, stage);
 

@@ -51,7 +51,6 @@ struct Sequence {
     chirp,           ///< exp(−πi·k²/length)
     chirp_spectrum,  ///< Bluestein's filter for a DFT of `length`, as a convolution of length `period`.
     rader_spectrum,  ///< Rader's filter for the prime `length`. Its first element also takes in the bypassed value.
-    filter,          ///< Not tabulated: the pass's filter.
   };
   Kind kind = Kind::roots;
   std::int64_t length = 1;
@@ -166,13 +165,6 @@ struct Access {
   [[nodiscard]] int element_bytes() const { return size_of(scalar) * (real || planar ? 1 : 2); }
 };
 
-/// The spectrum that a convolution multiplies by.
-struct Filter {
-  Access access;
-  std::vector<Step> gathers;  ///< From its memory to the digits that the threads hold.
-  bool conjugate = false;
-};
-
 /// An array that a pass's Maps read through once, and that is so worth asking for early.
 struct Stream {
   Access access;
@@ -187,7 +179,6 @@ struct Pass {
   bool counted = false;               ///< The last spectator's size is an argument, at most its entry in `sizes`.
   Access input;
   Access output;
-  Filter filter;
   std::vector<Stream> streams;
   std::vector<Stage> stages;
   int threads = 1;
@@ -222,8 +213,7 @@ struct Pass {
 namespace argument {
 constexpr int input = 1;
 constexpr int output = 3;
-constexpr int filter = 5;
-constexpr int first_array = 1;  ///< Of a pass with Maps, which has none of those three.
+constexpr int first_array = 1;  ///< Of a pass with Maps, which has neither of those.
 constexpr int count = 0;
 constexpr int first_entry = 1;  ///< Of the counted spectator's values in this launch; only hooks need it.
 constexpr int input_sign = 0;

@@ -40,7 +40,7 @@ struct StepText {
   }
 
   std::string operator()(const Product& step) const {
-    constexpr std::array names{"roots of unity", "chirp", "Bluestein's filter", "Rader's filter", "the filter"};
+    constexpr std::array names{"roots of unity", "chirp", "Bluestein's filter", "Rader's filter"};
     return std::string("multiply by ") + names.at(static_cast<std::size_t>(step.sequence.kind)) + " at " +
            text_of(step.index) + (step.inverse ? ", conjugated" : "");
   }

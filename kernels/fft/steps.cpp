@@ -248,12 +248,6 @@ Channels StageSteps::pointwise(const Step& step, Channels values, const Flag& gu
     return times(std::move(values), turn->inverse ? conj(w) : w);
   }
   const auto& product = std::get<Product>(step);
-  if (product.sequence.kind == Sequence::Kind::filter) {
-    tables_.forget_entries();
-    Channels response = gather(pass_.filter.gathers, around_.filter, guard);
-    response.resize(1);
-    return times(std::move(values), pass_.filter.conjugate ? conj(response[0]) : response[0]);
-  }
   const Complex factor = tables_.element(product, pass_.sizes, position_.at, guard);
   if (product.sequence.kind != Sequence::Kind::rader_spectrum) return times(std::move(values), factor);
   // Output 0 is the sum of all inputs, and every other output contains input 0: adding it to the convolution's

@@ -41,7 +41,6 @@ struct Surroundings {
   Builder& builder;
   Tables& tables;
   const Array& bypass;  ///< Shared memory for the one value of each Rader transform that its convolution leaves out.
-  Source filter;
   /// Runs a Map's formula at the current position. It stores only where `owned` holds too.
   std::function<Channels(const Map&, const Channels&, const Flag& exists, const Flag& owned)> map;
 };

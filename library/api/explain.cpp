@@ -86,8 +86,7 @@ whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, con
     const auto graph = graph_of(pipeline);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const auto all = strides_of(*graph, strides);
-    const bool on_vectors =
-        chosen == whitecap::kernels::find_target("cpu") && flags == 0 && whitecap::plan::cpu::takes(*graph);
+    const bool on_vectors = chosen == whitecap::kernels::find_target("cpu") && flags == 0;
     result =
         export_text(on_vectors ? whitecap::plan::cpu::Pipeline(*graph, all).describe()
                                : explain(whitecap::plan::fusion::make_schedule(*graph, all, chosen), chosen, flags));

@@ -4,13 +4,14 @@
 #include <array>
 
 #include "library/api/problems.hpp"
+#include "plan/pipeline/convolution.hpp"
 #include "rng/field.hpp"
 
 namespace whitecap::library {
 namespace {
 
 static_assert(WHITECAP_MAX_HOOK_AXES == kernels::hook_indices);
-static_assert(static_cast<plan::Mode>(WHITECAP_CAUSAL) == plan::Mode::causal);
+static_assert(static_cast<plan::pipeline::Mode>(WHITECAP_CAUSAL) == plan::pipeline::Mode::causal);
 
 plan::Problem drawn(plan::Problem problem) {
   problem.load_hook = problem.no_input = true;
@@ -36,33 +37,53 @@ plan::Problem problem_of(const whitecap_problem* problem, const whitecap_fusion&
   return result;
 }
 
-plan::Problem problem_of(const whitecap_convolution& convolution) {
+ConvolutionPipeline pipeline_of(const whitecap_convolution& given) {
+  using namespace plan::pipeline;
   constexpr unsigned known_flags = WHITECAP_COMPLEX_DATA | WHITECAP_CORRELATE | WHITECAP_FILTER_SPECTRUM;
-  if (const unsigned unknown = convolution.flags & ~known_flags) {
+  if (const unsigned unknown = given.flags & ~known_flags)
     throw std::invalid_argument("there is no convolution flag " + std::to_string(unknown));
-  }
-  const auto has = [&](whitecap_convolution_flag flag) { return (convolution.flags & flag) != 0; };
-  plan::Problem result{
-      .kind = has(WHITECAP_COMPLEX_DATA) ? plan::Kind::complex_convolution : plan::Kind::real_convolution,
-      .precision = scalar_of(convolution.precision),
-      .mode = static_cast<plan::Mode>(checked(convolution.mode, WHITECAP_CAUSAL, "convolution mode")),
-      .correlate = has(WHITECAP_CORRELATE),
-      .filter_is_spectrum = has(WHITECAP_FILTER_SPECTRUM)};
-  const auto strided = [](const whitecap_convolution_axis& axis) {
-    return plan::Axis{.length = axis.length,
-                      .input_stride = axis.input_stride,
-                      .output_stride = axis.output_stride,
-                      .filter_stride = axis.filter_stride};
+  const auto has = [&](whitecap_convolution_flag flag) { return (given.flags & flag) != 0; };
+  const Type type{has(WHITECAP_COMPLEX_DATA) ? Category::complex : Category::real, scalar_of(given.precision)};
+  Convolution convolution{.mode = static_cast<Mode>(checked(given.mode, WHITECAP_CAUSAL, "convolution mode")),
+                          .correlate = has(WHITECAP_CORRELATE),
+                          .filter_is_spectrum = has(WHITECAP_FILTER_SPECTRUM)};
+  const auto axes = items(given.axes, given.rank, "the rank", "axes");
+  const auto batch = items(given.batch_axes, given.batch_rank, "the batch rank", "batch_axes");
+  if (axes.empty()) throw std::invalid_argument("rank 0: a convolution needs at least one axis");
+
+  ConvolutionPipeline result{.strides = std::vector<Shape>(3)};
+  Shape signal;
+  Shape filter;
+  const auto add = [&](const whitecap_convolution_axis& axis, std::int64_t filter_length) {
+    signal.push_back(axis.length);
+    filter.push_back(filter_length);
+    result.strides[0].push_back(axis.input_stride);
+    result.strides[1].push_back(axis.filter_stride);
+    result.strides[2].push_back(axis.output_stride);
   };
-  for (const auto& axis : items(convolution.axes, convolution.rank, "the rank", "axes")) {
-    result.axes.push_back(strided(axis));
-    result.axes.back().filter_length = axis.filter_length;
-    result.axes.back().period = axis.period;
+  for (const auto& axis : batch) add(axis, axis.filter_stride == 0 ? 1 : axis.length);
+  for (const auto& axis : axes) {
+    const ConvolvedAxis convolved{static_cast<int>(signal.size()), axis.filter_length, axis.period};
+    check_axis(convolution, convolved, axis.length, static_cast<int>(convolution.axes.size()));
+    convolution.axes.push_back(convolved);
+    add(axis, !convolution.filter_is_spectrum ? axis.filter_length : axis.period != 0 ? axis.period : axis.length);
   }
-  for (const auto& axis : items(convolution.batch_axes, convolution.batch_rank, "the batch rank", "batch_axes")) {
-    result.batch.push_back(strided(axis));
+  if (convolution.filter_is_spectrum && !type.is_complex()) filter.back() = filter.back() / 2 + 1;
+
+  Graph& graph = result.graph;
+  const Value x = input(graph, type, signal);
+  const Value h = input(graph, convolution.filter_is_spectrum ? complex_type(type) : type, filter);
+  const Value y = convolve(x, h, convolution) * scalar(graph, Category::real);
+  add_output(retyped(y, type));
+  const auto name = [&](std::size_t k) {
+    return k < batch.size() ? "batch axis " + std::to_string(k) : "axis " + std::to_string(k - batch.size());
+  };
+  for (std::size_t k = 0;
+       const auto& [array, noun] : {std::pair{x, "input stride"}, {h, "filter stride"}, {y, "output stride"}}) {
+    Shape& strides = result.strides[k++];
+    for (int axis = 0; axis < array.rank(); ++axis) strides[axis] = array->shape[axis] > 1 ? strides[axis] : 0;
+    check_strides(kernels::extents_of(array->shape, strides), k == result.strides.size(), name, noun);
   }
-  plan::validate(result);
   return result;
 }
 

@@ -1,13 +1,14 @@
 // From the descriptions in fusion.h to the planner's. All of these check what they are given.
 #pragma once
 
+#include "library/pipeline/convolution_plan.hpp"
 #include "plan/problem/problem.hpp"
 #include "whitecap/fusion.h"
 
 namespace whitecap::library {
 
 plan::Problem problem_of(const whitecap_problem* problem, const whitecap_fusion& fusion);
-plan::Problem problem_of(const whitecap_convolution& convolution);
+ConvolutionPipeline pipeline_of(const whitecap_convolution& convolution);
 
 /// A C2R transform of what its load hook draws.
 plan::Problem problem_of(const whitecap_field& field);

@@ -35,8 +35,7 @@ whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_pr
 whitecap_status whitecap_plan_convolution(whitecap_context* context, const whitecap_convolution* convolution,
                                           whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
-    const plan::Problem valid = problem_of(required(convolution, "the convolution"));
-    return std::make_shared<FftPlan>(owner, valid, valid);
+    return std::make_shared<ConvolutionPlan>(owner, pipeline_of(required(convolution, "the convolution")));
   });
 }
 

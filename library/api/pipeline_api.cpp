@@ -3,6 +3,7 @@
 
 #include "library/api/pipelines.hpp"
 #include "library/api/problems.hpp"
+#include "plan/pipeline/convolution.hpp"
 #include "plan/pipeline/operations.hpp"
 
 using namespace whitecap;
@@ -188,6 +189,18 @@ whitecap_status whitecap_pipeline_sum(whitecap_pipeline* pipeline, whitecap_valu
   return add(pipeline, x, result, [&](Value value) {
     return sum(value, listed(axes, count, "axes"), keeps_axes(flags & ~unsigned{WHITECAP_MEAN}, "sum"),
                (flags & WHITECAP_MEAN) != 0);
+  });
+}
+
+whitecap_status whitecap_pipeline_convolve(whitecap_pipeline* pipeline, whitecap_value x, whitecap_value h,
+                                           whitecap_convolution_mode mode, int count, const int* axes, unsigned flags,
+                                           whitecap_value* result) {
+  return add(pipeline, x, result, [&](Value signal) {
+    if (const unsigned unknown = flags & ~unsigned{WHITECAP_CORRELATE})
+      throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a pipeline's convolution");
+    return convolve(signal, values_in(*signal.graph, 1, &h)[0],
+                    static_cast<Mode>(checked(mode, WHITECAP_CAUSAL, "convolution mode")), listed(axes, count, "axes"),
+                    flags != 0);
   });
 }
 

@@ -53,8 +53,7 @@ std::int64_t typical_count(const plan::Problem& problem) {
 }  // namespace
 
 std::optional<plan::Problem> typical_problem(const plan::Problem& problem, const plan::Request& request) {
-  if (plan::is_convolution(problem.kind) || problem.load_hook || problem.store_hook || plan::is_empty(problem))
-    return std::nullopt;
+  if (problem.load_hook || problem.store_hook || plan::is_empty(problem)) return std::nullopt;
   if (std::max(length_of(plan::input_span(problem)), length_of(plan::output_span(problem))) > most_bytes)
     return std::nullopt;
   plan::Problem typical = problem;
@@ -67,9 +66,9 @@ std::optional<plan::Problem> typical_problem(const plan::Problem& problem, const
 
 std::optional<plan::Schedule> with_own_count(plan::Schedule typical, const plan::Problem& problem,
                                              const plan::Request& request) {
-  plan::Loop& loop = typical.loops.at(0);
+  plan::Loop& loop = typical.loop;
   const bool counted = std::ranges::all_of(typical.passes, [](const auto& each) { return each.pass.counted; });
-  if (!counted || typical.loops.size() > 1 || loop.entries_at_once != loop.entries) return std::nullopt;
+  if (!counted || loop.entries_at_once != loop.entries) return std::nullopt;
 
   // Workspace has one or two parts, each of a fixed size for every entry. The second starts at a multiple of 16 bytes.
   std::int64_t second = 0;

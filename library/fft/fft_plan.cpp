@@ -74,7 +74,6 @@ void FftPlan::execute(const whitecap_execution& execution) const {
        .output = execution.output,
        .output_imaginary = execution.output_imaginary,
        .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes),
-       .filter = const_cast<void*>(execution.filter),
        .inverse = inverse && problem.kind == plan::Kind::c2c,
        .scale = execution.scale},
       hooks);

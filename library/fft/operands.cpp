@@ -18,13 +18,12 @@ struct Array {
   [[nodiscard]] std::intptr_t address() const { return reinterpret_cast<std::intptr_t>(pointer); }
 };
 
-/// The input's two planes, the output's, and the filter.
-std::array<Array, 5> arrays_of(const Layout& layout, const whitecap_execution& execution) {
+/// The input's two planes, and the output's.
+std::array<Array, 4> arrays_of(const Layout& layout, const whitecap_execution& execution) {
   return {{{"the input", execution.input, layout.input, !layout.problem.no_input},
            {"the imaginary input", execution.input_imaginary, layout.input, layout.problem.planar_input},
            {"the output", execution.output, layout.output},
-           {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output},
-           {"the filter", execution.filter, layout.filter, layout.filtered}}};
+           {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output}}};
 }
 
 std::array<Array, 2> hook_data_of(const Layout& layout, const whitecap_execution& execution) {
@@ -63,11 +62,9 @@ void check_output_planes(plan::Problem problem, const Array& real, const Array& 
 Layout::Layout(plan::Problem valid)
     : problem(std::move(valid)),
       empty(std::ranges::count(problem.batch, 0, &plan::Axis::length) > 0),
-      filtered(plan::is_convolution(problem.kind)),
       input_scalar(problem.input_scalar.value_or(problem.precision)),
       input(plan::input_span(problem)),
-      output(plan::output_span(problem)),
-      filter(plan::filter_span(problem)) {}
+      output(plan::output_span(problem)) {}
 
 void check_settings(const whitecap_execution& execution) {
   checked(execution.direction, WHITECAP_INVERSE, "direction");
@@ -84,8 +81,8 @@ bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execu
 }
 
 void check_arrays(const Submission& submission, const Layout& layout, const whitecap_execution& execution) {
-  const std::array<Array, 5> arrays = arrays_of(layout, execution);
-  const auto& [input, imaginary_input, output, imaginary_output, filter] = arrays;
+  const std::array<Array, 4> arrays = arrays_of(layout, execution);
+  const auto& [input, imaginary_input, output, imaginary_output] = arrays;
   for (const Array& array : arrays) {
     if (!array.used) continue;
     const kernels::Scalar scalar = &array <= &imaginary_input ? layout.input_scalar : layout.problem.precision;
@@ -97,9 +94,6 @@ void check_arrays(const Submission& submission, const Layout& layout, const whit
     submission.check_pointer(data.pointer, 0, 1, 1, data.name);
     for (const Array& written : {output, imaginary_output})
       require_apart(data, written, ": a hook would read values that are being written");
-  }
-  if (layout.filtered) {
-    for (const Array& read : {input, filter}) require_apart(output, read, ": a convolution runs out of place");
   }
   if (overlap(output, imaginary_output)) check_output_planes(layout.problem, output, imaginary_output);
 

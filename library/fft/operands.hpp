@@ -13,11 +13,9 @@ struct Layout {
 
   plan::Problem problem;
   bool empty;  ///< Whether the batch is.
-  bool filtered;
   kernels::Scalar input_scalar;
   plan::Span input;
   plan::Span output;
-  plan::Span filter;
 };
 
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution);

@@ -16,8 +16,8 @@ std::string label_of(const std::string& name, std::size_t pass, std::size_t pass
 /// All such operands take the same kernels. A pipeline's are not looked at.
 bool are_aligned(const plan::Operands& operands) {
   std::uintptr_t bits = 0;
-  for (const void* array : {operands.input, operands.input_imaginary, operands.output, operands.output_imaginary,
-                            operands.workspace, operands.filter})
+  for (const void* array :
+       {operands.input, operands.input_imaginary, operands.output, operands.output_imaginary, operands.workspace})
     bits |= reinterpret_cast<std::uintptr_t>(array);
   return bits % 16 == 0 && operands.outputs == nullptr;
 }

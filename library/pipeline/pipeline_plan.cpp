@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/support/numbers.hpp"
 #include "kernels/support/workers.hpp"
 #include "library/fft/operands.hpp"
 #include "plan/fusion/fuse.hpp"
@@ -9,6 +10,7 @@
 namespace whitecap::library {
 namespace {
 
+using plan::pipeline::Batch;
 using plan::pipeline::Graph;
 using plan::pipeline::Node;
 using plan::pipeline::Shape;
@@ -47,17 +49,45 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
   return all;
 }
 
-PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::int64_t* const* strides)
-    : context_(std::move(context)) {
-  const std::vector<Shape> all = strides_of(graph, strides);
-  if (context_->target() == kernels::find_target("cpu") && plan::cpu::takes(graph)) {
-    on_vectors_.emplace(graph, all);
+void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& strides) {
+  if (context_->target() == kernels::find_target("cpu")) {
+    on_vectors_.emplace(graph, strides);
   } else {
-    schedule_ = plan::fusion::make_schedule(graph, all, context_->target());
+    schedule_ = plan::fusion::make_schedule(graph, strides, context_->target());
   }
-  if (workspace_bytes() > context_->workspace().limit()) {
+}
+
+std::optional<Batch> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph, const std::vector<Shape>& strides) {
+  const std::int64_t whole = workspace_bytes();
+  for (Batch& batch : batches_of(graph)) {
+    std::int64_t each = batch.entries;
+    for (std::int64_t bytes = whole; each > 1; bytes = workspace_bytes()) {
+      const double share = static_cast<double>(limit) / static_cast<double>(bytes);
+      const auto most =
+          std::clamp<std::int64_t>(static_cast<std::int64_t>(share * static_cast<double>(each)), 1, each - 1);
+      each = kernels::ceil_quotient(batch.entries, kernels::ceil_quotient(batch.entries, most));
+      plan_for(with_entries(graph, batch, each), strides);
+      if (workspace_bytes() > limit) continue;
+      loop_ = {.entries = batch.entries, .entries_at_once = each};
+      return std::move(batch);
+    }
+  }
+  plan_for(graph, strides);
+  return std::nullopt;
+}
+
+PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& all,
+                           const PipelineOptions& options)
+    : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
+  plan_for(graph, all);
+  const std::int64_t limit = context_->workspace().limit();
+  std::optional<Batch> batch;
+  if (workspace_bytes() > options.ample_workspace && options.ample_workspace < limit)
+    batch = cut_to(options.ample_workspace, graph, all);
+  if (workspace_bytes() > limit) batch = cut_to(limit, graph, all);
+  if (workspace_bytes() > limit) {
     throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
-                            " bytes of workspace, and the limit is " + std::to_string(context_->workspace().limit()));
+                            " bytes of workspace, and the limit is " + std::to_string(limit));
   }
   std::vector<bool> reached(all.size());
   const auto reach = [&](const plan::Place& place) {
@@ -74,12 +104,20 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
   }
   for (std::size_t k = 0; k < all.size(); ++k) {
     const bool output = k >= graph.inputs.size();
+    if (!reached[k]) continue;
     const Node& array = array_of(graph, k);
-    if (reached[k])
-      arrays_.push_back({name_of(graph, k), output ? k - graph.inputs.size() : k, output,
-                         span_of(kernels::extents_of(array.shape, all[k]), array.type.bytes()),
-                         size_of(array.type.scalar)});
+    const std::size_t number = output ? k - inputs_ : k;
+    const int axis = batch ? batch->axes[(output ? graph.outputs : graph.inputs)[number]] : plan::pipeline::no_axis;
+    arrays_.push_back({options.names.empty() ? name_of(graph, k) : options.names[k], number, output,
+                       span_of(kernels::extents_of(array.shape, all[k]), array.type.bytes()),
+                       size_of(array.type.scalar),
+                       axis == plan::pipeline::no_axis ? 0 : all[k][axis] * array.type.bytes()});
   }
+}
+
+std::string PipelinePlan::describe() const {
+  std::string text = on_vectors_ ? on_vectors_->describe() : plan::describe(schedule_);
+  return text.insert(text.rfind('\n', text.size() - 2) + 1, plan::describe(loop_));
 }
 
 const std::shared_ptr<const Transform>& PipelinePlan::variant() const {
@@ -119,7 +157,7 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
       throw std::invalid_argument("the workspace overlaps " + array->name);
     for (auto other = arrays_.begin(); array->output && other != array; ++other) {
       if (own.overlaps({pointer(*other), other->span}))
-        throw std::invalid_argument(array->name + " overlaps " + other->name);
+        throw std::invalid_argument(array->name + " overlaps " + other->name + ": this plan runs only out of place");
     }
   }
 }
@@ -134,6 +172,25 @@ void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
       .inputs = execution.inputs,
       .outputs = execution.outputs,
       .scalars = execution.scalars};
+  if (loop_.entries == 1) return run(submission, operands);
+
+  std::vector<void*> pointers(inputs_ + outputs_);
+  plan::Operands piece = operands;
+  piece.inputs = pointers.data();
+  piece.outputs = pointers.data() + inputs_;
+  for (std::int64_t done = 0; done < loop_.entries; done += loop_.entries_at_once) {
+    // The last piece is as long as the others, so it may work some entries out again.
+    const std::int64_t first = std::min(done, loop_.entries - loop_.entries_at_once);
+    for (const Array& array : arrays_) {
+      void* const start =
+          array.output ? operands.outputs[array.number] : const_cast<void*>(operands.inputs[array.number]);
+      pointers[array.number + (array.output ? inputs_ : 0)] = static_cast<std::byte*>(start) + first * array.step;
+    }
+    run(submission, piece);
+  }
+}
+
+void PipelinePlan::run(Submission& submission, const plan::Operands& operands) const {
   if (on_vectors_) return on_vectors_->run(operands);
   const std::shared_ptr<const Transform>& prepared = variant();
   submission.keep(prepared);

@@ -54,11 +54,6 @@ std::string microseconds(double seconds) {
 plan::Schedule alone(plan::Schedule schedule, std::size_t pass, const kernels::Pass& tiling) {
   schedule.passes = {schedule.passes[pass]};
   schedule.passes[0].pass = tiling;
-  auto loop = schedule.loops.begin();
-  for (; pass >= loop->passes; ++loop) pass -= loop->passes;
-  plan::Loop own = *loop;
-  own.passes = 1;
-  schedule.loops = {own};
   return schedule;
 }
 

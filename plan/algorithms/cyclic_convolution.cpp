@@ -9,12 +9,6 @@ void splice(Stages& stages, const Stages& more) {
   stages.insert(stages.end(), more.begin() + 1, more.end());
 }
 
-void turn_back(Stages& stages, kernels::Product product) {
-  const Stages back = kernels::adjoint(stages);
-  stages.back().steps.emplace_back(std::move(product));
-  splice(stages, back);
-}
-
 Convolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, kernels::Product filter,
                                std::int64_t weight) {
   CooleyTukey transform(sizes, radices);
@@ -23,7 +17,9 @@ Convolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& ra
   Sum frequency = transform.outputs();
   for (kernels::Term& term : frequency) term.weight *= weight;
   prepend(filter.index, frequency);
-  turn_back(stages, std::move(filter));
+  const Stages back = kernels::adjoint(stages);
+  stages.back().steps.emplace_back(std::move(filter));
+  splice(stages, back);
   return {transform.inputs(), std::move(stages)};
 }
 

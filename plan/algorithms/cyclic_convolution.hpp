@@ -10,9 +10,6 @@ using Stages = std::vector<kernels::Stage>;
 /// Continues the last stage with the first of `more`.
 void splice(Stages& stages, const Stages& more);
 
-/// Follows a DFT's stages with a product and their adjoint.
-void turn_back(Stages& stages, kernels::Product product);
-
 struct Convolution {
   Sum index;  ///< Of its input, and of its output.
   Stages stages;

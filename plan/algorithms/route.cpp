@@ -13,7 +13,7 @@ Stop whole_stop(const Sizes& sizes, Digit digit) { return {{{digit}}, sizes[digi
 }  // namespace
 
 Core core_of(const Problem& problem, std::size_t axis) {
-  const std::int64_t n = is_convolution(problem.kind) ? problem.axes[axis].period : problem.axes[axis].length;
+  const std::int64_t n = problem.axes[axis].length;
   if (problem.kind == Kind::r2r) return cosine_core(problem.axes[axis].symmetry, n);
   return {.length = n, .real = is_halved(problem.kind) && axis + 1 == problem.axes.size()};
 }

@@ -106,14 +106,6 @@ Stages make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe
   return stages;
 }
 
-Product filter_product(const kernels::Pass& pass) {
-  Product product{{Sequence::Kind::filter}};
-  for (const Stride& stride : gathered_strides(pass.filter.access, pass.filter.gathers)) {
-    if (stride.elements != 0) product.index.push_back({stride.digit, stride.elements});
-  }
-  return product;
-}
-
 void run_to_and_fro(Stages& stages, const std::vector<kernels::Map>& turns) {
   Stages run = stages;
   for (kernels::Map map : turns) {
@@ -136,15 +128,6 @@ void run_to_and_fro(Stages& stages, const std::vector<kernels::Map>& turns) {
     last.emplace_back(std::move(map));
     splice(stages, rest);
   }
-}
-
-void mirror(kernels::Pass& pass) {
-  // The steps that would have put the spectrum in order lead from the filter to the registers instead.
-  Steps& last = pass.stages.back().steps;
-  const auto scatters = std::find_if(last.begin(), last.end(), is_scatter);
-  append(pass.filter.gathers, kernels::adjoint(Steps(scatters, last.end())));
-  last.erase(scatters, last.end());
-  turn_back(pass.stages, filter_product(pass));
 }
 
 }  // namespace whitecap::plan

@@ -12,14 +12,8 @@ namespace whitecap::plan {
 /// and the legs are listed fastest in memory first. Their entries and exits are left out.
 std::vector<kernels::Stage> make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe);
 
-/// Continues a forward pass with the product by its filter, in the registers of the last stage, and the way back.
-void mirror(kernels::Pass& pass);
-
 /// Continues a transform's stages with each Map in turn, and after each with the transform in the other direction. A
 /// Map's `through` has the steps that lead from the tile to its digits.
 void run_to_and_fro(std::vector<kernels::Stage>& stages, const std::vector<kernels::Map>& turns);
-
-/// The step that multiplies by a pass's filter.
-kernels::Product filter_product(const kernels::Pass& pass);
 
 }  // namespace whitecap::plan

@@ -5,9 +5,6 @@
 
 namespace whitecap::plan {
 
-/// Puts a gather from `length` elements in front of a route; `parts` is the index that its taps speak of.
-void enter_through(Sizes& sizes, Route& route, std::int64_t length, Sum parts, std::vector<kernels::Tap> taps);
-
 /// Makes a route read only the first `input` elements, taking the rest as zeros, and write only the first `output`.
 void trim(Sizes& sizes, Route& route, std::optional<std::int64_t> input, std::optional<std::int64_t> output);
 

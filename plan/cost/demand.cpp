@@ -101,7 +101,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, i
       read_table(twiddle->b, loads + (several ? 1 : 0),
                  several ? elements + radix - 1 : elements * (1 - 1 / radix) + radix - 1 - loads);
     } else if (const auto* product = std::get_if<kernels::Product>(&step)) {
-      work.tabulated = work.tabulated || product->sequence.kind != kernels::Sequence::Kind::filter;
+      work.tabulated = true;
       const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
       read_table(product->index, share * elements, share * elements);
     } else if (const auto* map = std::get_if<kernels::Map>(&step)) {

@@ -14,15 +14,6 @@ struct Pipeline::Plan {
   std::unique_ptr<Part> root = make_parts(layout);
 };
 
-bool takes(const pipeline::Graph& graph) {
-  for (pipeline::Id id = 0; id < graph.size(); ++id) {
-    const Op op = graph[id].op;
-    const bool is_source = op == Op::input || op == Op::scalar || op == Op::constant || op == Op::arange;
-    if (!is_source && !is_elementwise(op) && !is_view(op) && !is_reduction(op) && op != Op::transform) return false;
-  }
-  return true;
-}
-
 Pipeline::Pipeline(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides)
     : Pipeline(graph, strides, kernels::cpu::chosen_vector_set(), l2_bytes) {}
 

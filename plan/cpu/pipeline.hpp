@@ -16,9 +16,6 @@ struct VectorSet;
 
 namespace whitecap::plan::cpu {
 
-/// Whether a Pipeline knows all of a graph's operations.
-bool takes(const pipeline::Graph& graph);
-
 /// Any number of threads may run one at once. Its results do not depend on the number of threads.
 class Pipeline {
  public:

@@ -87,9 +87,7 @@ NodePointer through_a_copy(Machine& machine, Task task) {
 
 }  // namespace
 
-bool takes(const Problem& problem) {
-  return !is_convolution(problem.kind) && !problem.load_hook && !problem.store_hook && !problem.no_input;
-}
+bool takes(const Problem& problem) { return !problem.load_hook && !problem.store_hook && !problem.no_input; }
 
 Transform::Transform(const Problem& problem, const Request& request)
     : Transform(problem, request, kernels::cpu::chosen_vector_set()) {}

@@ -169,7 +169,7 @@ class Search {
 
   Priced outline() {
     Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
-    Outline result{{.loops = {{.passes = drafts.passes.size()}}, .workspace_bytes = place_workspace(drafts)}};
+    Outline result{{.workspace_bytes = place_workspace(drafts)}};
     std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
     double cycles = 0;
     for (std::size_t p = 0; p < tilings.size(); ++p) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "plan/pipeline/batch.hpp"
 #include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
@@ -11,21 +12,6 @@ namespace {
 using namespace pipeline;
 
 constexpr std::int64_t longest_stack = 6;
-constexpr int none = -1;
-
-/// The axis of an operand, of the shape `source`, whose entries go one by one into those of the node's; or none.
-int axis_in_operand(const Node& node, const Shape& source, int axis) {
-  const std::vector<std::int64_t>& k = node.integers;
-  if (node.op == Op::transpose) return static_cast<int>(k[axis]);
-  if (node.op == Op::transform) return std::ranges::count(Transform::of(node).axes, axis) == 0 ? axis : none;
-  if (node.op == Op::shear) return axis == k[0] || axis == k[1] ? none : axis;
-  if (node.op != Op::reshape) return axis;
-  const auto before = [](const Shape& shape, int end) { return elements({shape.begin(), shape.begin() + end}); };
-  for (int other = 0; other < std::ssize(source); ++other) {
-    if (source[other] == node.shape[axis] && before(source, other) == before(node.shape, axis)) return other;
-  }
-  return none;
-}
 
 bool is_short(std::int64_t length) { return length > 1 && length <= longest_stack; }
 
@@ -38,7 +24,7 @@ bool mixes(const Node& node, const Shape& source, int axis) {
 class Unstacker {
  public:
   explicit Unstacker(const Graph& graph)
-      : graph_(graph), live_(graph.live()), users_(graph.size()), axes_(graph.size(), none), copies_(graph.size()) {
+      : graph_(graph), live_(graph.live()), users_(graph.size()), axes_(graph.size(), no_axis), copies_(graph.size()) {
     result_.graph.limit = INT32_MAX;
     for (Id id = 0; id < graph.size(); ++id) {
       for (const Id operand : graph[id].operands) {
@@ -50,8 +36,9 @@ class Unstacker {
   Unstacked run() {
     for (Id id = 0; id < graph_.size(); ++id) {
       if (!live_[id] || graph_[id].op != Op::transform) continue;
-      for (int axis = 0; axis < std::ssize(graph_[id].shape) && axes_[id] == none; ++axis) {
-        if (is_short(graph_[id].shape[axis]) && axis_in_operand(graph_[id], {}, axis) != none) mark_if_mixed(id, axis);
+      for (int axis = 0; axis < std::ssize(graph_[id].shape) && axes_[id] == no_axis; ++axis) {
+        if (is_short(graph_[id].shape[axis]) && axis_in_operand(graph_[id], {}, axis) != no_axis)
+          mark_if_mixed(id, axis);
       }
     }
     for (Id id = 0; id < graph_.size(); ++id) {
@@ -62,7 +49,7 @@ class Unstacker {
       Piece piece{output, Shape(graph_[id].shape.size())};
       for (const Value part : copies_[id]) {
         add_pieces(part, graph_[id].type, piece);
-        if (axes_[id] != none) ++piece.origin[axes_[id]];
+        if (axes_[id] != no_axis) ++piece.origin[axes_[id]];
       }
     }
     return std::move(result_);
@@ -100,8 +87,8 @@ class Unstacker {
     bool mixed = false;
     const auto mark = [&](Id id, int axis) {
       const Node& node = graph_[id];
-      if (axis == none || axes_[id] != none || !is_short(node.shape[axis]) || node.operands.empty()) return;
-      if (axis_in_operand(node, graph_[node.operands[0]].shape, axis) == none) return;
+      if (axis == no_axis || axes_[id] != no_axis || !is_short(node.shape[axis]) || node.operands.empty()) return;
+      if (axis_in_operand(node, graph_[node.operands[0]].shape, axis) == no_axis) return;
       axes_[id] = axis;
       marked.push_back(id);
       tried_.emplace(id, axis);
@@ -119,10 +106,10 @@ class Unstacker {
       }
       mixed = mixed || mixes(node, graph_[node.operands[0]].shape, axes_[id]);
     }
-    for (const Id id : marked) axes_[id] = mixed ? axes_[id] : none;
+    for (const Id id : marked) axes_[id] = mixed ? axes_[id] : no_axis;
   }
 
-  Value whole(Id id) { return axes_[id] == none ? copies_[id][0] : concatenate(copies_[id], axes_[id]); }
+  Value whole(Id id) { return axes_[id] == no_axis ? copies_[id][0] : concatenate(copies_[id], axes_[id]); }
 
   /// Entry i along an axis, which keeps a length of 1.
   Value part(Id id, int axis, std::int64_t i) {
@@ -155,10 +142,10 @@ class Unstacker {
   void copy(Id id) {
     Node node = graph_[id];
     // A slice or a sum of a stack may have a single entry.
-    const int stacked = node.operands.empty() ? none : axes_[node.operands[0]];
+    const int stacked = node.operands.empty() ? no_axis : axes_[node.operands[0]];
     const bool single =
-        stacked != none && mixes(node, graph_[node.operands[0]].shape, stacked) && node.shape[stacked] == 1;
-    if (const int axis = axes_[id] == none && single ? stacked : axes_[id]; axis != none) {
+        stacked != no_axis && mixes(node, graph_[node.operands[0]].shape, stacked) && node.shape[stacked] == 1;
+    if (const int axis = axes_[id] == no_axis && single ? stacked : axes_[id]; axis != no_axis) {
       for (std::int64_t i = 0; i < node.shape[axis]; ++i) copies_[id].push_back(part_of_result(node, axis, i));
       return;
     }

@@ -9,16 +9,14 @@ namespace {
 constexpr std::int64_t max_fast_length = std::int64_t{1} << 56;
 
 bool holds_spectrum(const Problem& problem, Side side) {
-  if (side == Side::filter) return problem.filter_is_spectrum;
   return problem.kind == (side == Side::input ? Kind::c2r : Kind::r2c);
 }
 
-bool is_trivial(const Axis& axis) { return axis.length == 1 && axis.period <= 1; }
+bool is_trivial(const Axis& axis) { return axis.length == 1; }
 
 bool chains(const Axis& finer, const Axis& axis) {
-  const std::array sides{Side::input, Side::output, Side::filter};
-  return std::all_of(sides.begin(), sides.end(),
-                     [&](Side side) { return finer.length * finer.stride(side) == axis.stride(side); });
+  return finer.length * finer.input_stride == axis.input_stride &&
+         finer.length * finer.output_stride == axis.output_stride;
 }
 
 /// Gives an input that is not in memory the order of the output, from which the planner takes its bearings.
@@ -29,17 +27,13 @@ void follow_output(Problem& problem) {
 }
 
 Span span(const Problem& problem, Side side) {
-  if (is_empty(problem) || (side == Side::input && problem.no_input) ||
-      (side == Side::filter && !is_convolution(problem.kind)))
-    return {};
+  if (is_empty(problem) || (side == Side::input && problem.no_input)) return {};
   return span_of(extents(problem, side), format(problem, side).element_bytes());
 }
 
 }  // namespace
 
-const char* name_of(Kind kind) {
-  return std::array{"c2c", "r2c", "c2r", "r2r", "complex convolution", "real convolution"}.at(static_cast<int>(kind));
-}
+const char* name_of(Kind kind) { return std::array{"c2c", "r2c", "c2r", "r2r"}.at(static_cast<int>(kind)); }
 
 const char* name_of(kernels::Scalar precision) {
   return std::array{"f32", "f64", "f16", "bf16"}.at(static_cast<int>(precision));
@@ -74,14 +68,8 @@ bool is_empty(const Problem& problem) {
   return std::any_of(problem.batch.begin(), problem.batch.end(), [](const Axis& axis) { return axis.length == 0; });
 }
 
-std::int64_t output_length(Mode mode, const Axis& axis) {
-  if (mode == Mode::full) return axis.length + axis.filter_length - 1;
-  return mode == Mode::valid ? axis.length - axis.filter_length + 1 : axis.length;
-}
-
 kernels::Access format(const Problem& problem, Side side) {
   const bool real = has_real_signal(problem.kind) && !holds_spectrum(problem, side);
-  if (side == Side::filter) return {.scalar = problem.filter_scalar.value_or(problem.precision), .real = real};
   if (side == Side::input)
     return {.scalar = problem.input_scalar.value_or(problem.precision), .real = real, .planar = problem.planar_input};
   return {.scalar = problem.precision, .real = real || problem.real_output, .planar = problem.planar_output};
@@ -91,12 +79,9 @@ std::vector<Extent> extents(const Problem& problem, Side side) {
   std::vector<Extent> axes;
   for (const Axis& axis : problem.axes) {
     std::int64_t length = axis.length;
-    if (side == Side::filter)
-      length = !problem.filter_is_spectrum ? axis.filter_length : axis.period != 0 ? axis.period : length;
-    if (side == Side::output && is_convolution(problem.kind)) length = output_length(problem.mode, axis);
     if (is_halved(problem.kind) && holds_spectrum(problem, side) && &axis == &problem.axes.back())
       length = length / 2 + 1;
-    if (side != Side::filter) length = (side == Side::input ? axis.input_length : axis.output_length).value_or(length);
+    length = (side == Side::input ? axis.input_length : axis.output_length).value_or(length);
     axes.push_back({length, axis.stride(side)});
   }
   for (const Axis& axis : problem.batch) axes.push_back({axis.length, axis.stride(side)});
@@ -108,7 +93,7 @@ Problem normalised(Problem problem) {
   for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
     for (Axis& axis : *list) {
       axis.number = number++;
-      if (is_trivial(axis)) axis.input_stride = axis.output_stride = axis.filter_stride = 0;
+      if (is_trivial(axis)) axis.input_stride = axis.output_stride = 0;
     }
   }
   if (problem.no_input) follow_output(problem);
@@ -139,7 +124,6 @@ Problem normalised(Problem problem) {
 }
 
 Span input_span(const Problem& problem) { return span(problem, Side::input); }
-Span filter_span(const Problem& problem) { return span(problem, Side::filter); }
 Span output_span(const Problem& problem) { return span(problem, Side::output); }
 
 std::int64_t next_fast_length(std::int64_t n) {

@@ -20,14 +20,12 @@ using kernels::pieces_are_apart;
 using kernels::row_major_strides;
 using kernels::Span;
 
-enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r, complex_convolution, real_convolution };
-enum class Mode : std::uint8_t { circular, full, same, valid, causal };
+enum class Kind : std::uint8_t { c2c, r2c, c2r, r2r };
 enum class Symmetry : std::uint8_t { dct1, dct2, dct3, dct4, dst1, dst2, dst3, dst4 };
 
-enum class Side : std::uint8_t { input, output, filter };
+enum class Side : std::uint8_t { input, output };
 
-constexpr bool is_convolution(Kind kind) { return kind == Kind::complex_convolution || kind == Kind::real_convolution; }
-constexpr bool has_real_signal(Kind kind) { return kind != Kind::c2c && kind != Kind::complex_convolution; }
+constexpr bool has_real_signal(Kind kind) { return kind != Kind::c2c; }
 /// Whether the spectrum keeps only half of the last axis.
 constexpr bool is_halved(Kind kind) { return has_real_signal(kind) && kind != Kind::r2r; }
 
@@ -50,14 +48,9 @@ struct Axis {
 
   std::optional<std::int64_t> input_length;   ///< The elements that exist, if the rest are zeros.
   std::optional<std::int64_t> output_length;  ///< The elements that are stored, if not all.
-  std::int64_t filter_length = 1;             ///< A convolution's, like the next two.
-  std::int64_t filter_stride = 0;
-  std::int64_t period = 0;  ///< 0 leaves the choice to the planner.
-  int number = 0;           ///< Once normalised, its place among the caller's axes.
+  int number = 0;                             ///< Once normalised, its place among the caller's axes.
 
-  [[nodiscard]] std::int64_t stride(Side side) const {
-    return side == Side::input ? input_stride : side == Side::output ? output_stride : filter_stride;
-  }
+  [[nodiscard]] std::int64_t stride(Side side) const { return side == Side::input ? input_stride : output_stride; }
   auto operator<=>(const Axis&) const = default;
 };
 
@@ -75,11 +68,6 @@ struct Problem {
   bool no_input = false;                        ///< Nothing is read: the load hook is given zeros.
   std::optional<kernels::Scalar> input_scalar;  ///< If it is not `precision`.
   bool real_output = false;                     ///< Only the real parts of a complex output are stored.
-
-  Mode mode = Mode::circular;  ///< A convolution's, like the next two.
-  bool correlate = false;
-  bool filter_is_spectrum = false;
-  std::optional<kernels::Scalar> filter_scalar;  ///< If it is not `precision`.
 
   auto operator<=>(const Problem&) const = default;
 };
@@ -106,13 +94,9 @@ kernels::Access format(const Problem& problem, Side side);
 
 bool is_empty(const Problem& problem);
 
-/// How many outputs a convolution has along an axis.
-std::int64_t output_length(Mode mode, const Axis& axis);
-
 /// The bytes that hold one side's elements (of one plane, if planar).
 Span input_span(const Problem& problem);
 Span output_span(const Problem& problem);
-Span filter_span(const Problem& problem);
 
 /// The smallest length of at least n whose prime factors are at most 7.
 std::int64_t next_fast_length(std::int64_t n);

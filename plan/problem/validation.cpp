@@ -12,7 +12,7 @@ std::string axis_name(const Problem& problem, std::size_t i) {
   return i < rank ? "axis " + std::to_string(i) : "batch axis " + std::to_string(i - rank);
 }
 
-std::string side_name(Side side) { return side == Side::input ? "input" : side == Side::output ? "output" : "filter"; }
+std::string side_name(Side side) { return side == Side::input ? "input" : "output"; }
 
 void require_range(const Problem& problem, std::size_t axis, const std::string& what, std::int64_t value,
                    std::int64_t least, std::int64_t most) {
@@ -67,32 +67,12 @@ void validate_fusion(const Problem& problem) {
   }
 }
 
-void validate_convolution(const Problem& problem) {
-  const bool circular = problem.mode == Mode::circular;
-  double elements = 1;
-  for (const Axis& axis : problem.batch) elements *= static_cast<double>(axis.length);
-  for (std::size_t i = 0; i < problem.axes.size(); ++i) {
-    const Axis& axis = problem.axes[i];
-    require_range(problem, i, "filter length", axis.filter_length, 1,
-                  circular || problem.mode == Mode::valid ? axis.length : max_elements);
-    if (axis.period != 0 || (problem.filter_is_spectrum && !circular)) {
-      require_range(problem, i, "period", axis.period, circular ? axis.length : axis.filter_length,
-                    circular ? axis.length : max_elements);
-    }
-    elements *=
-        static_cast<double>(std::max(circular ? axis.length : axis.length + axis.filter_length - 1, axis.period));
-  }
-  if (elements > max_elements)
-    throw std::length_error("with its padding, the convolution is past the limit of 2^40 elements");
-}
-
 }  // namespace
 
 void validate(const Problem& problem) {
   validate_lengths(problem);
   validate_fusion(problem);
-  if (is_convolution(problem.kind)) validate_convolution(problem);
-  for (const Side side : {Side::input, Side::output, Side::filter}) {
+  for (const Side side : {Side::input, Side::output}) {
     if (const kernels::Access access = format(problem, side); access.real && access.planar) {
       throw std::invalid_argument("the " + side_name(side) + " of this transform is real, so it cannot be planar");
     }

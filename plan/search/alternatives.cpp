@@ -34,13 +34,11 @@ std::vector<kernels::Pass> varied_tilings(const Sketch& sketch, const kernels::T
   return tilings;
 }
 
-bool has_alternatives(const Problem& problem) { return !is_convolution(problem.kind) && !is_empty(problem); }
-
 }  // namespace
 
 std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
                                       std::size_t tilings) {
-  if (!has_alternatives(problem)) return {};
+  if (is_empty(problem)) return {};
   const Choices usual = choices_of(make_schedule(problem, target, request));
   std::vector<Priced> found = search(normalised(problem), target, request, wide);
   std::stable_partition(found.begin(), found.end(),
@@ -61,7 +59,7 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
 
 std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
                                const Choices& passes) {
-  if (!has_alternatives(problem)) return std::nullopt;
+  if (is_empty(problem)) return std::nullopt;
   for (Priced& priced : search(normalised(problem), target, request, wide)) {
     Outline& outline = priced.outline;
     bool matches = outline.sketches.size() == passes.size();

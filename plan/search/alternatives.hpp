@@ -14,7 +14,7 @@ struct Alternative {
 };
 
 /// A few packings of a valid transform, each pass with up to `tilings` good and varied ones. The first schedule is
-/// make_schedule's. Convolutions and empty problems have none.
+/// make_schedule's. An empty problem has none.
 std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
                                       std::size_t tilings);
 

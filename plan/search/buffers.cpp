@@ -12,8 +12,6 @@ namespace {
 
 using kernels::Access;
 
-/// Batches are cut to stay below this even where the caller allows more.
-constexpr std::int64_t ample_workspace = 256 << 20;
 constexpr std::int64_t short_transform = 16 << 20;
 
 enum class Store : std::uint8_t { input, output, workspace, second_workspace };
@@ -66,11 +64,11 @@ class Outliner {
       assign_stores();
     }
     Outline outline;
-    outline.schedule.loops.push_back(cut_batch());
+    outline.schedule.loop = cut_batch();
     outline.schedule.workspace_bytes = workspace_bytes();
     for (std::size_t p = 0; p < way_.visits.size(); ++p) {
       outline.sketches.push_back(sketch(p));
-      outline.schedule.passes.push_back({{}, place(p), place(p + 1), place(Side::filter)});
+      outline.schedule.passes.push_back({{}, place(p), place(p + 1)});
     }
     return outline;
   }
@@ -203,7 +201,7 @@ class Outliner {
 
   /// Chooses the batch axis whose length is an argument of the kernels, and cuts it if the workspace is too large.
   Loop cut_batch() {
-    Loop loop{.passes = way_.visits.size()};
+    Loop loop;
     if (problem_.batch.empty()) return loop;
     const std::size_t slowest = problem_.axes.size();
     const std::int64_t limit = std::min(request_.workspace_limit, ample_workspace);
@@ -211,7 +209,7 @@ class Outliner {
     for (std::size_t axis = slowest; axis < axes_.size() && workspace_bytes() > limit; ++axis) {
       if (axes_[axis].length <= longest) continue;
       if (request_.in_place &&
-          !works_in_place(access(0, Store::input), access(loop.passes, Store::output), {batch_digit(axis)}))
+          !works_in_place(access(0, Store::input), access(way_.visits.size(), Store::output), {batch_digit(axis)}))
         continue;
       longest = axes_[axis].length;
       counted_axis_ = axis;
@@ -233,8 +231,7 @@ class Outliner {
   }
 
   [[nodiscard]] Place place(Side side) const {
-    constexpr std::array arrays{Array::input, Array::output, Array::filter};
-    return {arrays[static_cast<std::size_t>(side)], 0,
+    return {side == Side::input ? Array::input : Array::output, 0,
             counted_axis_ == 0 ? 0 : axes_[counted_axis_].stride(side) * format(problem_, side).element_bytes()};
   }
 
@@ -275,18 +272,12 @@ class Outliner {
       pass.output.scaled = true;
       if (problem_.store_hook) pass.output.hook_indices = hook_indices(p + 1);
     }
-    if (sketch.filtered) {
-      pass.filter.access = format(problem_, Side::filter);
-      pass.filter.conjugate = problem_.correlate;
-      for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-        add_axis(pass.filter.access, way_.frequencies[axis], axes_[axis].filter_stride);
-    }
 
     std::vector<Digit> named = visit.named;
     std::vector<Digit> idle = visit.idle;
     pass.counted = counted_axis_ != 0;
     if (pass.counted) std::erase(idle, batch_digit(counted_axis_));
-    if (sketch.filtered || !pass.input.hook_indices.empty() || !pass.output.hook_indices.empty()) {
+    if (!pass.input.hook_indices.empty() || !pass.output.hook_indices.empty()) {
       append(named, idle);
     } else {
       add_merged_spectators(pass, idle);

@@ -9,7 +9,7 @@ namespace whitecap::plan {
 namespace {
 
 /// In the order of Sequence::Kind. They are part of the format.
-constexpr std::array<std::string_view, 5> sequence_words{"turn", "chirp", "bluestein", "rader", "filter"};
+constexpr std::array<std::string_view, 4> sequence_words{"turn", "chirp", "bluestein", "rader"};
 
 /// Takes a text apart from its start. Whatever is missing reads as absent or as 0.
 class Reader {

@@ -19,7 +19,7 @@ std::string word(const Pass& pass, const kernels::Step& step) {
     return std::to_string(radix) + (butterfly->real ? "r" : "") + (butterfly->inverse ? "'" : "");
   }
   if (const auto* product = std::get_if<kernels::Product>(&step)) {
-    constexpr std::array names{"turn", "chirp", "bluestein", "rader", "filter"};
+    constexpr std::array names{"turn", "chirp", "bluestein", "rader"};
     return names[static_cast<std::size_t>(product->sequence.kind)];
   }
   if (const auto* map = std::get_if<kernels::Map>(&step))
@@ -30,7 +30,7 @@ std::string word(const Pass& pass, const kernels::Step& step) {
 
 /// What a pass reads, or what it writes.
 std::string arrays_of(const ScheduledPass& scheduled, bool written) {
-  constexpr std::array names{"input", "output", "workspace", "filter"};
+  constexpr std::array names{"input", "output", "workspace"};
   if (!scheduled.pass.input.mapped)
     return names[static_cast<std::size_t>((written ? scheduled.destination : scheduled.source).array)];
   std::string text;
@@ -63,6 +63,12 @@ std::string describe(const Pass& pass) {
          counted(pass.threads, "thread", "threads") + ", " + std::to_string(pass.resident) + " resident";
 }
 
+std::string describe(const Loop& loop) {
+  if (loop.entries_at_once == loop.entries) return {};
+  return std::to_string(loop.entries_at_once) + " of the batch's " + std::to_string(loop.entries) +
+         " entries at a time\n";
+}
+
 std::string describe(const Schedule& schedule) {
   std::string text;
   for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
@@ -71,12 +77,7 @@ std::string describe(const Schedule& schedule) {
             arrays_of(schedule.passes[p], true) + ", " + counted(pass.tiles(), "tile", "tiles") + "\n  " +
             describe(pass) + "\n";
   }
-  for (const Loop& loop : schedule.loops) {
-    if (loop.entries_at_once == loop.entries) continue;
-    text += std::to_string(loop.entries_at_once) + " of the batch's " + std::to_string(loop.entries) +
-            " entries at a time\n";
-  }
-  return text + counted(std::ssize(schedule.passes), "pass", "passes") + ", " +
+  return text + describe(schedule.loop) + counted(std::ssize(schedule.passes), "pass", "passes") + ", " +
          std::to_string(schedule.workspace_bytes) + " bytes of workspace\n";
 }
 

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/algorithms/overlap_save.hpp"
-#include "plan/algorithms/recipe.hpp"
+#include "plan/algorithms/window.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -64,25 +63,6 @@ Itinerary adjoint(Itinerary itinerary) {
   return itinerary;
 }
 
-/// A convolution: the forward DFT, the product and the inverse DFT. Unless a large prime is in the way, the last
-/// butterflies of the one, the product and the first of the other use the same elements, so they share a stage.
-Itinerary there_and_back(Itinerary there, Itinerary back) {
-  Sketch& turn = there.visits.back().sketch;
-  turn.filtered = true;
-  turn.mirrored = std::all_of(turn.legs.begin(), turn.legs.end(),
-                              [](const Leg& leg) { return is_smooth(leg.length) && !leg.inverse; });
-  there.boundaries.pop_back();
-  if (turn.mirrored) {
-    turn.pass.filter.gathers = kernels::adjoint(turn.outer[1]);
-    turn.outer[1] = back.visits.front().sketch.outer[1];
-    back.visits.erase(back.visits.begin());
-    back.boundaries.erase(back.boundaries.begin());
-  }
-  append(there.visits, back.visits);
-  append(there.boundaries, back.boundaries);
-  return there;
-}
-
 }  // namespace
 
 void Itinerary::add_copy() {
@@ -97,19 +77,13 @@ Itinerary make_itinerary(const Problem& problem, const Packing& packing) {
   }
   Sizes sizes;
   std::vector<Route> routes;
-  std::vector<Sum> frequencies;
   for (std::size_t axis = 0; axis < cuts.size(); ++axis) routes.push_back(make_route(sizes, problem, axis, cuts[axis]));
   for (const Axis& axis : problem.batch) {
     routes.emplace_back().stops.push_back({{{new_digit(sizes, axis.length)}}, axis.length});
   }
-  for (const Route& route : routes) frequencies.push_back(route.stops.back().position);
-
-  std::vector<Route> returns = is_convolution(problem.kind) ? routes : std::vector<Route>{};
   for (std::size_t i = 0; i < cuts.size(); ++i) {
     const Axis& axis = problem.axes[i];
-    if (is_convolution(problem.kind)) {
-      frame_convolution(sizes, problem, axis, routes[i], returns[i]);
-    } else if (problem.kind == Kind::c2r) {
+    if (problem.kind == Kind::c2r) {
       trim(sizes, routes[i], axis.output_length, axis.input_length);
     } else {
       trim(sizes, routes[i], axis.input_length, axis.output_length);
@@ -117,10 +91,7 @@ Itinerary make_itinerary(const Problem& problem, const Packing& packing) {
   }
   Itinerary itinerary = follow(routes, packing, problem.kind);
   if (problem.kind == Kind::c2r) itinerary = adjoint(std::move(itinerary));
-  if (!returns.empty())
-    itinerary = there_and_back(std::move(itinerary), adjoint(follow(returns, packing, problem.kind)));
   itinerary.sizes = std::move(sizes);
-  itinerary.frequencies = std::move(frequencies);
   return itinerary;
 }
 

@@ -22,7 +22,6 @@ struct Itinerary {
   Sizes sizes;
   std::vector<Visit> visits;
   std::vector<Boundary> boundaries;
-  std::vector<Sum> frequencies;  ///< A convolution's index into its filter's spectrum, by axis.
 
   /// Appends a pass that only copies.
   void add_copy();

@@ -10,8 +10,8 @@
 #include "kernels/fft/butterfly.hpp"
 #include "kernels/support/numbers.hpp"
 #include "kernels/support/workers.hpp"
-#include "plan/algorithms/overlap_save.hpp"
 #include "plan/algorithms/recipe.hpp"
+#include "plan/algorithms/route.hpp"
 #include "plan/cost/cost.hpp"
 
 namespace whitecap::plan {
@@ -69,8 +69,7 @@ class Search {
     for (const Axis& axis : problem.batch) elements_ *= static_cast<double>(axis.length);
     for (const Axis& axis : problem.axes) {
       cores_.push_back(core_of(problem, cores_.size()));
-      elements_ *= static_cast<double>(is_convolution(problem.kind) ? axis.period * block_count(problem.mode, axis)
-                                                                    : axis.length);
+      elements_ *= static_cast<double>(axis.length);
     }
     if (has_real_signal(problem.kind)) elements_ /= 2;
   }

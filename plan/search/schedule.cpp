@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "plan/search/convolution.hpp"
 #include "plan/search/search.hpp"
 
 namespace whitecap::plan {
 void check_placement(const Problem& problem, const Request& request) {
-  if (request.in_place && is_convolution(problem.kind))
-    throw std::invalid_argument("a convolution cannot run in place");
   const Axis& halved = problem.axes.back();
   const bool real = problem.kind == Kind::r2c || problem.kind == Kind::c2r;
   if (request.in_place && real && halved.length > 1 && (halved.input_stride != 1 || halved.output_stride != 1)) {
@@ -41,7 +38,6 @@ void give_operands(const ScheduledPass& pass, const Operands& operands, kernels:
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request) {
   check_placement(problem, request);
   if (is_empty(problem)) return {};
-  if (is_convolution(problem.kind)) return schedule_convolution(problem, target, request);
   return std::move(search(normalised(problem), target, request).front().outline.schedule);
 }
 
@@ -51,41 +47,37 @@ void launch_all(const Schedule& schedule, const Operands& operands, const Launch
   const bool conjugated = operands.inverse && !schedule.passes.empty() && schedule.passes[0].pass.input.scaled;
   kernels::Arguments arguments;
   arguments.reals[argument::input_sign] = conjugated ? -1 : 1;
-  arguments.reals[argument::real_scale] = operands.scale * schedule.scale;
+  arguments.reals[argument::real_scale] = operands.scale;
   arguments.reals[argument::imaginary_scale] =
       arguments.reals[argument::input_sign] * arguments.reals[argument::real_scale];
   std::transform(arguments.reals.begin(), arguments.reals.end(), arguments.single_reals.begin(),
                  [](double x) { return static_cast<float>(x); });
 
-  const std::array arrays{operands.input, operands.output, operands.workspace, operands.filter};
-  const std::array<void*, 4> imaginary_planes{operands.input_imaginary, operands.output_imaginary};
-  std::size_t begin = 0;
-  for (const Loop& loop : schedule.loops) {
-    for (std::int64_t first = 0; first < loop.entries; first += loop.entries_at_once) {
-      const std::int64_t count = std::min(loop.entries_at_once, loop.entries - first);
-      const auto pointer = [&](const std::array<void*, 4>& starts, const Place& place) -> void* {
-        auto* const start = static_cast<std::byte*>(starts[static_cast<std::size_t>(place.array)]);
-        return start == nullptr ? nullptr : start + place.offset + first * place.step;
-      };
-      for (std::size_t p = begin; p < begin + loop.passes; ++p) {
-        const auto& [pass, source, destination, filter, mapped_arrays, scalars] = schedule.passes[p];
-        if (pass.input.mapped) {
-          give_operands(schedule.passes[p], operands, arguments);
-          launch(p, pass.tiles(), arguments);
-          continue;
-        }
-        arguments.pointers[argument::input] = pointer(arrays, source);
-        arguments.pointers[argument::input + 1] = pointer(imaginary_planes, source);
-        arguments.pointers[argument::output] = pointer(arrays, destination);
-        arguments.pointers[argument::output + 1] = pointer(imaginary_planes, destination);
-        arguments.pointers[argument::filter] = pointer(arrays, filter);
-        arguments.first_cluster = 0;
-        arguments.integers[argument::count] = count;
-        arguments.integers[argument::first_entry] = first;
-        launch(p, pass.counted ? pass.tiles(count) : pass.tiles(), arguments);
+  const std::array arrays{operands.input, operands.output, operands.workspace};
+  const std::array<void*, 3> imaginary_planes{operands.input_imaginary, operands.output_imaginary};
+  const Loop& loop = schedule.loop;
+  for (std::int64_t first = 0; first < loop.entries; first += loop.entries_at_once) {
+    const std::int64_t count = std::min(loop.entries_at_once, loop.entries - first);
+    const auto pointer = [&](const std::array<void*, 3>& starts, const Place& place) -> void* {
+      auto* const start = static_cast<std::byte*>(starts[static_cast<std::size_t>(place.array)]);
+      return start == nullptr ? nullptr : start + place.offset + first * place.step;
+    };
+    for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
+      const auto& [pass, source, destination, mapped_arrays, scalars] = schedule.passes[p];
+      if (pass.input.mapped) {
+        give_operands(schedule.passes[p], operands, arguments);
+        launch(p, pass.tiles(), arguments);
+        continue;
       }
+      arguments.pointers[argument::input] = pointer(arrays, source);
+      arguments.pointers[argument::input + 1] = pointer(imaginary_planes, source);
+      arguments.pointers[argument::output] = pointer(arrays, destination);
+      arguments.pointers[argument::output + 1] = pointer(imaginary_planes, destination);
+      arguments.first_cluster = 0;
+      arguments.integers[argument::count] = count;
+      arguments.integers[argument::first_entry] = first;
+      launch(p, pass.counted ? pass.tiles(count) : pass.tiles(), arguments);
     }
-    begin += loop.passes;
   }
 }
 

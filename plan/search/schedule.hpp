@@ -13,6 +13,9 @@
 
 namespace whitecap::plan {
 
+/// Batches are cut to stay below this even where the caller allows more.
+constexpr std::int64_t ample_workspace = 256 << 20;
+
 /// The circumstances of an execution that change its passes.
 struct Request {
   bool in_place = false;
@@ -21,7 +24,7 @@ struct Request {
   auto operator<=>(const Request&) const = default;
 };
 
-enum class Array : std::uint8_t { input, output, workspace, filter };
+enum class Array : std::uint8_t { input, output, workspace };
 
 /// Where a pass reads or writes.
 struct Place {
@@ -40,22 +43,19 @@ struct ScheduledPass {
   kernels::Pass pass;
   Place source;
   Place destination;
-  Place filter;                 ///< Only a convolution's middle pass reads it.
-  std::vector<Operand> arrays;  ///< A pipeline's pass has these instead of those three,
+  std::vector<Operand> arrays;  ///< A pipeline's pass has these instead of those two,
   std::vector<int> scalars;     ///< and takes the parts of the pipeline's scalars that have these numbers.
 };
 
-/// Consecutive passes that go through a batch axis a piece at a time, so that the pieces share the workspace.
+/// How passes go through a batch axis a piece at a time, so that the pieces share the workspace.
 struct Loop {
-  std::size_t passes = 0;
   std::int64_t entries = 1;
   std::int64_t entries_at_once = 1;
 };
 
 struct Schedule {
   std::vector<ScheduledPass> passes;  ///< Empty for an empty batch.
-  std::vector<Loop> loops;            ///< One; but a convolution may first transform its filter.
-  double scale = 1;                   ///< Applied together with the caller's.
+  Loop loop;
   std::int64_t workspace_bytes = 0;
 };
 
@@ -73,6 +73,9 @@ Schedule make_schedule(const Problem& problem, const kernels::Target& target, co
 /// values and "'" an inverse one.
 std::string describe(const kernels::Pass& pass);
 
+/// A line if the batch is cut, or else nothing.
+std::string describe(const Loop& loop);
+
 /// A few lines a pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
 std::string describe(const Schedule& schedule);
 
@@ -82,7 +85,6 @@ struct Operands {
   void* output = nullptr;
   void* output_imaginary = nullptr;
   void* workspace = nullptr;
-  void* filter = nullptr;
   bool inverse = false;
   double scale = 1;
   const void* const* inputs = nullptr;  ///< A pipeline's, like the next two.

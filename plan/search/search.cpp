@@ -27,7 +27,7 @@ void price(std::vector<Priced>& all, const kernels::Target& target) {
   auto tiling = tilings.begin();
   for (Priced& priced : all) {
     Schedule& schedule = priced.outline.schedule;
-    const Loop& loop = schedule.loops[0];
+    const Loop& loop = schedule.loop;
     for (ScheduledPass& scheduled : schedule.passes) {
       scheduled.pass = std::move(tiling->pass);
       priced.cycles += tiling++->cycles * static_cast<double>(loop.entries) /

@@ -88,7 +88,6 @@ struct Families {
       append(pass.stages, make_stages(pass.sizes, legs, recipes[family / later % recipes.size()]));
     }
     if (sketch.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
-    if (sketch.mirrored) mirror(pass);
     if (!sketch.turns.empty()) run_to_and_fro(pass.stages, sketch.turns);
     if (pass.stages.empty()) pass.stages.emplace_back();
     choose_twiddle_forms(pass);
@@ -147,7 +146,6 @@ class Search {
       if (copy_out) pass.stages.emplace_back();
       prepend(pass.stages.front().steps, sketch_.outer[0]);
       append(pass.stages.back().steps, sketch_.outer[1]);
-      if (sketch_.filtered && !sketch_.mirrored) pass.stages.back().steps.emplace_back(filter_product(pass));
       assign_lanes(pass);
       const std::array<bool, 2> found = try_widths(pass);
       if (copies == 0) scattered = found;

@@ -15,8 +15,6 @@ struct Sketch {
   std::vector<Leg> legs;            ///< The fastest in memory first, but a real one before all.
   bool adjoint = false;             ///< The pass runs the legs backwards.
   std::array<Steps, 2> outer;       ///< The steps next to the loads, and next to the stores.
-  bool filtered = false;            ///< The legs are followed by the product with the pass's filter,
-  bool mirrored = false;            ///< and that by their adjoint.
   std::vector<kernels::Map> turns;  ///< After the legs comes each of these, and then the legs the other way.
 };
 

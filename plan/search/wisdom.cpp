@@ -175,9 +175,7 @@ void Wisdom::merge(const Wisdom& newer) {
   }
 }
 
-bool is_tunable(const Problem& problem) {
-  return !is_convolution(problem.kind) && !is_empty(problem) && keyed_part(problem) == problem;
-}
+bool is_tunable(const Problem& problem) { return !is_empty(problem) && keyed_part(problem) == problem; }
 
 Wisdom::Key wisdom_key(std::string_view device, std::string_view target, const Problem& problem,
                        const Request& request) {

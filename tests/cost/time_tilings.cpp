@@ -151,11 +151,10 @@ void list_candidates(Subject& subject, const kernels::Target& target, std::size_
                                            : varied_tilings(outline.sketches[p], target, first ? count : count / 3 + 1);
       for (kernels::Pass& pass : all) {
         own.pass = std::move(pass);
-        plan::Loop loop = outline.schedule.loops[0];
-        loop = {1, loop.entries_at_once, loop.entries_at_once};
+        const std::int64_t entries = outline.schedule.loop.entries_at_once;
         subject.candidates.push_back(
             {{subject.name, entry->second, 0, plan::demand_of(own.pass, target.wave), plan::describe(own.pass)},
-             {{own}, {loop}, 1, 2 * outline.schedule.workspace_bytes + 256}});
+             {{own}, {entries, entries}, 2 * outline.schedule.workspace_bytes + 256}});
       }
     }
     subject.choices += "\n";

@@ -9,6 +9,7 @@
 #include "library/api/fused_problems.hpp"
 #include "library/fft/hooks.hpp"
 #include "library/fft/variant.hpp"
+#include "plan/fusion/fuse.hpp"
 #include "rng/field.hpp"
 #include "tests/accuracy/checking.hpp"
 
@@ -78,7 +79,7 @@ Parts parts_of(const Fused& fused, bool for_cpu) {
   return {valid, library::user_hooks({fusion.load_hook, fusion.store_hook}, valid.precision, *backend)};
 }
 
-Parts parts_of(const Convolution& convolution, bool /*for_cpu*/) { return {library::problem_of(convolution.view())}; }
+Parts parts_of(const Convolution& /*convolution*/, bool /*for_cpu*/) { return {}; }
 
 Parts drawn(plan::Problem problem, const rng::FieldHook& hook) {
   return {
@@ -98,7 +99,12 @@ Parts parts_of(const Description& description, bool for_cpu) {
   return std::visit([&](const auto& each) { return parts_of(each, for_cpu); }, description);
 }
 
+/// Only a context cuts a pipeline's batch, so a convolution is never cramped here.
 plan::Schedule schedule_of(const Job& job, const plan::Problem& problem, const kernels::Target& target) {
+  if (const auto* convolution = std::get_if<Convolution>(&job.description)) {
+    const auto [graph, strides] = library::pipeline_of(convolution->view());
+    return plan::fusion::make_schedule(graph, strides, target);
+  }
   plan::Request request{.in_place = job.in_place};
   if (job.cramped) request.workspace_limit = plan::make_schedule(problem, target, request).workspace_bytes * 3 / 4;
   return plan::make_schedule(problem, target, request);
@@ -110,14 +116,19 @@ void run_checked(Job& job, const kernels::Target& target) {
   std::vector workspace(schedule.workspace_bytes, std::byte{0xff});
   const auto origin = [](Strided& array) { return array.bytes.data() + array.origin_bytes(); };
   void* const input = origin(job.in_place ? job.output : job.input);
+  const std::array<const void*, 2> inputs{input, origin(job.filter)};
+  void* const output = origin(job.output);
+  const std::array scale{job.settings.scale, 0.0};
   const plan::Operands operands{.input = input,
                                 .input_imaginary = second_plane(input, job.input),
                                 .output = origin(job.output),
                                 .output_imaginary = second_plane(origin(job.output), job.output),
                                 .workspace = workspace.data(),
-                                .filter = origin(job.filter),
                                 .inverse = job.settings.direction == WHITECAP_INVERSE,
-                                .scale = job.settings.scale};
+                                .scale = job.settings.scale,
+                                .inputs = inputs.data(),
+                                .outputs = &output,
+                                .scalars = scale.data()};
   plan::launch_all(schedule, operands, [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
     kernels::Kernel kernel = kernels::generate(schedule.passes[pass].pass, target);
     arguments.pointers[kernels::tables_pointer] = kernel.tables.data();
@@ -150,19 +161,19 @@ std::string describe(const Job& job, const std::string& place) {
   std::ostringstream text;
   try {
     const plan::Problem problem = parts_of(job.description, false).problem;
+    if (const auto* convolution = std::get_if<Convolution>(&job.description))
+      text << save(library::pipeline_of(convolution->view()).graph);
     text << "kind " << static_cast<int>(problem.kind) << ", precision " << static_cast<int>(problem.precision)
-         << ", mode " << static_cast<int>(problem.mode) << (problem.correlate ? ", correlated" : "")
-         << (problem.filter_is_spectrum ? ", by a spectrum" : "") << (problem.load_hook ? ", load hook" : "")
-         << (problem.store_hook ? ", store hook" : "") << (problem.input_scalar ? ", samples" : "")
-         << (problem.real_output ? ", real output" : "")
+         << (problem.load_hook ? ", load hook" : "") << (problem.store_hook ? ", store hook" : "")
+         << (problem.input_scalar ? ", samples" : "") << (problem.real_output ? ", real output" : "")
          << (job.settings.direction == WHITECAP_INVERSE ? ", inverse" : "")
          << (problem.planar_input ? ", planar input" : "") << (problem.planar_output ? ", planar output" : "")
          << (job.in_place ? ", in place" : "") << (job.cramped ? ", cramped" : "") << ", rank " << problem.axes.size()
          << "\n";
     for (const plan::Axis& axis : plan::all_axes(problem)) {
       text << "  length " << axis.length << " (" << axis.input_length.value_or(-1) << " in, "
-           << axis.output_length.value_or(-1) << " out, filter " << axis.filter_length << ", period " << axis.period
-           << "), strides " << axis.input_stride << " " << axis.output_stride << " " << axis.filter_stride << "\n";
+           << axis.output_length.value_or(-1) << " out), strides " << axis.input_stride << " " << axis.output_stride
+           << "\n";
     }
     text << (place == "device" ? plan_of(job).describe(placement_of(job))
                                : plan::describe(schedule_of(job, problem, accuracy::target_named(place))));
@@ -176,7 +187,7 @@ std::vector<std::string> sources(const Description& description, const kernels::
   const Parts parts = parts_of(description, false);
   std::vector<std::string> texts;
   for (const auto& source :
-       library::sources_of(plan::make_schedule(parts.problem, target, {}), target, parts.hooks.sources)) {
+       library::sources_of(schedule_of({description}, parts.problem, target), target, parts.hooks.sources)) {
     texts.push_back(source.text);
   }
   return texts;

@@ -104,7 +104,8 @@ TEST(PipelineApi, TooManyValuesAreRefused) {
 TEST(PipelineApi, AnExecutionsArraysAreChecked) {
   const PipelinePlan plan(device(), derivative());
   const Buffer<double> data(device(), 48);
-  EXPECT_EQ(refusal([&] { plan.execute({data.data()}, {data.data() + 23}, {1}); }), "output 0 overlaps input 0");
+  EXPECT_EQ(refusal([&] { plan.execute({data.data()}, {data.data() + 23}, {1}); }),
+            "output 0 overlaps input 0: this plan runs only out of place");
   EXPECT_THAT(refusal([&] { plan.execute({nullptr}, {data.data()}, {1}); }), HasSubstr("input 0 is null"));
   EXPECT_THAT(refusal([&] { plan.execute({data.data()}, {data.data() + 24}); }), HasSubstr("1 scalars"));
   EXPECT_THAT(refusal([&] { PipelinePlan(device(), derivative(), {{}, {0}}); }), HasSubstr("makes elements overlap"));
@@ -191,6 +192,31 @@ TEST(Derivatives, OfAMaximumFindTheTermThatAttainsIt) {
     for (const char* place : {"tiny", "sm_90", "device"})
       EXPECT_LT(try_pipeline(vjp(graph, {true}, {true}), place).error, 16) << place;
   }
+}
+
+TEST(PipelineApi, ABatchIsCutToFitTheWorkspaceLimit) {
+  const Pipeline pipeline;
+  const Value x = pipeline.input(WHITECAP_FLOAT32, {300, 7, 400});
+  const Value y = x.convolve(pipeline.input(WHITECAP_FLOAT32, {200, 1, 300}), WHITECAP_SAME, {0, 2});
+  pipeline.output(y / y.max({0, 2}, WHITECAP_KEEP_AXES));
+  std::vector<float> values(std::size_t{300} * 7 * 400);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i * i % 101);
+  const auto result_within = [&](std::size_t limit, std::size_t& used) {
+    const Context context;
+    context.set_workspace_limit(limit);
+    const Buffer<float> input(context, values);
+    const Buffer<float> output(context, values.size());
+    const PipelinePlan plan(context, pipeline);
+    used = plan.workspace();
+    plan.execute({input.data(), input.data()}, {output.data()});
+    return output.download();
+  };
+  std::size_t whole = 0;
+  std::size_t cut = 0;
+  const std::vector<float> expected = result_within(1 << 30, whole);
+  EXPECT_THAT(result_within(whole * 3 / 5, cut), testing::Pointwise(testing::FloatNear(1e-5F), expected));
+  EXPECT_LE(cut, whole * 3 / 5);
+  EXPECT_GT(whole, 0);
 }
 
 TEST(PipelineApi, AZeroOfTheCallersLetsANanThrough) {

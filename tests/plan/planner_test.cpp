@@ -110,7 +110,7 @@ TEST(Workspace, StaysUnder256MiBUnlessOneTransformNeedsMore) {
   EXPECT_LE(schedule(dense(Kind::c2c, {1000003}, 500)).workspace_bytes, 256 << 20);
   const Schedule large = schedule(dense(Kind::c2c, {1 << 26}, 4), "sm_90", {.in_place = true});
   EXPECT_EQ(large.workspace_bytes, 512 << 20);
-  EXPECT_EQ(large.loops.at(0).entries_at_once, 1);
+  EXPECT_EQ(large.loop.entries_at_once, 1);
 }
 
 TEST(Workspace, ALimitMakesThePlannerKeepAxesWhole) {

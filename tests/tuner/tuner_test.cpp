@@ -119,10 +119,14 @@ TEST_F(Tuner, TheCheckPassesEveryAlternativeAndFailsAFault) {
       EXPECT_TRUE(trial.agree(expected, digest(packing.schedule)));
     }
     EXPECT_FALSE(trial.agree(expected, digest({}))) << "nothing was written";
-    schedule.scale *= varied.precision == Scalar::f64 ? 1 + 1e-13 : varied.precision == Scalar::f32 ? 1.0001 : 1.05;
-    EXPECT_FALSE(trial.agree(expected, digest(schedule)));
-    schedule.scale = NAN;
-    EXPECT_FALSE(trial.agree(expected, digest(schedule)));
+    for (const double factor : {varied.precision == Scalar::f64   ? 1 + 1e-13
+                                : varied.precision == Scalar::f32 ? 1.0001
+                                                                  : 1.05,
+                                double{NAN}}) {
+      Digest scaled = expected;
+      for (double& sum : scaled) sum *= factor;
+      EXPECT_FALSE(trial.agree(expected, scaled)) << factor;
+    }
   }
 }
 
