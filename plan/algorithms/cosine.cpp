@@ -100,6 +100,17 @@ Core cosine_core(Symmetry symmetry, std::int64_t n) {
   return {.length = n, .real = true, .adjoint = type == 3};
 }
 
+std::optional<Symmetry> reverse_of(Symmetry symmetry) {
+  if (type_of(symmetry) < 3) return std::nullopt;
+  return type_of(symmetry) == 4 ? symmetry : symmetry == Symmetry::dct3 ? Symmetry::dct2 : Symmetry::dst2;
+}
+
+// Type II's taps have a factor of 2, but only one tap meets the middle element.
+std::optional<std::int64_t> unhalved_index(Symmetry symmetry, std::int64_t n) {
+  if (n % 2 != 0) return std::nullopt;
+  return symmetry == Symmetry::dct3 ? n / 2 : n / 2 - 1;
+}
+
 void surround_cosine(Sizes& sizes, Symmetry symmetry, std::int64_t n, Surround& surround) {
   const Form form = form_of(symmetry, n);
   const Sum from{{surround.from}};

@@ -33,4 +33,10 @@ struct Surround {
 /// Fills in the steps and the outer digits around the core's `from` and `to`.
 void surround_cosine(Sizes& sizes, Symmetry symmetry, std::int64_t n, Surround& surround);
 
+/// Whether the steps of another symmetry, run backwards, give this one: type II's give type III, and type IV's itself.
+std::optional<Symmetry> reverse_of(Symmetry symmetry);
+
+/// The input of such a run is first halved, but for the element of that index, if any. Type IV's is left alone.
+std::optional<std::int64_t> unhalved_index(Symmetry symmetry, std::int64_t n);
+
 }  // namespace whitecap::plan

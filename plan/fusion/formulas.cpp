@@ -1,6 +1,7 @@
 #include "plan/fusion/formulas.hpp"
 
 #include "kernels/fft/steps.hpp"
+#include "plan/algorithms/cosine.hpp"
 #include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
@@ -43,6 +44,18 @@ Complex directed(const Node& transform, End start, const Complex& z) {
   if (transform.op != Op::transform) return z;
   const pipeline::Transform t = pipeline::Transform::of(transform);
   return t.kind == Kind::c2c && t.inverse != (start == End::spectrum) ? conj(z) : z;
+}
+
+/// The factor for an input of a transform of type III that runs type II's steps backwards.
+kernels::Real weight_of(const Node& transform, End start, const Indices& indices, kernels::Builder& builder) {
+  const pipeline::Transform t = pipeline::Transform::of(transform);
+  kernels::Real weight = 1;
+  for (std::size_t k = 0; t.kind == Kind::r2r && start == End::spectrum && k < t.axes.size(); ++k) {
+    if (reverse_of(t.symmetries[k]) == t.symmetries[k]) continue;
+    const std::optional<std::int64_t> index = unhalved_index(t.symmetries[k], transform.shape[t.axes[k]]);
+    weight = weight * selected(builder, index ? in_range(indices[t.axes[k]], *index, *index + 1) : Flag(false), 1, 0.5);
+  }
+  return weight;
 }
 
 }  // namespace
@@ -119,7 +132,8 @@ Signal JunctionFormula::emit(const Element& element) const {
     const Task& task = tasks->tasks[number];
     const Node& node = graph[task.node];
     if (job == Task::Job::start) {
-      started.push_back(directed(node, task.end, evaluator.value(node.operands[0], here, element.exists)));
+      started.push_back(directed(node, task.end, evaluator.value(node.operands[0], here, element.exists)) *
+                        weight_of(node, task.end, here, builder));
       continue;
     }
     Indices indices = here;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/algorithms/cosine.hpp"
 #include "plan/fusion/pruning.hpp"
 
 namespace whitecap::plan::fusion {
@@ -9,14 +10,26 @@ namespace {
 
 using Job = Task::Job;
 
+/// Whether a cosine or sine transform can be another's steps run backwards.
+bool is_reversible(const pipeline::Transform& t) {
+  return t.kind == Kind::r2r && std::ranges::all_of(t.symmetries, [](Symmetry s) { return reverse_of(s).has_value(); });
+}
+
+bool is_its_own_reverse(const pipeline::Transform& t) {
+  return t.kind == Kind::c2c ||
+         (t.kind == Kind::r2r && std::ranges::all_of(t.symmetries, [](Symmetry s) { return reverse_of(s) == s; }));
+}
+
 Family family_of(const Graph& graph, const Node& node) {
   const pipeline::Transform t = pipeline::Transform::of(node);
   Family family{t.kind == Kind::c2r ? Kind::r2c : t.kind,
                 t.kind == Kind::c2r ? node.shape : graph[node.operands[0]].shape, t.axes};
   family.f64 = node.type.scalar == kernels::Scalar::f64;
   std::sort(family.axes.begin(), family.axes.end() - (is_halved(t.kind) ? 1 : 0));
-  for (const int axis : family.axes)
-    family.symmetries.push_back(t.symmetries[std::ranges::find(t.axes, axis) - t.axes.begin()]);
+  for (const int axis : family.axes) {
+    const Symmetry symmetry = t.symmetries[std::ranges::find(t.axes, axis) - t.axes.begin()];
+    family.symmetries.push_back(is_reversible(t) ? reverse_of(symmetry).value_or(symmetry) : symmetry);
+  }
   return family;
 }
 
@@ -90,15 +103,17 @@ class Lister {
     if (source.readers.empty() || source.readers.back() != reader) source.readers.push_back(reader);
   }
 
-  /// A complex transform can begin at either end, since conjugations are free. So it begins where its input is made.
+  /// A complex transform can begin at either end, since conjugations are free, and so can one of type IV. It begins
+  /// where its input is made.
   void choose_family(Task& start) {
     const Node& node = graph_[start.node];
     const Family family = family_of(graph_, node);
     start.family = static_cast<int>(std::ranges::find(all_.families, family) - all_.families.begin());
     if (start.family == std::ssize(all_.families)) all_.families.push_back(family);
     const pipeline::Transform t = pipeline::Transform::of(node);
-    start.end = t.inverse || t.kind == Kind::c2r ? End::spectrum : End::signal;
-    if (t.kind == Kind::c2c) start.end = end_before(start, start.family).value_or(start.end);
+    start.end =
+        t.inverse || t.kind == Kind::c2r || (is_reversible(t) && !is_its_own_reverse(t)) ? End::spectrum : End::signal;
+    if (is_its_own_reverse(t)) start.end = end_before(start, start.family).value_or(start.end);
   }
 
   [[nodiscard]] std::optional<End> end_before(const Task& task, int family) const {

@@ -9,7 +9,7 @@ namespace whitecap::plan::fusion {
 /// Transforms of one shape and the same axes. They share one packing, which each runs forwards or backwards, so that
 /// the last pass of one can go on as the first pass of the next.
 struct Family {
-  Kind kind = Kind::c2c;  ///< R2C stands for C2R too.
+  Kind kind = Kind::c2c;  ///< R2C stands for C2R too, and type II for type III.
   Shape shape;            ///< Of the signal.
   std::vector<int> axes;  ///< Ascending, but for the halved one, which is last.
   std::vector<Symmetry> symmetries;

@@ -172,8 +172,12 @@ TEST(Derivatives, AndBatchesArePlannedLikeAnyPipeline) {
   for (int seed = 1; seed <= 25; ++seed) {
     const Graph graph = random_program(seed, 500);
     graphs::Mask floating;
-    for (const auto id : graph.inputs)
-      floating.push_back(graph[id].type.is_floating() && size_of(graph[id].type.scalar) > 2);
+    // An input that is rounded has a gradient of a wider type than the arithmetic that makes it.
+    const int widest = save(graph).find("round_to_f32") == std::string::npos ? 8 : 4;
+    for (const auto id : graph.inputs) {
+      const int bytes = size_of(graph[id].type.scalar);
+      floating.push_back(graph[id].type.is_floating() && bytes > 2 && bytes <= widest);
+    }
     EXPECT_LT(try_pipeline(batched(graph, floating, 3), "tiny").error, 16) << "seed " << seed;
     // The inputs have few digits, so terms of a maximum tie, and rounding decides which gets the gradient.
     if (save(graph).find("\nmaximum") != std::string::npos) continue;

@@ -121,6 +121,23 @@ TEST(Fusing, ChainedTransformsOfTwoPassesTakeOneMoreThanTheirNumber) {
   EXPECT_EQ(schedule_on_hopper(graph).passes.size(), 7);
 }
 
+TEST(Fusing, ACosineTransformSharesAPassWithItsInverse) {
+  using enum plan::Symmetry;
+  const auto solved = [](const Shape& shape, const std::vector<plan::Symmetry>& symmetries) {
+    Graph graph;
+    const Value spectrum = transform(input(graph, real32, shape), {{Kind::r2r, false, {0, 1}, symmetries}, {-1, -1}});
+    add_output(transform(spectrum * input(graph, real32, shape), {{Kind::r2r, true, {0, 1}, symmetries}, {-1, -1}}));
+    return graph;
+  };
+  EXPECT_EQ(schedule_on_hopper(solved({2048, 2048}, {dct2, dct2})).passes.size(), 3);
+  for (const std::vector<plan::Symmetry>& symmetries :
+       {std::vector{dct2, dst2}, {dst3, dct3}, {dst2, dct4}, {dst4, dct4}}) {
+    for (const Shape& shape : {Shape{6, 9}, {15, 8, 3}, {74, 2}, {3, 600}, {422, 5}}) {
+      for (const char* place : {"tiny", "tiny-cluster", "sm_90"}) expect_right(solved(shape, symmetries), place, 0);
+    }
+  }
+}
+
 TEST(Fusing, StackedFieldsBecomeChannelsOfOneTile) {
   const plan::Schedule schedule = schedule_on_hopper(advection(256, false));
   EXPECT_THAT(describe(schedule), testing::ContainsRegex("r' map\\*3 [0-9]+r"));

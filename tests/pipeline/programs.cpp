@@ -28,7 +28,7 @@ class Author {
       shape_.insert(shape_.begin(), 2 + below(2));
       for (int& axis : axes_) ++axis;
     }
-    kind_ = one_in(8) ? Kind::r2r : one_in(2) ? Kind::r2c : Kind::c2c;
+    kind_ = one_in(5) ? Kind::r2r : one_in(2) ? Kind::r2c : Kind::c2c;
   }
 
   Graph write() {
@@ -78,7 +78,8 @@ class Author {
     }
     for (const int axis : t.axes) {
       options.lengths.push_back(usual ? shape_[axis] : x->shape[axis] + below(3));
-      t.symmetries.push_back(static_cast<plan::Symmetry>(std::max(below(8), options.lengths.back() == 1 ? 1 : 0)));
+      t.symmetries.push_back(
+          static_cast<plan::Symmetry>(std::max(usual ? symmetry_ : below(8), options.lengths.back() == 1 ? 1 : 0)));
     }
     options.orthogonalize = one_in(2);
     return transform(x, options);
@@ -188,6 +189,7 @@ class Author {
   Shape shape_;
   std::vector<int> axes_;
   Kind kind_;
+  int symmetry_ = below(8);
   Values values_;
 };
 
