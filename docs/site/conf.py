@@ -12,6 +12,7 @@ project = "Whitecap"
 (release,) = re.findall(r"^  VERSION (\S+)$", (ROOT / "CMakeLists.txt").read_text(), re.M)
 root_doc = "README"
 include_patterns = ["README.md", "CHANGELOG.md", "docs/*.md", "docs/site/*.rst"]
+exclude_patterns = [".*", "build*"]
 extensions = ["breathe", "myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx_copybutton"]
 
 html_theme = "furo"
@@ -32,7 +33,6 @@ breathe_default_project = "whitecap"
 breathe_domain_by_extension = {"h": "c"}
 breathe_default_members = ("members", "undoc-members")
 breathe_show_include = False
-suppress_warnings = ["duplicate_declaration.cpp"]  # Each header opens the namespace again.
 
 # With the extension mocked, the manual is rendered without building the library.
 autodoc_mock_imports = ["whitecap._native"]

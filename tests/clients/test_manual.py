@@ -55,6 +55,12 @@ def test_the_readme_lists_every_page():
     assert sorted([*listed, "README"]) == sorted(PAGES)
 
 
+def test_the_site_renders_every_header():
+    pages = "".join(page.read_text() for page in ROOT.glob("docs/site/*.rst"))
+    headers = {path.name for path in ROOT.glob("include/whitecap/*.h*") if path.stem != "whitecap"}
+    assert set(re.findall(r"doxygenfile:: (\S+)", pages)) == {*headers, "mpi.h"}
+
+
 @pytest.mark.parametrize(
     ("language", "code"),
     [pytest.param(language, code, id=f"{page}-{language}") for page, language, code in BLOCKS if "int main" in code],
