@@ -28,11 +28,11 @@ Stages bluestein_stages(Sizes& sizes, const kernels::Butterfly& butterfly, const
   return stages;
 }
 
-Route bluestein_route(Sizes& sizes, const Cuts& cuts, const Core& core, const Surround& surround) {
+Route bluestein_route(Sizes& sizes, const Cuts& cuts, const AxisDft& dft, const OuterSteps& outer) {
   const Sum padded = input_digits(sizes, cuts);
   const std::int64_t period = product_of(cuts);
-  Route route{.stops = {{}}};
-  Stop stop{padded, period, false};
+  Route route{.layouts = {{}}};
+  AxisLayout layout{padded, period, false};
   Sum frequency;
   std::int64_t order = 1;
   for (std::size_t i = 0; i + 1 < cuts.size(); order *= cuts[i++]) {
@@ -44,26 +44,26 @@ Route bluestein_route(Sizes& sizes, const Cuts& cuts, const Core& core, const Su
          .twiddle = Twiddle{.b = Sum(padded.begin() + static_cast<std::ptrdiff_t>(i) + 1, padded.end()),
                             .order = period / order},
          .twiddle_last = true,
-         .spectators = all_but(stop.position, i)});
+         .spectators = all_but(layout.position, i)});
     frequency.push_back({to, order});
-    stop.position[i].digit = to;
-    route.stops.push_back(stop);
+    layout.position[i].digit = to;
+    route.layouts.push_back(layout);
   }
   route.legs.push_back({.length = cuts.back(),
                         .from = padded.back().digit,
-                        .filter = Product{{Sequence::Kind::chirp_spectrum, core.length, period}, frequency},
+                        .filter = Product{{Sequence::Kind::chirp_spectrum, dft.length, period}, frequency},
                         .filter_weight = order,
-                        .spectators = all_but(stop.position, cuts.size() - 1)});
+                        .spectators = all_but(layout.position, cuts.size() - 1)});
   for (std::size_t i = cuts.size() - 1; i-- > 0;) {
-    route.stops.push_back(Stop(route.stops[i + 1]));
+    route.layouts.push_back(AxisLayout(route.layouts[i + 1]));
     route.legs.push_back(adjoint(route.legs[i]));
   }
-  route.stops.emplace_back();
+  route.layouts.emplace_back();
 
-  const Digit spectrum = core.real ? new_digit(sizes, core.length) : surround.to;
-  route.legs.front().before = into_chirp(sizes, surround.from, padded);
+  const Digit spectrum = dft.real ? new_digit(sizes, dft.length) : outer.to;
+  route.legs.front().before = into_chirp(sizes, outer.from, padded);
   route.legs.back().after = out_of_chirp(sizes, padded, spectrum);
-  if (core.real) route.legs.back().after.emplace_back(fold(core.length, 1, {{spectrum}}, surround.to));
+  if (dft.real) route.legs.back().after.emplace_back(fold(dft.length, 1, {{spectrum}}, outer.to));
   return route;
 }
 

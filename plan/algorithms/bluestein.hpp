@@ -17,6 +17,6 @@ Stages bluestein_stages(Sizes& sizes, const kernels::Butterfly& butterfly, const
 
 /// Bluestein across passes. The digits stay where they are, since the way back undoes their order, and the twiddles
 /// are the outer legs' work, since the middle one has two DFTs to do.
-Route bluestein_route(Sizes& sizes, const Cuts& cuts, const Core& core, const Surround& surround);
+Route bluestein_route(Sizes& sizes, const Cuts& cuts, const AxisDft& dft, const OuterSteps& outer);
 
 }  // namespace whitecap::plan

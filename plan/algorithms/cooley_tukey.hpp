@@ -64,6 +64,6 @@ class CooleyTukey {
 
 /// Cooley-Tukey across passes. The first leg moves every digit to where its output will lie, so the others can work
 /// in place. A real first leg keeps half its outputs, and the last folds the spectrum.
-Route cooley_tukey_route(Sizes& sizes, const Cuts& cuts, bool real, bool surrounded, const Surround& surround);
+Route cooley_tukey_route(Sizes& sizes, const Cuts& cuts, bool real, bool surrounded, const OuterSteps& outer);
 
 }  // namespace whitecap::plan

@@ -93,7 +93,7 @@ Form form_of(Symmetry symmetry, std::int64_t n) {
 
 }  // namespace
 
-Core cosine_core(Symmetry symmetry, std::int64_t n) {
+AxisDft cosine_dft(Symmetry symmetry, std::int64_t n) {
   const int type = type_of(symmetry);
   if (type == 1) return {.length = symmetry == Symmetry::dct1 ? 2 * n - 2 : 2 * n + 2, .real = true};
   if (type == 4) return {.length = n % 2 == 0 ? n / 2 : n};
@@ -111,16 +111,16 @@ std::optional<std::int64_t> unhalved_index(Symmetry symmetry, std::int64_t n) {
   return symmetry == Symmetry::dct3 ? n / 2 : n / 2 - 1;
 }
 
-void surround_cosine(Sizes& sizes, Symmetry symmetry, std::int64_t n, Surround& surround) {
+void add_cosine_steps(Sizes& sizes, Symmetry symmetry, std::int64_t n, OuterSteps& outer) {
   const Form form = form_of(symmetry, n);
-  const Sum from{{surround.from}};
-  const Sum to{{surround.to}};
-  surround.input = new_digit(sizes, n);
-  surround.output = new_digit(sizes, n);
-  surround.before.emplace_back(Reindex{.whole = surround.input, .parts = from, .taps = form.gather});
-  if (form.turn_before.length > 1) surround.before.emplace_back(Product{form.turn_before, from});
-  if (form.turn_after.length > 1) surround.after.emplace_back(Product{form.turn_after, to});
-  surround.after.emplace_back(Reindex{.gather = false, .whole = surround.output, .parts = to, .taps = form.scatter});
+  const Sum from{{outer.from}};
+  const Sum to{{outer.to}};
+  outer.input = new_digit(sizes, n);
+  outer.output = new_digit(sizes, n);
+  outer.before.emplace_back(Reindex{.whole = outer.input, .parts = from, .taps = form.gather});
+  if (form.turn_before.length > 1) outer.before.emplace_back(Product{form.turn_before, from});
+  if (form.turn_after.length > 1) outer.after.emplace_back(Product{form.turn_after, to});
+  outer.after.emplace_back(Reindex{.gather = false, .whole = outer.output, .parts = to, .taps = form.scatter});
 }
 
 }  // namespace whitecap::plan

@@ -12,16 +12,16 @@
 namespace whitecap::plan {
 
 /// The DFT that does the work of an axis.
-struct Core {
+struct AxisDft {
   std::int64_t length = 1;
   bool real = false;
   bool adjoint = false;  ///< The axis runs the DFT and all that surrounds it backwards.
 };
 
-Core cosine_core(Symmetry symmetry, std::int64_t n);
+AxisDft cosine_dft(Symmetry symmetry, std::int64_t n);
 
 /// What surrounds a DFT from `from` to `to`, so that the whole takes the digit `input` to `output`.
-struct Surround {
+struct OuterSteps {
   Digit input = kernels::no_digit;
   Steps before;
   Digit from = kernels::no_digit;
@@ -30,8 +30,8 @@ struct Surround {
   Digit output = kernels::no_digit;
 };
 
-/// Fills in the steps and the outer digits around the core's `from` and `to`.
-void surround_cosine(Sizes& sizes, Symmetry symmetry, std::int64_t n, Surround& surround);
+/// Fills in the steps and the outer digits around the DFT's `from` and `to`.
+void add_cosine_steps(Sizes& sizes, Symmetry symmetry, std::int64_t n, OuterSteps& outer);
 
 /// Whether the steps of another symmetry, run backwards, give this one: type II's give type III, and type IV's itself.
 std::optional<Symmetry> reverse_of(Symmetry symmetry);

@@ -9,8 +9,8 @@ void splice(Stages& stages, const Stages& more) {
   stages.insert(stages.end(), more.begin() + 1, more.end());
 }
 
-Convolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, kernels::Product filter,
-                               std::int64_t weight) {
+CyclicConvolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, kernels::Product filter,
+                                     std::int64_t weight) {
   CooleyTukey transform(sizes, radices);
   Stages stages(radices.size());
   for (kernels::Stage& stage : stages) transform.next_in_frequency(stage.steps);

@@ -34,16 +34,16 @@ struct Leg {
 };
 
 /// An axis between two passes.
-struct Stop {
+struct AxisLayout {
   Sum position;
   std::int64_t extent = 1;
   bool fits_output = true;  ///< The output array has a place for each of its values.
 };
 
-/// A stop before each leg, and one after the last.
+/// A layout before each leg, and one after the last.
 struct Route {
   std::vector<Leg> legs;
-  std::vector<Stop> stops;
+  std::vector<AxisLayout> layouts;
 };
 
 /// The lengths of an axis's legs. If their product is more than the DFT's length, it is the period of Bluestein's

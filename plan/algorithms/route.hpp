@@ -7,7 +7,7 @@
 namespace whitecap::plan {
 
 /// The DFT behind an axis of a normalised problem, C2R taken as R2C.
-Core core_of(const Problem& problem, std::size_t axis);
+AxisDft dft_of(const Problem& problem, std::size_t axis);
 
 Route make_route(Sizes& sizes, const Problem& problem, std::size_t axis, const Cuts& cuts);
 

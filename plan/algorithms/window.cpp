@@ -3,15 +3,15 @@
 namespace whitecap::plan {
 
 void trim(Sizes& sizes, Route& route, std::optional<std::int64_t> input, std::optional<std::int64_t> output) {
-  if (input && *input < route.stops.front().extent) {
+  if (input && *input < route.layouts.front().extent) {
     const Digit whole = new_digit(sizes, *input);
-    prepend(route.legs.front().entry, {split(sizes, whole, route.stops.front().position)});
-    route.stops.front() = {{{whole}}, *input};
+    prepend(route.legs.front().entry, {split(sizes, whole, route.layouts.front().position)});
+    route.layouts.front() = {{{whole}}, *input};
   }
-  if (output && *output < route.stops.back().extent) {
+  if (output && *output < route.layouts.back().extent) {
     const Digit whole = new_digit(sizes, *output);
-    route.legs.back().exit.emplace_back(join(sizes, route.stops.back().position, whole));
-    route.stops.back() = {{{whole}}, *output};
+    route.legs.back().exit.emplace_back(join(sizes, route.layouts.back().position, whole));
+    route.layouts.back() = {{{whole}}, *output};
   }
 }
 

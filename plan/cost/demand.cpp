@@ -61,7 +61,7 @@ double common_run(const Pass& pass, const Stage& writer, const Stage& reader) {
 
 }  // namespace
 
-Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, int& channels) {
+StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool& real, int& channels) {
   double elements = 1;
   const std::vector<Digit> held = kernels::held_digits(stage);
   for (const Digit digit : held) elements *= static_cast<double>(pass.sizes[digit]);
@@ -127,7 +127,7 @@ Profile::Work Profile::count(const Pass& pass, const Stage& stage, bool& real, i
   return work;
 }
 
-Profile::Profile(const Pass& pass)
+StageCounts::StageCounts(const Pass& pass)
     : strides_{gathered_strides(pass.input, pass.stages.front().steps),
                gathered_strides(pass.output, kernels::adjoint(pass.stages.back().steps))},
       bypasses_(pass.bypassed_values() > 0) {
@@ -144,7 +144,7 @@ Profile::Profile(const Pass& pass)
   if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
 }
 
-double Profile::run(const Pass& pass, int side) const {
+double StageCounts::run(const Pass& pass, int side) const {
   // A gap no longer than the run is what a fold or a shuffle fills in from the same tile.
   std::int64_t elements = 1;
   for (const Stride& stride : strides_[side]) {
@@ -154,7 +154,7 @@ double Profile::run(const Pass& pass, int side) const {
   return static_cast<double>(elements * (side == 0 ? pass.input : pass.output).element_bytes());
 }
 
-Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
+Traffic StageCounts::traffic(const Pass& pass, int side, int wave) const {
   const kernels::Access& access = side == 0 ? pass.input : pass.output;
   const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
   const std::int64_t element = access.element_bytes();
@@ -225,7 +225,7 @@ Traffic Profile::traffic(const Pass& pass, int side, int wave) const {
   return traffic;
 }
 
-Demand Profile::tile_demand(const Pass& pass, int wave) const {
+Demand StageCounts::tile_demand(const Pass& pass, int wave) const {
   const int scalar = kernels::size_of(pass.precision());
   Demand demand{.blocks = static_cast<double>(pass.tiles() * pass.cluster),
                 .cluster = pass.cluster,
@@ -275,7 +275,7 @@ Demand Profile::tile_demand(const Pass& pass, int wave) const {
   return demand;
 }
 
-void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
+void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const {
   demand.threads = pass.threads;
   const auto waves = static_cast<double>(kernels::ceil_quotient(pass.threads, wave));
   for (std::size_t s = 0; s < stages_.size(); ++s) {
@@ -317,9 +317,9 @@ void Profile::add_threads(Demand& demand, const Pass& pass, int wave) const {
 }
 
 Demand demand_of(const Pass& pass, int wave) {
-  const Profile profile(pass);
-  Demand demand = profile.tile_demand(pass, wave);
-  profile.add_threads(demand, pass, wave);
+  const StageCounts counts(pass);
+  Demand demand = counts.tile_demand(pass, wave);
+  counts.add_threads(demand, pass, wave);
   demand.resident = pass.resident;
   demand.looks_ahead = pass.lookahead > 0;
   return demand;

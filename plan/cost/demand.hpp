@@ -10,9 +10,9 @@ namespace whitecap::plan {
 Demand demand_of(const kernels::Pass& pass, int wave);
 
 /// The part of the count that a pass's widths, threads and cluster do not change.
-class Profile {
+class StageCounts {
  public:
-  explicit Profile(const kernels::Pass& pass);
+  explicit StageCounts(const kernels::Pass& pass);
 
   /// The contiguous bytes of a tile on the input side (0) or the output side (1).
   [[nodiscard]] double run(const kernels::Pass& pass, int side) const;

@@ -5,20 +5,20 @@
 namespace whitecap::plan::cpu {
 
 CosineForm::CosineForm(Symmetry symmetry, std::int64_t n) {
-  const Core core = cosine_core(symmetry, n);
-  kind = !core.real ? Kind::c2c : core.adjoint ? Kind::c2r : Kind::r2c;
-  length = core.length;
+  const AxisDft dft = cosine_dft(symmetry, n);
+  kind = !dft.real ? Kind::c2c : dft.adjoint ? Kind::c2r : Kind::r2c;
+  length = dft.length;
   Sizes sizes;
-  Surround surround{.from = new_digit(sizes, length), .to = new_digit(sizes, length)};
-  surround_cosine(sizes, symmetry, n, surround);
+  OuterSteps outer{.from = new_digit(sizes, length), .to = new_digit(sizes, length)};
+  add_cosine_steps(sizes, symmetry, n, outer);
   const auto read = [](const Steps& steps, std::vector<kernels::Tap>& taps, std::optional<kernels::Product>& turn) {
     for (const kernels::Step& step : steps) {
       if (const auto* reindex = std::get_if<kernels::Reindex>(&step)) taps = reindex->taps;
       if (const auto* product = std::get_if<kernels::Product>(&step)) turn = *product;
     }
   };
-  read(core.adjoint ? kernels::adjoint(surround.after) : surround.before, gather, before);
-  read(core.adjoint ? kernels::adjoint(surround.before) : surround.after, scatter, after);
+  read(dft.adjoint ? kernels::adjoint(outer.after) : outer.before, gather, before);
+  read(dft.adjoint ? kernels::adjoint(outer.before) : outer.after, scatter, after);
 }
 
 std::function<Exact(std::int64_t)> factors_of(const kernels::Product& turn, Scalar precision) {

@@ -15,9 +15,9 @@ bool padding_has_a_price(const Tasks& tasks, int family, const Course& course) {
   if (order.size() < 2 || std::ranges::none_of(tasks.tasks, is_ragged)) return false;
   for (std::size_t v = 0; v < course.passes(); ++v) {
     const auto is_idle = [&](int axis) {
-      const Stop& stop =
-          course.itinerary.boundaries[v].stops[std::ranges::find(course.axes, axis) - course.axes.begin()];
-      return std::ranges::count(course.itinerary.visits[v].idle, stop.position[0].digit) != 0;
+      const AxisLayout& layout =
+          course.sequence.boundaries[v].layouts[std::ranges::find(course.axes, axis) - course.axes.begin()];
+      return std::ranges::count(course.sequence.passes[v].idle, layout.position[0].digit) != 0;
     };
     if (course.passes() > 1 && std::all_of(order.end() - 2, order.end(), is_idle)) return true;
   }
@@ -60,7 +60,7 @@ std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target targ
   std::map<std::size_t, int> taken;
   for (const Packing& packing : all) {
     if (taken[packing.passes.size()]++ >= (packing.cycles < 1.05 * all[0].cycles ? 2 : 1)) continue;
-    course.itinerary = make_itinerary(problem, packing);
+    course.sequence = make_sequence(problem, packing);
     course.packing = packing;
     found.push_back(course);
     if (padding_has_a_price(tasks, number, course)) found.emplace_back(course).padded = false;

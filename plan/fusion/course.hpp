@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/fusion/tasks.hpp"
-#include "plan/search/itinerary.hpp"
+#include "plan/search/sequence.hpp"
 
 namespace whitecap::plan::fusion {
 
@@ -12,11 +12,11 @@ struct Course {
   bool f64 = false;
   bool padded = true;  ///< Between passes, rows start on cache lines. Then no pass can take them as one long row.
   Packing packing;
-  Itinerary itinerary;
-  std::vector<int> axes;   ///< The pipeline's axis for each of the itinerary's. Those of length 1 have none.
+  PassSequence sequence;
+  std::vector<int> axes;   ///< The pipeline's axis for each of the sequence's. Those of length 1 have none.
   std::vector<int> order;  ///< All axes as they lie in memory, the slowest first.
 
-  [[nodiscard]] std::size_t passes() const { return itinerary.visits.size(); }
+  [[nodiscard]] std::size_t passes() const { return sequence.passes.size(); }
 };
 
 /// The likeliest courses of the family of that number, if a tile had only 1 / `crowding` of a block's room, and from 2

@@ -164,30 +164,32 @@ std::vector<kernels::Stream> Drafter::streams() const {
   return all;
 }
 
-Draft Drafter::finish(Sketch sketch, const std::vector<Digit>& named, std::vector<Digit> idle, bool merge_all) {
-  kernels::Pass& pass = sketch.pass;
-  idle = merge(std::move(idle), merge_all);
-  append(idle, named);
-  for (const Digit digit : idle) pass.spectators.push_back({digit});
+Draft Drafter::finish(PassWork work, bool merge_all) {
+  UntiledPass untiled{std::move(work)};
+  kernels::Pass& pass = untiled.pass;
+  std::vector<Digit> spectators = merge(untiled.idle, merge_all);
+  append(spectators, untiled.named);
+  for (const Digit digit : spectators) pass.spectators.push_back({digit});
   pass.sizes = sizes_;
   pass.f64 = f64_;
   pass.input = side(false);
   pass.output = side(true);
-  if (!sketch.legs.empty() && !idle.empty() && target_.dialect == kernels::Dialect::cuda) pass.streams = streams();
+  if (!untiled.legs.empty() && !spectators.empty() && target_.dialect == kernels::Dialect::cuda)
+    pass.streams = streams();
   for (const auto& result : results_) result->coordinates.merged = merged_;
   for (Mapped& mapped : maps_) {
     mapped.formula->coordinates.merged = merged_;
     if (const Traffic& main = largest(mapped, std::nullopt); &main != &mapped.dense)
       mapped.step.strides = address_of(main);
     if (&mapped == &maps_.front()) {
-      prepend(sketch.outer[0], {mapped.step});
+      prepend(untiled.outer[0], {mapped.step});
     } else if (&mapped == &maps_.back()) {
-      sketch.outer[1].emplace_back(mapped.step);
+      untiled.outer[1].emplace_back(mapped.step);
     } else {
-      sketch.turns.push_back(mapped.step);
+      untiled.turns.push_back(mapped.step);
     }
   }
-  draft_.sketch = std::move(sketch);
+  draft_.untiled = std::move(untiled);
   return std::move(draft_);
 }
 

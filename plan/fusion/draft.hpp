@@ -8,7 +8,7 @@
 namespace whitecap::plan::fusion {
 
 struct Draft {
-  Sketch sketch;                ///< With no legs if the pass only has a Map. A reduction's is already tiled.
+  UntiledPass untiled;          ///< With no legs if the pass only has a Map. A reduction's is already tiled.
   std::vector<Operand> arrays;  ///< Those in workspace have numbers, and no offsets yet.
   std::vector<int> scalars;
   double bytes = 0;  ///< About what it moves.
@@ -38,8 +38,8 @@ class Drafter {
   /// One digit that stands for all of these.
   Digit merged(const std::vector<Digit>& digits) { return merge(digits, true)[0]; }
 
-  /// `sketch` has the legs and the steps outside them. Spectators that are `idle` may be merged.
-  Draft finish(Sketch sketch, const std::vector<Digit>& named, std::vector<Digit> idle, bool merge_all = false);
+  /// Idle spectators are merged where their strides allow, or with `merge_all` in any case.
+  Draft finish(PassWork work, bool merge_all = false);
 
  private:
   /// An array as a Map meets it.

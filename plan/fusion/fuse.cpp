@@ -106,13 +106,13 @@ class Search {
         limits_(courses_.size()),
         choices_(courses_.size()) {}
 
-  std::vector<Priced> run() {
+  std::vector<Candidate> run() {
     for (int family = 0; family < std::ssize(courses_); ++family) choose(family);
-    std::vector<Priced> all{outline()};
+    std::vector<Candidate> all{candidate()};
     for (int family = 0; family < std::ssize(courses_); ++family) {
       for (std::size_t other = 1; other < choices_[family].size(); ++other) {
         take(family, other);
-        all.push_back(outline());
+        all.push_back(candidate());
       }
       take(family, 0);
     }
@@ -167,9 +167,9 @@ class Search {
     choices.resize(std::min(choices.size(), kept_));
   }
 
-  Priced outline() {
+  Candidate candidate() {
     Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
-    Outline result{{.workspace_bytes = place_workspace(drafts)}};
+    Candidate result{{.workspace_bytes = place_workspace(drafts)}};
     std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
     double cycles = 0;
     for (std::size_t p = 0; p < tilings.size(); ++p) {
@@ -177,12 +177,13 @@ class Search {
         throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
       cycles += tilings[p].cycles;
       Draft& draft = drafts.passes[p];
-      tilings[p].pass.backwards = draft.sketch.pass.backwards = runs_backwards(p);
+      tilings[p].pass.backwards = draft.untiled.pass.backwards = runs_backwards(p);
       result.schedule.passes.push_back(
           {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});
-      result.sketches.push_back(std::move(draft.sketch));
+      result.untiled_passes.push_back(std::move(draft.untiled));
     }
-    return {std::move(result), cycles};
+    result.cycles = cycles;
+    return result;
   }
 
   std::shared_ptr<const Tasks> tasks_;
@@ -197,20 +198,20 @@ class Search {
 
 }  // namespace
 
-std::vector<Priced> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
-                                 const kernels::Target& target, std::size_t others) {
-  std::vector<Priced> all = Search(make_tasks(cut(graph, strides)), target, others + 1).run();
+std::vector<Candidate> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                    const kernels::Target& target, std::size_t others) {
+  std::vector<Candidate> all = Search(make_tasks(cut(graph, strides)), target, others + 1).run();
   for (const int pieces : {2, 4}) {
     const std::optional<Graph> folded = fold_sums(graph, pieces);
     if (folded) append(all, Search(make_tasks(cut(*folded, strides)), target, others + 1).run());
   }
-  std::ranges::stable_sort(all, {}, &Priced::cycles);
+  std::ranges::stable_sort(all, {}, &Candidate::cycles);
   return all;
 }
 
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target) {
-  return std::move(alternatives(graph, strides, target, 0).front().outline.schedule);
+  return std::move(alternatives(graph, strides, target, 0).front().schedule);
 }
 
 }  // namespace whitecap::plan::fusion

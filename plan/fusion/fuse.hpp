@@ -10,8 +10,9 @@ namespace whitecap::plan::fusion {
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target);
 
-/// That schedule with its sketches, and then dearer ones: up to `others` more choices for each family of transforms.
-std::vector<Priced> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
-                                 const kernels::Target& target, std::size_t others);
+/// That schedule with its untiled passes, and then dearer ones: up to `others` more choices for each family of
+/// transforms.
+std::vector<Candidate> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
+                                    const kernels::Target& target, std::size_t others);
 
 }  // namespace whitecap::plan::fusion

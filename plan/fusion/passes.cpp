@@ -21,34 +21,34 @@ struct Bundle {
   auto operator<=>(const Bundle&) const = default;
 };
 
-/// A visit of a family's course, as one pass runs it.
+/// A pass of a family's course, as one pass runs it.
 struct Traversal {
   const Course& course;
-  std::size_t visit;
+  std::size_t pass;
   bool backwards;  ///< At first: a pass turns round at each junction within it.
   Sizes sizes;
   Box domain;  ///< By axis, where the indices begin that the pass has any work for.
 
   /// Where the pass is after so many runs of the legs.
-  [[nodiscard]] std::size_t boundary(std::size_t runs) const { return visit + (backwards == (runs % 2 == 0) ? 1 : 0); }
+  [[nodiscard]] std::size_t boundary(std::size_t runs) const { return pass + (backwards == (runs % 2 == 0) ? 1 : 0); }
 
   /// The steps that lead from a run's legs to that boundary.
   [[nodiscard]] Steps steps_to(std::size_t b) const {
-    const auto& outer = course.itinerary.visits[visit].sketch.outer;
-    return b > visit ? outer[1] : kernels::adjoint(outer[0]);
+    const auto& outer = course.sequence.passes[pass].outer;
+    return b > pass ? outer[1] : kernels::adjoint(outer[0]);
   }
 
   [[nodiscard]] Coordinates coordinates(std::size_t b) const {
     Coordinates result{std::vector<Sum>(domain.size()), domain};
     for (std::size_t k = 0; k < course.axes.size(); ++k)
-      result.positions[course.axes[k]] = course.itinerary.boundaries[b].stops[k].position;
+      result.positions[course.axes[k]] = course.sequence.boundaries[b].layouts[k].position;
     return result;
   }
 
   /// Whether an axis is one digit that the pass does nothing to.
   [[nodiscard]] bool is_idle(int axis) const {
-    const Sum position = coordinates(visit).positions[axis];
-    return position.size() == 1 && std::ranges::count(course.itinerary.visits[visit].idle, position[0].digit) != 0;
+    const Sum position = coordinates(pass).positions[axis];
+    return position.size() == 1 && std::ranges::count(course.sequence.passes[pass].idle, position[0].digit) != 0;
   }
 
   /// Leaves out the lines that are all padding, or that nothing reads.
@@ -56,23 +56,23 @@ struct Traversal {
     for (const int axis : course.axes) {
       if (!is_idle(axis)) continue;
       domain[axis] = box[axis];
-      sizes[coordinates(visit).positions[axis][0].digit] = box[axis].length();
+      sizes[coordinates(pass).positions[axis][0].digit] = box[axis].length();
     }
   }
 
   /// Where the pass puts a reduction whose result has that shape, or one element in any shape.
   [[nodiscard]] Results results(const Shape& shape) const {
     Results found{{std::vector<Sum>(shape.size()), Box(shape.size())}};
-    std::vector<Digit> spectators = course.itinerary.visits[visit].named;
-    append(spectators, course.itinerary.visits[visit].idle);
+    std::vector<Digit> spectators = course.sequence.passes[pass].named;
+    append(spectators, course.sequence.passes[pass].idle);
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
       if (shape[axis] == 1) continue;
-      found.kept.positions[axis] = coordinates(visit).positions[axis];
+      found.kept.positions[axis] = coordinates(pass).positions[axis];
       found.kept.domain[axis] = domain[axis];
       std::erase(spectators, found.kept.positions[axis][0].digit);
     }
     // A tile is wide along the axis that is fastest in memory.
-    const Sum fastest = coordinates(visit).positions[course.order.back()];
+    const Sum fastest = coordinates(pass).positions[course.order.back()];
     std::ranges::stable_partition(spectators, [&](Digit digit) { return contains(fastest, digit); });
     for (const Digit digit : spectators)
       found.partial.push_back({digit, std::exchange(found.count, found.count * sizes[digit])});
@@ -147,7 +147,7 @@ class Passes {
   [[nodiscard]] Box box_of(Bundle bundle, std::size_t b) const {
     const Junction& from = junctions_.all[bundle.from];
     const Course& course = courses_[from.family];
-    const std::vector<Boundary>& boundaries = course.itinerary.boundaries;
+    const std::vector<Boundary>& boundaries = course.sequence.boundaries;
     const std::vector<int> starts = members_of(bundle);
     std::vector<int> finishes = starts;
     for (int& task : finishes) ++task;
@@ -155,14 +155,14 @@ class Passes {
     if (from.end == End::spectrum) std::swap(ends[0], ends[1]);
     Box box(course.order.size(), {0, 1});
     for (std::size_t k = 0; k < course.axes.size(); ++k) {
-      const Stop& stop = boundaries[b].stops[k];
+      const AxisLayout& layout = boundaries[b].layouts[k];
       const auto is_as = [&](const Boundary& end) {
-        return stop.position.size() == 1 && contains(end.stops[k].position, stop.position[0].digit);
+        return layout.position.size() == 1 && contains(end.layouts[k].position, layout.position[0].digit);
       };
       const int axis = course.axes[k];
       box[axis] = is_as(boundaries.front())  ? ends[0][axis]
                   : is_as(boundaries.back()) ? ends[1][axis]
-                                             : Range{0, stop.extent};
+                                             : Range{0, layout.extent};
     }
     box.insert(box.begin(), {0, std::ssize(starts)});
     return box;
@@ -171,26 +171,26 @@ class Passes {
   /// Whether each tile would write the very places that it has read.
   static bool works_in_place(const Traversal& traversal, const Stored& read, std::size_t b, const Stored& written,
                              std::size_t c) {
-    const auto& boundaries = traversal.course.itinerary.boundaries;
-    const Visit& visit = traversal.course.itinerary.visits[traversal.visit];
+    const auto& boundaries = traversal.course.sequence.boundaries;
+    const PassWork& work = traversal.course.sequence.passes[traversal.pass];
     const auto alike = [&](const kernels::Term& x, const kernels::Term& y) {
-      const auto is_named = [&](Digit digit) { return std::ranges::count(visit.named, digit) != 0; };
+      const auto is_named = [&](Digit digit) { return std::ranges::count(work.named, digit) != 0; };
       return x.weight == y.weight && traversal.sizes[x.digit] == traversal.sizes[y.digit] &&
              (x.digit == y.digit || (!is_named(x.digit) && !is_named(y.digit)));
     };
-    const auto same_places = [&](const Stop& x, const Stop& y) {
+    const auto same_places = [&](const AxisLayout& x, const AxisLayout& y) {
       return std::ranges::equal(x.position, y.position, alike);
     };
     return traversal.steps_to(b).empty() && read.type == written.type && read.box[0].end >= written.box[0].end &&
            std::equal(read.box.begin() + 1, read.box.end(), written.box.begin() + 1) && traversal.steps_to(c).empty() &&
-           std::ranges::equal(boundaries[b].stops, boundaries[c].stops, same_places);
+           std::ranges::equal(boundaries[b].layouts, boundaries[c].layouts, same_places);
   }
 
   /// Gives a bundle the array that a pass writes. That is one of those in `read`, if it can be.
   const Located& destination(Bundle bundle, const Traversal& traversal, std::size_t runs, std::vector<Located>& read) {
     const std::size_t b = traversal.boundary(runs);
     Located& located = bundles_[{bundle, b}] =
-        arrays_.new_array(!traversal.course.itinerary.boundaries[b].real, traversal.course.f64, box_of(bundle, b),
+        arrays_.new_array(!traversal.course.sequence.boundaries[b].real, traversal.course.f64, box_of(bundle, b),
                           behind_channels(traversal.course.order), traversal.course.padded);
     const auto source = std::ranges::find_if(read, [&](const Located& other) {
       return works_in_place(traversal, other.array, traversal.boundary(0), located.array, b);
@@ -210,7 +210,7 @@ class Passes {
     const std::size_t b = traversal.boundary(runs);
     const auto starting = static_cast<int>(with_job(all_, junctions_.all[junction], Job::start).size());
     drafter.add(arrays_.formula_of(junction, traversal.coordinates(b), drafter), starting,
-                traversal.course.itinerary.boundaries[b].real, traversal.course.order,
+                traversal.course.sequence.boundaries[b].real, traversal.course.order,
                 runs > 0 && starting > 0 ? traversal.steps_to(b) : Steps());
     for (const int t : with_job(all_, junctions_.all[junction], Job::reduce)) {
       if (auto partials = add_reduction(arrays_, t, traversal.results(graph_[all_.tasks[t].node].shape), drafter))
@@ -226,24 +226,24 @@ class Passes {
     const auto formula =
         std::make_shared<Transfer>(std::move(channels), runs > 0 ? Transfer::Way::store : Transfer::Way::load,
                                    traversal.coordinates(b), std::move(counter));
-    drafter.add(formula, count, traversal.course.itinerary.boundaries[b].real, behind_channels(traversal.course.order));
+    drafter.add(formula, count, traversal.course.sequence.boundaries[b].real, behind_channels(traversal.course.order));
   }
 
   // Passes.
 
-  [[nodiscard]] Traversal traversal_of(int family, std::size_t visit, bool backwards) const {
+  [[nodiscard]] Traversal traversal_of(int family, std::size_t pass, bool backwards) const {
     const Course& course = courses_[family];
-    return {course, visit, backwards, course.itinerary.sizes, Box(course.order.size())};
+    return {course, pass, backwards, course.sequence.sizes, Box(course.order.size())};
   }
 
   void finish(const Traversal& traversal, std::size_t runs, Drafter& drafter,
               const std::vector<Digit>& more_idle = {}) {
-    Visit visit = traversal.course.itinerary.visits[traversal.visit];
-    visit.sketch.adjoint = traversal.backwards;
-    visit.sketch.outer = {kernels::adjoint(traversal.steps_to(traversal.boundary(0))),
-                          traversal.steps_to(traversal.boundary(runs))};
-    append(visit.idle, more_idle);
-    passes_.push_back(drafter.finish(std::move(visit.sketch), visit.named, visit.idle));
+    PassWork work = traversal.course.sequence.passes[traversal.pass];
+    work.adjoint = traversal.backwards;
+    work.outer = {kernels::adjoint(traversal.steps_to(traversal.boundary(0))),
+                  traversal.steps_to(traversal.boundary(runs))};
+    append(work.idle, more_idle);
+    passes_.push_back(drafter.finish(std::move(work)));
     passes_.back().course = traversal.course.number;
     for (const auto& [task, partials] : std::exchange(unfinished_, {}))
       append(passes_, reduction_passes(arrays_, task, partials, target_));
@@ -259,7 +259,7 @@ class Passes {
     }
     Drafter drafter(box.empty() ? Sizes{1} : lengths_of(box), f64, target_);
     drafter.add(arrays_.formula_of(junction, coordinates, drafter), 0, false, order);
-    passes_.push_back(drafter.finish({}, {}, digits, true));
+    passes_.push_back(drafter.finish({.idle = digits}, true));
   }
 
   void add_without_transforms(int junction) {

@@ -79,15 +79,14 @@ std::optional<Located> add_pass(Arrays& arrays, int task, const Shape& shape, co
   std::optional<Located> partials = add_reduction(arrays, task, results, drafter);
 
   const Sum parts{{lane}, {round, block.lanes}, {part, block.lanes * block.rounds}};
-  Sketch sketch;
-  sketch.outer[0] = {
+  PassWork work{.named = adjacent ? std::vector{part, line} : std::vector{line, part}};
+  work.outer[0] = {
       kernels::Reindex{.whole = term, .parts = parts, .taps = {{.end = pipeline::elements(shape) / count}}}};
-  Draft& draft =
-      passes.emplace_back(drafter.finish(sketch, adjacent ? std::vector{part, line} : std::vector{line, part}, {}));
-  kernels::Pass& pass = draft.sketch.pass;
+  Draft& draft = passes.emplace_back(drafter.finish(work));
+  kernels::Pass& pass = draft.untiled.pass;
   pass.spectators[adjacent ? 1 : 0].width = block.width;
   pass.threads = static_cast<int>(block.width * block.lanes);
-  pass.stages = {{draft.sketch.outer[0], {adjacent ? lane : line, adjacent ? line : lane, round, part}}};
+  pass.stages = {{draft.untiled.outer[0], {adjacent ? lane : line, adjacent ? line : lane, round, part}}};
   return partials;
 }
 

@@ -14,10 +14,10 @@ constexpr std::size_t most_packings = 3;
 constexpr double plausible = 1.3;
 
 /// The best of each shape of block, since the model's errors are alike within one.
-std::vector<kernels::Pass> varied_tilings(const Sketch& sketch, const kernels::Target& target, const kernels::Pass& own,
-                                          std::size_t count) {
+std::vector<kernels::Pass> varied_tilings(const UntiledPass& untiled, const kernels::Target& target,
+                                          const kernels::Pass& own, std::size_t count) {
   std::map<std::array<std::size_t, 3>, std::pair<double, kernels::Pass>> shapes;
-  for_each_tiling(sketch, target, [&](const kernels::Pass& pass, const Demand& demand) {
+  for_each_tiling(untiled, target, [&](const kernels::Pass& pass, const Demand& demand) {
     const double cost = cycles(demand, target);
     const std::array<std::size_t, 3> shape{pass.stages.size(), static_cast<std::size_t>(pass.threads),
                                            static_cast<std::size_t>(pass.cluster)};
@@ -40,18 +40,17 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
                                       std::size_t tilings) {
   if (is_empty(problem)) return {};
   const Choices usual = choices_of(make_schedule(problem, target, request));
-  std::vector<Priced> found = search(normalised(problem), target, request, wide);
+  std::vector<Candidate> found = search(normalised(problem), target, request, wide);
   std::stable_partition(found.begin(), found.end(),
-                        [&](const Priced& p) { return choices_of(p.outline.schedule) == usual; });
+                        [&](const Candidate& p) { return choices_of(p.schedule) == usual; });
   found.resize(std::min(found.size(), most_packings));
   std::vector<Alternative> all;
-  for (const Priced& priced : found) {
-    const Outline& outline = priced.outline;
+  for (const Candidate& candidate : found) {
     Alternative& alternative = all.emplace_back();
-    alternative.schedule = outline.schedule;
-    for (std::size_t p = 0; p < outline.sketches.size(); ++p) {
+    alternative.schedule = candidate.schedule;
+    for (std::size_t p = 0; p < candidate.untiled_passes.size(); ++p) {
       alternative.tilings.push_back(
-          varied_tilings(outline.sketches[p], target, outline.schedule.passes[p].pass, tilings));
+          varied_tilings(candidate.untiled_passes[p], target, candidate.schedule.passes[p].pass, tilings));
     }
   }
   return all;
@@ -60,19 +59,18 @@ std::vector<Alternative> alternatives(const Problem& problem, const kernels::Tar
 std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
                                const Choices& passes) {
   if (is_empty(problem)) return std::nullopt;
-  for (Priced& priced : search(normalised(problem), target, request, wide)) {
-    Outline& outline = priced.outline;
-    bool matches = outline.sketches.size() == passes.size();
+  for (Candidate& candidate : search(normalised(problem), target, request, wide)) {
+    bool matches = candidate.untiled_passes.size() == passes.size();
     for (std::size_t p = 0; p < passes.size() && matches; ++p) {
       matches = false;
-      for_each_tiling(outline.sketches[p], target,
-                      [&, &found = outline.schedule.passes[p].pass](const kernels::Pass& pass, const Demand&) {
+      for_each_tiling(candidate.untiled_passes[p], target,
+                      [&, &found = candidate.schedule.passes[p].pass](const kernels::Pass& pass, const Demand&) {
                         if (matches || pass.threads != passes[p].threads || choice_of(pass) != passes[p]) return;
                         found = pass;
                         matches = true;
                       });
     }
-    if (matches) return std::move(outline.schedule);
+    if (matches) return std::move(candidate.schedule);
   }
   return std::nullopt;
 }

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
-#include "plan/search/itinerary.hpp"
+#include "plan/search/sequence.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -48,29 +48,29 @@ void add_merged_spectators(kernels::Pass& pass, std::vector<Digit> digits) {
   }
 }
 
-class Outliner {
+class BufferChooser {
  public:
-  Outliner(const Problem& problem, const Packing& packing, const Request& request)
+  BufferChooser(const Problem& problem, const Packing& packing, const Request& request)
       : problem_(problem),
         request_(request),
         axes_(all_axes(problem)),
         home_(problem.kind == Kind::c2r ? Store::input : Store::output),
-        way_(make_itinerary(problem, packing)) {}
+        sequence_(make_sequence(problem, packing)) {}
 
-  Outline run() {
+  Candidate run() {
     if (!assign_stores()) {
       // One pass cannot rearrange an array in place, so a second one copies it back.
-      way_.add_copy();
+      sequence_.add_copy();
       assign_stores();
     }
-    Outline outline;
-    outline.schedule.loop = cut_batch();
-    outline.schedule.workspace_bytes = workspace_bytes();
-    for (std::size_t p = 0; p < way_.visits.size(); ++p) {
-      outline.sketches.push_back(sketch(p));
-      outline.schedule.passes.push_back({{}, place(p), place(p + 1)});
+    Candidate candidate;
+    candidate.schedule.loop = cut_batch();
+    candidate.schedule.workspace_bytes = workspace_bytes();
+    for (std::size_t p = 0; p < sequence_.passes.size(); ++p) {
+      candidate.untiled_passes.push_back(untiled(p));
+      candidate.schedule.passes.push_back({{}, place(p), place(p + 1)});
     }
-    return outline;
+    return candidate;
   }
 
  private:
@@ -79,7 +79,7 @@ class Outliner {
   /// An axis's room in workspace. With no input to match, the halved axis may as well end on a sector.
   [[nodiscard]] std::int64_t pitch(std::size_t b, std::size_t axis) const {
     const bool padded = problem_.no_input && axis + 1 == problem_.axes.size();
-    return kernels::round_up(way_.boundaries[b].stops[axis].extent, padded ? 4 : 1);
+    return kernels::round_up(sequence_.boundaries[b].layouts[axis].extent, padded ? 4 : 1);
   }
 
   /// Each axis's stride in a store. Workspace is dense, with its axes in the order of the complex side's array.
@@ -98,11 +98,11 @@ class Outliner {
   }
 
   [[nodiscard]] Access access(std::size_t b, Store store) const {
-    Access access{.scalar = kernels::working_precision(problem_.precision), .real = way_.boundaries[b].real};
+    Access access{.scalar = kernels::working_precision(problem_.precision), .real = sequence_.boundaries[b].real};
     if (store < Store::workspace) access = format(problem_, side_of(store));
     const std::vector<std::int64_t> by_axis = strides(b, store);
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      add_axis(access, way_.boundaries[b].stops[axis].position, by_axis[axis]);
+      add_axis(access, sequence_.boundaries[b].layouts[axis].position, by_axis[axis]);
     return access;
   }
 
@@ -113,13 +113,13 @@ class Outliner {
       const std::int64_t stride = weight_of(read.address, digit) * read.element_bytes();
       if (!contains(read.address, digit) || stride != weight_of(written.address, digit) * written.element_bytes())
         return false;
-      pieces.push_back({way_.sizes[digit], stride});
+      pieces.push_back({sequence_.sizes[digit], stride});
     }
     const auto footprint = [&](const Access& access) {
       Footprint bytes{.element_bytes = access.element_bytes()};
       for (const auto& [digit, weight] : access.address) {
         if (std::count(apart.begin(), apart.end(), digit) == 0)
-          bytes.axes.push_back({way_.sizes[digit], weight * bytes.element_bytes});
+          bytes.axes.push_back({sequence_.sizes[digit], weight * bytes.element_bytes});
       }
       return bytes;
     };
@@ -128,18 +128,18 @@ class Outliner {
 
   [[nodiscard]] bool can_run(std::size_t p, Store from, Store to) const {
     if (from != to && (!request_.in_place || from != Store::input || to != Store::output)) return true;
-    std::vector<Digit> spectators = way_.visits[p].named;
-    append(spectators, way_.visits[p].idle);
+    std::vector<Digit> spectators = sequence_.passes[p].named;
+    append(spectators, sequence_.passes[p].idle);
     return works_in_place(access(p, from), access(p + 1, to), spectators);
   }
 
   /// Whether the complex side's array may serve as scratch, and has a place for each value at full precision.
   [[nodiscard]] bool home_can_hold(std::size_t b) const {
-    const Boundary& boundary = way_.boundaries[b];
+    const Boundary& boundary = sequence_.boundaries[b];
     const Access home = format(problem_, side_of(home_));
     const std::vector<Extent> room = extents(problem_, side_of(home_));
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-      if (!boundary.stops[axis].fits_output || boundary.stops[axis].extent > room[axis].length) return false;
+      if (!boundary.layouts[axis].fits_output || boundary.layouts[axis].extent > room[axis].length) return false;
     }
     if (home.real != boundary.real || home.scalar != kernels::working_precision(problem_.precision)) return false;
     return home_ == Store::output ||
@@ -161,7 +161,7 @@ class Outliner {
   }
 
   bool assign_stores() {
-    stores_.assign(way_.boundaries.size(), Store::output);
+    stores_.assign(sequence_.boundaries.size(), Store::output);
     stores_[0] = Store::input;
     for (const Store last : {home_, Store::workspace, Store::second_workspace}) {
       std::vector<std::array<bool, 4>> failed(stores_.size());
@@ -192,11 +192,13 @@ class Outliner {
     return second == 0 ? bytes_in(Store::workspace) : second_workspace_offset() + second;
   }
 
-  [[nodiscard]] Digit batch_digit(std::size_t axis) const { return way_.boundaries[0].stops[axis].position[0].digit; }
+  [[nodiscard]] Digit batch_digit(std::size_t axis) const {
+    return sequence_.boundaries[0].layouts[axis].position[0].digit;
+  }
 
   void resize_counted_axis(std::int64_t entries) {
-    way_.sizes[batch_digit(counted_axis_)] = entries;
-    for (Boundary& boundary : way_.boundaries) boundary.stops[counted_axis_].extent = entries;
+    sequence_.sizes[batch_digit(counted_axis_)] = entries;
+    for (Boundary& boundary : sequence_.boundaries) boundary.layouts[counted_axis_].extent = entries;
   }
 
   /// Chooses the batch axis whose length is an argument of the kernels, and cuts it if the workspace is too large.
@@ -209,7 +211,7 @@ class Outliner {
     for (std::size_t axis = slowest; axis < axes_.size() && workspace_bytes() > limit; ++axis) {
       if (axes_[axis].length <= longest) continue;
       if (request_.in_place &&
-          !works_in_place(access(0, Store::input), access(way_.visits.size(), Store::output), {batch_digit(axis)}))
+          !works_in_place(access(0, Store::input), access(sequence_.passes.size(), Store::output), {batch_digit(axis)}))
         continue;
       longest = axes_[axis].length;
       counted_axis_ = axis;
@@ -244,7 +246,7 @@ class Outliner {
   [[nodiscard]] std::vector<Sum> hook_indices(std::size_t b) const {
     std::vector<Sum> indices(std::ranges::max(axes_, {}, &Axis::number).number + 1);
     for (std::size_t axis = 0; axis < axes_.size(); ++axis)
-      indices[axes_[axis].number] = way_.boundaries[b].stops[axis].position;
+      indices[axes_[axis].number] = sequence_.boundaries[b].layouts[axis].position;
     return indices;
   }
 
@@ -255,11 +257,11 @@ class Outliner {
     return bytes <= short_transform;
   }
 
-  [[nodiscard]] Sketch sketch(std::size_t p) const {
-    const Visit& visit = way_.visits[p];
-    Sketch sketch = visit.sketch;
-    kernels::Pass& pass = sketch.pass;
-    pass.sizes = way_.sizes;
+  [[nodiscard]] UntiledPass untiled(std::size_t p) const {
+    const PassWork& work = sequence_.passes[p];
+    UntiledPass untiled{work};
+    kernels::Pass& pass = untiled.pass;
+    pass.sizes = sequence_.sizes;
     pass.backwards = runs_backwards(p) && is_short();
     pass.input = access(p, stores_[p]);
     pass.output = access(p + 1, stores_[p + 1]);
@@ -268,13 +270,13 @@ class Outliner {
       pass.input.absent = problem_.no_input;
       if (problem_.load_hook) pass.input.hook_indices = hook_indices(p);
     }
-    if (p + 1 == way_.visits.size()) {
+    if (p + 1 == sequence_.passes.size()) {
       pass.output.scaled = true;
       if (problem_.store_hook) pass.output.hook_indices = hook_indices(p + 1);
     }
 
-    std::vector<Digit> named = visit.named;
-    std::vector<Digit> idle = visit.idle;
+    std::vector<Digit> named = work.named;
+    std::vector<Digit> idle = work.idle;
     pass.counted = counted_axis_ != 0;
     if (pass.counted) std::erase(idle, batch_digit(counted_axis_));
     if (!pass.input.hook_indices.empty() || !pass.output.hook_indices.empty()) {
@@ -284,22 +286,22 @@ class Outliner {
     }
     if (pass.counted) named.push_back(batch_digit(counted_axis_));
     for (const Digit digit : named) pass.spectators.push_back({digit});
-    return sketch;
+    return untiled;
   }
 
   const Problem& problem_;
   const Request& request_;
   std::vector<Axis> axes_;
   Store home_;
-  Itinerary way_;
+  PassSequence sequence_;
   std::vector<Store> stores_;     ///< By boundary.
   std::size_t counted_axis_ = 0;  ///< 0, which is never a batch axis, for none.
 };
 
 }  // namespace
 
-Outline make_outline(const Problem& problem, const Packing& packing, const Request& request) {
-  return Outliner(problem, packing, request).run();
+Candidate choose_buffers(const Problem& problem, const Packing& packing, const Request& request) {
+  return BufferChooser(problem, packing, request).run();
 }
 
 }  // namespace whitecap::plan

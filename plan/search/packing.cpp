@@ -68,7 +68,7 @@ class Search {
         most_elements_(target.shared_bytes * target.max_cluster / element_bytes_) {
     for (const Axis& axis : problem.batch) elements_ *= static_cast<double>(axis.length);
     for (const Axis& axis : problem.axes) {
-      cores_.push_back(core_of(problem, cores_.size()));
+      dfts_.push_back(dft_of(problem, dfts_.size()));
       elements_ *= static_cast<double>(axis.length);
     }
     if (has_real_signal(problem.kind)) elements_ /= 2;
@@ -77,7 +77,7 @@ class Search {
   std::vector<Packing> run(bool cut_freely) {
     cut_freely_ = cut_freely;
     best_.clear();
-    return best(cores_.size(), 0);
+    return best(dfts_.size(), 0);
   }
 
  private:
@@ -158,7 +158,7 @@ class Search {
     return static_cast<double>(std::max(std::abs(a.input_stride), std::abs(a.output_stride))) <= 2 * elements + 2;
   }
 
-  static void offer(Packings& best, const std::vector<Share>& pass, double cost, const Packings& continuations) {
+  static void offer(Packings& best, const std::vector<LegLength>& pass, double cost, const Packings& continuations) {
     for (const Packing& rest : continuations) {
       const double total = cost + rest.cycles;
       if (total == impossible || (best.size() == beam && total >= best.back().cycles)) return;
@@ -181,9 +181,9 @@ class Search {
     const auto [entry, fresh] = best_.try_emplace({done, left <= 1 ? 0 : left});
     if (!fresh) return entry->second;
     const std::size_t axis = left <= 1 ? done - 1 : done;
-    std::vector<Share> pass;
-    extend(entry->second, pass, {}, axis, left <= 1 ? cores_[axis].length : left);
-    if (left <= 1 && !is_smooth(cores_[axis].length)) {
+    std::vector<LegLength> pass;
+    extend(entry->second, pass, {}, axis, left <= 1 ? dfts_[axis].length : left);
+    if (left <= 1 && !is_smooth(dfts_[axis].length)) {
       for (const Period& period : convolutions(axis)) {
         for (const Packing& packing : period.best) {
           offer(entry->second, packing.passes[0], 0,
@@ -195,19 +195,19 @@ class Search {
   }
 
   /// Tries each leg of `axis` in a pass that already has `tile`. Only plain axes share a pass while they are cut.
-  void extend(Packings& found, std::vector<Share>& pass, const Tile& tile, std::size_t axis, std::int64_t left) {
-    const Core& core = cores_[axis];
-    const bool begun = left < core.length;
-    const bool plain = !core.real && problem_.kind != Kind::r2r;
+  void extend(Packings& found, std::vector<LegLength>& pass, const Tile& tile, std::size_t axis, std::int64_t left) {
+    const AxisDft& dft = dfts_[axis];
+    const bool begun = left < dft.length;
+    const bool plain = !dft.real && problem_.kind != Kind::r2r;
     const bool may_cut =
         (plain || pass.empty()) &&
-        (cut_freely_ || begun || (pass.empty() && estimate(with_leg({}, left, core.real, true)) == impossible));
+        (cut_freely_ || begun || (pass.empty() && estimate(with_leg({}, left, dft.real, true)) == impossible));
     for (const std::int64_t length : divisors(left)) {
       if (tile.elements * static_cast<double>(length) > 2 * most_elements_) break;
       if (length < left && (length == 1 || !may_cut)) continue;
-      const bool real = core.real && !begun;
-      Tile larger = with_leg(tile, length, real && axis + 1 == cores_.size(), !plain);
-      if (length == core.length && continues_run(axis, tile.run)) larger.run = larger.elements;
+      const bool real = dft.real && !begun;
+      Tile larger = with_leg(tile, length, real && axis + 1 == dfts_.size(), !plain);
+      if (length == dft.length && continues_run(axis, tile.run)) larger.run = larger.elements;
       if (begun) larger.arithmetic += 8;
       // The passes after a real leg carry its two self-mirrored outputs in full.
       const double surplus = real && length < left ? 1 + 4.0 / static_cast<double>(length) : 1;
@@ -215,7 +215,7 @@ class Search {
       if (const double cost = estimate(larger); cost < impossible) {
         offer(found, pass, cost * surplus, best(axis, left / length));
         if (length == left && axis > 0 && (plain || !begun))
-          extend(found, pass, larger, axis - 1, cores_[axis - 1].length);
+          extend(found, pass, larger, axis - 1, dfts_[axis - 1].length);
       }
       pass.pop_back();
     }
@@ -226,11 +226,11 @@ class Search {
     const Packings& rest = best(axis, 0);
     std::vector<Period>& periods = periods_[axis];
     if (periods.empty()) {
-      for (const std::int64_t length : chirp_periods(cores_[axis].length)) periods.push_back({length});
+      for (const std::int64_t length : chirp_periods(dfts_[axis].length)) periods.push_back({length});
     }
     if (periods[0].rest == rest) return periods;
     constexpr std::int64_t long_enough_for_a_thread = 1024;
-    const std::int64_t grain = cores_[axis].length < long_enough_for_a_thread ? std::ssize(periods) : 1;
+    const std::int64_t grain = dfts_[axis].length < long_enough_for_a_thread ? std::ssize(periods) : 1;
     kernels::parallel_for(std::ssize(periods), grain, [&](std::int64_t begin, std::int64_t end) {
       for (Period& period : std::span(periods).subspan(begin, end - begin)) {
         if (!period.rest) period.legs = legs_of(axis, period.length);
@@ -242,8 +242,8 @@ class Search {
   }
 
   [[nodiscard]] std::vector<Period::Leg> legs_of(std::size_t axis, std::int64_t period) const {
-    const double volume = elements_ * (cores_[axis].real ? 2 : 1) * static_cast<double>(period) /
-                          static_cast<double>(cores_[axis].length);
+    const double volume =
+        elements_ * (dfts_[axis].real ? 2 : 1) * static_cast<double>(period) / static_cast<double>(dfts_[axis].length);
     std::vector<Period::Leg> legs;
     for (const std::int64_t length : kernels::divisors(period)) {
       if (static_cast<double>(length) > most_elements_) break;
@@ -299,7 +299,7 @@ class Search {
   double element_bytes_;
   double most_elements_;
   double elements_ = 1;
-  std::vector<Core> cores_;
+  std::vector<AxisDft> dfts_;
   Packings finished_{{}};
   std::map<std::pair<std::size_t, std::int64_t>, Packings> best_;
   std::map<Tile, double> estimates_;

@@ -7,16 +7,16 @@
 namespace whitecap::plan {
 
 /// The length of an axis's next leg.
-struct Share {
+struct LegLength {
   std::size_t axis = 0;
   std::int64_t length = 1;
 
-  bool operator==(const Share&) const = default;
+  bool operator==(const LegLength&) const = default;
 };
 
 struct Packing {
-  std::vector<std::vector<Share>> passes;  ///< Without the way back of a long Bluestein, which is implied.
-  double cycles = 0;                       ///< A rough estimate.
+  std::vector<std::vector<LegLength>> passes;  ///< Without the way back of a long Bluestein, which is implied.
+  double cycles = 0;                           ///< A rough estimate.
 
   bool operator==(const Packing&) const = default;
 };

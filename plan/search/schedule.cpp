@@ -38,7 +38,7 @@ void give_operands(const ScheduledPass& pass, const Operands& operands, kernels:
 Schedule make_schedule(const Problem& problem, const kernels::Target& target, const Request& request) {
   check_placement(problem, request);
   if (is_empty(problem)) return {};
-  return std::move(search(normalised(problem), target, request).front().outline.schedule);
+  return std::move(search(normalised(problem), target, request).front().schedule);
 }
 
 void launch_all(const Schedule& schedule, const Operands& operands, const Launcher& launch) {

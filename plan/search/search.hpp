@@ -5,12 +5,6 @@
 
 namespace whitecap::plan {
 
-struct Priced {
-  Outline outline;  ///< With the cheapest tiling of each sketch in its schedule.
-  double cycles = 0;
-  std::size_t packed_passes = 0;
-};
-
 /// How many packings are tiled, and how far their rough estimates may lie above the best one's.
 struct Breadth {
   std::size_t packings = 3;
@@ -18,7 +12,7 @@ struct Breadth {
 };
 
 /// The ways to do a normalised problem, the cheapest first. Throws std::length_error if none fits the workspace limit.
-std::vector<Priced> search(const Problem& problem, const kernels::Target& target, const Request& request,
-                           Breadth breadth = {});
+std::vector<Candidate> search(const Problem& problem, const kernels::Target& target, const Request& request,
+                              Breadth breadth = {});
 
 }  // namespace whitecap::plan

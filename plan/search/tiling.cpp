@@ -35,14 +35,14 @@ struct Group {
   std::vector<Recipe> recipes;
 };
 
-std::vector<Group> make_groups(const Sketch& sketch, const kernels::Target& target) {
+std::vector<Group> make_groups(const UntiledPass& untiled, const kernels::Target& target) {
   std::vector<Group> groups;
   Group plain;
-  for (const Leg& leg : sketch.legs)
+  for (const Leg& leg : untiled.legs)
     (leg.plain() && is_smooth(leg.length) ? plain : groups.emplace_back()).legs.push_back(leg);
   if (!plain.legs.empty()) groups.push_back(std::move(plain));
   const std::int64_t capacity = std::int64_t{target.shared_bytes} * target.max_cluster /
-                                (2 * std::int64_t{kernels::size_of(sketch.pass.precision())});
+                                (2 * std::int64_t{kernels::size_of(untiled.pass.precision())});
   const auto each = static_cast<std::size_t>(
       std::pow(most_combinations + 1, 1.0 / static_cast<double>(std::max<std::size_t>(groups.size(), 1))));
   for (Group& group : groups) {
@@ -72,9 +72,11 @@ void choose_twiddle_forms(Pass& pass) {
   }
 }
 
-/// What all the tilings of a sketch have in common. Each choice of a recipe for every group starts a family of them.
+/// What all the tilings of an untiled pass have in common. Each choice of a recipe for every group starts a family of
+/// them.
 struct Families {
-  Families(const Sketch& given, const kernels::Target& target) : sketch(given), groups(make_groups(given, target)) {
+  Families(const UntiledPass& given, const kernels::Target& target)
+      : untiled(given), groups(make_groups(given, target)) {
     order_spectators();
     for (const Group& group : groups) count *= group.recipes.size();
   }
@@ -87,14 +89,14 @@ struct Families {
       later /= recipes.size();
       append(pass.stages, make_stages(pass.sizes, legs, recipes[family / later % recipes.size()]));
     }
-    if (sketch.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
-    if (!sketch.turns.empty()) run_to_and_fro(pass.stages, sketch.turns);
+    if (untiled.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
+    if (!untiled.turns.empty()) run_to_and_fro(pass.stages, untiled.turns);
     if (pass.stages.empty()) pass.stages.emplace_back();
     choose_twiddle_forms(pass);
     return pass;
   }
 
-  const Sketch& sketch;
+  const UntiledPass& untiled;
   std::vector<Group> groups;
   std::size_t count = 1;
   Pass base;
@@ -103,9 +105,9 @@ struct Families {
  private:
   /// Neighbouring blocks take neighbouring memory, which then meets in the cache and in one page of DRAM.
   void order_spectators() {
-    base = sketch.pass;
-    const std::array strides{gathered_strides(base.input, sketch.outer[0]),
-                             gathered_strides(base.output, kernels::adjoint(sketch.outer[1]))};
+    base = untiled.pass;
+    const std::array strides{gathered_strides(base.input, untiled.outer[0]),
+                             gathered_strides(base.output, kernels::adjoint(untiled.outer[1]))};
     const auto stride = [&](const kernels::Spectator& spectator, int side) {
       const auto found = std::find_if(strides[side].begin(), strides[side].end(),
                                       [&](const Stride& s) { return s.digit == spectator.digit; });
@@ -129,7 +131,7 @@ class Search {
  public:
   Search(const Families& families, const kernels::Target& target, const Visit& visit,
          const std::atomic<double>& ceiling)
-      : families_(families), sketch_(families.sketch), target_(target), visit_(visit), ceiling_(ceiling) {}
+      : families_(families), untiled_(families.untiled), target_(target), visit_(visit), ceiling_(ceiling) {}
 
   void run(std::size_t family) { try_copies(families_.bare(family)); }
 
@@ -144,8 +146,8 @@ class Search {
       Pass pass = bare;
       if (copy_in) pass.stages.emplace(pass.stages.begin());
       if (copy_out) pass.stages.emplace_back();
-      prepend(pass.stages.front().steps, sketch_.outer[0]);
-      append(pass.stages.back().steps, sketch_.outer[1]);
+      prepend(pass.stages.front().steps, untiled_.outer[0]);
+      append(pass.stages.back().steps, untiled_.outer[1]);
       assign_lanes(pass);
       const std::array<bool, 2> found = try_widths(pass);
       if (copies == 0) scattered = found;
@@ -167,8 +169,9 @@ class Search {
 
   /// Returns whether each side's threads met memory much worse than their tile did.
   std::array<bool, 2> try_widths(Pass& pass) {
-    const Profile profile(pass);
-    const std::array short_run{!pass.input.absent && profile.run(pass, 0) < long_run, profile.run(pass, 1) < long_run};
+    const StageCounts stage_counts(pass);
+    const std::array short_run{!pass.input.absent && stage_counts.run(pass, 0) < long_run,
+                               stage_counts.run(pass, 1) < long_run};
     std::array<bool, 2> scattered{};
     std::vector<std::vector<std::int64_t>> tried;
     for (const std::int64_t width : widths) {
@@ -182,9 +185,9 @@ class Search {
         if (std::count(tried.begin(), tried.end(), all) != 0) continue;
         tried.push_back(std::move(all));
 
-        const Demand demand = profile.tile_demand(pass, target_.wave);
-        try_threads(pass, profile, demand);
-        try_clusters(pass, profile, demand);
+        const Demand demand = stage_counts.tile_demand(pass, target_.wave);
+        try_threads(pass, stage_counts, demand);
+        try_clusters(pass, stage_counts, demand);
         double shortest = long_run;
         for (int side = 0; side < 2; ++side) {
           const Traffic& traffic = demand.traffic[side];
@@ -200,14 +203,14 @@ class Search {
     return scattered;
   }
 
-  void try_clusters(Pass& pass, const Profile& profile, const Demand& whole) {
+  void try_clusters(Pass& pass, const StageCounts& stage_counts, const Demand& whole) {
     if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0 || pass.reduces())
       return;
     for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
       if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {
         if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
-          try_threads(pass, profile, profile.tile_demand(pass, target_.wave));
+          try_threads(pass, stage_counts, stage_counts.tile_demand(pass, target_.wave));
       }
     }
     pass.cluster = 1;
@@ -230,14 +233,14 @@ class Search {
     return std::max(1, blocks / pass.cluster);
   }
 
-  void try_threads(Pass& pass, const Profile& profile, const Demand& tile) {
+  void try_threads(Pass& pass, const StageCounts& stage_counts, const Demand& tile) {
     if (tile.shared_bytes > target_.shared_bytes || least_cycles(tile, target_) > ceiling_) return;
     std::vector<std::int64_t> counts;
     std::int64_t most = 1;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
       const std::int64_t sets = pass.lane_count(pass.stages[s]);
       most = std::max(most, sets);
-      if (profile.copies(s)) continue;
+      if (stage_counts.copies(s)) continue;
       const std::int64_t fewest_rounds = ceil_quotient(sets, target_.max_threads);
       counts.push_back(ceil_quotient(sets, fewest_rounds));
       if (sets >= 4 * std::int64_t{target_.wave}) counts.push_back(ceil_quotient(sets, 2 * fewest_rounds));
@@ -248,7 +251,7 @@ class Search {
     for (const std::int64_t threads : counts) {
       pass.threads = static_cast<int>(threads);
       Demand demand = tile;
-      profile.add_threads(demand, pass, target_.wave);
+      stage_counts.add_threads(demand, pass, target_.wave);
       for (const int resident : resident_choices(demand, target_)) {
         pass.resident = demand.resident = resident;
         pass.lookahead = lookahead(pass, demand);
@@ -259,7 +262,7 @@ class Search {
   }
 
   const Families& families_;
-  const Sketch& sketch_;
+  const UntiledPass& untiled_;
   const kernels::Target& target_;
   const Visit& visit_;
   const std::atomic<double>& ceiling_;
@@ -267,8 +270,8 @@ class Search {
 
 }  // namespace
 
-void for_each_tiling(const Sketch& sketch, const kernels::Target& target, const Visit& visit) {
-  const Families families(sketch, target);
+void for_each_tiling(const UntiledPass& untiled, const kernels::Target& target, const Visit& visit) {
+  const Families families(untiled, target);
   const std::atomic<double> no_ceiling = Tiling().cycles;
   for (std::size_t family = 0; family < families.count; ++family)
     Search(families, target, visit, no_ceiling).run(family);
@@ -276,37 +279,38 @@ void for_each_tiling(const Sketch& sketch, const kernels::Target& target, const 
 
 // Which tiles are passed over depends on the order in which threads finish. The result does not, since none of them
 // could have been as cheap as the cheapest.
-std::vector<Tiling> cheapest_tilings(const std::vector<const Sketch*>& sketches, const kernels::Target& target) {
+std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& untiled_passes,
+                                     const kernels::Target& target) {
   struct Job {
-    std::size_t sketch;
+    std::size_t untiled;
     std::size_t family;
     Tiling best;
   };
   std::vector<Families> families;
-  std::vector<std::atomic<double>> ceilings(sketches.size());
+  std::vector<std::atomic<double>> ceilings(untiled_passes.size());
   std::vector<Job> jobs;
-  for (std::size_t s = 0; s < sketches.size(); ++s) {
+  for (std::size_t s = 0; s < untiled_passes.size(); ++s) {
     ceilings[s] = Tiling().cycles;
-    families.emplace_back(*sketches[s], target);
+    families.emplace_back(*untiled_passes[s], target);
     for (std::size_t family = 0; family < families[s].count; ++family) jobs.push_back({s, family});
   }
 
   kernels::parallel_for(std::ssize(jobs), families_a_thread, [&](std::int64_t begin, std::int64_t end) {
     for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
-      std::atomic<double>& ceiling = ceilings[job.sketch];
+      std::atomic<double>& ceiling = ceilings[job.untiled];
       const Visit keep_cheapest = [&](const Pass& pass, const Demand& demand) {
         const double cost = cycles(demand, target);
         if (cost > ceiling || cost >= job.best.cycles) return;
         job.best = {pass, cost};
         ceiling = cost;
       };
-      Search(families[job.sketch], target, keep_cheapest, ceiling).run(job.family);
+      Search(families[job.untiled], target, keep_cheapest, ceiling).run(job.family);
     }
   });
 
-  std::vector<Tiling> cheapest(sketches.size());
+  std::vector<Tiling> cheapest(untiled_passes.size());
   for (Job& job : jobs) {
-    if (job.best.cycles < cheapest[job.sketch].cycles) cheapest[job.sketch] = std::move(job.best);
+    if (job.best.cycles < cheapest[job.untiled].cycles) cheapest[job.untiled] = std::move(job.best);
   }
   return cheapest;
 }

@@ -4,22 +4,20 @@
 #include <functional>
 #include <limits>
 
-#include "plan/algorithms/route.hpp"
 #include "plan/cost/cost.hpp"
+#include "plan/search/sequence.hpp"
 
 namespace whitecap::plan {
 
-/// A pass whose legs and memory are settled.
-struct Sketch {
-  kernels::Pass pass;               ///< Without stages, and with every width 1.
-  std::vector<Leg> legs;            ///< The fastest in memory first, but a real one before all.
-  bool adjoint = false;             ///< The pass runs the legs backwards.
-  std::array<Steps, 2> outer;       ///< The steps next to the loads, and next to the stores.
+/// A pass whose work and memory are settled, and whose tiles are not.
+struct UntiledPass : PassWork {
+  kernels::Pass pass;               ///< What all its tilings have in common: the digits, spectators and accesses.
   std::vector<kernels::Map> turns;  ///< After the legs comes each of these, and then the legs the other way.
 };
 
-/// Calls `visit` with every way to run the sketch that is worth a thought. The pass is valid only during the call.
-void for_each_tiling(const Sketch& sketch, const kernels::Target& target,
+/// Calls `visit` with every way to run the untiled pass that is worth a thought. The pass is valid only during the
+/// call.
+void for_each_tiling(const UntiledPass& untiled, const kernels::Target& target,
                      const std::function<void(const kernels::Pass&, const Demand&)>& visit);
 
 struct Tiling {
@@ -27,7 +25,8 @@ struct Tiling {
   double cycles = std::numeric_limits<double>::infinity();  ///< It stays so if nothing fits the target.
 };
 
-/// For each sketch, the first of those ways that has the fewest cycles. The search runs on all cores.
-std::vector<Tiling> cheapest_tilings(const std::vector<const Sketch*>& sketches, const kernels::Target& target);
+/// For each untiled pass, the first of those ways that has the fewest cycles. The search runs on all cores.
+std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& untiled_passes,
+                                     const kernels::Target& target);
 
 }  // namespace whitecap::plan

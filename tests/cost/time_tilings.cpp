@@ -30,7 +30,7 @@ constexpr double plausible = 1.7;
 constexpr std::size_t subjects_at_once = 16;
 constexpr std::size_t ballast_bytes = std::size_t{3} << 29;
 
-struct Candidate {
+struct Trial {
   Sample sample;
   plan::Schedule schedule;  ///< Of the one pass.
   std::shared_ptr<library::Variant> variant;
@@ -38,10 +38,10 @@ struct Candidate {
 
 struct Subject {
   std::string name;
-  std::vector<plan::Outline> outlines;
+  std::vector<plan::Candidate> candidates;
   std::vector<std::int64_t> array_bytes;  ///< The inputs', then the outputs'.
   std::size_t inputs = 1;
-  std::vector<Candidate> candidates;
+  std::vector<Trial> trials;
   std::string choices;  ///< Comment lines that list each outline's passes.
 };
 
@@ -88,14 +88,14 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
   if (!file) {
     const plan::Problem problem = dense_problem(line);
     Subject subject{line, {}, {input_span(problem).end, output_span(problem).end}};
-    for (plan::Priced& priced : plan::search(normalised(problem), target, {}, {3, 1.3}))
-      subject.outlines.push_back(std::move(priced.outline));
+    for (plan::Candidate& candidate : plan::search(normalised(problem), target, {}, {3, 1.3}))
+      subject.candidates.push_back(std::move(candidate));
     return subject;
   }
   const plan::pipeline::Graph graph = plan::pipeline::load({std::istreambuf_iterator<char>(file), {}});
   Subject subject{line.substr(line.rfind('/') + 1)};
-  for (plan::Priced& priced : plan::fusion::alternatives(graph, library::strides_of(graph, nullptr), target, 2))
-    subject.outlines.push_back(std::move(priced.outline));
+  for (plan::Candidate& candidate : plan::fusion::alternatives(graph, library::strides_of(graph, nullptr), target, 2))
+    subject.candidates.push_back(std::move(candidate));
   subject.inputs = graph.inputs.size();
   for (const auto* list : {&graph.inputs, &graph.outputs}) {
     for (const auto id : *list)
@@ -105,10 +105,10 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
 }
 
 /// The cheapest of each shape of block, since the model's errors are alike within one.
-std::vector<kernels::Pass> varied_tilings(const plan::Sketch& sketch, const kernels::Target& target,
+std::vector<kernels::Pass> varied_tilings(const plan::UntiledPass& untiled, const kernels::Target& target,
                                           std::size_t count) {
   std::map<std::array<std::size_t, 4>, plan::Tiling> shapes;
-  for_each_tiling(sketch, target, [&](const kernels::Pass& pass, const plan::Demand& demand) {
+  for_each_tiling(untiled, target, [&](const kernels::Pass& pass, const plan::Demand& demand) {
     plan::Tiling& known =
         shapes[{pass.stages.size(), std::size_t(pass.threads), std::size_t(pass.cluster), std::size_t(pass.resident)}];
     if (const double cost = cycles(demand, target); cost < known.cycles) known = {pass, cost};
@@ -129,12 +129,12 @@ std::vector<kernels::Pass> varied_tilings(const plan::Sketch& sketch, const kern
   return tilings;
 }
 
-void list_candidates(Subject& subject, const kernels::Target& target, std::size_t count) {
+void list_trials(Subject& subject, const kernels::Target& target, std::size_t count) {
   std::map<std::string, int> passes;
-  for (const plan::Outline& outline : subject.outlines) {
+  for (const plan::Candidate& candidate : subject.candidates) {
     subject.choices += "# " + subject.name + " passes:";
-    for (std::size_t p = 0; p < outline.sketches.size(); ++p) {
-      plan::ScheduledPass own = outline.schedule.passes[p];
+    for (std::size_t p = 0; p < candidate.untiled_passes.size(); ++p) {
+      plan::ScheduledPass own = candidate.schedule.passes[p];
       const std::string identity =
           plan::describe(own.pass) + row_of({.demand = plan::demand_of(own.pass, target.wave)});
       const auto [entry, fresh] = passes.try_emplace(identity, static_cast<int>(passes.size()));
@@ -143,18 +143,19 @@ void list_candidates(Subject& subject, const kernels::Target& target, std::size_
       // Run again and again in place, the values would overflow.
       for (plan::Operand& operand : own.arrays)
         operand.place.offset += operand.written && operand.place.array == plan::Array::workspace
-                                    ? kernels::round_up(outline.schedule.workspace_bytes, 256)
+                                    ? kernels::round_up(candidate.schedule.workspace_bytes, 256)
                                     : 0;
-      const bool first = &outline == subject.outlines.data();
-      std::vector<kernels::Pass> all = outline.sketches[p].legs.empty()
-                                           ? std::vector{own.pass}
-                                           : varied_tilings(outline.sketches[p], target, first ? count : count / 3 + 1);
+      const bool first = &candidate == subject.candidates.data();
+      std::vector<kernels::Pass> all =
+          candidate.untiled_passes[p].legs.empty()
+              ? std::vector{own.pass}
+              : varied_tilings(candidate.untiled_passes[p], target, first ? count : count / 3 + 1);
       for (kernels::Pass& pass : all) {
         own.pass = std::move(pass);
-        const std::int64_t entries = outline.schedule.loop.entries_at_once;
-        subject.candidates.push_back(
+        const std::int64_t entries = candidate.schedule.loop.entries_at_once;
+        subject.trials.push_back(
             {{subject.name, entry->second, 0, plan::demand_of(own.pass, target.wave), plan::describe(own.pass)},
-             {{own}, {entries, entries}, 2 * outline.schedule.workspace_bytes + 256}});
+             {{own}, {entries, entries}, 2 * candidate.schedule.workspace_bytes + 256}});
       }
     }
     subject.choices += "\n";
@@ -174,11 +175,10 @@ std::shared_ptr<library::DeviceMemory> noise(Context& context, std::size_t bytes
   return memory;
 }
 
-void time_candidates(Context& context, Subject& subject, std::byte* ballast) {
+void time_trials(Context& context, Subject& subject, std::byte* ballast) {
   const library::DeviceScope scope(context.driver());
   std::int64_t workspace = 0;
-  for (const Candidate& candidate : subject.candidates)
-    workspace = std::max(workspace, candidate.schedule.workspace_bytes);
+  for (const Trial& trial : subject.trials) workspace = std::max(workspace, trial.schedule.workspace_bytes);
   subject.array_bytes.push_back(workspace);
   std::vector<std::shared_ptr<library::DeviceMemory>> memory;
   std::vector<void*> arrays;
@@ -192,13 +192,13 @@ void time_candidates(Context& context, Subject& subject, std::byte* ballast) {
                                 .outputs = &arrays[subject.inputs],
                                 .scalars = scalars.data()};
   std::cout << subject.choices;
-  for (Candidate& candidate : subject.candidates) {
+  for (Trial& trial : subject.trials) {
     library::Submission submission(context, nullptr);
     // Behind a long copy short launches queue up, so that the host's time for them does not count.
     const auto microseconds = [&](int runs, bool queued) {
       const auto start = std::chrono::steady_clock::now();
       if (queued) context.driver().copy(ballast, ballast + ballast_bytes / 2, ballast_bytes / 2, nullptr);
-      for (int run = 0; run < runs; ++run) candidate.variant->run(submission, operands, {});
+      for (int run = 0; run < runs; ++run) trial.variant->run(submission, operands, {});
       context.driver().synchronize(nullptr);
       return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
     };
@@ -208,15 +208,15 @@ void time_candidates(Context& context, Subject& subject, std::byte* ballast) {
     const double once = std::min(microseconds(1, false), microseconds(1, false));
     const int runs = std::min(80, 2 + static_cast<int>(600 / std::max(1.0, once - 6)));
     const bool queued = runs > 30;
-    candidate.sample.microseconds = (least(runs + 1, queued) - least(1, queued)) / runs;
-    std::cout << row_of(candidate.sample) << std::flush;
+    trial.sample.microseconds = (least(runs + 1, queued) - least(1, queued)) / runs;
+    std::cout << row_of(trial.sample) << std::flush;
   }
 }
 
 void compile(Context& context, std::span<Subject> subjects) {
-  std::vector<Candidate*> all;
+  std::vector<Trial*> all;
   for (Subject& subject : subjects) {
-    for (Candidate& candidate : subject.candidates) all.push_back(&candidate);
+    for (Trial& trial : subject.trials) all.push_back(&trial);
   }
   std::atomic<std::size_t> next = 0;
   kernels::parallel_for(kernels::core_count(), 1, [&](std::int64_t, std::int64_t) {
@@ -236,7 +236,7 @@ void run(std::size_t count) {
   kernels::parallel_for(std::ssize(subjects), 1, [&](std::int64_t begin, std::int64_t end) {
     for (Subject& subject : std::span(subjects).subspan(begin, end - begin)) {
       subject = subject_of(subject.name, context.target());
-      list_candidates(subject, context.target(), count);
+      list_trials(subject, context.target(), count);
     }
   });
   std::cout << "# " << driver->description().name << "\n" << heading();
@@ -246,7 +246,7 @@ void run(std::size_t count) {
     const std::span some = std::span(subjects).subspan(first, std::min(subjects_at_once, subjects.size() - first));
     compile(context, some);
     for (Subject& subject : some) {
-      time_candidates(context, subject, static_cast<std::byte*>(ballast->data()));
+      time_trials(context, subject, static_cast<std::byte*>(ballast->data()));
       subject = {};
     }
   }

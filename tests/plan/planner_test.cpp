@@ -80,13 +80,13 @@ TEST(Search, PassesOverNoTilingThatIsCheaperThanItsChoice) {
     const kernels::Target target = kernels::find_target(name).value_or(kernels::Target{});
     for (const Problem& problem : {dense(Kind::c2c, {1000}, 999), dense(Kind::r2c, {360, 512}, 9),
                                    dense(Kind::c2c, {1009}, 999, Scalar::f64), dense(Kind::c2c, {1 << 20}, 2)}) {
-      const Priced best = search(normalised(problem), target, {}).at(0);
-      for (const Sketch& sketch : best.outline.sketches) {
+      const Candidate best = search(normalised(problem), target, {}).at(0);
+      for (const UntiledPass& untiled : best.untiled_passes) {
         double least = Tiling().cycles;
-        for_each_tiling(sketch, target, [&](const kernels::Pass&, const Demand& demand) {
+        for_each_tiling(untiled, target, [&](const kernels::Pass&, const Demand& demand) {
           least = std::min(least, cycles(demand, target));
         });
-        EXPECT_EQ(cheapest_tilings({&sketch}, target).at(0).cycles, least) << name;
+        EXPECT_EQ(cheapest_tilings({&untiled}, target).at(0).cycles, least) << name;
       }
     }
   }
