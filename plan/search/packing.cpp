@@ -207,6 +207,8 @@ class Search {
       if (length < left && (length == 1 || !may_cut)) continue;
       const bool real = dft.real && !begun;
       Tile larger = with_leg(tile, length, real && axis + 1 == dfts_.size(), !plain);
+      // A DCT-IV of two values is a DFT of one, but it doubles the tile all the same.
+      if (dft.length == 1) larger.elements *= static_cast<double>(problem_.axes[axis].length);
       if (length == dft.length && continues_run(axis, tile.run)) larger.run = larger.elements;
       if (begun) larger.arithmetic += 8;
       // The passes after a real leg carry its two self-mirrored outputs in full.
