@@ -87,6 +87,7 @@ void reset() {
   plain();
   cufftHandle survivor = 0;
   cufftPlan1d(&survivor, 100000, CUFFT_C2C, 2);
+  cufftXtExec(survivor, array(), array(), CUFFT_FORWARD);
   cudaDeviceReset();
   plain();
   cufftDestroy(survivor);
@@ -133,6 +134,7 @@ void threads() {
   for (float* const data : arrays) {
     all.emplace_back([data] {
       cufftHandle plan = 0;
+      cudaSetDevice(0);
       cufftPlan1d(&plan, size / 2, CUFFT_C2C, 1);
       cufftSetStream(plan, cudaStreamPerThread);
       for (int step = 0; step < 4; ++step) cufftXtExec(plan, data, data, step % 2 == 0 ? CUFFT_FORWARD : CUFFT_INVERSE);
@@ -144,14 +146,23 @@ void threads() {
   for (const float* const data : arrays) show(data, 4.0 / size / size);
 }
 
+__global__ void delay() {
+  for (const long long start = clock64(); clock64() - start < 1'000'000'000;) {
+  }
+}
+
+// Only cufftDestroy waits for the result.
 void pinned_memory() {
   float* data = nullptr;
   cufftHandle plan = 0;
   cudaMallocHost(&data, sizeof(float) * size);
-  cudaMemcpy(data, array(), sizeof(float) * size, cudaMemcpyDefault);
+  float* const input = array();
   say(cufftPlan2d(&plan, 16, 64, CUFFT_R2C));
-  say(cufftXtExec(plan, data, data, CUFFT_FORWARD));
-  show(data);
+  say(cufftXtExec(plan, input + 100, data, CUFFT_FORWARD));
+  delay<<<1, 1>>>();
+  say(cufftXtExec(plan, input, data, CUFFT_FORWARD));
+  say(cufftDestroy(plan));
+  for (int i = 0; i < 24; ++i) std::printf("%.8g ", data[i]);
 }
 
 // The plan outlives its stream, and main.
@@ -198,6 +209,25 @@ void properties() {
   say(cufftGetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, &value));
   say(static_cast<int>(value));
   make_and_run(plan, 4096);
+}
+
+void late_property() {
+  cufftHandle plan = 0;
+  long long value = 0;
+  say(cufftPlan1d(&plan, 100000, CUFFT_C2C, 2));
+  say(cufftXtExec(plan, array(), array(), CUFFT_FORWARD));
+  say(cufftGetPlanPropertyInt64(plan, NVFFT_PLAN_PROPERTY_INT64_PATIENT_JIT, &value));
+  run(plan);
+}
+
+void long_guru() {
+  std::vector<float> data(2 * 100000 * 2);
+  for (std::size_t i = 0; i < data.size(); ++i) data[i] = std::cos(0.1 * i * i);
+  const fftwf_iodim axis{100000, 1, 1};
+  const fftwf_iodim batch{2, 100000, 100000};
+  auto* const values = reinterpret_cast<fftwf_complex*>(data.data());
+  fftwf_execute(fftwf_plan_guru_dft(1, &axis, 1, &batch, values, values, FFTW_FORWARD, FFTW_ESTIMATE));
+  for (int i = 0; i < 24; ++i) std::printf("%.8g ", data[i]);
 }
 
 // cuFFT takes one GPU twice.
@@ -277,6 +307,14 @@ void draws_in_a_graph() {
   }
 }
 
+void short_draws() {
+  curandGenerator_t generator = nullptr;
+  float* const data = array();
+  curandCreateGenerator(&generator, CURAND_RNG_PSEUDO_DEFAULT);
+  for (int draw = 0; draw < 300; ++draw) say(curandGenerateUniform(generator, data, 1001));
+  show(data);
+}
+
 void first_draw_in_a_graph() {
   curandGenerator_t generator = nullptr;
   float* const data = array();
@@ -318,6 +356,9 @@ int main(int /*argc*/, char** argv) {
                                                    PROGRAM(callback),
                                                    PROGRAM(late_callback),
                                                    PROGRAM(properties),
+                                                   PROGRAM(late_property),
+                                                   PROGRAM(long_guru),
+                                                   PROGRAM(short_draws),
                                                    PROGRAM(several_gpus),
                                                    PROGRAM(strided_in_place),
                                                    PROGRAM(strided_in_a_graph),

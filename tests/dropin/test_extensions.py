@@ -3,7 +3,7 @@
 import ctypes
 
 import numpy as np
-from foreign import C2C, longs
+from foreign import C2C, ints, longs
 
 
 def test_hipfft_scales_its_output(dropin, device):
@@ -27,6 +27,21 @@ def test_a_work_area_whose_size_the_program_never_asked_for_is_left_alone(dropin
     assert api.ExecC2C(plan, device.input, device.input, -1) == 0
     assert device.download(device.input, x)[:2].tolist() == [x.size, 0]
     assert np.array_equal(device.download(device.work, marks), marks)
+
+
+def test_an_execution_in_place_stays_inside_the_work_size(dropin, device):
+    """These rows move, which takes workspace in place but none out of place."""
+    api, n, size = dropin["cufft"], ints(64), longs(0)
+    x, marks = (np.arange(64 * 300).reshape(300, 64) % 5).astype(np.complex64), np.full(1 << 16, 7, np.complex64)
+    plan = api.made_by("Create")
+    assert api.SetAutoAllocation(plan, 0) == 0
+    assert api.MakePlanMany(plan, 1, n, n, 1, 64, n, 300, 1, C2C, 300, size) == 0
+    assert api.SetWorkArea(plan, device.work) == 0
+    device.upload(device.work, marks)
+    device.upload(device.input, x)
+    assert api.ExecC2C(plan, device.input, device.input, -1) == 0
+    np.testing.assert_allclose(device.download(device.input, x).reshape(64, 300).T, np.fft.fft(x), atol=1e-4)
+    assert np.array_equal(device.download(device.work, marks)[size[0] // 8 :], marks[size[0] // 8 :])
 
 
 def test_the_minimal_policy_needs_no_work_area(dropin, device):

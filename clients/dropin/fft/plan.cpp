@@ -2,7 +2,6 @@
 #include "clients/dropin/fft/plan.hpp"
 
 #include <algorithm>
-#include <future>
 
 namespace whitecap::dropin::fft {
 namespace {
@@ -31,11 +30,16 @@ std::size_t workspace_of(const whitecap_plan* transform, whitecap_placement plac
   return bytes;
 }
 
-/// Enough for either placement. Each takes a search of some milliseconds, so the two are planned side by side.
-std::size_t workspace_of(const whitecap_plan* transform) {
-  auto in_place = std::async([&] { return workspace_of(transform, WHITECAP_IN_PLACE); });
-  const std::size_t out_of_place = workspace_of(transform, WHITECAP_OUT_OF_PLACE);
-  return std::max(out_of_place, in_place.get());
+/// Planning a placement takes milliseconds, and most programs use only one. So the form in place is not planned where
+/// it seldom needs more: for a transform that fits one pass, or one that has a small workspace out of place.
+std::size_t work_size_of(const whitecap_plan* transform, const Layout& layout) {
+  constexpr double one_pass = 4096;
+  constexpr std::size_t small_bytes = 16 << 20;
+  double points = 1;
+  for (const whitecap_axis& axis : layout.axes) points *= static_cast<double>(axis.length);
+  const std::size_t bytes = workspace_of(transform, WHITECAP_OUT_OF_PLACE);
+  if (bytes == 0 ? points <= one_pass : bytes <= small_bytes) return bytes;
+  return std::max(bytes, workspace_of(transform, WHITECAP_IN_PLACE));
 }
 
 bool aligned(const void* pointer, std::size_t bytes) { return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0; }
@@ -65,6 +69,10 @@ std::unique_ptr<Twin> new_twin(const VendorLibrary& vendor) {
 }
 
 Plan::~Plan() {
+  // The vendors' Destroy frees device memory, which waits for all queued work, and programs rely on that. Freeing is
+  // also the one way to wait that spoils no capture.
+  void* byte = nullptr;
+  if (runs_ && whitecap_malloc(context_->get(), 1, &byte) == WHITECAP_SUCCESS) whitecap_free(context_->get(), byte);
   transform_.reset();
   std::size_t held = 0;
   if (borrowed_) whitecap_context_workspace_held(context_->get(), &held);
@@ -78,10 +86,11 @@ void Plan::make(const Arguments& arguments, std::size_t* work_size) {
   Layout layout = arguments.layout();
   std::shared_ptr<const Context> context = current_context();
   std::shared_ptr<whitecap_plan> transform = transform_of(layout, *context);
-  work_size_ = work_size == nullptr ? std::nullopt : std::optional(*work_size = workspace_of(transform.get()));
+  work_size_ = work_size == nullptr ? std::nullopt : std::optional(*work_size = work_size_of(transform.get(), layout));
   layout_ = std::move(layout);
   transform_ = std::move(transform);
   context_ = std::move(context);
+  in_place_bytes_.reset();
   staged_.reset();
   runs_.reset();
 }
@@ -91,18 +100,19 @@ void Plan::forgo_workspace() {
   std::shared_ptr<const Context> context = current_context(true);
   std::shared_ptr<whitecap_plan> frugal = transform_of(layout_, *context);
   try {
-    work_size_ = workspace_of(frugal.get());
+    for (const auto placement : {WHITECAP_OUT_OF_PLACE, WHITECAP_IN_PLACE}) workspace_of(frugal.get(), placement);
   } catch (const Error& error) {
     if (error.status() == WHITECAP_LIMIT_EXCEEDED) lack(std::string("this plan without a work area: ") + error.what());
     throw;
   }
+  work_size_ = in_place_bytes_ = 0;
   transform_ = std::move(frugal);
   context_ = std::move(context);
 }
 
 std::size_t Plan::work_size() {
   require_made();
-  if (!work_size_) work_size_ = workspace_of(transform_.get());
+  if (!work_size_) work_size_ = work_size_of(transform_.get(), layout_);
   return *work_size_;
 }
 
@@ -140,17 +150,24 @@ void Plan::execute(const void* input, void* output, int direction) {
   runs_->count();
 }
 
+bool Plan::work_area_suffices(bool in_place) {
+  // A size that Whitecap did not state may be the vendor's.
+  if (!work_size_ && !size_told_) return false;
+  if (in_place && !in_place_bytes_) in_place_bytes_ = workspace_of(transform_.get(), WHITECAP_IN_PLACE);
+  return aligned(settings_.workspace, 16) && (!in_place || *in_place_bytes_ <= work_size());
+}
+
 void Plan::run(const void* input, void* output, int direction, bool whole_elements) {
   whitecap_execution execution = settings_;
   execution.input = input;
   execution.output = output;
   execution.direction = direction == inverse ? WHITECAP_INVERSE : WHITECAP_FORWARD;
-  // The program's area will do only if Whitecap stated its size, which holds for aligned data in an aligned area. Any
-  // other execution borrows from the pool.
-  const bool sized = work_size_ || size_told_;
-  if (!sized || !whole_elements || !aligned(execution.workspace, 16)) execution.workspace = nullptr;
-  if (execution.workspace != nullptr) execution.workspace_bytes = work_size();
-  borrowed_ |= execution.workspace == nullptr;
+  if (execution.workspace != nullptr && whole_elements && work_area_suffices(input == output)) {
+    execution.workspace_bytes = work_size();
+  } else {
+    execution.workspace = nullptr;
+    borrowed_ = true;
+  }
   if (const whitecap_status status = whitecap_execute_with(transform_.get(), &execution)) {
     const Error error(status, whitecap_last_error());
     // If the kernels load, then a launch failed, and earlier passes may have overwritten the input.

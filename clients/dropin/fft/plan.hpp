@@ -36,7 +36,7 @@ class Plan {
   /// Plans again, for no workspace at all.
   void forgo_workspace();
 
-  /// Enough for either placement.
+  /// Enough out of place, and nearly always in place. An execution that needs more borrows from the pool.
   std::size_t work_size();
 
   /// The program may size this plan's work area by an answer of Whitecap's.
@@ -56,6 +56,7 @@ class Plan {
 
  private:
   void require_made() const;
+  bool work_area_suffices(bool in_place);
   void run(const void* input, void* output, int direction, bool whole_elements);
 
   Layout layout_{};
@@ -63,6 +64,7 @@ class Plan {
   std::shared_ptr<whitecap_plan> transform_;
   std::optional<StagedTransform> staged_;
   std::optional<std::size_t> work_size_;
+  std::optional<std::size_t> in_place_bytes_;
   bool size_told_ = false;
   bool auto_allocation_ = true;
   bool borrowed_ = false;

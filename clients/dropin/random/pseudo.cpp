@@ -13,6 +13,10 @@ enum Ordering { best = 100, standard = 101, seeded = 102, legacy = 103, dynamic 
 /// So many values of XORWOW, in short draws on the host, take Whitecap about as long as the vendor's seeding.
 constexpr std::uint64_t values_worth_a_seeding = 1 << 15;
 
+/// On a GPU the vendor is a few microseconds faster at a short draw. So many of them lose about a millisecond.
+constexpr std::uint64_t most_short_draws = 256;
+constexpr std::uint64_t short_draw = 1 << 22;
+
 whitecap_ordering ordering_of(int ordering) {
   if (!is_nvidia()) return WHITECAP_ORDERING_ROCRAND;
   return ordering == legacy ? WHITECAP_ORDERING_CURAND_LEGACY : WHITECAP_ORDERING_CURAND;
@@ -51,6 +55,7 @@ class Pseudo final : public Generator {
   whitecap_generator_state start_;
   /// Since `start_`.
   History history_;
+  std::uint64_t draws_made_ = 0;
   /// The offset that the vendor's generator held at `start_`. See restart().
   std::uint64_t vendor_offset_ = 0;
   int ordering_ = standard;
@@ -66,6 +71,7 @@ void Pseudo::start_at(const whitecap_generator_state& settings) {
   source_.set_state(settings);
   start_ = settings;
   history_ = {};
+  draws_made_ = 0;
   standby_state_ = unseeded;
   graph_source_.reset();
 }
@@ -129,16 +135,18 @@ void Pseudo::fill(const whitecap_distribution& distribution, void* output, std::
     throw Refusal(Refusal::own, library.not_supported, reason);
   source_.fill(distribution, output, count, stream_);
   history_.add(distribution, count);
+  ++draws_made_;
 }
 
 const char* Pseudo::vendors_advantage(const whitecap_distribution& distribution, std::int64_t count) const {
   // Each change of type leaves the lanes at more places, and a fill slows down with their number.
   if (history_.full()) return "the vendor is faster at draws that keep changing type";
   // Whitecap jumps to each lane's place in every draw, where the vendor seeds its lanes once and keeps them.
-  if (origin_.on_host && start_.engine == WHITECAP_XORWOW &&
-      source_.state().offset - start_.offset + count > values_worth_a_seeding) {
+  const std::uint64_t drawn = source_.state().offset - start_.offset;
+  if (origin_.on_host && start_.engine == WHITECAP_XORWOW && drawn + count > values_worth_a_seeding)
     return "the vendor is faster at long runs of this engine";
-  }
+  if (!origin_.on_host && is_nvidia() && draws_made_ >= most_short_draws && (drawn + count) / draws_made_ < short_draw)
+    return "the vendor is faster at many short draws";
   // In this range cuRAND rounds normal values, and so takes more than a word for each count.
   if (is_nvidia() && distribution.kind == WHITECAP_POISSON && distribution.a >= 2000 && distribution.a <= 400000)
     return "Whitecap's Poisson counts with this mean would leave the stream out of step";
