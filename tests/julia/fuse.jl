@@ -21,6 +21,7 @@ softened(z, floor) = z / (abs(z) + floor)
     ("sums", x -> vcat(sum(abs2, x; dims = 1), reshape(x, 12, 10)[1:2, :]) ./ sum(x), (FIELD,)),
     ("numbers", (x, z) -> (norm(z), dot(z, x .* z), mean(x), std(z; dims = 2), var(x), x[2, 3]), (FIELD, WAVE)),
     ("further functions", x -> sinc.(x) .+ asin.(tanh.(x)) .* acos.(cos.(x) ./ 2) .+ exp10.(x) .* isfinite.(x), (FIELD,)),
+    ("extremes", x -> (round.(3x) .+ mod.(x, 0.7) .- minimum(x; dims = 1), maximum(abs, x)), (FIELD,)),
     ("differences", x -> diff(x; dims = 2) .+ mapreduce(*, +, x, x; dims = 2), (FIELD,)),
     ("plans", x -> (p = W.plan_rfft(x); p' * (inv(p)' * x) + p \ (2p * x)), (FIELD,)),
 ]

@@ -66,13 +66,17 @@ for (name, sign) in ((:fftshift, 1), (:ifftshift, -1))
         circshift(x, ntuple(dim -> dim in dims ? $sign * (size(x, dim) ÷ 2) : 0, ndims(x)))
 end
 
-Base.sum(f, x::Traced; dims = :)::AnyTraced = sum(f.(x); dims)
+const KEEP_AXES = 1
 
-function Base.sum(x::Traced; dims = :)::AnyTraced
-    axes = Cint[-dim for dim in 1:ndims(x) if dims isa Colon || dim in dims]
-    keep_axes = dims isa Colon ? 0 : 1
-    y = @derive x sum(length(axes)::Cint, axes::Ptr{Cint}, keep_axes::Cuint)
-    return dims isa Colon ? TracedNumber(y.pipeline, value(y)) : y
+for (reduction, name) in ((:sum, :sum), (:maximum, :max), (:minimum, :min))
+    @eval begin
+        Base.$reduction(f, x::Traced; dims = :)::AnyTraced = $reduction(f.(x); dims)
+        function Base.$reduction(x::Traced; dims = :)::AnyTraced
+            axes = Cint[-dim for dim in 1:ndims(x) if dims isa Colon || dim in dims]
+            y = @derive x $name(length(axes)::Cint, axes::Ptr{Cint}, (dims isa Colon ? 0 : KEEP_AXES)::Cuint)
+            return dims isa Colon ? TracedNumber(y.pipeline, value(y)) : y
+        end
+    end
 end
 
 Base.mapreduce(f, ::Union{typeof(+),typeof(Base.add_sum)}, x::Traced, rest::Traced...; dims = :, init = false)::AnyTraced =

@@ -74,16 +74,16 @@ function operate(name::String, operands::Number...)::TracedNumber
 end
 
 for (f, name) in [:- => "negative", :inv => "reciprocal", :abs => "absolute", :conj => "conjugate", :atan => "arctan",
-                  :! => "logical_not",
+                  :! => "logical_not", :asin => "arcsin", :acos => "arccos", :round => "rint",
                   (f => String(f) for f in (:sqrt, :sign, :real, :imag, :angle, :exp, :exp2, :expm1, :log, :log2, :log10,
-                                            :log1p, :sin, :cos, :tan, :sinh, :cosh, :tanh, :floor, :ceil, :isnan))...]
+                                            :log1p, :sin, :cos, :tan, :sinh, :cosh, :tanh, :floor, :ceil, :trunc, :isnan))...]
     @eval Base.$f(x::TracedNumber)::TracedNumber = operate($name, x)
 end
 
 for (f, name) in [:+ => "add", :- => "subtract", :* => "multiply", :/ => "divide", :^ => "power", :atan => "arctan2",
                   :hypot => "hypot", :copysign => "copysign", :min => "minimum", :max => "maximum", :< => "less",
                   :<= => "less_equal", :(==) => "equal", :& => "logical_and", :| => "logical_or", :xor => "logical_xor",
-                  :complex => "complex"]
+                  :complex => "complex", :mod => "remainder", :fld => "floor_divide"]
     for (A, B) in ((TracedNumber, TracedNumber), (TracedNumber, Number), (Number, TracedNumber))
         @eval Base.$f(a::$A, b::$B)::TracedNumber = operate($name, a, b)
     end
@@ -102,8 +102,6 @@ Base.sinpi(x::TracedNumber)::TracedNumber = sin(π * x)
 Base.cospi(x::TracedNumber)::TracedNumber = cos(π * x)
 Base.sincos(x::TracedNumber)::NTuple{2,TracedNumber} = (sin(x), cos(x))
 Base.sinc(x::TracedNumber)::TracedNumber = ifelse(x == 0, 1, sinpi(x) / (π * x))
-Base.asin(x::TracedNumber)::TracedNumber = atan(x, sqrt((1 - x) * (1 + x)))
-Base.acos(x::TracedNumber)::TracedNumber = atan(sqrt((1 - x) * (1 + x)), x)
 Base.exp10(x::TracedNumber)::TracedNumber = 10.0^x
 Base.isinf(x::TracedNumber)::TracedNumber = (abs(real(x)) == Inf) | (abs(imag(x)) == Inf)
 Base.isfinite(x::TracedNumber)::TracedNumber = !(isinf(x) | isnan(x))
