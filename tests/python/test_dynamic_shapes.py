@@ -1,5 +1,7 @@
 """Fused functions under torch.compile and torch.export with dynamic shapes: one graph, and eager's values."""
 
+import io
+
 import numpy as np
 import pytest
 import whitecap
@@ -63,12 +65,14 @@ def test_what_a_function_decides_from_a_length_is_guarded(tensors):
             torch.testing.assert_close(compiled(x), each(x))
 
 
-def test_an_exported_graph_takes_any_batch_and_has_derivatives(tensors):
+def test_a_saved_graph_takes_any_shape_and_has_derivatives(tensors):
     class Model(torch.nn.Module):
         def forward(self, x):
             return diffuse(x, 0.01)
 
-    example, x = tensors.put(noise((3, 12))), tensors.put(noise((8, 12))).requires_grad_()
-    graph = torch.export.export(Model(), (example,), dynamic_shapes=[{0: torch.export.Dim("batch", min=2)}]).module()
+    example, x = tensors.put(noise((3, 12))), tensors.put(noise((8, 17))).requires_grad_()
+    shapes = [{0: torch.export.Dim("batch", min=2), 1: torch.export.Dim.DYNAMIC}]
+    torch.export.save(torch.export.export(Model(), (example,), dynamic_shapes=shapes), saved := io.BytesIO())
+    graph = torch.export.load(io.BytesIO(saved.getvalue())).module()
     whitecap.trim()
     torch.testing.assert_close(with_gradient(lambda x, _: graph(x), x, 0), with_gradient(diffuse, x, 0.01))

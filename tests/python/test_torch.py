@@ -216,7 +216,7 @@ def test_the_operator_passes_pytorchs_checks(tensors):
     graph = make_fx(lambda x, weights: (FUSED(x, weights), whitecap.fft.rfft(x)))(x, weights).graph
     calls = [node.args[1:] for node in graph.nodes if node.target is torch.ops.whitecap.run.default]
     for inputs, others in zip(([x, weights], [x]), calls, strict=True):
-        plain = [item if isinstance(item, str) else list(item) for item in others]
+        plain = [list(item) if isinstance(item, list) else item for item in others]
         assert set(torch.library.opcheck(torch.ops.whitecap.run.default, (inputs, *plain)).values()) == {"SUCCESS"}
 
 

@@ -18,6 +18,7 @@ from .. import _native
 from .._arrays import Array, Spec
 from .._problems import is_symbol, side_shape
 from .._program import Mask, Program
+from .._tracing.value import weak_type
 
 Shape = tuple[int, ...]
 Step = Sequence[Any]
@@ -86,6 +87,16 @@ def _perform(pipeline: _native.Pipeline, values: list[int], step: Step) -> None:
     values.append(value)
 
 
+def _carrier(x: Any) -> str | None:
+    """The type of the tensor that a symbol travels in, so that a CUDA graph follows it.
+
+    A float that comes from lengths needs none, and Triton would work it out in 32 bits. But export cannot load one.
+    """
+    if isinstance(x, torch.SymFloat) and not torch.compiler.is_exporting():
+        return None if all(symbol.is_integer for symbol in x.node.expr.free_symbols) else "float64"
+    return weak_type(x) if is_symbol(x) else None
+
+
 class Recorder:
     """Stands in for a Pipeline. One at the present lengths gives each value's type, and all errors."""
 
@@ -136,10 +147,8 @@ class Recorder:
         self._outputs.append(value)
 
     def finish(self, tensors: Sequence[Array]) -> tuple["Template", list[Any]]:
-        """The template and its operands. A scalar that is a symbol becomes a tensor without axes."""
-        kinds = [
-            ("int64" if isinstance(x, torch.SymInt) else "float64") if is_symbol(x) else None for x in self.numbers
-        ]
+        """The template and its operands."""
+        kinds = list(map(_carrier, self.numbers))
         arrays = [
             tensors[0].new_ones((), dtype=getattr(torch, kind)) * x
             for kind, x in zip(kinds, self.numbers, strict=True)
@@ -151,7 +160,7 @@ class Recorder:
             [*inputs, *(Spec(kind, ()) for kind in kinds if kind)],
             [*map(self.array, self._outputs)],
         )
-        return template, [*tensors, *arrays, *(x for x in self.numbers if not is_symbol(x))]
+        return template, [*tensors, *arrays, *(x for kind, x in zip(kinds, self.numbers, strict=True) if not kind)]
 
 
 class Template:

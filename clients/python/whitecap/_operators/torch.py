@@ -79,6 +79,8 @@ def _prepare(constants: tuple[object, Transform, Spec, bool], x: Array) -> tuple
 
 Operation: TypeAlias = Program | Linear | Template
 Scalars: TypeAlias = tuple[complex, ...]
+Parts: TypeAlias = Sequence[float] | None
+"""The real and imaginary part of each scalar. PyTorch cannot save an empty list of numbers."""
 
 _parsed = functools.lru_cache(maxsize=256)(json.loads)
 
@@ -99,8 +101,12 @@ def route(operation: Operation, operands: Sequence[Any], traced: bool = False) -
     is_tensor = [isinstance(x, torch.Tensor) for x in operands]
     is_scalar = [not flag for flag in is_tensor]
     return lambda given: call(
-        operation, tuple(map(complex, itertools.compress(given, is_scalar))), *itertools.compress(given, is_tensor)
+        operation, tuple(map(_scalar, itertools.compress(given, is_scalar))), *itertools.compress(given, is_tensor)
     )
+
+
+def _scalar(real: Any, imaginary: float = 0.0) -> Any:
+    return real if is_symbol(real) else complex(real, imaginary) if type(real) is float else complex(real)
 
 
 def _apply_watched(operation: Operation, scalars: Scalars, *tensors: Array) -> Sequence[Array]:
@@ -116,9 +122,11 @@ def _apply_watched(operation: Operation, scalars: Scalars, *tensors: Array) -> S
 
 
 def _dispatch(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) -> tuple[Array, ...]:
-    parts = [part for number in scalars for part in (number.real, number.imag)]
+    parts = [
+        part for number in scalars for part in ((number, 0.0) if is_symbol(number) else (number.real, number.imag))
+    ]
     sizes = [] if isinstance(operation, Program) else operation.sizes
-    return tuple(torch.ops.whitecap.run.default(list(tensors), operation.text, sizes, parts))
+    return tuple(torch.ops.whitecap.run.default(list(tensors), operation.text, sizes, parts or None))
 
 
 def _save(
@@ -237,15 +245,15 @@ def _built(constants: tuple[object, str, Sequence[int]], _: object) -> tuple[Pro
     return program, program.bytes
 
 
-def _scalars(parts: Sequence[float]) -> Scalars:
-    return tuple(map(complex, parts[::2], parts[1::2]))
+def _scalars(parts: Parts) -> Scalars:
+    return tuple(map(_scalar, parts[::2], parts[1::2])) if parts else ()
 
 
-def _decoded(text: str, sizes: Sequence[int], parts: Sequence[float]) -> tuple[Operation, Scalars]:
+def _decoded(text: str, sizes: Sequence[int], parts: Parts) -> tuple[Operation, Scalars]:
     return _operation(text, sizes), _scalars(parts)
 
 
-def _run(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> Sequence[Array]:
+def _run(inputs: list[Array], text: str, sizes: list[int], parts: Parts) -> Sequence[Array]:
     return CACHE.call(_prepare_run, (_prepare_run, text, sizes), [*inputs, *_scalars(parts)] if parts else inputs)
 
 
@@ -256,14 +264,14 @@ def _prepare_run(constants: tuple[object, str, list[int]], operands: list[Any]) 
     return _operation(*constants[1:]).prepare_launch(package, operands)  # type: ignore[union-attr]
 
 
-def _shapes(inputs: list[Array], text: str, sizes: list[int], parts: list[float]) -> list[Array]:
+def _shapes(inputs: list[Array], text: str, sizes: list[int], parts: Parts) -> list[Array]:
     outputs = _operation(text, sizes).outputs
     return [inputs[0].new_empty(shape, dtype=getattr(torch, dtype)) for dtype, shape in outputs]
 
 
 def _setup(ctx: Any, inputs: tuple[Any, ...], output: list[Array]) -> None:
     _save(ctx, *_decoded(*inputs[1:]), inputs[0], output)
-    ctx.others = [None, *(None if len(items) else [] for items in inputs[2:])]  # An empty list counts as tensors.
+    ctx.others = [None, None if len(inputs[2]) else [], None]  # An empty list counts as tensors.
 
 
 def _vmap(info: Any, axes: tuple[Any, ...], inputs: list[Array], *arguments: Any) -> tuple[list[Array], list[int]]:
@@ -273,7 +281,8 @@ def _vmap(info: Any, axes: tuple[Any, ...], inputs: list[Array], *arguments: Any
 
 _library = torch.library.Library("whitecap", "DEF")
 _library.define(
-    "run(Tensor[] inputs, str program, SymInt[] sizes, float[] scalars) -> Tensor[]", tags=[torch.Tag.pt2_compliant_tag]
+    "run(Tensor[] inputs, str program, SymInt[] sizes, Scalar[]? scalars) -> Tensor[]",
+    tags=[torch.Tag.pt2_compliant_tag],
 )
 _library.impl("run", _run, "CompositeExplicitAutograd")
 torch.library.register_fake("whitecap::run", _shapes, lib=_library)
