@@ -179,7 +179,7 @@ TEST_F(Refusals, BadOutputsAreNamed) {
   EXPECT_THAT(fill_block({2, -3}, {}), refused("axis 1: length -3"));
   EXPECT_THAT(fill_block({2, 3}, {}, {4, 4}, {0, 2}), refused("axis 1: a block of length 3 at 2"));
   EXPECT_THAT(fill_block({2}, {}, {4}, {-1}), refused("not inside"));
-  EXPECT_THAT(fill_block({2}, {INT64_MIN}), refused("spans", WHITECAP_LIMIT_EXCEEDED));
+  EXPECT_THAT(fill_block({2}, {INT64_MIN}), refused("2^56", WHITECAP_LIMIT_EXCEEDED));
   EXPECT_THAT(fill_block({1, 1}, {}, {1LL << 40, 1LL << 40}), refused("2^60", WHITECAP_LIMIT_EXCEEDED));
   EXPECT_THAT(fill_block(Shape(65, 1), {}), refused("rank 65"));
 }
