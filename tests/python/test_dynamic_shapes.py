@@ -28,7 +28,11 @@ def views(x, dt):
 def signals(x, dt):
     window = x.new_ones(8).cumsum(0)
     y = signal.istft(signal.stft(x, 8, window=window) ** 2, 8, window=window, length=x.shape[-1])
-    return signal.fftconvolve(y, x, "causal", -1), signal.welch(y, nperseg=8)[1]
+    return (
+        signal.fftconvolve(y, x[:1], "full", -1),
+        signal.correlate(y, x[:, :5], "valid", axes=1),
+        signal.welch(y, nperseg=8)[1],
+    )
 
 
 def with_gradient(function, x, dt):
@@ -42,7 +46,7 @@ def test_one_graph_serves_all_shapes_and_numbers(tensors, function):
     backend = "inductor" if tensors.like.is_cuda else "aot_eager"
     compiled = torch.compile(lambda x, dt: function(x, dt), fullgraph=True, dynamic=True, backend=backend)
     with torch._dynamo.config.patch(error_on_recompile=True):
-        for shape, dt in [((3, 20), 0.01), ((5, 27), 0.02), ((4, 30), 0.03)]:
+        for shape, dt in [((3, 20), 0.01), ((5, 27), 0.02), ((4, 70), 0.03)]:
             x = tensors.put(noise(shape)).requires_grad_()
             torch.testing.assert_close(
                 with_gradient(compiled, x, dt), with_gradient(function, x, dt), rtol=1e-11, atol=1e-11

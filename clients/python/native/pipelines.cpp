@@ -97,6 +97,12 @@ void bind_values(nb::class_<Pipeline>& type) {
       .def("cast", [](const Pipeline& self, Value x,
                       Name dtype) { return add(self, whitecap_pipeline_cast, x, dtype_named(dtype)); })
       .def("transform", transform)
+      .def("convolve",
+           [](const Pipeline& self, const Values& pair, Name mode, const Axes& axes, bool correlate) {
+             return add(self, whitecap_pipeline_convolve, pair.at(0), pair.at(1),
+                        named<whitecap_convolution_mode>("mode", mode, {"circular", "full", "same", "valid", "causal"}),
+                        count_of(axes), axes.data(), correlate ? unsigned{WHITECAP_CORRELATE} : 0);
+           })
       .def("slice", plain<whitecap_pipeline_slice, Value, int, Length, Length, Length>)
       .def("pad",
            [](const Pipeline& self, Value x, int axis, Length before, Length after, Name mode) {

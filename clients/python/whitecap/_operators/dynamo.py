@@ -41,7 +41,7 @@ def transform(arguments: tuple[Any, ...], x: Array) -> Array:
 def _captured(token: str) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
     """The paths to arrays, and those to numbers and strings."""
     function = ALIVE[token]
-    arrays, constants, _ = function.rescan()
+    arrays, constants, _ = function._rescan()
     return arrays, tuple(path for path in constants if _is_literal(follow(function.__wrapped__, path)))
 
 

@@ -53,12 +53,21 @@ def _reduced(x: Shape, axes: Sequence[int], keep: bool, _: bool) -> Shape:
     return tuple(1 if axis in axes else n for axis, n in enumerate(x) if keep or axis not in axes)
 
 
+def _convolved(pair: Sequence[Shape], mode: str, axes: Sequence[int], _: bool) -> Shape:
+    growth = {"full": 1, "valid": -1}.get(mode, 0)
+    return tuple(
+        n + growth * (m - 1) if axis in axes else torch.broadcast_shapes((n,), (m,))[0]
+        for axis, (n, m) in enumerate(zip(*pair, strict=True))
+    )
+
+
 # From the shape of the operand, or a list of the operands' shapes, and the other arguments.
 _SHAPES: dict[str, Callable[..., Shape]] = {
     "apply": lambda xs, _: tuple(torch.broadcast_shapes(*xs)),
     "broadcast": lambda x, shape: shape,
     "cast": lambda x, _: x,
     "concatenate": lambda xs, axis: _with(xs[0], axis, [sum(x[axis] for x in xs)]),
+    "convolve": _convolved,
     "extreme": _reduced,
     "frames": lambda x, axis, n, hop: _with(x, axis, [(x[axis] - n) // hop + 1, n]),
     "overlap_add": lambda x, axis, hop: _with(x, axis, [(x[axis] - 1) * hop + x[axis + 1]], 2),

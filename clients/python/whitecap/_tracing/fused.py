@@ -71,7 +71,7 @@ class Fused:
         self._reads_integers = False
         self._state = (next(_tokens), captures.Captures((), ()), False)
         ALIVE[self.token] = self
-        self.rescan()
+        self._rescan()
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         """As a method, it captures its object."""
@@ -110,14 +110,14 @@ class Fused:
         try:
             values, current = follow_all(function, constants), follow_all(function, arrays)
         except (AttributeError, LookupError, TypeError, ValueError):
-            self.rescan()
+            self._rescan()
             if self._state is state:
                 raise
             return self.call(args, kwargs)
         known = [x for x in leaves_of((args, kwargs)) if weak_type(x) == "int64"] if reads_integers else ()
         return CACHE.call(self._prepare, (version, values, known), (args, kwargs, captured or current))
 
-    def rescan(self) -> captures.Captures:
+    def _rescan(self) -> captures.Captures:
         """Looks again at what the function captures. Any difference gives it new entries in the cache."""
         found = (captures.scan(self.__wrapped__, self._ignored), self._reads_integers)
         if found != self._state[1:]:
@@ -130,7 +130,7 @@ class Fused:
 
         Only shapes and types are read, so any object with `shape` and `dtype` will do for an array.
         """
-        arguments = (args, kwargs, follow_all(self.__wrapped__, self.rescan().arrays))
+        arguments = (args, kwargs, follow_all(self.__wrapped__, self._rescan().arrays))
         leaves = leaves_of(arguments)
         program = self._traced(arguments, leaves).program
         if target is not None:
@@ -144,7 +144,7 @@ class Fused:
         args, kwargs, _ = arguments
         if current_trace() is not None:
             return lambda _: self.__wrapped__(*args, **kwargs), None
-        self.rescan()
+        self._rescan()
         if self._state[0] == constants[0]:
             given = leaves_of(arguments)
             framework = framework_of(leader(*given, None))
@@ -190,7 +190,7 @@ class Fused:
             if self._reads_integers or not any(weak_type(x) == "int64" for x in operands):
                 raise
         self._reads_integers = True
-        self.rescan()
+        self._rescan()
         return self._traced(arguments, operands)
 
     def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
@@ -236,7 +236,7 @@ class Fused:
         after = self._values(constants)
         if changed := [path for path, *pair in zip(constants, before, after, strict=True) if not _same(*pair)]:
             self._ignored.update(changed)
-            if self.rescan().arrays == arrays:  # The trace serves under the new key too.
+            if self._rescan().arrays == arrays:  # The trace serves under the new key too.
                 renewed = (Fused, self._state[0], self._values(self._state[1].constants), structure, described, dialect)
                 CACHE.get(lambda *_: (traced, program.bytes), renewed, ())
         return traced, program.bytes

@@ -1,5 +1,6 @@
 """scipy.signal.fftconvolve and correlate, with the causal and circular modes besides."""
 
+import math
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -8,11 +9,9 @@ from .. import fft
 from .._arrays import Array
 from .._problems import Integers, distinct_axes, is_symbol
 from .._tracing.fused import fuse
-from ._shared import array, cut, in_precision, padded
+from ._shared import array, cut, in_precision
 
 Mode: TypeAlias = Literal["full", "same", "valid", "causal", "circular"]
-
-_LONGEST_BLOCK = 16384  # About the longest transform that a GPU does in one pass.
 
 
 def fftconvolve(in1: Array, in2: Array, mode: Mode = "full", axes: Integers | None = None) -> Array:
@@ -74,53 +73,24 @@ def _convolve(x: Array, h: Array, mode: str, axes: list[int] | None, correlating
     # Along an axis where either has one value, a convolution is a broadcast product.
     transformed = [axis for axis in sorted(chosen) if 1 not in (x.shape[axis], h.shape[axis])]
     if mode == "circular":
-        return _circular(x, h, {axis: x.shape[axis] for axis in transformed}, correlating)
+        return _transformed(x, h, mode, transformed, correlating)
     if correlating:
         h = np.flip(h, chosen).conj()
     kept = {axis: _kept(mode, x.shape[axis], h.shape[axis]) for axis in chosen}
-    lengths = {axis: _period(x.shape[axis] + h.shape[axis] - 1, *kept[axis]) for axis in transformed}
-    if len(transformed) == 1 and _suits_blocks(x.shape[axis := transformed[0]], h.shape[axis]):
-        long, short = sorted((np.moveaxis(y, axis, -1) for y in (x, h)), key=lambda y: -y.shape[-1])
-        y = np.moveaxis(_overlap_save(long, short, *kept.pop(axis)), -1, axis)
-    else:
-        y = _circular(x, h, lengths)
+    # The library cuts its first array into blocks, so that should be the larger.
+    swapped = mode != "causal" and math.prod(h.shape[k] for k in transformed) > math.prod(
+        x.shape[k] for k in transformed
+    )
+    own = "full" if swapped and mode == "same" else mode
+    y = _transformed(*((h, x) if swapped else (x, h)), own, transformed, False)
     for axis, (start, count) in kept.items():
-        y = cut(y, axis, start, count)
+        y = y if own == mode and axis in transformed else cut(y, axis, start, count)
     return y
 
 
-def _period(full: int, start: int, count: int) -> int:
-    """A fast, even length at which nothing wraps round into the part that is kept."""
-    least = max(start + count, full - start)
-    if not is_symbol(least):
-        return 2 * fft.next_fast_len(-(-least // 2))
-    unit = 2
-    while least > 8 * unit:  # Up to 8 units are all fast, so one compiled graph serves each octave.
-        unit *= 2
-    return -(-least // unit) * unit
-
-
-def _circular(x: Array, h: Array, lengths: dict[int, int], conjugate: bool = False) -> Array:
-    """The convolution with a period along each of some axes."""
-    if not lengths:
-        return x * (h.conj() if conjugate else h)
-    forward, inverse = (fft.rfftn, fft.irfftn) if np.isrealobj(x) and np.isrealobj(h) else (fft.fftn, fft.ifftn)
-    s, axes = list(lengths.values()), list(lengths)
-    response = forward(h, s, axes)
-    return inverse(forward(x, s, axes) * (response.conj() if conjugate else response), s, axes)
-
-
-def _suits_blocks(n: int, m: int) -> bool:
-    return max(n, m) > _LONGEST_BLOCK >= 4 * min(n, m)
-
-
-def _overlap_save(x: Array, h: Array, start: int, count: int) -> Array:
-    """Part of the full convolution along the last axis, from blocks that each lose as much as they overlap."""
-    overlap = int(-(-(h.shape[-1] - 1) // 32) * 32)  # So that the blocks stay aligned.
-    block = min(max(1024, 8 << (overlap - 1).bit_length()), _LONGEST_BLOCK)
-    hop = block - overlap
-    covered = -(-count // hop) * hop + overlap
-    x = padded(x, overlap, 0)[..., start : start + covered]
-    blocks = padded(x, 0, covered - x.shape[-1]).frames(block, hop)
-    y = _circular(blocks, h[..., None, :], {-1: block})[..., overlap:]
-    return y.reshape(*y.shape[:-2], -1)[..., :count]
+def _transformed(x: Array, h: Array, mode: str, axes: list[int], correlating: bool) -> Array:
+    if not axes:
+        return x * (h.conj() if correlating else h)
+    for n, m in ((x.shape[axis], h.shape[axis]) for axis in axes):
+        x.trace.lengths.append(n if mode == "circular" or is_symbol(n + m) else fft.next_fast_len(n + m))
+    return x.trace.value(x.trace.pipeline.convolve([x.number, h.number], mode, axes, correlating))
