@@ -9,7 +9,8 @@
 
 namespace whitecap::kernels::cpu {
 
-/// The numbers in the widest vector. A strip has room for that many past its end, which codelets may overwrite.
+/// The numbers in the widest vector. Unless its length is a multiple of that, a strip has room for that many
+/// past its end, which codelets may overwrite.
 constexpr int strip_slack = 16;
 
 /// Of the operands a, b and c.
@@ -24,10 +25,11 @@ enum class Arithmetic : std::uint8_t {
   convert,            ///< a, which has the other precision. It is the only one that cannot work in place.
 };
 
+/// Numbers in a list of strips.
 struct StripOperands {
-  std::uint32_t to = 0;  ///< In bytes from the first strip, like `from`.
-  std::uint32_t from[3]{};
-  std::uint32_t moves[3]{};  ///< 1, or 0 for an operand that is `strip_slack` copies of one number.
+  int to = 0;
+  int from[3]{};
+  int moves[3]{};  ///< 1, or 0 for an operand that is `strip_slack` copies of one number.
 };
 
 /// Rows of elements in an array, which lie end to end in a strip.
@@ -43,7 +45,7 @@ struct StripRows {
 
 /// One instruction set's, for strips of one precision.
 struct StripCodelets {
-  using Compute = void (*)(std::byte* strips, const StripOperands& operands, std::int64_t count);
+  using Compute = void (*)(std::byte* const* strips, const StripOperands& operands, std::int64_t count);
   using Transfer = void (*)(const StripRows& rows);
   static constexpr int scalars = static_cast<int>(Scalar::u8) + 1;
 

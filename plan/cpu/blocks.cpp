@@ -155,15 +155,17 @@ class Blocker {
     return axis != none && steps_[s].together[axis] == 1 && can_cut(s, axis) ? axis : none;
   }
 
-  /// Whether a formula reads much more than it writes, from steps that are not in the group. It had better join those.
+  /// Whether a formula reads much more than it writes, from outside the group. It had better go by what it reads.
   [[nodiscard]] bool belongs_earlier(int s, const Group& group, const std::set<int>& left) const {
+    const Step& step = steps_[s];
     double read = 0;
-    for (const Step::Read& each : steps_[s].reads) {
+    for (const Step::Read& each : step.reads) {
       const int maker = makers_[each.array];
       if (group.axes.contains(maker)) return false;
-      if (left.contains(maker) && steps_[maker].lines) read += bytes(maker);
+      if (left.contains(maker) && (steps_[maker].lines || step.reduction)) read += bytes(maker);
     }
-    return !steps_[s].lines && read > 1.25 * bytes(s);
+    if (step.reduction) return 2 * read > bytes(s) || cuts_columns(s, group.axes.at(s));
+    return !step.lines && read > 1.25 * bytes(s);
   }
 
   [[nodiscard]] Group grown(int last, int axis, const std::set<int>& left) const {
@@ -207,10 +209,13 @@ class Blocker {
     std::int64_t multiple = 1;
     bool columns = false;
     bool cut_short = false;
+    bool slab = false;  // Its columns are those of many matrices.
     for (const auto& [s, axis] : group.axes) {
       const bool matters = 8 * bytes(s) > largest;
       multiple = std::max(multiple, matters ? granule(s, axis) : steps_[s].together[axis]);
       columns = columns || (matters && cuts_columns(s, axis));
+      if (const auto& lines = steps_[s].lines; lines && matters)
+        slab = slab || elements(blocks_[s]) >= 8 * group.length * blocks_[s][lines->axis];
       if (s != last) group.worth += bytes(s);
       for (const Step::Read& read : steps_[s].reads) {
         const int maker = makers_[read.array];
@@ -228,7 +233,8 @@ class Blocker {
     // Columns are read in short runs. A block that is too large for the cache only saves workspace, which is not worth
     // that, nor worth parting its first step from the one before.
     if (columns) group.worth /= 2;
-    if (group.bytes > 4 * cache_bytes_ && group.axes.size() > 1 && (columns || cut_short)) group.worth = -1;
+    if (group.bytes > (columns && slab ? 0.5 : 4) * cache_bytes_ && group.axes.size() > 1 && (columns || cut_short))
+      group.worth = -1;
     // A transform on its own shares out its lines itself.
     if (group.axes.size() == 1 && steps_[last].lines) group.block = group.length;
   }

@@ -29,23 +29,23 @@ class Map::Walk {
   Walk(const Map& map, std::byte* scratch, Prefetcher* prefetcher)
       : map_(map),
         prefetcher_(prefetcher),
-        strips_(scratch),
-        values_(reinterpret_cast<std::int64_t*>(scratch + map.code_.bytes)),
+        memory_(scratch),
+        strips_(reinterpret_cast<std::byte**>(scratch + map.code_.bytes)),
+        values_(reinterpret_cast<std::int64_t*>(strips_ + map.code_.offsets.size())),
         slopes_(values_ + map.variables_.count() + 1),
         cursors_(reinterpret_cast<Cursor*>(slopes_ + map.variables_.count() + 1)) {}
 
-  static std::int64_t state_bytes(const Map& map) {
-    return 2 * (map.variables_.count() + 1) * std::int64_t{sizeof(std::int64_t)} +
-           std::ssize(map.links_) * std::int64_t{sizeof(Cursor)};
+  static std::size_t state_bytes(const Map& map) {
+    return map.code_.offsets.size() * sizeof(std::byte*) + 2 * sizeof(std::int64_t) * (map.variables_.count() + 1) +
+           map.links_.size() * sizeof(Cursor);
   }
 
   void run(const Interval* wanted, const Origins& origins, const double* scalars) {
     if (!arrange(wanted)) return;
-    map_.code_.begin(strips_, scalars);
+    map_.code_.begin(memory_, strips_, scalars);
     const Loop inner = loops_[0];
     const Loop outer = loops_[1];
     std::fill_n(slopes_, map_.variables_.count() + 1, 0);
-    slopes_[inner.variable] = 1;
     for (std::size_t k = 0; k < map_.links_.size(); ++k) {
       const Link& link = map_.links_[k];
       cursors_[k] = {link.array == none ? 0 : origins(link.array), link.address.factor_of(inner.variable),
@@ -101,7 +101,7 @@ class Map::Walk {
     while (depth_ < 2) loops_[depth_++] = {map_.variables_.count(), 0, 1};
     Loop* const end = loops_ + depth_;
     Loop* const transposed = std::ranges::find(loops_ + 1, end, map_.transposed_, &Loop::variable);
-    const bool short_rows = loops_[0].count * loops_[1].count < 64;
+    const bool short_rows = loops_[0].count * loops_[1].count <= 128;
     std::swap(loops_[1], transposed != end ? *transposed
                          : short_rows      ? *std::ranges::max_element(loops_ + 1, end, {}, &Loop::count)
                                            : loops_[1]);
@@ -118,19 +118,22 @@ class Map::Walk {
 
   void strip(std::int64_t rows, std::int64_t count) {
     if (prefetcher_ != nullptr) prefetcher_->advance(map_.cost_ * static_cast<double>(rows * count));
-    for (const StripCode::Call& call : map_.code_.calls) {
+    const std::vector<StripCode::Call>& calls = map_.code_.calls;
+    const bool writes_directly = calls.end()[-2].codelet != nullptr && points_into_array(calls.back(), rows, count);
+    for (const StripCode::Call& call : std::span(calls).first(calls.size() - (writes_directly ? 1 : 0))) {
       if (call.codelet != nullptr) {
         call.codelet(strips_, call.operands, rows * count);
         continue;
       }
+      if (&call != &calls.back() && points_into_array(call, rows, count)) continue;
       const Link& link = map_.links_[call.access];
       const Cursor& cursor = cursors_[call.access];
       StripRows move{.step = cursor.step,
                      .row_step = cursor.row_step,
                      .count = count,
                      .rows = rows,
-                     .real = strips_ + call.operands.to,
-                     .imaginary = call.complex ? strips_ + call.operands.from[0] : nullptr};
+                     .real = strips_[call.operands.to],
+                     .imaginary = call.complex ? strips_[call.operands.from[0]] : nullptr};
       link.guards.empty() && link.quotients.empty() ? transfer(link, cursor, move) : in_runs(link, cursor, move);
     }
   }
@@ -142,37 +145,60 @@ class Map::Walk {
     link.transfer(move);
   }
 
-  /// Cuts each row into runs, within which every quotient rises evenly and no guard changes.
+  /// Where an access is a run of whole vectors, its strip is the array itself.
+  bool points_into_array(const StripCode::Call& call, std::int64_t rows, std::int64_t count) {
+    const Link& link = map_.links_[call.access];
+    const Cursor& cursor = cursors_[call.access];
+    const bool can = link.is_plain && cursor.step == link.element_bytes &&
+                     (rows == 1 || cursor.row_step == count * cursor.step) &&
+                     rows * count % kernels::cpu::strip_slack == 0;
+    strips_[call.operands.to] = can ? reinterpret_cast<std::byte*>(cursor.origin + link.address.at(values_))
+                                    : memory_ + map_.code_.offsets[call.operands.to];
+    return can;
+  }
+
+  /// Cuts the rows into runs, within which every quotient rises evenly and no guard changes.
   void in_runs(const Link& link, const Cursor& cursor, const StripRows& whole) {
     std::int64_t& column = values_[loops_[0].variable];
     std::int64_t& row = values_[loops_[1].variable];
     const std::int64_t first_column = column;
     const std::int64_t first_row = row;
-    const std::int64_t number_bytes = link.codelets->number_bytes;
     StripRows run{.real = whole.real, .imaginary = whole.imaginary};
-    for (std::int64_t r = 0; r < whole.rows; ++r) {
+    for (std::int64_t r = 0; r < whole.rows; r += run.rows) {
       for (std::int64_t done = 0; done < whole.count; done += run.count) {
         row = first_row + r;
         column = first_column + done;
         run.count = whole.count - done;
-        const bool inside = locate(link, run.count);
-        run.step = inside ? link.address.linear_at(slopes_) : 0;
+        run.rows = 1;
+        const bool inside = locate(link, loops_[0], run.count, run.step);
+        if (run.count == whole.count && whole.rows - r > 2) {
+          // The next rows are like this one for as long as both of their ends are.
+          run.rows = whole.rows - r;
+          for (const std::int64_t end : {first_column + run.count - 1, first_column}) {
+            column = end;
+            locate(link, loops_[1], run.rows, run.row_step);
+          }
+        }
         if (inside) {
           transfer(link, cursor, run);
         } else {
-          link.codelets->ramp(run, 0);
-          if (run.imaginary != nullptr) link.codelets->ramp({.count = run.count, .real = run.imaginary}, 0);
+          for (std::byte* const strip : {run.real, run.imaginary}) {
+            if (strip != nullptr) link.codelets->ramp({.count = run.rows * run.count, .real = strip}, 0);
+          }
         }
-        run.real += run.count * number_bytes;
-        if (run.imaginary != nullptr) run.imaginary += run.count * number_bytes;
+        const std::int64_t bytes = run.rows * run.count * link.codelets->number_bytes;
+        run.real += bytes;
+        if (run.imaginary != nullptr) run.imaginary += bytes;
       }
     }
     row = first_row;
     column = first_column;
   }
 
-  /// Works out the quotients, and shortens `count` to the run. Returns whether the guards hold there.
-  bool locate(const Link& link, std::int64_t& count) {
+  /// Works out the quotients, and the address's step along a loop. It shortens `count` to the steps for which that
+  /// holds, and returns whether the guards do.
+  bool locate(const Link& link, const Loop& along, std::int64_t& count, std::ptrdiff_t& step) {
+    slopes_[along.variable] = 1;
     for (const int variable : link.quotients) {
       const auto& [dividend, divisor] = map_.variables_.definition(variable);
       const std::int64_t x = dividend.at(values_);
@@ -188,14 +214,17 @@ class Map::Walk {
       inside = inside && x >= 0 && x < guard.length;
       count = steps_on_one_side(x, guard.index.linear_at(slopes_), guard.length, count);
     }
+    step = link.address.linear_at(slopes_);
+    slopes_[along.variable] = 0;
     return inside;
   }
 
   const Map& map_;
   Prefetcher* prefetcher_;
-  std::byte* strips_;
+  std::byte* memory_;
+  std::byte** strips_;
   std::int64_t* values_;  ///< By variable. One more serves loops that have no axis.
-  std::int64_t* slopes_;  ///< What a step along the inner axis adds to each.
+  std::int64_t* slopes_;  ///< What a step along a loop adds to each.
   Cursor* cursors_;       ///< By link.
   Loop loops_[max_axes];
   int depth_ = 0;
@@ -219,6 +248,8 @@ Map::Map(const kernels::cpu::VectorSet& set, const Formula& formula, const Step&
   links_.back().transfer = step.reduction == pipeline::Op::sum ? codelets.add
                            : step.reduction                    ? codelets.maximise
                                             : codelets.store[static_cast<int>(arrays[step.result].type.scalar)];
+
+  if (step.reduction) links_.back().is_plain = false;
 
   for (auto axis = step.order.rbegin(); axis != step.order.rend(); ++axis) {
     if (region_[*axis].length() > 1)
@@ -247,6 +278,9 @@ void Map::add_link(const Access& access, const std::vector<StoredArray>& arrays,
   std::vector<const Affine*> all{&link.address};
   for (const Guard& guard : link.guards) all.push_back(&guard.index);
   link.quotients = variables_.quotients_in(all);
+  link.is_plain = access.array != none && link.guards.empty() && link.quotients.empty() &&
+                  arrays[access.array].type ==
+                      pipeline::Type{pipeline::Category::real, codelets.number_bytes == 8 ? Scalar::f64 : Scalar::f32};
   links_.push_back(std::move(link));
 }
 
@@ -267,7 +301,7 @@ std::int64_t Map::chaining_length(int slower, int faster) const {
 }
 
 std::int64_t Map::scratch_bytes() const {
-  return kernels::round_up(code_.bytes + Walk::state_bytes(*this), cache_line);
+  return kernels::round_up(code_.bytes + static_cast<std::int64_t>(Walk::state_bytes(*this)), cache_line);
 }
 
 void Map::run(const Interval* wanted, const Origins& origins, const double* scalars, const Run& run) const {

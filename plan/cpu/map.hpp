@@ -38,6 +38,7 @@ class Map {
   struct Link {
     int array = none;
     int element_bytes = 0;
+    bool is_plain = false;  ///< Its elements are numbers like a strip's, with no guards or quotients.
     Affine address;
     std::vector<Guard> guards;
     std::vector<int> quotients;

@@ -256,7 +256,7 @@ class LoopPart final : public Part {
           frame.blocks[depth] = block(i + 1);
           for (const auto& part : body_) part->look_ahead(frame, next);
         }
-        within.prefetcher = next.is_idle() ? nullptr : &next;
+        within.prefetcher = next.is_useful() ? &next : nullptr;
         frame.blocks[depth] = block(i);
         for (const auto& part : body_) part->run(frame, within);
       }

@@ -40,7 +40,12 @@ class Prefetcher {
     cursors_[count_++] = {region.start, region.bytes + misalignment, region.runs, region.stride, pace, 0};
   }
 
-  [[nodiscard]] bool is_idle() const { return count_ == 0; }
+  /// Whether there is memory to fetch, and enough arithmetic to do meanwhile.
+  [[nodiscard]] bool is_useful() const {
+    double pace = 0;
+    for (std::size_t i = 0; i < count_; ++i) pace += cursors_[i].pace;
+    return pace > 0 && pace < most_pace;
+  }
 
   /// Call before each small part of the work.
   void advance(double cost) {
@@ -48,6 +53,8 @@ class Prefetcher {
   }
 
  private:
+  static constexpr double most_pace = 16;
+
   struct Cursor {
     void advance(double cost) {
       for (auto due = static_cast<std::int64_t>(cost * pace) + 1; due > 0 && runs > 0;) {

@@ -108,43 +108,38 @@ StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula)
   length = std::clamp<std::int64_t>(l1_bytes * 5 / 8 / (allocation.count * number_bytes) / 64 * 64, 128, 1024);
   const std::int64_t strip_bytes = (length + strip_slack) * number_bytes;
   bytes = allocation.count * strip_bytes + allocation.uniforms * uniform_bytes;
-  const auto place = [&](std::size_t t, int part = 0) {
-    const int strip = allocation.strips[t][part];
-    return static_cast<std::uint32_t>(terms.all[t].uniform ? bytes - (strip + 1) * uniform_bytes : strip * strip_bytes);
-  };
 
-  for (std::size_t t = 0; t < terms.all.size(); ++t) {
+  for (int t = 0; t < std::ssize(terms.all); ++t) {
+    const int strip = allocation.strips[t][0];
+    offsets.push_back(terms.all[t].uniform ? bytes - (strip + 1) * uniform_bytes : strip * strip_bytes);
     const Term& term = terms.all[t];
     if (terms.uses[t] == 0 || term.kind == Kind::imaginary) continue;
     if (term.kind == Kind::literal || term.kind == Kind::scalar) {
-      numbers.push_back({term, place(t)});
+      numbers.emplace_back(t, term);
     } else if (term.kind == Kind::access) {
-      calls.push_back({nullptr, {place(t), {place(t, 1)}}, static_cast<int>(term.code), is_complex[t]});
+      calls.push_back({nullptr, {t, {t + 1}}, static_cast<int>(term.code), is_complex[t]});
     } else {
       const kernels::cpu::StripCodelets& codelets = set.strips[term.wide];
-      Call call{term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code],
-                {place(t)}};
+      Call call{term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code], {t}};
       for (int k = 0; k < 3 && term.operands[k] != none; ++k) {
-        call.operands.from[k] = place(term.operands[k]);
+        call.operands.from[k] = term.operands[k];
         call.operands.moves[k] = terms.all[term.operands[k]].uniform ? 0 : 1;
       }
       (terms.all[t].uniform ? once : calls).push_back(call);
     }
   }
   const auto [real, imaginary] = terms.result;
-  calls.push_back({nullptr,
-                   {place(real), {place(imaginary == none ? real : imaginary)}},
-                   static_cast<int>(formula.accesses.size()),
-                   imaginary != none});
+  calls.push_back({nullptr, {real, {imaginary}}, static_cast<int>(formula.accesses.size()), imaginary != none});
 }
 
-void StripCode::begin(std::byte* strips, const double* scalars) const {
-  for (const auto& [term, place] : numbers) {
+void StripCode::begin(std::byte* memory, std::byte** strips, const double* scalars) const {
+  for (std::size_t t = 0; t < offsets.size(); ++t) strips[t] = memory + offsets[t];
+  for (const auto& [strip, term] : numbers) {
     const double value = term.kind == Kind::scalar ? scalars[term.code] : std::bit_cast<double>(term.code);
     if (term.wide) {
-      std::fill_n(reinterpret_cast<double*>(strips + place), strip_slack, value);
+      std::fill_n(reinterpret_cast<double*>(strips[strip]), strip_slack, value);
     } else {
-      std::fill_n(reinterpret_cast<float*>(strips + place), strip_slack, static_cast<float>(value));
+      std::fill_n(reinterpret_cast<float*>(strips[strip]), strip_slack, static_cast<float>(value));
     }
   }
   for (const Call& call : once) call.codelet(strips, call.operands, strip_slack);

@@ -7,12 +7,6 @@
 namespace whitecap::plan::cpu {
 
 struct StripCode {
-  /// A number that is the same for every element.
-  struct Number {
-    Term term;
-    std::uint32_t place = 0;
-  };
-
   /// With no codelet it is an access. The strips of the real and the imaginary part are then `to` and `from[0]`.
   struct Call {
     kernels::cpu::StripCodelets::Compute codelet = nullptr;
@@ -23,10 +17,12 @@ struct StripCode {
 
   StripCode(const kernels::cpu::VectorSet& set, const Formula& formula);
 
-  /// Works out what is the same for every element.
-  void begin(std::byte* strips, const double* scalars) const;
+  /// Lists the strips, which lie in `memory`, and works out what is the same for every element.
+  void begin(std::byte* memory, std::byte** strips, const double* scalars) const;
 
-  std::vector<Number> numbers;
+  std::vector<std::int64_t>
+      offsets;  ///< By strip. Each term has one, though those that are not alive together overlap.
+  std::vector<std::pair<int, Term>> numbers;  ///< The literals and scalars, with their strips.
   std::vector<Call> once;
   std::vector<Call> calls;  ///< The last stores the result, as one more access than the formula has.
   std::int64_t length = 0;  ///< The elements of a strip.

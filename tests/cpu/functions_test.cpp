@@ -64,23 +64,24 @@ std::array<std::vector<T>, 2> arguments() {
 template <class T>
 void expect_right(const StripCodelets& codelets, Function function) {
   static const auto given = arguments<T>();
-  const auto& [a, b] = given;
-  const std::size_t length = a.size() + strip_slack;
-  std::vector<T> strips(3 * length);
-  std::ranges::copy(a, strips.begin() + length);
-  std::ranges::copy(b, strips.begin() + 2 * length);
-  const auto bytes = static_cast<std::uint32_t>(length * sizeof(T));
-  codelets.functions[static_cast<int>(function)](reinterpret_cast<std::byte*>(strips.data()),
-                                                 {0, {bytes, 2 * bytes, bytes}, {1, 1, 1}}, std::ssize(a));
-  for (std::size_t i = 0; i < a.size(); ++i) {
+  auto [a, b] = given;
+  const std::size_t count = a.size();
+  std::vector<T> results;
+  std::vector<std::byte*> strips;
+  for (std::vector<T>* strip : {&results, &a, &b}) {
+    strip->resize(count + strip_slack);
+    strips.push_back(reinterpret_cast<std::byte*>(strip->data()));
+  }
+  codelets.functions[static_cast<int>(function)](strips.data(), {0, {1, 2, 1}, {1, 1, 1}}, std::ssize(given[0]));
+  for (std::size_t i = 0; i < count; ++i) {
     const auto exact = evaluate<long double>(function, a[i], b[i], a[i]);
     const auto nearest = static_cast<T>(exact);
     const T unit = std::abs(nearest) - std::nextafter(std::abs(nearest), T(0));
-    const bool close = strips[i] == nearest || (std::isfinite(nearest) && std::abs(strips[i] - exact) <= 4 * unit);
-    if (std::isnan(nearest) ? std::isnan(strips[i]) : close && std::signbit(strips[i]) == std::signbit(nearest))
+    const bool close = results[i] == nearest || (std::isfinite(nearest) && std::abs(results[i] - exact) <= 4 * unit);
+    if (std::isnan(nearest) ? std::isnan(results[i]) : close && std::signbit(results[i]) == std::signbit(nearest))
       continue;
-    FAIL() << name_of(function) << " of " << a[i] << " and " << b[i] << " in " << sizeof(T) << " bytes is " << strips[i]
-           << ", not " << nearest << ": " << (strips[i] - exact) / unit << " units off";
+    FAIL() << name_of(function) << " of " << a[i] << " and " << b[i] << " in " << sizeof(T) << " bytes is "
+           << results[i] << ", not " << nearest << ": " << (results[i] - exact) / unit << " units off";
   }
 }
 

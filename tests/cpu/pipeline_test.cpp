@@ -4,6 +4,8 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "kernels/cpu/dispatch.hpp"
 #include "kernels/support/workers.hpp"
@@ -44,10 +46,9 @@ void expect_right(const Graph& graph) {
 }
 
 TEST(CpuPipelines, RandomOnesGiveTheReferencesValues) {
-  const char* const wanted = std::getenv("WHITECAP_TEST_PROGRAMS");
   const auto sets = kernels::cpu::vector_sets();
   int blocked = 0;
-  for (int seed = 1; seed <= (wanted != nullptr ? std::atoi(wanted) : 300); ++seed) {
+  for (int seed = 1; seed <= 300; ++seed) {
     const Graph graph = pipeline_tests::random_program(seed, seed % 10 == 0 ? 20000 : seed % 2 == 0 ? 3000 : 300);
     const pipeline_tests::Outcome outcome = try_pipeline(graph, sets[seed % sets.size()]->name, seed);
     ASSERT_LT(outcome.error, allowed_error) << "seed " << seed << "\n" << save(graph) << outcome.passes;
@@ -121,6 +122,28 @@ TEST(CpuPipelines, ResultsDoNotDependOnTheThreads) {
     return all;
   };
   EXPECT_EQ(results(1), results(0));
+}
+
+TEST(CpuPipelines, NothingIsReadPastAnArraysEnd) {
+  const std::size_t page = getpagesize();
+  void* const memory = mmap(nullptr, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  float* const end = static_cast<float*>(memory) + page / sizeof(float);
+  ASSERT_EQ(mprotect(end, page, PROT_NONE), 0);
+  std::fill(static_cast<float*>(memory), end, 1);
+  for (const std::int64_t n : {10, 16, 37}) {
+    Graph graph;
+    const Value x = input(graph, real32, {16, n});
+    add_output(sum(x, {1}, false, false));
+    add_output(pad(x, 1, 0, 40, Padding::zeros));
+    add_output(x * x);
+    std::vector results(3, std::vector<float>(16 * (n + 40)));
+    const void* const first = end - 16 * n;
+    const std::array<void*, 3> outputs{results[0].data(), results[1].data(), results[2].data()};
+    Pipeline(graph, dense(graph)).run({.inputs = &first, .outputs = outputs.data()});
+    EXPECT_EQ(results[0][15], n);
+    for (const int k : {1, 2}) EXPECT_EQ(std::ranges::count(results[k], 1), 16 * n);
+  }
+  munmap(memory, 2 * page);
 }
 
 TEST(CpuPipelines, LongChainsAreCutIntoSteps) {

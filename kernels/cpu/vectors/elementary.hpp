@@ -33,6 +33,7 @@ struct Elementary {
   static constexpr int fraction_bits = wide ? 52 : 23;
   static constexpr int bias = wide ? 1023 : 127;
   static constexpr T least_normal = wide ? 0x1p-1022 : 0x1p-126;
+  static constexpr T infinity = __builtin_inf();
   static constexpr T huge = wide ? 0x1p1022 : 0x1p126;
   /// Numbers near it are 1 apart, so adding it rounds to an integer, which is then in the sum's last bits.
   static constexpr T rounder = wide ? 0x1.8p52 : 0x1.8p23;
@@ -146,7 +147,7 @@ struct Elementary {
 
   static Result log(V x) {
     const Logarithm of(x);
-    return {of.plus(V{}), of.unusual};
+    return {x == 0 ? all(-infinity) : of.plus(V{}), of.unusual & (x != 0)};
   }
 
   static Result log1p(V x) {
@@ -167,8 +168,9 @@ struct Elementary {
     const V rest = (y - upper_half(y)) * head + y * tail;
     const V sum = product + rest;
     const V exponent = between(sum, -largest_exponent, largest_exponent);
-    return {Exponential(exponent, (product - sum) + rest).value(),
-            of.unusual | outside(y, -64, 64) | (exponent != sum)};
+    const Bits vanishes = (Bits(x) == 0) & (y > 0);
+    return {vanishes ? x : Exponential(exponent, (product - sum) + rest).value(),
+            (of.unusual | outside(y, -64, 64) | (exponent != sum)) & ~vanishes};
   }
 
   /// x less that many quarter turns. The parts of π/2 have 33 bits, so their products with the count are exact.

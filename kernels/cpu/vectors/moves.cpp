@@ -1,67 +1,10 @@
 // Moves lines between memory and the lanes of tiles, and between lanes and rows.
 #include "kernels/cpu/vectors/access.hpp"
-#include "whitecap/device/half.hpp"
 
 namespace whitecap::kernels::cpu {
 namespace {
 
 constexpr int cache_line = 64;
-
-/// As Partial, for numbers that are stored in another format.
-template <class T>
-struct Converted {
-  Converted(Storage format, std::int64_t count)
-      : storage(format), size(format == Storage::i8 ? 1 : 2), bytes(clamped(count, lanes<T>) * size) {}
-  Storage storage;
-  int size;
-  int bytes;
-
-  template <class Stored, class Convert>
-  static Vector<T> widened(const std::byte* from, Convert convert) {
-    T values[lanes<T>];
-    for (int lane = 0; lane < lanes<T>; ++lane) values[lane] = convert(load<Stored>(from + lane * sizeof(Stored)));
-    return load<Vector<T>>(values);
-  }
-
-  [[gnu::noinline, gnu::flatten]] Vector<T> read(const std::byte* from) const {
-    std::byte padded[2 * lanes<T>]{};
-    if (bytes < size * lanes<T>) from = static_cast<std::byte*>(__builtin_memcpy(padded, from, bytes));
-    if (storage == Storage::i8) return widened<std::int8_t>(from, [](int sample) { return sample; });
-    if (storage == Storage::i16) return widened<std::int16_t>(from, [](int sample) { return sample; });
-    if (storage == Storage::bf16) return widened<std::uint16_t>(from, half::from_bf16);
-#if WHITECAP_VECTOR_BYTES == 64
-    if constexpr (sizeof(T) == 4) return _mm512_maskz_cvtph_ps(0xffff, load<__m256i>(from));
-#elif WHITECAP_VECTOR_BYTES == 32
-    if constexpr (sizeof(T) == 4) return _mm256_cvtph_ps(load<__m128i>(from));
-#endif
-    return widened<std::uint16_t>(from, half::from_f16);
-  }
-
-  /// Only f32 is stored in 16 bits.
-  [[gnu::noinline, gnu::flatten]] void write(std::byte* to, Vector<T> values) const {
-    if constexpr (sizeof(T) == 4) {
-      T wide[lanes<T>];
-      std::uint16_t narrow[lanes<T>];
-      store(wide, values);
-      if (storage == Storage::bf16) {
-        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = half::to_bf16(wide[lane]);
-      } else {
-#if WHITECAP_VECTOR_BYTES == 64
-        store(narrow, _mm512_maskz_cvtps_ph(0xffff, values, _MM_FROUND_TO_NEAREST_INT));
-#elif WHITECAP_VECTOR_BYTES == 32
-        store(narrow, _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT));
-#else
-        for (int lane = 0; lane < lanes<T>; ++lane) narrow[lane] = half::to_f16(wide[lane]);
-#endif
-      }
-      if (bytes == sizeof narrow) {
-        __builtin_memcpy(to, narrow, sizeof narrow);
-      } else {
-        __builtin_memcpy(to, narrow, bytes);
-      }
-    }
-  }
-};
 
 /// Transposes squares of 16 bytes a side within the vectors, and then the squares themselves. On x86 and NEON each
 /// shuffle is one instruction.

@@ -9,8 +9,8 @@ namespace {
 template <class V>
 class Cursor {
  public:
-  Cursor(const std::byte* strips, const StripOperands& operands, int which)
-      : at_(strips + operands.from[which]), step_(operands.moves[which] * sizeof(V)) {}
+  Cursor(std::byte* const* strips, const StripOperands& operands, int which)
+      : at_(strips[operands.from[which]]), step_(operands.moves[which] * sizeof(V)) {}
 
   V next() {
     at_ += step_;
@@ -24,16 +24,16 @@ class Cursor {
 
 /// `work` is given three operands' cursors, and the numbers that are left.
 template <class T, class Work>
-void for_each_vector(std::byte* strips, const StripOperands& operands, std::int64_t count, Work work) {
+void for_each_vector(std::byte* const* strips, const StripOperands& operands, std::int64_t count, Work work) {
   Cursor<Vector<T>> a(strips, operands, 0);
   Cursor<Vector<T>> b(strips, operands, 1);
   Cursor<Vector<T>> c(strips, operands, 2);
-  for (std::byte* to = strips + operands.to; count > 0; count -= lanes<T>, to += vector_bytes)
+  for (std::byte* to = strips[operands.to]; count > 0; count -= lanes<T>, to += vector_bytes)
     store(to, work(a.next(), b.next(), c.next(), count));
 }
 
 template <class T, Arithmetic Which>
-[[gnu::flatten]] void arithmetic(std::byte* strips, const StripOperands& operands, std::int64_t count) {
+[[gnu::flatten]] void arithmetic(std::byte* const* strips, const StripOperands& operands, std::int64_t count) {
   using enum Arithmetic;
   using V = Vector<T>;
   for_each_vector<T>(strips, operands, count, [](V a, V b, V c, std::int64_t) {
@@ -48,10 +48,10 @@ template <class T, Arithmetic Which>
 }
 
 template <class To, class From>
-[[gnu::flatten]] void converted(std::byte* strips, const StripOperands& operands, std::int64_t count) {
-  const std::byte* from = strips + operands.from[0];
+[[gnu::flatten]] void converted(std::byte* const* strips, const StripOperands& operands, std::int64_t count) {
+  const std::byte* from = strips[operands.from[0]];
   const std::size_t step = operands.moves[0] * sizeof(From[lanes<float>]);
-  for (std::byte* to = strips + operands.to; count > 0; count -= lanes<float>) {
+  for (std::byte* to = strips[operands.to]; count > 0; count -= lanes<float>) {
     From given[lanes<float>];
     To values[lanes<float>];
     __builtin_memcpy(given, from, sizeof given);
@@ -121,7 +121,7 @@ template <class T>
 }
 
 template <class T, Function F>
-[[gnu::flatten]] void function(std::byte* strips, const StripOperands& operands, std::int64_t count) {
+[[gnu::flatten]] void function(std::byte* const* strips, const StripOperands& operands, std::int64_t count) {
   using V = Vector<T>;
   constexpr bool has_unusual =
       (F >= Function::expm1 && F <= Function::cos) || (F >= Function::hypot && F <= Function::pow);

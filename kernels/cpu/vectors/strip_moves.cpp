@@ -5,49 +5,53 @@
 namespace whitecap::kernels::cpu {
 namespace {
 
-/// How numbers of type T are kept in an array, as `Stored`.
-template <class T, class Stored>
-struct Plain {
-  static constexpr int size = sizeof(Stored);
-  static constexpr bool native = size == sizeof(T) && Stored(0.5) != 0;
-  static T read(const std::byte* from) { return static_cast<T>(load<Stored>(from)); }
-  static void write(std::byte* to, T value) { store(to, static_cast<Stored>(value)); }
+// How numbers of type T are kept in an array. Each reads and writes one number, and gives ways to reach a whole
+// vector's worth or the first few.
+
+template <class T>
+struct Native {
+  static constexpr int size = sizeof(T);
+  static T read(const std::byte* from) { return load<T>(from); }
+  static void write(std::byte* to, T value) { store(to, value); }
+  static Whole<T> whole() { return {Storage::native, lanes<T>}; }
+  static Partial<T> first(std::int64_t count) { return {Storage::native, count}; }
 };
 
-template <float (*Widen)(std::uint16_t), std::uint16_t (*Narrow)(float)>
+template <Storage Kind>
 struct Half {
   static constexpr int size = 2;
-  static constexpr bool native = false;
-  static float read(const std::byte* from) { return Widen(load<std::uint16_t>(from)); }
-  static void write(std::byte* to, float value) { store(to, Narrow(value)); }
+  static float read(const std::byte* from) {
+    return (Kind == Storage::f16 ? half::from_f16 : half::from_bf16)(load<std::uint16_t>(from));
+  }
+  static void write(std::byte* to, float value) {
+    store(to, Kind == Storage::f16 ? half::to_f16(value) : half::to_bf16(value));
+  }
+  static Converted<float> whole() { return first(lanes<float>); }
+  static Converted<float> first(std::int64_t count) { return {Kind, count}; }
 };
 
-/// A vector's worth of such numbers, or else the first `count`.
-template <class T, class Format, bool All>
-struct Run {
-  explicit Run(std::int64_t numbers) : count(All ? lanes<T> : clamped(numbers, lanes<T>)) {}
-  int count;
+template <class T, class Stored>
+struct Integers {
+  static constexpr int size = sizeof(Stored);
+  static T read(const std::byte* from) { return static_cast<T>(load<Stored>(from)); }
+  static void write(std::byte* to, T value) { store(to, static_cast<Stored>(value)); }
 
-  Vector<T> read(const std::byte* from) const {
-    if constexpr (Format::native) {
-      return All ? load<Vector<T>>(from) : Partial<T>(Storage::native, count).read(from);
-    } else {
-      T values[lanes<T>]{};
-      for (int lane = 0; lane < (All ? lanes<T> : count); ++lane)
-        values[lane] = Format::read(from + lane * Format::size);
-      return load<Vector<T>>(values);
+  struct Run {
+    int count;
+
+    Vector<T> read(const std::byte* from) const {
+      std::byte padded[lanes<T> * size]{};
+      if (count < lanes<T>) from = static_cast<std::byte*>(__builtin_memcpy(padded, from, count * sizeof(Stored)));
+      return from_integers<T, Stored>(from);
     }
-  }
-
-  void write(std::byte* to, Vector<T> vector) const {
-    if constexpr (Format::native) {
-      All ? store(to, vector) : Partial<T>(Storage::native, count).write(to, vector);
-    } else {
+    void write(std::byte* to, Vector<T> vector) const {
       T values[lanes<T>];
       store(values, vector);
-      for (int lane = 0; lane < (All ? lanes<T> : count); ++lane) Format::write(to + lane * Format::size, values[lane]);
+      for (int lane = 0; lane < count; ++lane) Integers::write(to + lane * size, values[lane]);
     }
-  }
+  };
+  static Run whole() { return {lanes<T>}; }
+  static Run first(std::int64_t count) { return {clamped(count, lanes<T>)}; }
 };
 
 template <class T>
@@ -72,7 +76,7 @@ template <class T, class Format, Way How, int Parts>
 void contiguous(const StripRows& given) {
   constexpr int size = Format::size;
   const StripRows rows = given;
-  const auto move = [&](auto low, auto high, std::byte* memory, std::int64_t offset) {
+  const auto move = [&](auto low, auto high, auto numbers, std::byte* memory, std::int64_t offset) {
     std::byte* const upper = memory + lanes<T> * size;
     if constexpr (How == Way::load && Parts == 1) {
       store(rows.real + offset, low.read(memory));
@@ -84,23 +88,24 @@ void contiguous(const StripRows& given) {
       const auto put = [](auto run, std::byte* to, Vector<T> values) {
         run.write(to, How == Way::store ? values : combined<How>(run.read(to), values));
       };
-      const auto re = load<Vector<T>>(rows.real + offset);
+      const Vector<T> re = numbers.read(rows.real + offset);
       if constexpr (Parts == 1) return put(low, memory, re);
-      const Pair<Vector<T>> z{re, load<Vector<T>>(rows.imaginary + offset)};
+      const Pair<Vector<T>> z{re, numbers.read(rows.imaginary + offset)};
       put(low, memory, interleave<T, 0>(z));
       put(high, upper, interleave<T, 1>(z));
     }
   };
   const std::int64_t whole = rows.count & -lanes<T>;
-  const Run<T, Format, true> all(lanes<T>);
-  const Run<T, Format, false> low((rows.count - whole) * Parts);
-  const Run<T, Format, false> high((rows.count - whole) * Parts - lanes<T>);
+  const auto rest = Native<T>::first(rows.count - whole);
+  const auto all = Format::whole();
+  const auto low = Format::first((rows.count - whole) * Parts);
+  const auto high = Format::first((rows.count - whole) * Parts - lanes<T>);
   for (std::int64_t row = 0; row < rows.rows; ++row) {
     std::byte* const memory = rows.memory + row * rows.row_step;
     const std::int64_t first = row * rows.count;
     for (std::int64_t i = 0; i < whole; i += lanes<T>)
-      move(all, all, memory + i * Parts * size, (first + i) * sizeof(T));
-    if (whole < rows.count) move(low, high, memory + whole * Parts * size, (first + whole) * sizeof(T));
+      move(all, all, Native<T>::whole(), memory + i * Parts * size, (first + i) * sizeof(T));
+    if (whole < rows.count) move(low, high, rest, memory + whole * Parts * size, (first + whole) * sizeof(T));
   }
 }
 
@@ -140,8 +145,8 @@ void repeated(const StripRows& given, std::byte* memory, std::byte* strip) {
       for (std::int64_t i = 0; i < bytes; i += vector_bytes) store(strip + i, value);
     } else {
       const Vector<T> neutral = (How == Way::add ? T(0) : T(-__builtin_inf())) - Vector<T>{};
-      Vector<T> all =
-          counting<T>() < T(rows.count % lanes<T>) ? load<Vector<T>>(strip + (bytes & -vector_bytes)) : neutral;
+      const Vector<T> rest = Native<T>::first(rows.count % lanes<T>).read(strip + (bytes & -vector_bytes));
+      Vector<T> all = counting<T>() < T(rows.count % lanes<T>) ? rest : neutral;
       for (std::int64_t i = 0; i + vector_bytes <= bytes; i += vector_bytes)
         all = combined<How>(all, load<Vector<T>>(strip + i));
 #pragma GCC unroll 4
@@ -195,7 +200,7 @@ void set(StripCodelets& codelets) {
   constexpr int number = static_cast<int>(Stored);
   codelets.load[number] = transfer<T, Format, Way::load>;
   if constexpr (!is_sample(Stored) || Stored == Scalar::u8) codelets.store[number] = transfer<T, Format, Way::store>;
-  if constexpr (Format::native) {
+  if constexpr (Stored == Scalar::f32 || Stored == Scalar::f64) {
     codelets.add = transfer<T, Format, Way::add>;
     codelets.maximise = transfer<T, Format, Way::maximise>;
     codelets.ramp = ramp<T>;
@@ -207,15 +212,15 @@ void set(StripCodelets& codelets) {
 
 template <>
 void set_strip_moves<vector_bytes>(StripCodelets& f32, StripCodelets& f64) {
-  set<float, Scalar::f32, Plain<float, float>>(f32);
-  set<float, Scalar::f16, Half<half::from_f16, half::to_f16>>(f32);
-  set<float, Scalar::bf16, Half<half::from_bf16, half::to_bf16>>(f32);
-  set<float, Scalar::u8, Plain<float, std::uint8_t>>(f32);
-  set<float, Scalar::i8, Plain<float, std::int8_t>>(f32);
-  set<float, Scalar::i16, Plain<float, std::int16_t>>(f32);
-  set<double, Scalar::f64, Plain<double, double>>(f64);
-  set<double, Scalar::i32, Plain<double, std::int32_t>>(f64);
-  set<double, Scalar::i64, Plain<double, std::int64_t>>(f64);
+  set<float, Scalar::f32, Native<float>>(f32);
+  set<float, Scalar::f16, Half<Storage::f16>>(f32);
+  set<float, Scalar::bf16, Half<Storage::bf16>>(f32);
+  set<float, Scalar::u8, Integers<float, std::uint8_t>>(f32);
+  set<float, Scalar::i8, Integers<float, std::int8_t>>(f32);
+  set<float, Scalar::i16, Integers<float, std::int16_t>>(f32);
+  set<double, Scalar::f64, Native<double>>(f64);
+  set<double, Scalar::i32, Integers<double, std::int32_t>>(f64);
+  set<double, Scalar::i64, Integers<double, std::int64_t>>(f64);
 }
 
 }  // namespace whitecap::kernels::cpu
