@@ -100,6 +100,27 @@ double waiting_cycles(const Demand& demand, const Target& target, double rounds,
              std::min(1.0, rounds / 2);
 }
 
+/// With `roomy`, resident blocks cost no cache and no registers, so that more of them never take longer.
+double overlapped_cycles(const Demand& demand, const Target& target, const Weights& w, bool roomy) {
+  const double rounds = rounds_of(demand, target);
+  const double memory =
+      memory_cycles(demand, target, demand.blocks / rounds, w) * (roomy ? 1 : slowdown_of_loads(demand, target, w));
+  const double link = link_cycles(demand, w);
+  const double issue = issue_cycles(demand, target, w);
+  const double cache = roomy ? access_cycles(demand, w) : cache_cycles(demand, target, w);
+  const double lifetime = (demand.looks_ahead ? w.prefetched_latency : w.memory_latency) * memory +
+                          w.link_latency * link + w.issue_latency * issue + w.cache_latency * cache +
+                          (demand.f64 ? w.f64_path : w.f32_path) * demand.path +
+                          waiting_cycles(demand, target, rounds, w);
+  const double crowding = 1 + (demand.cluster > 1 ? w.cluster_crowding * demand.threads / 512 : 0);
+  const double busiest =
+      cube(w.issue * issue) + cube(w.cache * cache) + cube(lifetime / std::min<double>(demand.resident, rounds));
+  const double large_threads = 1 + w.large_threads * demand.words * demand.words / (128 * 128);
+  const double tail = w.tail * lifetime * std::min(1.0, (rounds - 1) / demand.resident);
+  return launch_cycles + tail +
+         rounds * large_threads * std::cbrt(cube(memory) + cube(link) + cube(crowding) * busiest + cube(w.block));
+}
+
 }  // namespace
 
 std::vector<int> resident_choices(const Demand& demand, const Target& target) {
@@ -123,11 +144,7 @@ const Weights& weights_for(const Demand& demand) { return demand.mapped ? pipeli
 double cycles(const Demand& demand, const Target& target) { return cycles(demand, target, weights_for(demand)); }
 
 double least_cycles(const Demand& tile, const Target& target) {
-  const Weights& w = weights_for(tile);
-  const double rounds = std::ceil(tile.blocks / target.multiprocessors);
-  const double memory = memory_cycles(tile, target, tile.blocks / rounds, w);
-  return launch_cycles +
-         rounds * std::cbrt(cube(memory) + cube(link_cycles(tile, w)) + cube(w.cache * access_cycles(tile, w)));
+  return overlapped_cycles(tile, target, weights_for(tile), true);
 }
 
 double least_cycles(double bytes, const Target& target) {
@@ -135,22 +152,7 @@ double least_cycles(double bytes, const Target& target) {
 }
 
 double cycles(const Demand& demand, const Target& target, const Weights& w) {
-  const double rounds = rounds_of(demand, target);
-  const double memory = memory_cycles(demand, target, demand.blocks / rounds, w) * slowdown_of_loads(demand, target, w);
-  const double link = link_cycles(demand, w);
-  const double issue = issue_cycles(demand, target, w);
-  const double cache = cache_cycles(demand, target, w);
-  const double lifetime = (demand.looks_ahead ? w.prefetched_latency : w.memory_latency) * memory +
-                          w.link_latency * link + w.issue_latency * issue + w.cache_latency * cache +
-                          (demand.f64 ? w.f64_path : w.f32_path) * demand.path +
-                          waiting_cycles(demand, target, rounds, w);
-  const double crowding = 1 + (demand.cluster > 1 ? w.cluster_crowding * demand.threads / 512 : 0);
-  const double busiest =
-      cube(w.issue * issue) + cube(w.cache * cache) + cube(lifetime / std::min<double>(demand.resident, rounds));
-  const double large_threads = 1 + w.large_threads * demand.words * demand.words / (128 * 128);
-  const double tail = w.tail * lifetime * std::min(1.0, (rounds - 1) / demand.resident);
-  return launch_cycles + tail +
-         rounds * large_threads * std::cbrt(cube(memory) + cube(link) + cube(crowding) * busiest + cube(w.block));
+  return overlapped_cycles(demand, target, w, false);
 }
 
 }  // namespace whitecap::plan

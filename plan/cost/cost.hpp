@@ -61,10 +61,10 @@ const Weights& weights_for(const Demand& demand);
 double cycles(const Demand& demand, const kernels::Target& target);
 double cycles(const Demand& demand, const kernels::Target& target, const Weights& w);
 
-/// A lower bound on those for any number of threads, from a tile's counts alone.
+/// A lower bound on those of every demand with these blocks, no lower counts and no more resident blocks.
 double least_cycles(const Demand& tile, const kernels::Target& target);
 
-/// The same for any pass that moves so many bytes.
+/// A lower bound for any pass that moves so many bytes.
 double least_cycles(double bytes, const kernels::Target& target);
 
 }  // namespace whitecap::plan

@@ -275,6 +275,62 @@ Demand StageCounts::tile_demand(const Pass& pass, int wave) const {
   return demand;
 }
 
+double StageCounts::scaling(const Pass& pass, std::size_t stage) const {
+  const Work& work = stages_[stage];
+  if (pass.input.mapped) return 0;
+  return (stage == 0 ? work.accesses[0] : 0) + (stage + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
+}
+
+double StageCounts::instructions(const Pass& pass, std::size_t stage) const {
+  const Work& work = stages_[stage];
+  const double indexing = copies(stage) ? 2 : 12;
+  return work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing +
+         scaling(pass, stage);
+}
+
+Demand StageCounts::least_demand(const Demand& whole, const Pass& pass, int cluster,
+                                 const kernels::Target& target) const {
+  const double share = 1.0 / cluster;
+  const int scalar = kernels::size_of(pass.precision());
+  Demand least = whole;
+  if (cluster > 1) {
+    least = {.blocks = whole.blocks * cluster,
+             .cluster = cluster,
+             .f64 = whole.f64,
+             .mapped = whole.mapped,
+             .exchanges = whole.exchanges,
+             .remote_exchanges = 1};
+    for (int side = 0; side < 2; ++side) {
+      const Traffic& all = whole.traffic[side];
+      least.traffic[side] = {all.bytes * share, all.run, all.alignment, all.pages * share};
+    }
+  }
+  const double shared_bytes = std::max(1.0, share * static_cast<double>(whole.shared_bytes));
+  least.resident = static_cast<int>(std::max(1.0, target.multiprocessor_shared_bytes / shared_bytes));
+  least.looks_ahead = true;
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    const double sets = share * static_cast<double>(pass.lane_count(pass.stages[s]));
+    const double waves = sets / target.wave;
+    const double each = instructions(pass, s);
+    least.path += std::ceil(sets / target.max_threads) * each;
+    least.instructions += waves * each;
+    least.arithmetic += waves * (work.arithmetic + scaling(pass, s));
+    if (pass.input.mapped) least.mapping += waves * work.hooks;
+    if (s > 0 && work.loaded_words > 0) ++least.late_loads;
+    if (cluster == 1) continue;
+    least.table_turns += waves * work.table_loads;
+    const double accesses = (s > 0 ? work.accesses[0] * (work.real[0] ? 1 : 2) : 0) +
+                            (s + 1 < stages_.size() ? work.accesses[1] * (work.real[1] ? 1 : 2) : 0);
+    least.shared_turns += sets * accesses * scalar / line_bytes;
+    if (s == 0) continue;
+    double sent = share * (1 - share) * (work.real[0] ? 1 : 2) * scalar * work.channels;
+    for (const Digit digit : work.exchanged) sent *= static_cast<double>(pass.tile_size(digit));
+    least.remote_bytes = s == 1 ? sent : std::min(least.remote_bytes, sent);
+  }
+  return least;
+}
+
 void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const {
   demand.threads = pass.threads;
   const auto waves = static_cast<double>(kernels::ceil_quotient(pass.threads, wave));
@@ -282,15 +338,11 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     const Work& work = stages_[s];
     const std::int64_t sets = pass.lane_count(pass.stages[s]);
     const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
-    const double indexing = copies(s) ? 2 : 12;
-    const double scaling =
-        pass.input.mapped ? 0 : (s == 0 ? work.accesses[0] : 0) + (s + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
     const double drawing =
         s > 0 || !pass.input.absent
             ? 0
             : work.accesses[0] * (pass.paired(pass.stages[s]) == kernels::no_digit ? mode_cost : pair_cost / 2);
-    const double instructions = drawing + work.arithmetic + work.hooks + work.table_loads + work.accesses[0] +
-                                work.accesses[1] + indexing + scaling;
+    const double instructions = drawing + this->instructions(pass, s);
     // The last stage works a round at a time, and its spare waves leave.
     const bool last = s > 0 && s + 1 == stages_.size();
     const double spare =
@@ -305,7 +357,7 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     demand.path += rounds * instructions;
     if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
-    demand.arithmetic += waves * rounds * (work.arithmetic + scaling + (pass.input.mapped ? work.hooks : 0));
+    demand.arithmetic += waves * rounds * (work.arithmetic + scaling(pass, s) + (pass.input.mapped ? work.hooks : 0));
   }
   // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
   Traffic& out = demand.traffic[1];

@@ -23,6 +23,11 @@ class StageCounts {
   /// Completes them for `pass.threads`, all but Demand::resident.
   void add_threads(Demand& demand, const kernels::Pass& pass, int wave) const;
 
+  /// What a tile demands at least, with any threads and in a cluster of so many blocks. `whole` is the tile_demand of
+  /// `pass`, which has no cluster.
+  [[nodiscard]] Demand least_demand(const Demand& whole, const kernels::Pass& pass, int cluster,
+                                    const kernels::Target& target) const;
+
   /// Whether a stage only moves values.
   [[nodiscard]] bool copies(std::size_t stage) const { return stages_[stage].arithmetic == 0; }
 
@@ -46,6 +51,9 @@ class StageCounts {
   };
 
   static Work count(const kernels::Pass& pass, const kernels::Stage& stage, bool& real, int& channels);
+  /// For one set of butterflies: its products with the scale, and all its instructions but those that draw values.
+  [[nodiscard]] double scaling(const kernels::Pass& pass, std::size_t stage) const;
+  [[nodiscard]] double instructions(const kernels::Pass& pass, std::size_t stage) const;
   [[nodiscard]] Traffic traffic(const kernels::Pass& pass, int side, int wave) const;
 
   std::vector<Work> stages_;

@@ -26,8 +26,8 @@ constexpr std::size_t most_combinations = 48;
 /// About what memory delivers while one load is under way.
 constexpr double lookahead_bytes = 2.5e6;
 
-/// About 0.3 ms of searching.
-constexpr std::int64_t families_a_thread = 4;
+/// About 0.1 ms of searching.
+constexpr std::int64_t families_a_thread = 2;
 
 /// Legs that share their stages, and the recipes for them.
 struct Group {
@@ -186,7 +186,7 @@ class Search {
         tried.push_back(std::move(all));
 
         const Demand demand = stage_counts.tile_demand(pass, target_.wave);
-        try_threads(pass, stage_counts, demand);
+        if (is_promising(pass, stage_counts, demand, 1)) try_threads(pass, stage_counts, demand);
         try_clusters(pass, stage_counts, demand);
         double shortest = long_run;
         for (int side = 0; side < 2; ++side) {
@@ -203,18 +203,27 @@ class Search {
     return scattered;
   }
 
+  [[nodiscard]] bool is_promising(const Pass& pass, const StageCounts& stage_counts, const Demand& whole,
+                                  int cluster) const {
+    constexpr double rounding = 1 - 1e-9;
+    return whole.shared_bytes / cluster <= target_.shared_bytes &&
+           rounding * least_cycles(stage_counts.least_demand(whole, pass, cluster, target_), target_) <= ceiling_;
+  }
+
   void try_clusters(Pass& pass, const StageCounts& stage_counts, const Demand& whole) {
     if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0 || pass.reduces())
       return;
-    for (pass.cluster = 2; pass.cluster <= target_.max_cluster; pass.cluster *= 2) {
-      if (whole.shared_bytes / pass.cluster > target_.shared_bytes / 2) continue;
+    for (int cluster = 2; cluster <= target_.max_cluster; cluster *= 2) {
+      if (whole.shared_bytes / cluster > target_.shared_bytes / 2 || !is_promising(pass, stage_counts, whole, cluster))
+        continue;
+      pass.cluster = cluster;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {
         if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
           try_threads(pass, stage_counts, stage_counts.tile_demand(pass, target_.wave));
       }
+      pass.cluster = 1;
+      for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
     }
-    pass.cluster = 1;
-    for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
   }
 
   /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow. So do any
@@ -234,7 +243,7 @@ class Search {
   }
 
   void try_threads(Pass& pass, const StageCounts& stage_counts, const Demand& tile) {
-    if (tile.shared_bytes > target_.shared_bytes || least_cycles(tile, target_) > ceiling_) return;
+    if (tile.shared_bytes > target_.shared_bytes) return;
     std::vector<std::int64_t> counts;
     std::int64_t most = 1;
     for (std::size_t s = 0; s < pass.stages.size(); ++s) {
