@@ -27,40 +27,43 @@ class Samples {
     const std::int64_t step = groups > 2 * count ? (groups / count - 1) | 1 : 1;
     for (std::int64_t g = 0; g < count; ++g) {
       const std::int64_t first = g * step * group_;
+      groups_.push_back({.weight = 1.0 / static_cast<double>(count), .remote = stage.spread != reader_.spread});
       for (std::int64_t lane = first; lane < std::min(first + group_, lanes); ++lane)
         add_lane(stage, reads, lane * apart);
-      groups_.push_back(
-          {.end = lanes_, .weight = 1.0 / static_cast<double>(count), .remote = stage.spread != reader_.spread});
     }
   }
 
   /// Whether a digit differs within any group, from the `first` group on.
   [[nodiscard]] bool varies(Digit digit, std::size_t first = 0) const {
     for (std::size_t g = first; g < groups_.size(); ++g) {
-      const auto begin = values_[digit].begin() + (g == 0 ? 0 : groups_[g - 1].end);
-      const auto end = values_[digit].begin() + groups_[g].end;
+      const auto* const begin = values_[digit][g].data();
+      const auto* const end = begin + groups_[g].lanes;
       if (std::adjacent_find(begin, end, std::not_equal_to{}) != end) return true;
     }
     return false;
   }
 
-  /// The turns that a write and a read take together: 2 if there are no conflicts.
-  [[nodiscard]] double turns(const Sum& address) const {
-    std::array<std::uint8_t, 2 * sampled_groups * bank_row_bytes / 4> banks{};
-    for (const auto& [digit, weight] : address) {
-      for (int i = 0; i < lanes_; ++i) banks[i] += static_cast<std::uint8_t>(weight) * values_[digit][i];
-    }
+  /// The turns that a write and a read take together: 2 if there are no conflicts. Infinite if they are over `most`.
+  [[nodiscard]] double turns(const Sum& address, double most) const {
     double total = 0;
-    int lane = 0;
-    for (const Group& group : groups_) {
-      std::array<std::uint8_t, bank_row_bytes / 4> hits{};
-      std::uint8_t most = 0;
-      int sectors = 0;
-      for (const int first = lane; lane < group.end; ++lane) {
-        most = std::max(most, ++hits[banks[lane] & (group_ - 1)]);
-        if (group.remote && (lane == first || (banks[lane] ^ banks[lane - 1]) >= group_ / 4)) ++sectors;
+    double at_least = 2;
+    for (std::size_t g = 0; g < groups_.size(); ++g) {
+      const Group& group = groups_[g];
+      Lanes banks{};
+      for (const auto& [digit, weight] : address) {
+        const Lanes values = values_[digit][g];
+        for (std::size_t i = 0; i < banks.size(); ++i) banks[i] += static_cast<std::uint8_t>(weight) * values[i];
       }
-      total += group.weight * (most + std::max(0, sectors - 4));
+      Lanes hits{};
+      std::uint8_t fullest = 0;
+      for (int lane = 0; lane < group.lanes; ++lane) fullest = std::max(fullest, ++hits[banks[lane] & (group_ - 1)]);
+      int sectors = 1;
+      for (int lane = 1; group.remote && lane < group.lanes; ++lane)
+        sectors += (banks[lane] ^ banks[lane - 1]) >= group_ / 4 ? 1 : 0;
+      const int taken = fullest + std::max(0, sectors - 4);
+      total += group.weight * taken;
+      at_least += group.weight * (taken - 1);
+      if (at_least > most + 1e-9) return std::numeric_limits<double>::infinity();
     }
     return total;
   }
@@ -69,17 +72,22 @@ class Samples {
   [[nodiscard]] std::size_t groups() const { return groups_.size(); }
 
  private:
+  using Lanes = std::array<std::uint8_t, bank_row_bytes / 4>;
+
   struct Group {
-    int end;
+    int lanes = 0;
     double weight;
     bool remote;  ///< Sent to other blocks, a sector at a time.
   };
 
   void add_lane(const Stage& stage, bool reads, std::int64_t lane) {
-    std::vector<std::int64_t> at(pass_.sizes.size());
+    std::vector<std::int64_t>& at = at_;
+    at.assign(pass_.sizes.size(), 0);
     for (const Digit digit : stage.lanes) {
-      at[digit] = lane % pass_.block_size(digit, stage);
-      lane /= pass_.block_size(digit, stage);
+      if (lane == 0) break;
+      const std::int64_t size = pass_.block_size(digit, stage);
+      at[digit] = lane % size;
+      lane /= size;
     }
     // Reindexings are followed outwards from the registers, each as its first tap.
     for (std::size_t i = 0; i < stage.steps.size(); ++i) {
@@ -90,18 +98,20 @@ class Samples {
       if (!reindex->taps.empty()) at[reindex->whole] *= std::abs(reindex->taps[0].slope);
     }
     for (std::size_t digit = 0; digit < at.size(); ++digit) {
-      values_[digit].push_back(
-          static_cast<std::uint8_t>(at[digit] % pass_.block_size(static_cast<Digit>(digit), reader_)));
+      if (at[digit] == 0) continue;
+      values_[digit][groups_.size() - 1][groups_.back().lanes] =
+          static_cast<std::uint8_t>(at[digit] % pass_.block_size(static_cast<Digit>(digit), reader_));
     }
-    ++lanes_;
+    ++groups_.back().lanes;
   }
 
   const Pass& pass_;
   const Stage& reader_;
   int group_;
-  int lanes_ = 0;
+  std::vector<std::int64_t> at_;
   std::vector<Group> groups_;
-  std::vector<std::vector<std::uint8_t>> values_;  ///< By digit and lane, modulo 256, which is all that banks see.
+  /// By digit, group and lane, modulo 256, which is all that banks see.
+  std::vector<std::array<Lanes, std::size_t{2} * sampled_groups>> values_;
 };
 
 }  // namespace
@@ -128,7 +138,7 @@ Layout exchange_layout(const Pass& pass, const Stage& writer, const Stage& reade
     std::erase_if(order, [&](Digit digit) { return pass.block_size(digit, reader) == 1; });
     std::vector<int> pads(order.size());
     Layout layout;
-    double turns = 0;
+    double least = std::numeric_limits<double>::infinity();
     const auto cost = [&] {
       layout.address.clear();
       layout.elements = 1;
@@ -138,12 +148,11 @@ Layout exchange_layout(const Pass& pass, const Stage& writer, const Stage& reade
       }
       const auto size = static_cast<double>(layout.elements);
       if (layout.elements > capacity && size > elements) return std::numeric_limits<double>::infinity();
-      turns = samples.turns(layout.address);
-      const double value = turns + size / elements;
+      const double value = samples.turns(layout.address, least - size / elements) + size / elements;
       if (value < best_cost) std::tie(best, best_cost) = std::tie(layout, value);
       return value;
     };
-    double least = cost();
+    least = cost();
     for (int sweep = 0; sweep < 2 && best_cost > 3.07; ++sweep) {
       for (std::size_t i = 1; i < order.size(); ++i) {
         if (!samples.varies(order[i])) continue;
