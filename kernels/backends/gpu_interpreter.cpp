@@ -363,7 +363,7 @@ InterpreterShape interpreter_shape(const Program& program, const Code& code, con
 
   // Measured on an H200: one wave alone, and a full multiprocessor.
   constexpr double bundle_latency = 200e-9;
-  constexpr double wave_bundle_seconds = 18e-9;
+  constexpr double wave_bundle_seconds = 21e-9;
   const auto waves = static_cast<double>(ceil_quotient(program.threads, target.wave));
   shape.latency = code.bundles * std::max(bundle_latency, waves * wave_bundle_seconds);
   shape.per_cluster = code.bundles * waves * wave_bundle_seconds * program.cluster / target.multiprocessors;

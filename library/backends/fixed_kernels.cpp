@@ -43,9 +43,10 @@ KernelSource table_kernel(kernels::Scalar precision) {
 }
 
 FixedKernels::Kernels::Kernels(Context& context, kernels::Scalar precision)
-    : interpreter(
-          context,
-          [&context, precision] { return interpreter_kernel(precision, context.driver().description().target); }),
+    : interpreter(context,
+                  [precision, device = context.driver().description().target] {
+                    return interpreter_kernel(precision, device);
+                  }),
       tables(context, [precision] { return table_kernel(precision); }) {}
 
 std::shared_ptr<FixedKernels::Kernels> FixedKernels::kernels_of(kernels::Scalar precision) {

@@ -6,6 +6,7 @@
 #include "library/backends/fills.hpp"
 #include "library/backends/gpu_program.hpp"
 #include "library/backends/named_kernels.hpp"
+#include "library/runtime/kernel_names.hpp"
 #include "library/support/process.hpp"
 
 namespace whitecap::library {
@@ -20,29 +21,6 @@ Compiling compiling_from_environment() {
   if (text == "wait") return Compiling::wait;
   if (text == "never") return Compiling::never;
   throw std::invalid_argument("WHITECAP_COMPILE is \"" + std::string(text) + "\", not background, wait or never");
-}
-
-/// Tells kernels apart as their text would, in a tenth of the time that printing takes.
-std::string key_of(const kernels::Program& program, const kernels::HookSources& hooks) {
-  std::string key;
-  const auto put = [&](auto... numbers) {
-    for (std::uint64_t number : {static_cast<std::uint64_t>(numbers)...}) {
-      for (; number >= 128; number >>= 7) key += static_cast<char>(number | 128);
-      key += static_cast<char>(number);
-    }
-  };
-  put(program.precision, program.threads, program.cluster, program.resident, program.shared_bytes,
-      program.buffers.size(), program.code.size(), hooks[0].size());
-  for (const kernels::Buffer& buffer : program.buffers) put(buffer.space, buffer.scalar, buffer.pointer);
-  for (const kernels::Instruction& i : program.code) {
-    put(i.op, i.type, i.buffer, i.width, i.address + 1, i.guard + 1, i.owner + 1, i.immediate, i.low, i.high,
-        std::bit_cast<std::uint64_t>(i.number));
-    for (const kernels::Value operand : i.operands) {
-      put(operand + 1);
-      if (operand == kernels::no_value) break;
-    }
-  }
-  return key + hooks[0] + hooks[1];
 }
 
 class GpuExecutable final : public Executable {
@@ -78,7 +56,7 @@ class GpuBackend final : public Backend {
   [[nodiscard]] bool queues_work() const override { return true; }
 
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) override {
-    const std::string key = key_of(draft.program, hooks);
+    const std::string key = identity_of(draft.program, hooks);
     const auto make = [&] { return std::make_shared<GpuProgram>(shared_, std::move(draft.program), hooks); };
     return std::make_shared<GpuExecutable>(programs_.get(key, make), shared_.fixed.fill(draft.tables));
   }
@@ -97,9 +75,33 @@ class GpuBackend final : public Backend {
 
 }  // namespace
 
+std::string identity_of(const kernels::Program& program, const kernels::HookSources& hooks) {
+  std::string key;
+  key.reserve(20 * program.code.size());
+  const auto put = [&](auto... numbers) {
+    for (std::uint64_t number : {static_cast<std::uint64_t>(numbers)...}) {
+      for (; number >= 128; number >>= 7) key += static_cast<char>(number | 128);
+      key += static_cast<char>(number);
+    }
+  };
+  put(program.precision, program.threads, program.cluster, program.resident, program.shared_bytes,
+      program.buffers.size(), program.code.size(), hooks[0].size());
+  for (const kernels::Buffer& buffer : program.buffers) put(buffer.space, buffer.scalar, buffer.pointer);
+  for (const kernels::Instruction& i : program.code) {
+    put(i.op, i.type, i.buffer, i.width, i.address + 1, i.guard + 1, i.owner + 1, i.immediate, i.low, i.high,
+        std::bit_cast<std::uint64_t>(i.number));
+    for (const kernels::Value operand : i.operands) {
+      put(operand + 1);
+      if (operand == kernels::no_value) break;
+    }
+  }
+  return key + hooks[0] + hooks[1];
+}
+
 KernelSource source_of(const kernels::Program& program, const kernels::Target& target,
                        const kernels::HookSources& hooks) {
-  return {kernels::print(program, target, hooks), kernels::kernel_name, program.shared_bytes, program.cluster};
+  return {kernels::print(program, target, hooks) + name_line(identity_of(program, hooks)), kernels::kernel_name,
+          program.shared_bytes, program.cluster};
 }
 
 std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target) {

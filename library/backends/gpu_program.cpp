@@ -29,17 +29,21 @@ double now() { return std::chrono::duration<double>(std::chrono::steady_clock::n
 
 GpuProgram::GpuProgram(GpuShared& shared, kernels::Program program, kernels::HookSources hooks)
     : shared_(shared),
-      program_(std::move(program)),
-      hooks_(std::move(hooks)),
+      source_(std::make_shared<Source>(Source{std::move(program), std::move(hooks), shared.context.target()})),
+      program_(source_->program),
       alignment_(program_),
       early_(kernels::starts_early(program_, shared.context.target())),
       max_clusters_(max_launch_blocks(shared.context.target(), program_.threads) / program_.cluster),
       code_(shared.compiling == Compiling::wait ? std::nullopt : kernels::bytecode::encode(program_)),
       compile_seconds_(seconds_a_compilation +
                        compile_seconds_an_instruction * static_cast<double>(program_.code.size())),
-      aligned_(shared.context, [this] { return source_of(program_, shared_.context.target(), hooks_); }),
-      unaligned_(shared.context,
-                 [this] { return source_of(kernels::for_any_alignment(program_), shared_.context.target(), hooks_); }) {
+      aligned_(
+          shared.context, [own = source_] { return source_of(own->program, own->target, own->hooks); },
+          [this] { return identity_of(program_, source_->hooks); }),
+      unaligned_(
+          shared.context,
+          [own = source_] { return source_of(kernels::for_any_alignment(own->program), own->target, own->hooks); },
+          [this] { return identity_of(kernels::for_any_alignment(program_), source_->hooks); }) {
   if (!code_) return;
   shape_ = kernels::interpreter_shape(program_, *code_, shared.context.driver().description().target);
 }

@@ -31,6 +31,13 @@ class GpuProgram {
   void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters, const char* label) const;
 
  private:
+  /// A compilation in the background shares it, and may outlive this object.
+  struct Source {
+    kernels::Program program;
+    kernels::HookSources hooks;
+    kernels::Target target;
+  };
+
   [[nodiscard]] LazyKernel& kernel_for(const kernels::Arguments& arguments) const {
     return alignment_.holds(arguments) ? aligned_ : unaligned_;
   }
@@ -46,8 +53,8 @@ class GpuProgram {
               std::int64_t& first_cluster, std::int64_t clusters, const char* label) const;
 
   GpuShared& shared_;
-  kernels::Program program_;
-  kernels::HookSources hooks_;
+  std::shared_ptr<const Source> source_;
+  const kernels::Program& program_;
   kernels::Alignment alignment_;
   bool early_;
   std::int64_t max_clusters_;                    ///< A launch.

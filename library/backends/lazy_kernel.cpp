@@ -1,6 +1,8 @@
 // A kernel on its way to a GPU: printed, looked for on the disk, compiled and loaded, each when that is first needed.
 #include "library/backends/lazy_kernel.hpp"
 
+#include "library/runtime/kernel_names.hpp"
+
 namespace whitecap::library {
 
 void LazyKernel::load(const std::string& binary, const KernelSource& source) {
@@ -10,13 +12,15 @@ void LazyKernel::load(const std::string& binary, const KernelSource& source) {
 
 bool LazyKernel::find_or_make_job() {
   if (loaded_ || job_) return loaded_;
-  KernelSource source = print_();
   const kernels::Target& target = context_.driver().description().target;
-  if (const std::optional<std::string> binary = read_kernel(source, target, context_.disk())) {
-    load(*binary, source);
-    return true;
+  if (!identify_ || may_have_kernel(name_line(identify_()), target, context_.disk())) {
+    const KernelSource source = print_();
+    if (const std::optional<std::string> binary = read_kernel(source, target, context_.disk())) {
+      load(*binary, source);
+      return true;
+    }
   }
-  job_ = std::make_shared<CompileJob>(std::move(source), target, context_.disk());
+  job_ = std::make_shared<CompileJob>(print_, target, context_.disk());
   queued_ = false;
   return false;
 }

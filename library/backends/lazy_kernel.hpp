@@ -17,7 +17,10 @@ enum class Compiling : std::uint8_t { background, wait, never };
 /// Any number of threads may share one. It may outlive its context, but must not be used after that.
 class LazyKernel {
  public:
-  LazyKernel(Context& context, std::function<KernelSource()> print) : context_(context), print_(std::move(print)) {}
+  /// `print` must own all that it reads, since it may run in the background. If the text ends with the name_line of
+  /// what `identify` gives, a kernel that is not on the disk is printed only there.
+  LazyKernel(Context& context, std::function<KernelSource()> print, std::function<std::string()> identify = {})
+      : context_(context), print_(std::move(print)), identify_(std::move(identify)) {}
 
   [[nodiscard]] bool is_loaded() const { return loaded_; }
 
@@ -41,6 +44,7 @@ class LazyKernel {
 
   Context& context_;
   std::function<KernelSource()> print_;
+  std::function<std::string()> identify_;
   std::atomic<bool> loaded_ = false;  ///< Once it is, `kernel_` never changes.
   std::shared_ptr<const LoadedKernel> kernel_;
   std::mutex mutex_;

@@ -130,8 +130,9 @@ DiskCache DiskCache::from_environment() {
   return {folder_from_environment(), std::int64_t{mib} << 20};
 }
 
+// Only what precedes a zero byte names the file, so a caller can ask for the file before it has made the whole key.
 fs::path DiskCache::file_of(std::string_view key) const {
-  const std::string name = hash(key);
+  const std::string name = hash(key.substr(0, key.find('\0')));
   return folder_ / name.substr(0, 1) / (name + ".whitecap");
 }
 

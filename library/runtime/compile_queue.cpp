@@ -46,8 +46,8 @@ void work() {
 
 }  // namespace
 
-CompileJob::CompileJob(KernelSource source, kernels::Target target, DiskCache disk)
-    : source_(std::move(source)), target_(std::move(target)), disk_(std::move(disk)) {}
+CompileJob::CompileJob(std::function<KernelSource()> print, kernels::Target target, DiskCache disk)
+    : print_(std::move(print)), target_(std::move(target)), disk_(std::move(disk)) {}
 
 double CompileJob::seconds_running() const {
   const Clock::time_point start = start_;
@@ -60,6 +60,7 @@ void CompileJob::run() {
   try {
     // exit() waits for a compilation. This has it wait for the file too, so that the next process finds the kernel.
     const VendorCall call(Vendor::compiler);
+    source_ = print_();
     binary_ = compile_and_store(source_, target_, disk_).binary;
   } catch (...) {
     failure_ = std::current_exception();

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -13,11 +14,13 @@
 
 namespace whitecap::library {
 
-/// One kernel to compile and to leave in the disk cache.
+/// One kernel to print, to compile and to leave in the disk cache.
 class CompileJob {
  public:
-  CompileJob(KernelSource source, kernels::Target target, DiskCache disk);
+  /// `print` must own all that it reads.
+  CompileJob(std::function<KernelSource()> print, kernels::Target target, DiskCache disk);
 
+  /// Once it has finished.
   [[nodiscard]] const KernelSource& source() const { return source_; }
   [[nodiscard]] bool finished() const { return finished_; }
   /// How long it has been compiling; 0 until a thread takes it.
@@ -33,6 +36,7 @@ class CompileJob {
 
   void run();
 
+  std::function<KernelSource()> print_;
   KernelSource source_;
   kernels::Target target_;
   DiskCache disk_;

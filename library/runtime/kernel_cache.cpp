@@ -1,19 +1,12 @@
 // A kernel's binary from the disk or from the compiler, and that binary loaded on a GPU.
 #include "library/runtime/kernel_cache.hpp"
 
+#include "library/runtime/kernel_names.hpp"
 #include "library/support/errors.hpp"
 #include "library/support/log.hpp"
 
 namespace whitecap::library {
 namespace {
-
-/// Everything that decides a binary.
-std::string disk_key(const KernelSource& source, const kernels::Target& target) {
-  const Compiler& compiler = load_compiler(target.dialect);
-  std::string key = compiler.version() + "\n" + target.name;
-  for (const std::string& option : compiler.options(target.name)) key += " " + option;
-  return key + "\n" + source.text;
-}
 
 Compiled compile(const KernelSource& source, const kernels::Target& target) {
   const Stopwatch watch;
@@ -40,14 +33,14 @@ LoadedKernel::~LoadedKernel() {
 
 Compiled compile_and_store(const KernelSource& source, const kernels::Target& target, const DiskCache& disk) {
   Compiled compiled = compile(source, target);
-  if (const std::error_code error = disk.write(disk_key(source, target), compiled.binary))
+  if (const std::error_code error = disk.write(disk_key(source.text, target), compiled.binary))
     log("kernel not saved: %s", error.message().c_str());
   return compiled;
 }
 
 std::optional<std::string> read_kernel(const KernelSource& source, const kernels::Target& target,
                                        const DiskCache& disk) {
-  const std::string key = disk_key(source, target);
+  const std::string key = disk_key(source.text, target);
   std::optional<std::string> binary = disk.read(key);
   if (binary) log("read %s from %s", source.entry.c_str(), disk.file_of(key).c_str());
   return binary;
@@ -55,7 +48,7 @@ std::optional<std::string> read_kernel(const KernelSource& source, const kernels
 
 void fill_disk_cache(const KernelSource& source, const kernels::Target& target) {
   const DiskCache disk = DiskCache::from_environment();
-  const std::string key = disk_key(source, target);
+  const std::string key = disk_key(source.text, target);
   if (disk.read(key)) return;
   if (const std::error_code error = disk.write(key, compile(source, target).binary)) {
     throw Error(WHITECAP_UNAVAILABLE, "cannot write to the kernel cache (" + disk.describe() + "): " + error.message());

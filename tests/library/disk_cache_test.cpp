@@ -39,6 +39,15 @@ class Disk : public testing::Test {
   void overwrite(const std::string& bytes) const { std::ofstream(file, std::ios::binary) << bytes; }
 };
 
+TEST_F(Disk, KeysThatAgreeUpToAZeroByteShareAFileButNoValue) {
+  const std::string first("name\0one", 8);
+  const std::string second("name\0two", 8);
+  ASSERT_FALSE(cache.write(first, "1"));
+  EXPECT_TRUE(fs::exists(cache.file_of("name")));
+  EXPECT_EQ(cache.read(first), "1");
+  EXPECT_EQ(cache.read(second), std::nullopt);
+}
+
 TEST_F(Disk, WhatItCreatesIsPrivate) {
   for (const auto& entry : fs::recursive_directory_iterator(fresh.folder)) {
     EXPECT_EQ(entry.status().permissions() & (fs::perms::group_all | fs::perms::others_all), fs::perms::none) << entry;
