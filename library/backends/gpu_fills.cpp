@@ -44,8 +44,12 @@ class GpuWork final : public RandomWork {
               ? share(units, 1, 16, rng::default_threads)
               : share(units, 64 / work.words, rng::words_a_jump(engine_) / work.words, rng::default_threads);
       const u32 blocks_per_piece = divided_up(slots, rng::default_threads);
-      launch(rng::vendor_kernel(engine_, kind), blocks_per_piece * divided_up(work.rounds, fill.rounds_per_piece),
-             rng::default_threads, {&fill, &table, &blocks_per_piece});
+      // The host takes all of the work or none. A lane's jump costs it as much as some hundred values.
+      const u64 host_values = fill.count + (rng::counter_based(engine_) ? 0 : 256 * slots);
+      if (!launch(rng::vendor_kernel(engine_, kind), blocks_per_piece * divided_up(work.rounds, fill.rounds_per_piece),
+                  rng::default_threads, {&fill, &table, &blocks_per_piece},
+                  &fill == work.fills.data() ? std::optional(host_values) : std::nullopt))
+        return fill_vendor_on_host(std::move(work), kind);
     }
   }
 
@@ -104,6 +108,21 @@ class GpuWork final : public RandomWork {
   void fill_dense_on_host(const rng::Sampler& sampler, const rng::View& view, void* output) {
     std::vector<std::byte> values(view.row_length * sampler.value_bytes);
     rng::fill_pieces(engine_, origin_, sampler, view, values.data(), 0, rng::piece_count(view, rng::cpu_run));
+    send(values, output);
+  }
+
+  void fill_vendor_on_host(rng::VendorWork work, rng::VendorKind kind) {
+    void* const output = work.fills[0].output;
+    std::vector<std::byte> values(work.fills[0].count * (kind.wide ? 8 : 4));
+    for (rng::VendorFill& fill : work.fills) {
+      fill.output = values.data();
+      fill.rounds_per_piece = static_cast<u32>(work.rounds);
+      rng::fill_lane_pieces(engine_, kind, fill, 0, fill.slot_count());
+    }
+    send(values, output);
+  }
+
+  void send(std::span<const std::byte> values, void* output) {
     context_.driver().copy(output, values.data(), values.size(), stream_);
     context_.driver().synchronize(stream_);
   }

@@ -121,23 +121,28 @@ TEST_F(FirstCall, LongEntriesShareAPlanOnlyWithNearbyCounts) {
 }
 
 TEST_F(FirstCall, AGeneratorsFirstFillsComeFromTheHostWithTheKernelsBits) {
+  constexpr int count = 9001;
   const whitecap_distribution normal = whitecap_normal(WHITECAP_TYPE_F32, 0, 1);
-  const Buffer<float> output(context, 1001);
-  const auto second_fill = [&](const Context& own) {
-    const Generator generator(own, 7);
-    for (int fill = 0; fill < 2; ++fill) generator.fill(normal, output.data(), 1001);
-    return output.download();
-  };
-  const int launches = stand_in_runtime() != nullptr ? stand_in_runtime()->launches : 0;
-  const std::vector<float> first = second_fill(context);
-  if (stand_in_runtime() != nullptr) {
-    EXPECT_EQ(stand_in_runtime()->launches, launches);
-  }
-  ASSERT_TRUE(eventually([] { return compiled() == 1; }));
+  const Buffer<float> output(context, count);
+  for (int kernels = 0; const whitecap_generator_state& state :
+                        {whitecap_generator_state{WHITECAP_PHILOX, WHITECAP_ORDERING_NATIVE, 7},
+                         whitecap_generator_state{WHITECAP_XORWOW, WHITECAP_ORDERING_CURAND, 7}}) {
+    const auto second_fill = [&](const Context& own) {
+      output.upload(std::vector<float>(count));
+      const Generator generator(own, state);
+      for (const int values : {10, count}) generator.fill(normal, output.data(), values);
+      return output.download();
+    };
+    const auto launches = [] { return stand_in_runtime() != nullptr ? stand_in_runtime()->launches : 0; };
+    const auto before = launches();
+    const std::vector<float> first = second_fill(context);
+    EXPECT_EQ(launches(), before);
+    ++kernels;
+    ASSERT_TRUE(eventually([&] { return compiled() == kernels; }));
 
-  const Setting waiting("WHITECAP_COMPILE", "wait");
-  output.upload(std::vector<float>(1001));
-  EXPECT_EQ(second_fill(Context()), first);
+    const Setting waiting("WHITECAP_COMPILE", "wait");
+    EXPECT_EQ(second_fill(Context()), first);
+  }
 }
 
 TEST_F(FirstCall, ALongTableTakesTheMemoryOfADroppedOne) {
