@@ -1,6 +1,7 @@
 """whitecap-bench's suites, figures and report, on small cases. No test here judges a speed."""
 
 import csv
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -52,6 +53,34 @@ def test_a_random_suite_is_new_seeded_and_shaped_like_the_standard_one(program):
         element = int(case["precision"][1:]) // (4 if case["kind"] == "c2c" else 8)
         size = prod(map(int, case["shape"].split("x"))) * int(case["batch"]) * element
         assert size <= 2**24 if case["group"] == "single" else 2**28 < size <= 2**30
+
+
+def test_each_regime_is_drawn_anew_and_can_be_read_back(program):
+    def draw(seed):
+        return program("--list", "--mebibytes", 0, "--regimes", 5, "--seed", seed)
+
+    assert draw(1) == draw(1) != draw(2)
+    cases = rows(draw(1))
+    assert set(Counter(case["group"] for case in cases).values()) == {5}
+    for case in cases:
+        element = int(case["precision"][-2:]) // (4 if case["kind"] == "c2c" else 8)
+        size = prod(map(int, case["shape"].split("x"))) * int(case["batch"]) * element
+        least, most = {"small": (1, 2**20), "mid": (2**21, 2**25), "huge": (2**29, 2**33)}.get(
+            case["group"], (2**24, 2**30)
+        )
+        assert least < size < most
+    Path("cases").write_text(draw(1))
+    assert program("--list", "--mebibytes", 0, "--suite", "cases") == draw(1)
+
+
+def test_layouts_are_checked_by_the_vendor_and_other_kinds_by_a_baseline(program):
+    Path("cases").write_text("a r2c f32 6x9 5 in-place\na c2c f64 12 7 interleaved\nb dct2 f32 20 3\nb r2c bf16 64 3\n")
+    library = Path(os.environ["WHITECAP_COMMAND"]).parents[1] / "library" / "libwhitecap.so"
+    program("--suite", "cases", "--baseline", library, "--tsv", "out.tsv")
+    results = rows(Path("out.tsv").read_text())
+    assert all(0 < float(row["difference"]) < 1e-6 and float(row["speedup"]) > 0 for row in results[:2])
+    assert float(results[2]["difference"]) == 0
+    assert all(float(row["gain"]) > 0 for row in results)
 
 
 def test_figures_agree_from_the_run_to_the_report(program):
