@@ -179,6 +179,7 @@ class Contests {
     const Floats output = array(output_size);
     execution.output = output.data();
     device_.store(output.data(), output.bytes());
+    plan.prepare();
     plan.execute(execution);
 
     const std::size_t bytes = (input_size + output_size) / 2 * sizeof(float);

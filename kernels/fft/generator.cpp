@@ -91,7 +91,9 @@ class Generator {
       const Index slowest =
           ((size_of_spectator(digit) - 1).within(0, any_count) / width).within(0, (bound - 1) / faster);
       const Index last = slowest * faster + (faster - 1);
-      tile = (last - (ahead > 0 ? minimum(tile, last) : tile)).within(0, bound - 1);
+      // As a value of its own, or its constant would join each address's offset and no longer fit an instruction.
+      const Index reversed = (last - (ahead > 0 ? minimum(tile, last) : tile)).within(0, bound - 1);
+      tile = reversed.is_constant() ? reversed : Index(builder_, reversed.value(builder_)).within(0, bound - 1);
     }
     std::vector<Index> origin(pass_.sizes.size());
     std::int64_t faster = 1;

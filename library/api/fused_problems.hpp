@@ -8,7 +8,7 @@
 namespace whitecap::library {
 
 plan::Problem problem_of(const whitecap_problem* problem, const whitecap_fusion& fusion);
-ConvolutionPipeline pipeline_of(const whitecap_convolution& convolution);
+ConvolutionPipeline pipeline_of(const whitecap_convolution& given);
 
 /// A C2R transform of what its load hook draws.
 plan::Problem problem_of(const whitecap_field& field);

@@ -76,20 +76,20 @@ std::optional<Batch> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph
   return std::nullopt;
 }
 
-PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& all,
+PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& strides,
                            const PipelineOptions& options)
     : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
-  plan_for(graph, all);
+  plan_for(graph, strides);
   const std::int64_t limit = context_->workspace().limit();
   std::optional<Batch> batch;
   if (workspace_bytes() > options.ample_workspace && options.ample_workspace < limit)
-    batch = cut_to(options.ample_workspace, graph, all);
-  if (workspace_bytes() > limit) batch = cut_to(limit, graph, all);
+    batch = cut_to(options.ample_workspace, graph, strides);
+  if (workspace_bytes() > limit) batch = cut_to(limit, graph, strides);
   if (workspace_bytes() > limit) {
     throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
                             " bytes of workspace, and the limit is " + std::to_string(limit));
   }
-  std::vector<bool> reached(all.size());
+  std::vector<bool> reached(strides.size());
   const auto reach = [&](const plan::Place& place) {
     if (place.array != plan::Array::workspace)
       reached[place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0)] = true;
@@ -102,16 +102,16 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
     takes_scalars_ = on_vectors_->takes_scalars();
     std::ranges::for_each(on_vectors_->arrays(), reach);
   }
-  for (std::size_t k = 0; k < all.size(); ++k) {
+  for (std::size_t k = 0; k < strides.size(); ++k) {
     const bool output = k >= graph.inputs.size();
     if (!reached[k]) continue;
     const Node& array = array_of(graph, k);
     const std::size_t number = output ? k - inputs_ : k;
     const int axis = batch ? batch->axes[(output ? graph.outputs : graph.inputs)[number]] : plan::pipeline::no_axis;
     arrays_.push_back({options.names.empty() ? name_of(graph, k) : options.names[k], number, output,
-                       span_of(kernels::extents_of(array.shape, all[k]), array.type.bytes()),
+                       span_of(kernels::extents_of(array.shape, strides[k]), array.type.bytes()),
                        size_of(array.type.scalar),
-                       axis == plan::pipeline::no_axis ? 0 : all[k][axis] * array.type.bytes()});
+                       axis == plan::pipeline::no_axis ? 0 : strides[k][axis] * array.type.bytes()});
   }
 }
 

@@ -11,4 +11,4 @@ target_compile_definitions(fit_weights PRIVATE WEIGHTS_HEADER="${PROJECT_SOURCE_
 target_link_libraries(fit_weights PRIVATE whitecap_cost_samples)
 
 whitecap_add_test(cost_test SOURCES cost_test.cpp LIBRARIES whitecap_cost_samples whitecap_accuracy whitecap_checker)
-target_compile_definitions(cost_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/pipelines.tsv")
+target_compile_definitions(cost_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -17,14 +17,17 @@ namespace {
 const kernels::Target hopper = accuracy::target_named("sm_90");
 
 TEST(Weights, ChooseTilingsWithinThreePercentOfTheFastestTimed) {
-  std::ifstream table(SAMPLES);
-  const Groups groups = by_pass(read_samples(table));
-  ASSERT_GT(groups.size(), 400);
-  EXPECT_LT(regret(groups, hopper, plan::pipeline_weights), 0.03);
+  // The transforms' weights were not fitted to their samples.
+  for (auto [file, weights] : {std::pair{SAMPLES "/transforms.tsv", plan::transform_weights},
+                               {SAMPLES "/pipelines.tsv", plan::pipeline_weights}}) {
+    std::ifstream table(file);
+    const Groups groups = by_pass(read_samples(table));
+    ASSERT_GT(groups.size(), 400) << file;
+    EXPECT_LT(regret(groups, hopper, weights), 0.03) << file;
 
-  plan::Weights blind_to_spills = plan::pipeline_weights;
-  blind_to_spills.spill = 0;
-  EXPECT_GT(regret(groups, hopper, blind_to_spills), 0.03);
+    weights.spill = weights.remote_byte = 0;
+    EXPECT_GT(regret(groups, hopper, weights), 0.03) << file;
+  }
 }
 
 /// What the checker counts in the first tile of a pass, on arrays of zeros.

@@ -66,7 +66,7 @@ std::vector<Sample> read_samples(std::istream& table) {
 }
 
 Groups by_pass(const std::vector<Sample>& samples) {
-  constexpr double launch_microseconds = 8;
+  constexpr double launch_microseconds = 3;
   std::map<std::pair<std::string, int>, Group> passes;
   for (const Sample& sample : samples) passes[{sample.problem, sample.pass}].push_back(sample);
   Groups groups;
