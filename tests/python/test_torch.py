@@ -220,6 +220,12 @@ def test_the_operator_passes_pytorchs_checks(tensors):
         assert set(torch.library.opcheck(torch.ops.whitecap.run.default, (inputs, *plain)).values()) == {"SUCCESS"}
 
 
+def test_a_call_prints_as_one_line(tensors):
+    """Inductor puts it behind a single # in the source of any kernel that makes one of its operands."""
+    graph = make_fx(everything)(*operands(tensors)).graph
+    assert not any("\n" in node.format_node() for node in graph.nodes)
+
+
 def with_gradients(function, x, weights):
     inputs = [x.requires_grad_(), weights.requires_grad_()]
     outputs = function(*inputs)

@@ -126,7 +126,8 @@ def _dispatch(operation: Operation, scalars: Scalars, tensors: Sequence[Array]) 
         part for number in scalars for part in ((number, 0.0) if is_symbol(number) else (number.real, number.imag))
     ]
     sizes = [] if isinstance(operation, Program) else operation.sizes
-    return tuple(torch.ops.whitecap.run.default(list(tensors), operation.text, sizes, parts or None))
+    line = operation.text.replace("\n", ";")  # Inductor copies a call into comments of the code that it writes.
+    return tuple(torch.ops.whitecap.run.default(list(tensors), line, sizes, parts or None))
 
 
 def _save(
@@ -236,7 +237,7 @@ class Transformed(torch.autograd.Function):  # type: ignore[misc]
 
 def _operation(text: str, sizes: Sequence[int]) -> Operation:
     if not text.startswith("{"):
-        return Linear.load(text, sizes) if text.startswith("[") else Program.load(text)
+        return Linear.load(text, sizes) if text.startswith("[") else Program.load(text.replace(";", "\n"))
     return Template.load(text, sizes) if any(map(is_symbol, sizes)) else CACHE.get(_built, (_built, text, sizes), ())
 
 
