@@ -52,6 +52,8 @@ def fourier_operator(ours: bool, wrap: Wrapper, batch: int, channels: int, n: in
     source, target = torch.randn(batch, 3, n, n, device=DEVICE), torch.randn(batch, 1, n, n, device=DEVICE)
     lifting, projection = _weights(channels, 3, fan_in=3), _weights(1, channels, fan_in=channels)
     spectral = [_weights(channels, channels, 2 * modes, modes, 2, fan_in=channels) for _ in range(4)]
+    for mixing in spectral:  # cuFFT's irfft2 is undefined unless the first column is Hermitian. So it starts as 0.
+        mixing.data[..., 0, :] = 0
     local = [_weights(channels, channels, fan_in=channels) for _ in range(4)]
 
     def loss() -> Tensor:
