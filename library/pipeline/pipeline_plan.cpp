@@ -10,7 +10,7 @@
 namespace whitecap::library {
 namespace {
 
-using plan::pipeline::Batch;
+using plan::pipeline::BatchAxis;
 using plan::pipeline::Graph;
 using plan::pipeline::Node;
 using plan::pipeline::Shape;
@@ -57,9 +57,10 @@ void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& stride
   }
 }
 
-std::optional<Batch> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph, const std::vector<Shape>& strides) {
+std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph,
+                                              const std::vector<Shape>& strides) {
   const std::int64_t whole = workspace_bytes();
-  for (Batch& batch : batches_of(graph)) {
+  for (BatchAxis& batch : batches_of(graph)) {
     std::int64_t each = batch.entries;
     for (std::int64_t bytes = whole; each > 1; bytes = workspace_bytes()) {
       const double share = static_cast<double>(limit) / static_cast<double>(bytes);
@@ -81,7 +82,7 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
     : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
   plan_for(graph, strides);
   const std::int64_t limit = context_->workspace().limit();
-  std::optional<Batch> batch;
+  std::optional<BatchAxis> batch;
   if (workspace_bytes() > options.ample_workspace && options.ample_workspace < limit)
     batch = cut_to(options.ample_workspace, graph, strides);
   if (workspace_bytes() > limit) batch = cut_to(limit, graph, strides);

@@ -49,8 +49,8 @@ class PipelinePlan {
 
   void plan_for(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides);
   /// Plans a few entries of a batch at a time, if that needs no more workspace than the limit. Returns the batch.
-  std::optional<plan::pipeline::Batch> cut_to(std::int64_t limit, const plan::pipeline::Graph& graph,
-                                              const std::vector<plan::pipeline::Shape>& strides);
+  std::optional<plan::pipeline::BatchAxis> cut_to(std::int64_t limit, const plan::pipeline::Graph& graph,
+                                                  const std::vector<plan::pipeline::Shape>& strides);
   const std::shared_ptr<const Transform>& variant() const;
   void run(Submission& submission, const plan::Operands& operands) const;
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;

@@ -164,7 +164,7 @@ std::vector<kernels::Stream> Drafter::streams() const {
   return all;
 }
 
-Draft Drafter::finish(PassWork work, bool merge_all) {
+PassDraft Drafter::finish(PassWork work, bool merge_all) {
   UntiledPass untiled{std::move(work)};
   kernels::Pass& pass = untiled.pass;
   std::vector<Digit> spectators = merge(untiled.idle, merge_all);

@@ -7,7 +7,7 @@
 
 namespace whitecap::plan::fusion {
 
-struct Draft {
+struct PassDraft {
   UntiledPass untiled;          ///< With no legs if the pass only has a Map. A reduction's is already tiled.
   std::vector<Operand> arrays;  ///< Those in workspace have numbers, and no offsets yet.
   std::vector<int> scalars;
@@ -39,7 +39,7 @@ class Drafter {
   Digit merged(const std::vector<Digit>& digits) { return merge(digits, true)[0]; }
 
   /// Idle spectators are merged where their strides allow, or with `merge_all` in any case.
-  Draft finish(PassWork work, bool merge_all = false);
+  PassDraft finish(PassWork work, bool merge_all = false);
 
  private:
   /// An array as a Map meets it.
@@ -70,7 +70,7 @@ class Drafter {
   Sizes sizes_;
   bool f64_;
   const kernels::Target& target_;
-  Draft draft_;
+  PassDraft draft_;
   std::vector<Stored> arrays_;
   std::vector<Mapped> maps_;
   std::vector<std::shared_ptr<PlacedFormula>> results_;  ///< Of reductions.

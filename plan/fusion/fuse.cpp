@@ -157,7 +157,7 @@ class Search {
     std::vector<Choice>& choices = choices_[family];
     const double ceiling = choices.size() < kept_ ? impossible : choices.back().cycles;
     limits_[family] = limits;
-    const std::vector<Draft> drafts =
+    const std::vector<PassDraft> drafts =
         draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_, family).passes;
     if (tiler_.least_cycles(drafts) >= ceiling) return;
     double cycles = 0;
@@ -176,7 +176,7 @@ class Search {
       if (tilings[p].cycles == impossible)
         throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
       cycles += tilings[p].cycles;
-      Draft& draft = drafts.passes[p];
+      PassDraft& draft = drafts.passes[p];
       tilings[p].pass.backwards = draft.untiled.pass.backwards = runs_backwards(p);
       result.schedule.passes.push_back(
           {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});

@@ -367,7 +367,7 @@ class Passes {
   Arrays arrays_;
   std::map<int, Located> unfinished_;  ///< By task, the partial results of the pass being drafted.
   std::map<std::pair<Bundle, std::size_t>, Located> bundles_;  ///< By boundary.
-  std::vector<Draft> passes_;
+  std::vector<PassDraft> passes_;
 };
 
 }  // namespace

@@ -8,7 +8,7 @@
 namespace whitecap::plan::fusion {
 
 struct Drafts {
-  std::vector<Draft> passes;                  ///< In their order.
+  std::vector<PassDraft> passes;              ///< In their order.
   std::vector<std::int64_t> workspace_bytes;  ///< By the number of an array in workspace.
 };
 

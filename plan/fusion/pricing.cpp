@@ -20,7 +20,7 @@ std::vector<const Map*> maps_of(const UntiledPass& untiled) {
 }
 
 /// All that an untiled pass's tiling depends on. Within one course, a leg's digits stand for its steps.
-std::vector<double> signature(const Draft& draft) {
+std::vector<double> signature(const PassDraft& draft) {
   const UntiledPass& untiled = draft.untiled;
   std::vector<double> key;
   const auto add = [&](auto... numbers) { (key.push_back(static_cast<double>(numbers)), ...); };
@@ -74,11 +74,11 @@ Tiling tiling_without_legs(const UntiledPass& untiled, const kernels::Target& ta
 
 }  // namespace
 
-std::vector<Tiling> Tiler::tile(const std::vector<Draft>& drafts) {
+std::vector<Tiling> Tiler::tile(const std::vector<PassDraft>& drafts) {
   std::vector<const Tiling*> chosen;
   std::vector<Tiling*> fresh;
   std::vector<const UntiledPass*> untiled_passes;
-  for (const Draft& draft : drafts) {
+  for (const PassDraft& draft : drafts) {
     const auto [entry, is_new] = known_.try_emplace(signature(draft));
     chosen.push_back(&entry->second);
     if (is_new && draft.untiled.legs.empty()) entry->second = tiling_without_legs(draft.untiled, target_);
@@ -106,9 +106,9 @@ std::vector<Tiling> Tiler::tile(const std::vector<Draft>& drafts) {
   return tilings;
 }
 
-double Tiler::least_cycles(const std::vector<Draft>& drafts) const {
+double Tiler::least_cycles(const std::vector<PassDraft>& drafts) const {
   double total = 0;
-  for (const Draft& draft : drafts) total += plan::least_cycles(draft.bytes, target_);
+  for (const PassDraft& draft : drafts) total += plan::least_cycles(draft.bytes, target_);
   return total;
 }
 

@@ -10,10 +10,10 @@ class Tiler {
   explicit Tiler(const kernels::Target& target) : target_(target) {}
 
   /// The cheapest tiling of each.
-  std::vector<Tiling> tile(const std::vector<Draft>& drafts);
+  std::vector<Tiling> tile(const std::vector<PassDraft>& drafts);
 
   /// A bound below the cycles of those tilings, which needs no search.
-  [[nodiscard]] double least_cycles(const std::vector<Draft>& drafts) const;
+  [[nodiscard]] double least_cycles(const std::vector<PassDraft>& drafts) const;
 
  private:
   const kernels::Target& target_;

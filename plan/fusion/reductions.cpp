@@ -49,7 +49,7 @@ Block block_for(std::int64_t results, std::int64_t terms, bool adjacent, const k
 /// Adds a pass over an array of terms whose axes lie in that order. Its last axes are those of the task's result.
 std::optional<Located> add_pass(Arrays& arrays, int task, const Shape& shape, const std::vector<int>& order,
                                 const std::function<std::shared_ptr<PlacedFormula>(Coordinates, Drafter&)>& formula,
-                                const kernels::Target& target, std::vector<Draft>& passes) {
+                                const kernels::Target& target, std::vector<PassDraft>& passes) {
   const Id node = arrays.tasks().tasks[task].node;
   const Shape& result = arrays.tasks().graph[node].shape;
   const auto extra = static_cast<Digit>(shape.size() - result.size());
@@ -82,7 +82,7 @@ std::optional<Located> add_pass(Arrays& arrays, int task, const Shape& shape, co
   PassWork work{.named = adjacent ? std::vector{part, line} : std::vector{line, part}};
   work.outer[0] = {
       kernels::Reindex{.whole = term, .parts = parts, .taps = {{.end = pipeline::elements(shape) / count}}}};
-  Draft& draft = passes.emplace_back(drafter.finish(work));
+  PassDraft& draft = passes.emplace_back(drafter.finish(work));
   kernels::Pass& pass = draft.untiled.pass;
   pass.spectators[adjacent ? 1 : 0].width = block.width;
   pass.threads = static_cast<int>(block.width * block.lanes);
@@ -114,10 +114,10 @@ std::optional<Located> add_reduction(Arrays& arrays, int task, Results results, 
   return partials;
 }
 
-std::vector<Draft> reduction_passes(Arrays& arrays, int task, std::optional<Located> partials,
-                                    const kernels::Target& target) {
+std::vector<PassDraft> reduction_passes(Arrays& arrays, int task, std::optional<Located> partials,
+                                        const kernels::Target& target) {
   const Tasks& all = arrays.tasks();
-  std::vector<Draft> passes;
+  std::vector<PassDraft> passes;
   if (!partials) {
     const Id terms = all.graph[all.tasks[task].node].operands[0];
     const auto formula = [&](Coordinates coordinates, Drafter& drafter) {

@@ -19,7 +19,7 @@ struct Results {
 std::optional<Located> add_reduction(Arrays& arrays, int task, Results results, Drafter& drafter);
 
 /// The passes that finish a reduction from its partial results, or that do all of it if there are none.
-std::vector<Draft> reduction_passes(Arrays& arrays, int task, std::optional<Located> partials,
-                                    const kernels::Target& target);
+std::vector<PassDraft> reduction_passes(Arrays& arrays, int task, std::optional<Located> partials,
+                                        const kernels::Target& target);
 
 }  // namespace whitecap::plan::fusion

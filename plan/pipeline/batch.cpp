@@ -10,9 +10,9 @@ namespace whitecap::plan::pipeline {
 namespace {
 
 /// Follows an axis of the first output back to the inputs. Other outputs take their first axis of the same length.
-std::optional<Batch> follow(const Graph& graph, int first_axis) {
+std::optional<BatchAxis> follow(const Graph& graph, int first_axis) {
   constexpr int unseen = -2;
-  Batch batch{graph[graph.outputs[0]].shape[first_axis], std::vector(graph.size(), unseen)};
+  BatchAxis batch{graph[graph.outputs[0]].shape[first_axis], std::vector(graph.size(), unseen)};
   const auto agrees = [&](Id id, int axis) {
     const int earlier = std::exchange(batch.axes[id], axis);
     return earlier == unseen || earlier == axis;
@@ -55,12 +55,13 @@ int axis_in_operand(const Node& node, const Shape& source, int axis) {
   return no_axis;
 }
 
-std::vector<Batch> batches_of(const Graph& graph) {
-  std::vector<Batch> all;
+std::vector<BatchAxis> batches_of(const Graph& graph) {
+  std::vector<BatchAxis> all;
   for (int axis = 0; !graph.outputs.empty() && axis < std::ssize(graph[graph.outputs[0]].shape); ++axis) {
-    if (std::optional<Batch> batch = follow(graph, axis); batch && batch->entries > 1) all.push_back(std::move(*batch));
+    if (std::optional<BatchAxis> batch = follow(graph, axis); batch && batch->entries > 1)
+      all.push_back(std::move(*batch));
   }
-  const auto rank = [&](const Batch& batch) {
+  const auto rank = [&](const BatchAxis& batch) {
     std::int64_t shared = 0;
     for (Id id = 0; id < graph.size(); ++id)
       shared += graph[id].op == Op::transform && batch.axes[id] == no_axis ? elements(graph[id].shape) : 0;
@@ -70,7 +71,7 @@ std::vector<Batch> batches_of(const Graph& graph) {
   return all;
 }
 
-Graph with_entries(const Graph& graph, const Batch& batch, std::int64_t entries) {
+Graph with_entries(const Graph& graph, const BatchAxis& batch, std::int64_t entries) {
   Graph result;
   const std::vector<bool> live = graph.live();
   std::vector<Id> copies(live.size());
