@@ -29,7 +29,7 @@ def compare(package, name, x, **arguments):
 @pytest.mark.parametrize("name", [name for name in whitecap.fft.__all__ if not name.endswith("_len")])
 def test_the_arguments_are_scipys(name):
     ours, theirs = (inspect.signature(getattr(module, name)).parameters for module in (whitecap.fft, scipy.fft))
-    extra = [] if name.endswith("freq") else [("dim", None)]
+    extra = [("dtype" if name.endswith("freq") else "dim", None)]  # PyTorch's.
     assert [(p.name, p.default) for p in ours.values()] == [(p.name, p.default) for p in theirs.values()] + extra
 
 
@@ -235,3 +235,18 @@ def test_other_threads_run_during_work(work, monkeypatch):
             break
     whitecap.trim()
     assert partly_written
+
+
+@pytest.mark.parametrize(
+    ("x", "options", "name"),
+    [
+        (None, {}, "x"),
+        ("abc", {}, "x"),
+        ([1], {"n": 4.0}, "n"),
+        ([1], {"dim": (0,)}, "the axis"),
+        ([1], {"workers": 1.5}, "workers"),
+    ],
+)
+def test_an_argument_of_the_wrong_type_is_named(x, options, name):
+    with pytest.raises(TypeError, match=f"^{name} must be an"):
+        whitecap.fft.fft(x, **options)

@@ -1,6 +1,5 @@
 """What SciPy's functions share: reading their arguments, and sending the transform the way that its array needs."""
 
-import operator
 import os
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -63,6 +62,8 @@ def _prepare(arguments: tuple[Any, ...], given: Array) -> tuple[Runner, int | No
         traced = _resolve(dtype_name(given.dtype), given.shape, *arguments)[0]
         return lambda _: [given.transform(traced) if traced.axes else given], None
 
+    if given is None or isinstance(given, str | bytes):
+        raise TypeError(f"x must be an array, not {given!r}")
     framework = framework_of(given)
     x = framework.adopt(given, None)
     transform, threads = _resolve(dtype_name(x.dtype), x.shape, *arguments)
@@ -83,11 +84,18 @@ def _is_immutable(argument: object) -> bool:
     return argument is None or type(argument) in (bool, int, str)
 
 
+def _whole(number: Any, name: str) -> int:
+    try:
+        return integer(number)
+    except TypeError:
+        raise TypeError(f"{name} must be an integer, not {number!r}") from None
+
+
 def _threads(workers: int | None) -> int:
     """SciPy's count, in which -1 stands for all cores. None leaves the choice to the CPU's context."""
     if workers is None:
         return 0
-    count, cores = operator.index(workers), os.cpu_count() or 1
+    count, cores = _whole(workers, "workers"), os.cpu_count() or 1
     if count == 0:
         raise ValueError("workers must not be zero")
     if count < -cores:
@@ -114,7 +122,7 @@ def _resolve(
     if norm not in (None, "backward", "ortho", "forward"):
         raise ValueError(f'Invalid norm value {norm!r}, should be "backward", "ortho" or "forward"')
     if not several:
-        s, axes = None if s is None else integer(s), operator.index(axes)
+        s, axes = None if s is None else _whole(s, "n"), int(_whole(axes, "the axis"))
         if not -len(shape) <= axes < len(shape):
             raise AxisError(axes, len(shape))
         if s is not None:
