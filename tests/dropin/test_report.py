@@ -52,8 +52,8 @@ def test_it_names_the_library_that_kept_the_calls_away(report, tmp_path, file, c
     assert text.startswith("whitecap: nothing reached Whitecap.") and str(tmp_path / file) in text and cause in text
 
 
-def test_it_tells_a_program_that_used_no_gpu_from_one_that_it_could_not_enter(report):
-    assert "did not use a GPU" in report("true")[1]
+def test_it_tells_a_program_that_made_no_call_from_one_that_it_could_not_enter(report):
+    assert "did not call cuFFT" in report("true")[1]
     assert "linked statically" in report("/sbin/ldconfig", "--version")[1]
 
 

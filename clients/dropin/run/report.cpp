@@ -84,7 +84,7 @@ std::string likely_cause(Records& records, const std::string& folder) {
            "library or in its own kernels.";
   }
   if (records[Record::ended].empty()) return "The program ended without calling cuFFT, cuRAND, hipFFT or hipRAND.";
-  return "The program did not use a GPU, or did so in a process that was started without LD_PRELOAD.";
+  return "The program did not call cuFFT, cuRAND, hipFFT or hipRAND, or did so in a process without LD_PRELOAD.";
 }
 
 }  // namespace
