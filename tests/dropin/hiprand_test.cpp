@@ -47,6 +47,21 @@ TEST(Hiprand, EveryEngineGivesRocrandsStream) {
   }
 }
 
+TEST(Hiprand, SobolPointsGoOneDimensionAfterAnotherAndASettingRewindsThem) {
+  hiprandGenerator_t generator = nullptr;
+  ASSERT_EQ(hiprandCreateGenerator(&generator, HIPRAND_RNG_QUASI_SOBOL32), HIPRAND_STATUS_SUCCESS);
+  hiprandSetGeneratorOffset(generator, 1);
+  hiprandSetQuasiRandomGeneratorDimensions(generator, 2);
+  EXPECT_THAT(draw<unsigned>(hiprandGenerate, generator, 4), testing::ElementsAre(0x1p31, 0x3p30, 0x1p31, 0x1p30));
+  EXPECT_THAT(draw<double>(hiprandGenerateUniformDouble, generator, 2),
+              testing::ElementsAre(0.25 + 0x1p-32, 0.75 + 0x1p-32));
+  hiprandSetQuasiRandomGeneratorDimensions(generator, 1);
+  EXPECT_THAT(draw<float>(hiprandGenerateUniform, generator, 2), testing::ElementsAre(0.5, 0.75));
+  float normal = 0;
+  EXPECT_EQ(hiprandGenerateNormal(generator, &normal, 1, 0, 1), HIPRAND_STATUS_NOT_IMPLEMENTED);
+  hiprandDestroyGenerator(generator);
+}
+
 TEST(Hiprand, NarrowValuesFollowTheirDistributions) {
   hiprandGenerator_t generator = nullptr;
   ASSERT_EQ(hiprandCreateGeneratorHost(&generator, HIPRAND_RNG_PSEUDO_PHILOX4_32_10), HIPRAND_STATUS_SUCCESS);

@@ -36,10 +36,8 @@ std::unique_ptr<Generator> Generator::create(const Origin& origin) {
   if (is(141, 403)) lack("MTGP32");
   if (is(142, 404)) lack("MT19937");
   if (is(202, 502) || is(204, 504)) lack("the vendor's scrambled Sobol points");
-  if (is(200, 500) || is(201, 501) || is(203, 503)) {
-    if (!is_nvidia()) lack("hipRAND's Sobol points");
-    return sobol_generator(origin, type == 203 ? 64 : 32);
-  }
+  if (is(200, 500) || is(201, 501)) return sobol_generator(origin, 32);
+  if (is(203, 503)) return sobol_generator(origin, 64);
   if (type == 0 && is_nvidia()) lack("the test generator");
   throw Refusal(Refusal::shared, type_error, "there is no generator type " + std::to_string(type));
 }
