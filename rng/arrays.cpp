@@ -44,9 +44,9 @@ void check_array_memory(const Machine& machine, const Sampler& sampler, const Bl
 void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output) {
   check_array_memory(machine, sampler, layout, output);
   if (machine.capturing()) return;
-  const BadParameters test{distinct(layout.view), sampler.parameters, sampler.kind};
-  if (const auto bad = machine.search(test, piece_count(test.view, BadParameters::run), BadParameters::run,
-                                      machine.workspace(Machine::search_bytes))) {
+  const BadParameters<AnyForm> test{distinct(layout.view), sampler.parameters, {sampler.kind}};
+  if (const auto bad = machine.search(test, piece_count(test.view, test.run), test.run,
+                                      machine.workspace(Machine::search_bytes), sampler.check_spelling())) {
     sampler.check(bad->parameters, "element " + std::to_string(bad->place / sampler.parts) + ": ");
   }
 }

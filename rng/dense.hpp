@@ -1,7 +1,7 @@
 // The shape of a fill of contiguous values, on which a kernel and its launch agree. Host and device code.
 #pragma once
 
-#include "whitecap/device/portable.hpp"
+#include "rng/parameters.hpp"
 
 namespace whitecap::rng {
 
@@ -12,8 +12,19 @@ struct DenseFill {
   u64 groups;
   u32 head;
   u32 tail;
-  u32 run;  ///< The groups that one thread makes.
+  u32 run;             ///< The groups that one thread makes.
+  Offsets parameters;  ///< From one value to the next.
 };
+
+/// The same number. Every thread of a wave must call this. NVIDIA's compiler must then keep it in a register, where it
+/// would rather work it out again at each turn of a loop.
+WHITECAP_RNG_INLINE u32 kept(u32 number) {
+#ifdef __CUDA_ARCH__
+  return __shfl_sync(~0U, number, threadIdx.x % 32);
+#else
+  return number;
+#endif
+}
 
 constexpr int philox_threads = 256;
 constexpr int linear_threads = 128;

@@ -16,8 +16,46 @@ WHITECAP_RNG_INLINE T marked() {
   return bits_as<T>(bytes);
 }
 
+/// Reads and checks the parameters of any kind of distribution, in arrays of any types.
+struct AnyForm {
+  int kind;
+
+  static WHITECAP_RNG_INLINE Parameters read(const ParameterArrays& all, const Offsets& offsets) {
+    return all.at(offsets);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE bool passes(const Parameters& own) const {
+    Checks checks{own};
+    check_kind(Rules(), kind, checks);
+    return checks.passed;
+  }
+};
+
+/// The same as a kernel has it, compiled for one kind, one Type of value, and each array's Type or -1 for no array.
+template <int Kind, int Values, int... Arrays>
+struct Form : AnyForm {
+  using Rule = At<Rules, Kind>;
+
+  static WHITECAP_RNG_INLINE Parameters read(const ParameterArrays& all, const Offsets& offsets) {
+    constexpr int types[max_parameters] = {Arrays...};
+    Parameters own = all.shared;
+    own.type = static_cast<Type>(Values);
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < max_parameters; ++i) {
+      if (types[i] >= 0) own.read(i, {all.arrays[i].data, static_cast<Type>(types[i])}, offsets.at[i], Rule::whole);
+    }
+    return own;
+  }
+
+  static WHITECAP_RNG_INLINE bool passes(const Parameters& own) {
+    Checks checks{own};
+    Rule::check(checks);
+    return checks.passed;
+  }
+};
+
 /// A kernel's distribution. It checks again, because a captured fill could not be checked first.
-template <typename AnyRule, typename T>
+template <typename TheForm, typename T>
 struct Each : Distribution<T> {
   ParameterArrays parameters;
 
@@ -25,26 +63,24 @@ struct Each : Distribution<T> {
     Parameters own;
 
     WHITECAP_RNG_INLINE T operator()(typename One::Input bits, const Site& site) const {
-      Checks checks{own};
-      AnyRule::check(checks);
-      return checks.passed ? AnyRule::template make<T>(own)(bits, site) : marked<T>();
+      return TheForm::passes(own) ? TheForm::Rule::template make<T>(own)(bits, site) : marked<T>();
     }
   };
 };
 
-template <typename AnyRule, typename T>
-constexpr bool varies<Each<AnyRule, T>> = true;
+template <typename TheForm, typename T>
+constexpr bool varies<Each<TheForm, T>> = true;
 
-template <typename AnyRule, typename T>
-WHITECAP_RNG_INLINE typename Each<AnyRule, T>::One distribution_at(const Each<AnyRule, T>& each,
+template <typename TheForm, typename T>
+WHITECAP_RNG_INLINE typename Each<TheForm, T>::One distribution_at(const Each<TheForm, T>& each,
                                                                    const Offsets& offsets) {
-  return {{}, each.parameters.at(offsets)};
+  return {{}, TheForm::read(each.parameters, offsets)};
 }
 
 /// Looks for bad parameters among those of a piece of a view.
+template <typename TheForm>
 struct BadParameters {
-  static constexpr const char* spelling = "BadParameters";
-  static constexpr u64 run = 8;
+  static constexpr u32 run = 4;
 
   struct Evidence {
     Parameters parameters;
@@ -53,19 +89,23 @@ struct BadParameters {
 
   View view;
   ParameterArrays parameters;
-  int kind;
+  TheForm form;
 
   WHITECAP_RNG_INLINE bool operator()(u64 index, Evidence& evidence) const {
-    Piece piece = piece_of(view, run, index);
-    for (u64 i = 0; i < piece.length; ++i, piece.parameters.add(view.parameters, 1)) {
-      const Parameters own = parameters.at(piece.parameters);
-      Checks checks{own};
-      check_kind(Rules(), kind, checks);
-      if (checks.passed) continue;
-      evidence = {parameters.at(piece.parameters), piece.place + i};
-      return true;
-    }
-    return false;
+    const Piece piece = piece_of(view, run, index);
+    const auto parameters_of = [&](u32 i) {
+      Offsets offsets = piece.parameters;
+      offsets.add(view.parameters, i);
+      return form.read(parameters, offsets);
+    };
+    Parameters own[run];  // All the loads come first, so that a GPU waits for memory once.
+    WHITECAP_RNG_UNROLL
+    for (u32 i = 0; i < run; ++i) own[i] = parameters_of(smaller(i, low_word(piece.length) - 1));
+    u32 bad = run;
+    WHITECAP_RNG_UNROLL
+    for (u32 i = 0; i < run; ++i) bad = form.passes(own[i]) ? bad : smaller(bad, i);
+    if (bad < run) evidence = {parameters_of(bad), piece.place + bad};
+    return bad < run;
   }
 };
 

@@ -1,6 +1,7 @@
 // The bodies of the GPU's fill kernels. Device code only: the library embeds this text for the run-time compilers.
 #pragma once
 
+#include "rng/f64_engines.hpp"
 #include "rng/group_writer.hpp"
 #include "rng/pieces.hpp"
 #include "rng/vendor.hpp"
@@ -14,7 +15,7 @@ __device__ inline Origin load(const Origin* origin) { return *origin; }
 __device__ inline u64 thread_index() { return u64{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 /// Neighbouring threads compute neighbouring groups.
-template <typename AnyDistribution>
+template <bool InF64, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
   const u32 span = fill.run * philox_threads;
@@ -26,18 +27,29 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
   const u64 counter = offset / 4;
   const auto groups = static_cast<u32>(smaller<u64>(span, fill.groups - first));
   auto* output = writer.address(threadIdx.x);
+  constexpr u32 at_a_time = goes_in_pairs<AnyDistribution> ? 2 : 1;
 
   // The usual case has no tests inside, and a constant high counter word, which saves a multiplication.
   const auto write_usual = [&](u32 begin, u32 end) {
     u32 low = low_word(counter) + begin + threadIdx.x;
     const u32 last = low + (end - begin);
+    const auto block = [&] {
+      if constexpr (InF64 && at_a_time == 2) {
+        return PhiloxInF64(origin.keys, high_word(counter), origin.stream);
+      } else {
+        return [&](u32 word) { return philox_block(origin.keys, joined(word, high_word(counter)), origin.stream); };
+      }
+    }();
 #pragma unroll 1
     do {
-      const Words words = philox_block(origin.keys, joined(low, high_word(counter)), origin.stream);
-      writer.write(output, low - low_word(counter), words);
-      writer.rejoin();
-      output += philox_threads;
-      low += philox_threads;
+      if constexpr (at_a_time == 2) {
+        writer.write_pair(output, low - low_word(counter), philox_threads, {block(low), block(low + philox_threads)});
+      } else {
+        writer.write(output, low - low_word(counter), block(low));
+        writer.rejoin();
+      }
+      output += at_a_time * philox_threads;
+      low += at_a_time * philox_threads;
     } while (low < last);
   };
 
@@ -58,7 +70,8 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
     }
   };
 
-  const bool usual = offset % 4 == 0 && groups == span && low_word(counter) < ~span - philox_threads;
+  const bool usual =
+      offset % 4 == 0 && groups == span && fill.run % at_a_time == 0 && low_word(counter) < ~span - philox_threads;
   constexpr u32 groups_between_catch_ups = 16;
   if constexpr (!Writer::puts_off) return usual ? write_usual(0, groups) : write_any(0, groups);
 #pragma unroll 1
@@ -72,7 +85,7 @@ __device__ __forceinline__ void fill_dense_philox(const Origin& origin, const De
 }
 
 /// Each thread jumps to a run of its own. Words pass through shared memory, so that stores cover whole cache lines.
-template <typename Engine, typename AnyDistribution>
+template <typename Engine, bool InF64, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                                   const AnyDistribution& distribution) {
   // Normal values are not bound by memory, so they trade long stores for copies of their table. Those in f64 read it
@@ -84,35 +97,59 @@ __device__ __forceinline__ void fill_dense_linear(const Origin& origin, const Ju
   const GroupWriter<Engine, AnyDistribution, copies> writer(origin, fill, distribution, first);
   if (blockIdx.x == gridDim.x - 1) return writer.write_loose_values(jumps);
   const auto groups = static_cast<u32>(smaller<u64>(fill.groups - first, linear_threads * fill.run));
-  auto engine = engine_after<Engine>(origin, jumps, writer.words_before(threadIdx.x * fill.run));
-  constexpr u32 rows_a_pass = linear_threads / staged;
-  const u32 row = threadIdx.x / staged;
+  auto engine = [&] {
+    const auto plain = engine_after<Engine>(origin, jumps, writer.words_before(threadIdx.x * fill.run));
+    if constexpr (InF64) {
+      return in_f64(plain);
+    } else {
+      return plain;
+    }
+  }();
+  // Every 32 threads store their own words, so on NVIDIA cards a wave need not wait for the others.
+  const auto wait = [] {
+#ifdef __CUDA_ARCH__
+    if (!often_in_doubt<AnyDistribution>) return __syncwarp();
+#endif
+    __syncthreads();
+  };
+  constexpr u32 rows_a_pass = 32 / staged;
+  const u32 row = threadIdx.x / 32 * 32 + threadIdx.x % 32 / staged;
+  const u32 end = smaller(groups, (threadIdx.x / 32 + 1) * 32 * fill.run);
   const u32 column = threadIdx.x % staged;
   const u32 step = rows_a_pass * fill.run;
   for (u32 done = 0; done < fill.run; done += staged) {
 #pragma unroll 4
     for (int i = 0; i < staged; ++i) stage[i][threadIdx.x] = {{engine(), engine(), engine(), engine()}};
-    __syncthreads();
+    wait();
     u32 group = row * fill.run + done + column;
     auto* output = writer.address(group);
     const Words* words = &stage[column][row];
 #pragma unroll 1
-    for (; group < groups; group += step, output += step, words += rows_a_pass) {
+    for (; group < end; group += step, output += step, words += rows_a_pass) {
       writer.write(output, group, Words{*words});
       if (groups == linear_threads * fill.run) writer.rejoin();
     }
-    __syncthreads();
+    wait();
     writer.catch_up(done + staged == fill.run);
   }
 }
 
-template <typename Engine, typename AnyDistribution>
+/// The blocks that must fit a multiprocessor. Asking for one keeps the compiler from spilling registers to fit more.
+/// On sm_90, pairs of normal values fit four without spills, and would otherwise take the registers of two.
+template <typename Engine, bool InF64, typename AnyDistribution>
+constexpr int resident_blocks =
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ == 900
+    Engine::counter_based&& InF64&& goes_in_pairs<AnyDistribution> ? 4 :
+#endif
+                                                                   1;
+
+template <typename Engine, bool InF64, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                            const AnyDistribution& distribution) {
   if constexpr (Engine::counter_based) {
-    fill_dense_philox(origin, fill, distribution);
+    fill_dense_philox<InF64>(origin, fill, distribution);
   } else {
-    fill_dense_linear<Engine>(origin, jumps, fill, distribution);
+    fill_dense_linear<Engine, InF64>(origin, jumps, fill, distribution);
   }
 }
 

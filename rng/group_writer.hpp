@@ -43,8 +43,29 @@ class GroupWriter {
     for (int i = 0; i < values; ++i) inputs[i] = input_of<AnyDistribution>(words.at, i);
     Group result;
     const auto sites = [&](int i) { return site_of(group, i); };
-    shortcut_(distribution_, inputs, sites, result.at, [&](u32 doubts) { put_off(group, inputs, doubts, result); });
+    if constexpr (varies<AnyDistribution>) {
+      follow_parameters(group, inputs, result);
+    } else {
+      shortcut_(distribution_, inputs, sites, result.at, [&](u32 doubts) { put_off(group, inputs, doubts, result); });
+    }
     *output = result;
+  }
+
+  /// The same for this group and the one so many after it, with one test for them both. See goes_in_pairs.
+  __device__ __forceinline__ void write_pair(Group* output, u32 group, u32 apart, const Words (&words)[2]) const {
+    Input inputs[2 * values];
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < 2 * values; ++i) inputs[i] = input_of<AnyDistribution>(words[i / values].at, i % values);
+    Value made[2 * values];
+    const auto sites = [&](int i) { return site_of(group + i / values * apart, i % values); };
+    shortcut_(distribution_, inputs, sites, made, nullptr);
+    WHITECAP_RNG_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      Group result;
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < values; ++i) result.at[i] = made[half * values + i];
+      output[half * apart] = result;
+    }
   }
 
   /// Every thread of a wave must call this after a `write`, or none. On NVIDIA cards a loop with an atomic operation
@@ -70,13 +91,40 @@ class GroupWriter {
     const u64 index = threadIdx.x < fill_.head ? threadIdx.x : threadIdx.x + fill_.groups * values;
     const u64 words = (fill_.first + index) * AnyDistribution::words;
     Generator<Engine> generator(engine_after<Engine>(origin_, jumps, words), site_after<Engine>(origin_, words));
-    static_cast<Value*>(fill_.output)[index] = generator(distribution_);
+    static_cast<Value*>(fill_.output)[index] = generator(distribution_of(index));
   }
 
  private:
   /// Of the value that comes so many after a group's first.
   [[nodiscard]] __device__ Site site_of(u32 group, u32 value) const {
     return site_after<Engine>(origin_, words_before(group) + value * AnyDistribution::words);
+  }
+
+  /// Of the value that comes so many after the fill's first.
+  [[nodiscard]] __device__ auto distribution_of(u64 index) const {
+    Offsets offsets{};
+    offsets.add(fill_.parameters, static_cast<i64>(index));
+    return distribution_at(distribution_, offsets);
+  }
+
+  /// All the parameters are read first, so that the thread waits for memory once. One loop then serves every value,
+  /// since that code is long, and the arrays move past it so that they stay in registers.
+  __device__ __forceinline__ void follow_parameters(u32 group, Input (&inputs)[values], Group& result) const {
+    decltype(distribution_of(0)) own[values];
+    WHITECAP_RNG_UNROLL
+    for (int i = 0; i < values; ++i) own[i] = distribution_of(fill_.head + (first_ + group) * values + i);
+    result = {};
+#pragma unroll 1
+    for (int done = 0; done < values; ++done) {
+      const Value value = own[0](inputs[0], site_of(group, done));
+      WHITECAP_RNG_UNROLL
+      for (int i = 1; i < values; ++i) {
+        own[i - 1] = own[i];
+        inputs[i - 1] = inputs[i];
+        result.at[i - 1] = result.at[i];
+      }
+      result.at[values - 1] = value;
+    }
   }
 
   /// Works a value out at once if the backlog is full. One loop serves them all, since that code is long.

@@ -52,7 +52,8 @@ class Machine {
   virtual std::byte* workspace(std::size_t bytes) = 0;
   /// Waits for the stream.
   virtual void read(void* host, const void* device, std::size_t bytes) = 0;
-  /// A copy on the device, for this call: in `room`, unless a graph must own it.
+  virtual void clear(u64* number) = 0;
+  /// A copy on the device, for this call: in `room`, which waits for the stream, unless a graph must own it.
   virtual const void* upload(std::span<const std::byte> bytes, std::byte* room) = 0;
   /// A copy on the device of bytes that last as long as the process, made once for each name.
   virtual const void* constant(const std::string& name, std::span<const std::byte> bytes) = 0;
@@ -71,24 +72,17 @@ class Machine {
     run_task({spelling, &step, with_fma<run_range<Step>>(), count, cost});
   }
 
-  /// The workspace, cut into parts of these sizes.
-  template <typename... Sizes>
-  std::array<std::byte*, sizeof...(Sizes)> carve(Sizes... sizes) {
-    const auto padded = [](u64 bytes) { return divided_up(bytes, 16) * 16; };
-    std::byte* next = workspace((padded(sizes) + ...));
-    return {((next += padded(sizes)) - padded(sizes))...};
-  }
-
   static constexpr std::size_t search_bytes = 128;
 
   /// The evidence of an index that fails the test. Waits for the stream, or finds nothing if that is capturing.
   template <typename Test>
-  std::optional<typename Test::Evidence> search(const Test& test, u64 count, u64 cost, std::byte* room) {
+  std::optional<typename Test::Evidence> search(const Test& test, u64 count, u64 cost, std::byte* room,
+                                                const std::string& test_spelling = Test::spelling) {
     if (capturing()) return std::nullopt;
     u64 found = 0;
-    upload(std::as_bytes(std::span(&found, 1)), room);
+    clear(reinterpret_cast<u64*>(room));
     Search<Test> step{test, 0, reinterpret_cast<u64*>(room), nullptr};
-    const std::string spelling = std::string("Search<") + Test::spelling + ">";
+    const std::string spelling = "Search<" + test_spelling + ">";
     run(step, count, cost, spelling);
     read(&found, room, sizeof found);
     if (found == 0) return std::nullopt;

@@ -58,6 +58,15 @@ struct Parameters {
   bool is_unsigned[2];  ///< Whether a bound's bits are a u64's.
   u8 interval;
   Type type;  ///< Of the values.
+
+  /// Takes parameter `which` from an array, which may hold integers' bounds.
+  WHITECAP_RNG_INLINE void read(int which, const Numbers& array, i64 place, bool bounds) {
+    if (which < 2 && bounds) {
+      whole[which % 2] = array.whole(place);
+    } else {
+      real[which] = array.real(place);
+    }
+  }
 };
 
 /// How far apart two elements' parameters are, or where an element's are, in each parameter's array.
@@ -82,12 +91,7 @@ struct ParameterArrays {
     Parameters own = shared;
     WHITECAP_RNG_UNROLL
     for (int i = 0; i < max_parameters; ++i) {
-      if (arrays[i].data == nullptr) continue;
-      if (i < 2 && whole) {
-        own.whole[i % 2] = arrays[i].whole(offsets.at[i]);
-      } else {
-        own.real[i] = arrays[i].real(offsets.at[i]);
-      }
+      if (arrays[i].data != nullptr) own.read(i, arrays[i], offsets.at[i], whole);
     }
     return own;
   }

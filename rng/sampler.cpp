@@ -47,6 +47,13 @@ DeviceDistribution spelled(const char* name, const std::string& type, const Unif
   return uniform.is_grid() ? basic("Grid", type, uniform.grid()) : basic(name, type, uniform);
 }
 
+/// In f64 the table's reads are the limit, and one instruction less gains nothing.
+template <typename T>
+DeviceDistribution spelled(const char* name, const std::string& type, const Normal<T>& normal) {
+  return sizeof(T) < 8 && normal.is_standard() ? basic("StandardNormal", type, StandardNormal<T>())
+                                               : basic(name, type, normal);
+}
+
 template <typename T>
 DeviceDistribution spelled(const char* name, const std::string& type, const Poisson<T>& poisson) {
   return basic(poisson.lambda < PoissonTable::most_mean ? "SmallPoisson" : name, type, poisson);
@@ -106,6 +113,15 @@ Numbers checked_array(int kind, int parameter, const whitecap_parameter_array& a
   return {array.data, type};
 }
 
+std::string form_of(const Sampler& sampler) {
+  const auto number = [](Type type) { return ", " + std::to_string(static_cast<int>(type)); };
+  std::string form = "Form<" + std::to_string(sampler.kind) + number(sampler.parameters.shared.type);
+  for (int i = 0; i < max_parameters; ++i) {
+    form += sampler.in_array.at(i) ? number(sampler.parameters.arrays[i].type) : ", -1";
+  }
+  return form + ">";
+}
+
 }  // namespace
 
 Sampler::Sampler(const whitecap_distribution& distribution) : kind(distribution.kind) {
@@ -130,7 +146,7 @@ Sampler::Sampler(const whitecap_distribution& distribution) : kind(distribution.
                        type};
   for (int i = 0; i < max_parameters; ++i) {
     if (distribution.arrays[i].used == 0) continue;
-    varies = true;
+    varies = in_array.at(i) = true;
     parameters.arrays[i] = checked_array(kind, i, distribution.arrays[i]);
     if (entry->whole) parameters.shared.is_unsigned[i % 2] = parameters.arrays[i].type == Type::u64;
   }
@@ -157,9 +173,11 @@ DeviceDistribution Sampler::on_device() const {
                                ? type_spellings.at(static_cast<int>(parameters.shared.type))
                                : "u" + std::to_string(8 * value_bytes);
   if (!varies) return find(kind)->on_device(parameters.shared, type);
-  static_assert(sizeof(Each<NormalRule, double>) == sizeof parameters);  // It holds nothing else.
-  return erased("Each<At<Rules, " + std::to_string(kind) + ">, " + type + ">", parameters, false, false);
+  static_assert(sizeof(Each<AnyForm, double>) == sizeof parameters);  // It holds nothing else.
+  return erased("Each<" + form_of(*this) + ", " + type + ">", parameters, false, false);
 }
+
+std::string Sampler::check_spelling() const { return "BadParameters<" + form_of(*this) + ">"; }
 
 const char* distribution_name(int kind) { return find(kind) != nullptr ? find(kind)->about->name : nullptr; }
 

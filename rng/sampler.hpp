@@ -27,10 +27,13 @@ struct Sampler {
   void check(const Parameters& own, const std::string& where = {}) const;
 
   [[nodiscard]] DeviceDistribution on_device() const;
+  /// Of the test that looks for bad parameters in the arrays.
+  [[nodiscard]] std::string check_spelling() const;
 
   whitecap_distribution_kind kind;
   ParameterArrays parameters{};
-  bool varies = false;  ///< Whether any parameter is an array.
+  std::array<bool, max_parameters> in_array{};
+  bool varies = false;  ///< Whether any parameter is.
   int value_bytes;
   int words;  ///< A value.
   int parts;  ///< The values in an element: two if it is complex.

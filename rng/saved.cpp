@@ -1,4 +1,4 @@
-// Writes and reads the saved-state format, which docs/random.md defines.
+// Writes and reads the saved-state format, which docs/random_format.md defines.
 #include "rng/saved.hpp"
 
 #include <algorithm>

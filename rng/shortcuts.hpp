@@ -1,6 +1,7 @@
 // Straight-line code with tables in shared memory, which gives nearly every value of a fill. Device code only.
 #pragma once
 
+#include "rng/dense.hpp"
 #include "rng/pieces.hpp"
 #include "rng/poisson_table.hpp"
 #include "whitecap/device/rejection.hpp"
@@ -18,17 +19,25 @@ class CentralSite {
   __device__ void copy_table(u32 shift) {
     constexpr u32 entries = Table::chunks * Table::segments * Copies;
     __shared__ Chunk<Real> table[entries];
+#pragma unroll 4
     for (u32 i = threadIdx.x; i < entries; i += blockDim.x) table[i] = Table::entry(i / Copies);
     __syncthreads();
     table_ = table;
     bias_ = 16 * ((threadIdx.x + shift) % Copies - first_segment<Real> * Copies);
+#ifdef __CUDA_ARCH__
+    bias_ = kept(bias_ + static_cast<u32>(__cvta_generic_to_shared(table)));
+#endif
   }
 
   template <typename Input>
   [[nodiscard]] __device__ __forceinline__ Real quantile(Input bits) const {
     return tabulated_quantile(bits, [&](u32 start, int chunk) {
       const u32 bytes = start / ((1 << segment_shift<Real>) / (16 * Copies)) + bias_;
+#ifdef __CUDA_ARCH__
+      const auto* first = static_cast<const Chunk<Real>*>(__cvta_shared_to_generic(bytes));
+#else
       const auto* first = reinterpret_cast<const Chunk<Real>*>(reinterpret_cast<const char*>(table_) + bytes);
+#endif
       return first[chunk * Table::segments * Copies];
     });
   }
@@ -37,7 +46,8 @@ class CentralSite {
   using Table = NormalTable<Real>;
 
   const Chunk<Real>* table_ = nullptr;
-  u32 bias_ = 0;  ///< In bytes: picks this thread's copy, and cancels the first segment's number.
+  u32 bias_ = 0;  ///< In bytes: picks this thread's copy, and cancels the first segment's number. On CUDA it has the
+                  ///< table's address too.
 };
 
 template <typename Input, typename Real, int Copies>
@@ -48,10 +58,11 @@ __device__ __forceinline__ Real standard_normal(Input bits, const CentralSite<Re
 /// Whether none of the inputs lies in the normal's tails.
 template <typename Input, int Count>
 __device__ __forceinline__ bool are_central(const Input (&inputs)[Count]) {
-  auto nearest = distance_to_end(inputs[0]);
+  u32 nearest = segment_start(inputs[0]);
   WHITECAP_RNG_UNROLL
-  for (int i = 1; i < Count; ++i) nearest = smaller(nearest, distance_to_end(inputs[i]));
-  return __builtin_expect(nearest >= tail_distance<decltype(nearest)>, 1);
+  for (int i = 1; i < Count; ++i) nearest = smaller(nearest, segment_start(inputs[i]));
+  using Real = decltype(distance_to_end(inputs[0]));
+  return __builtin_expect(nearest >= first_segment<Real> << segment_shift<Real>, 1);
 }
 
 /// Whether the shortcut leaves so many values in doubt that a block gains by putting them off.
@@ -61,6 +72,18 @@ template <typename T>
 constexpr bool often_in_doubt<Gamma<T>> = true;
 template <typename T>
 constexpr bool often_in_doubt<Poisson<T>> = true;
+
+/// Whether Philox's fills are bound by the number of instructions, and the code for a value is short. Making two groups
+/// at a time then pays, and so do products in f64.
+template <typename AnyDistribution>
+constexpr bool goes_in_pairs =
+    AnyDistribution::from_normal&& AnyDistribution::words == 1 && !often_in_doubt<AnyDistribution>;
+template <typename T>
+constexpr bool goes_in_pairs<SmallPoisson<T>> = false;
+template <typename T>
+constexpr bool goes_in_pairs<Exponential<T>> = sizeof(T) < 8;
+template <typename T>
+constexpr bool goes_in_pairs<Integers<T>> = sizeof(T) < 8;
 
 /// Every thread of the block must make one. A call takes a group's inputs and their sites, and writes its values. If
 /// some are in doubt, it then calls `doubt` with a bit for each.
@@ -83,9 +106,19 @@ class Shortcut {
         for (int i = 0; i < Count; ++i) values[i] = distribution(inputs[i], central_);
         return;
       }
+      // The calls come last, when the fewest registers are in use. Until then the middle stands in for a tail.
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        values[i] = distribution(in_tails(inputs[i]) ? ~Input{0} / 2 : inputs[i], central_);
+      }
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < Count; ++i) {
+        if (in_tails(inputs[i])) values[i] = distribution(inputs[i], site_of(i));
+      }
+    } else {
+      WHITECAP_RNG_UNROLL
+      for (int i = 0; i < Count; ++i) values[i] = distribution(inputs[i], site_of(i));
     }
-    WHITECAP_RNG_UNROLL
-    for (int i = 0; i < Count; ++i) values[i] = distribution(inputs[i], site_of(i));
   }
 
  private:

@@ -9,49 +9,67 @@
 namespace whitecap::rng {
 namespace {
 
-/// Asking for one resident block keeps the compiler from spilling registers to fit more.
-std::string define(int threads, const std::string& parameters, const std::string& body) {
-  return "extern \"C\" __global__ void __launch_bounds__(" + std::to_string(threads) + ", 1) " + kernel_entry + "(" +
-         parameters + ") { " + body + "; }";
+using Parts = std::initializer_list<std::string_view>;
+
+/// Each launch calls this to find its kernel, so it allocates once. See resident_blocks for `blocks`.
+std::string define(int threads, Parts parameters, Parts body, Parts blocks = {"1"}) {
+  std::string line;
+  line.reserve(400);
+  const auto append = [&](Parts parts) {
+    for (const std::string_view part : parts) line += part;
+  };
+  append({"extern \"C\" __global__ void __launch_bounds__(", std::to_string(threads), ", ("});
+  append(blocks);
+  append({")) ", kernel_entry, "("});
+  append(parameters);
+  line += ") { ";
+  append(body);
+  line += "; }";
+  return line;
 }
 
-std::string origin_parameters(bool state_on_device) {
-  return std::string(state_on_device ? "const Origin*" : "Origin") + " origin, const JumpTable* jumps, ";
+const char* origin_parameters(bool state_on_device) {
+  return state_on_device ? "const Origin* origin, const JumpTable* jumps, " : "Origin origin, const JumpTable* jumps, ";
 }
 
 }  // namespace
 
-KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device) {
+KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
+                              bool quick_f64) {
+  const std::string name = engine_spelling(engine);
+  const char* const in_f64 = quick_f64 ? ", true" : ", false";
   return {define(counter_based(engine) ? philox_threads : linear_threads,
-                 origin_parameters(state_on_device) + "DenseFill fill, " + distribution.spelling + " distribution",
-                 "fill_dense<" + engine_spelling(engine) + ">(load(origin), jumps, fill, distribution)"),
+                 {origin_parameters(state_on_device), "DenseFill fill, ", distribution.spelling, " distribution"},
+                 {"fill_dense<", name, in_f64, ">(load(origin), jumps, fill, distribution)"},
+                 {"resident_blocks<", name, in_f64, ", ", distribution.spelling, ">"}),
           distribution.basic};
 }
 
 KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device) {
   return {define(default_threads,
-                 origin_parameters(state_on_device) + "View view, u64 run, void* output, " + distribution.spelling +
-                     " distribution",
-                 "fill_view<" + engine_spelling(engine) + ">(load(origin), jumps, view, run, output, distribution)"),
+                 {origin_parameters(state_on_device), "View view, u64 run, void* output, ", distribution.spelling,
+                  " distribution"},
+                 {"fill_view<", engine_spelling(engine), ">(load(origin), jumps, view, run, output, distribution)"}),
           distribution.basic};
 }
 
 KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind) {
   const std::string output = std::array{"words", "uniform", "normal"}.at(static_cast<int>(kind.output));
   const std::string type = kind.output == VendorOutput::words ? "u32" : kind.wide ? "double" : "float";
-  return {define(default_threads, "VendorFill fill, const JumpTable* jumps, u32 blocks_per_piece",
-                 "fill_vendor<" + engine_spelling(engine) + ", VendorOutput::" + output + ", " + type +
-                     ">(fill, jumps, blocks_per_piece)"),
+  return {define(default_threads, {"VendorFill fill, const JumpTable* jumps, u32 blocks_per_piece"},
+                 {"fill_vendor<", engine_spelling(engine), ", VendorOutput::", output, ", ", type,
+                  ">(fill, jumps, blocks_per_piece)"}),
           true};
 }
 
 KernelDefinition step_kernel(const std::string& spelling) {
-  return {define(default_threads, spelling + " step, u64 count", "run_step(step, count)"), false};
+  return {define(default_threads, {spelling, " step, u64 count"}, {"run_step(step, count)"}), false};
 }
 
-std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler) {
-  if (!sampler.varies) return {dense_kernel(engine, sampler.on_device(), false)};
-  return {view_kernel(engine, sampler.on_device(), false), step_kernel("Search<BadParameters>")};
+std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64) {
+  std::vector<KernelDefinition> kernels{dense_kernel(engine, sampler.on_device(), false, quick_f64)};
+  if (sampler.varies) kernels.push_back(step_kernel("Search<" + sampler.check_spelling() + ">"));
+  return kernels;
 }
 
 std::string KernelDefinition::text() const {

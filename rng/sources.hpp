@@ -36,8 +36,9 @@ struct KernelDefinition {
 
 // A state on the device is passed by address.
 
-/// (Origin, const JumpTable*, DenseFill, distribution)
-KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
+/// (Origin, const JumpTable*, DenseFill, distribution). See f64_engines.hpp for the cards that have `quick_f64`.
+KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
+                              bool quick_f64 = false);
 /// (Origin, const JumpTable*, View, u64 run, void* output, distribution)
 KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
 /// (VendorFill, const JumpTable*, u32 blocks_per_piece)
@@ -46,6 +47,6 @@ KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind);
 KernelDefinition step_kernel(const std::string& spelling);
 
 /// Those of a contiguous fill in the native ordering, from a state on the host.
-std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler);
+std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64);
 
 }  // namespace whitecap::rng

@@ -66,6 +66,16 @@ def same_call(label: str, ours: Any, peers: list[Any], like: Any, name: str, *ar
     return label, placed, [bound(peer) for peer in peers if hasattr(peer, name)]
 
 
+def small_cases(xp: Any, peers: list[Any], like: Any) -> Iterator[Case]:
+    """Their time is the host's."""
+    ours, out = whitecap.random.Generator(1), xp.empty(1000)
+    for name in ("random", "standard_normal", "standard_exponential"):
+        yield same_call(f"1000 of {name} f32", ours, peers, like, name, 1000, dtype="float32")
+        yield same_call(f"1000 of {name} into out", ours, peers, None, name, out=out)
+    for name, arguments in BASIC:
+        yield same_call(f"1000 of {name}{arguments}", ours, peers, like, name, *arguments, size=1000)
+
+
 def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
     for engine in ("philox", "xorwow", "mrg32k3a"):
         ours = whitecap.random.Generator(1, engine)
@@ -79,9 +89,12 @@ def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
     for top in (10, 1000):
         yield same_call(f"poisson of means to {top}", ours, peers, like, "poisson", xp.linspace(0, top, n, dtype="f"))
     yield same_call("normal of means", ours, peers, like, "normal", xp.ones(n), 2.0, size=n)
-    yield same_call("dirichlet of 8", ours, peers, like, "dirichlet", xp.arange(1.0, 9), n // 8)
-    yield same_call("multinomial of 8", ours, peers, like, "multinomial", 30, xp.full(8, 1 / 8), n // 64)
-    for d in (4, 64):
+    for d, first in ((3, 0.5), (8, 1.0), (1000, 0.1), (n // 16, 2.0)):
+        yield same_call(f"dirichlet of {d}", ours, peers, like, "dirichlet", first + xp.arange(d) % 8, n // d)
+    for d, trials in ((8, 30), (1000, 1000)):
+        p = xp.full(d, 1 / d)
+        yield same_call(f"multinomial of {d}", ours, peers, like, "multinomial", trials, p, n // (8 * d))
+    for d in (4, 64, 256):
         yield same_call(
             f"multivariate_normal of {d}", ours, peers, like, "multivariate_normal", xp.ones(d), xp.eye(d) + 1, n // d
         )
@@ -116,7 +129,7 @@ def sobol_cases(cupy: Any) -> Iterator[Case]:
             [lambda: curand.generateNormal(vendor, out.data.ptr, out.size, 0, 1)],
         )
 
-    for d, order in ((1, "C"), (64, "C"), (64, "F"), (365, "C"), (20000, "C")):
+    for d, order in ((1, "C"), (64, "C"), (64, "F"), (365, "C"), (365, "F"), (20000, "C"), (20000, "F")):
         yield from cases(d, order)
 
 
@@ -137,8 +150,7 @@ def main(device: str) -> None:
     cupy = importlib.import_module("cupy")
     warnings.simplefilter("ignore", FutureWarning)  # CuPy calls its multivariate_normal experimental.
     peers, like, wait = [cupy.random.default_rng(1), cupy.random], cupy.empty(0), cupy.cuda.Device().synchronize
-    small = ("random", "standard_normal")
-    report((same_call(f"1000 of {name}", ours, peers, like, name, 1000, dtype="float32") for name in small), wait, 500)
+    report(small_cases(cupy, peers, like), wait, 500)
     report(sobol_cases(cupy), wait, 10)
     report(large_cases(cupy, peers, like, 2**24), wait, 1)
 

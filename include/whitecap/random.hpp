@@ -61,6 +61,11 @@ class Generator {
     return result;
   }
 
+  /// Where the next six take their workspace. An empty allocator restores the context's.
+  void set_allocator(const whitecap_allocator& allocator) const {
+    check(whitecap_generator_set_allocator(get(), allocator.allocate != nullptr ? &allocator : nullptr));
+  }
+
   /// Queues `count` indices into the population. This and the next five are described in sampling.h.
   void choice(const whitecap_population& population, unsigned flags, std::int64_t* output, std::int64_t count,
               whitecap_stream stream = nullptr) const {

@@ -17,6 +17,13 @@ extern "C" {
 /** The most weights, and the most items that one call permutes or chooses without replacement. */
 #define WHITECAP_MAX_ITEMS 4294967295LL
 
+/**
+ * Takes the workspace of this handle's choices, permutations and vectors from an allocator. NULL restores the
+ * context's. A call allocates at most once, before it locks the generator, so the allocator may take locks of its own.
+ */
+WHITECAP_API whitecap_status whitecap_generator_set_allocator(whitecap_generator* generator,
+                                                              const whitecap_allocator* allocator);
+
 typedef enum whitecap_choice_flag WHITECAP_INT {
   WHITECAP_WITHOUT_REPLACEMENT = 1, /**< Each index is drawn from those that are left. */
   WHITECAP_PROBABILITIES = 2        /**< Refuse weights whose sum is not 1, within the root of their type's epsilon. */

@@ -59,6 +59,7 @@ whitecap_status whitecap_cache_add_random(whitecap_engine engine, const whitecap
   return guard([&] {
     whitecap::rng::check_engine(engine);
     const whitecap::rng::Sampler sampler(required(distribution, "the distribution"));
-    fill(sources_of_fill(engine, sampler), gpu_target(target));
+    const auto gpu = gpu_target(target);
+    fill(sources_of_fill(engine, sampler, gpu), gpu);
   });
 }

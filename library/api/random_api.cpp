@@ -106,6 +106,15 @@ whitecap_status whitecap_random_value(whitecap_generator* generator, const white
   });
 }
 
+whitecap_status whitecap_generator_set_allocator(whitecap_generator* generator, const whitecap_allocator* allocator) {
+  return guard([&] {
+    if (allocator != nullptr && (allocator->allocate == nullptr || allocator->release == nullptr)) {
+      throw std::invalid_argument("the allocator needs both of its functions");
+    }
+    generator_of(generator)->set_allocator(allocator != nullptr ? *allocator : whitecap_allocator{});
+  });
+}
+
 whitecap_status whitecap_random_choice(whitecap_generator* generator, const whitecap_population* population,
                                        unsigned flags, int64_t* output, int64_t count, whitecap_stream stream) {
   return guard([&] {

@@ -32,9 +32,15 @@ void RandomWork::read(void* host, const void* device, std::size_t bytes) {
   context_.driver().synchronize(stream_);
 }
 
+void RandomWork::clear(rng::u64* number) {
+  static constexpr rng::u64 zero = 0;
+  context_.driver().copy(number, &zero, sizeof zero, stream_);
+}
+
 const void* RandomWork::upload(std::span<const std::byte> bytes, std::byte* room) {
   if (!capturing()) {
     context_.driver().copy(room, bytes.data(), bytes.size(), stream_);
+    context_.driver().synchronize(stream_);  // A runtime may read the bytes only when the stream gets there.
     return room;
   }
   // A captured copy would read the host's bytes at each replay, when they are gone.

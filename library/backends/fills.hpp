@@ -30,6 +30,7 @@ class RandomWork : public rng::Machine {
   void check(const rng::Extent& extent, std::size_t alignment, const char* name) const override;
   std::byte* workspace(std::size_t bytes) override { return static_cast<std::byte*>(submission_.workspace(bytes)); }
   void read(void* host, const void* device, std::size_t bytes) override;
+  void clear(rng::u64* number) override;
   const void* upload(std::span<const std::byte> bytes, std::byte* room) override;
   [[nodiscard]] rng::Start start() const override;
 
@@ -46,6 +47,7 @@ std::unique_ptr<RandomWork> cpu_random_work(Context& context, Stream stream);
 std::unique_ptr<RandomWork> gpu_random_work(Context& context, NamedKernels& kernels, Stream stream);
 
 /// A GPU's kernels for a contiguous fill in the native ordering, from a state on the host.
-std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler);
+std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler,
+                                          const kernels::Target& target);
 
 }  // namespace whitecap::library

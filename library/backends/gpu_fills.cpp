@@ -17,6 +17,10 @@ using rng::u64;
 
 KernelSource source_of(const rng::KernelDefinition& definition) { return {definition.text(), rng::kernel_entry}; }
 
+bool has_quick_f64(const kernels::Target& target) {
+  return target.dialect == kernels::Dialect::cuda && target.f64_slowdown <= 2;
+}
+
 class GpuWork final : public RandomWork {
  public:
   GpuWork(Context& context, NamedKernels& kernels, Stream stream) : RandomWork(context, stream), kernels_(kernels) {}
@@ -28,10 +32,8 @@ class GpuWork final : public RandomWork {
     return constants_.back()->data();
   }
 
-  /// The dense kernels make their tables for one set of parameters.
   void fill(const rng::Sampler& sampler, const rng::View& view, void* output) override {
-    view.rows == 1 && view.stride == 1 && !sampler.varies ? fill_dense(sampler, view, output)
-                                                          : fill_view(sampler, view, output);
+    view.rows == 1 && view.stride == 1 ? fill_dense(sampler, view, output) : fill_view(sampler, view, output);
   }
 
   void fill_vendor(rng::VendorWork work, rng::VendorKind kind) override {
@@ -84,7 +86,7 @@ class GpuWork final : public RandomWork {
     const rng::DeviceDistribution distribution = sampler.on_device();
     const u64 group_values = 4 / sampler.words;
     const u64 past_alignment = reinterpret_cast<std::uintptr_t>(output) / sampler.value_bytes % group_values;
-    rng::DenseFill fill{output, view.first};
+    rng::DenseFill fill{.output = output, .first = view.first, .parameters = view.parameters};
     fill.head = std::min((group_values - past_alignment) % group_values, view.row_length);
     fill.groups = (view.row_length - fill.head) / group_values;
     fill.tail = (view.row_length - fill.head) % group_values;
@@ -92,16 +94,18 @@ class GpuWork final : public RandomWork {
     if (rng::counter_based(engine_)) {
       // A block that copies the normal's table needs more work to pay for it.
       fill.run = share(fill.groups, 1, distribution.from_normal ? 64 : 6, threads);
+      if (fill.run > 1) fill.run += fill.run % 2;  // Some kernels make their groups in pairs.
     } else {
       const u64 groups = share(fill.groups, 16, rng::words_a_jump(engine_) / 4, threads);
       fill.run = divided_up(groups, rng::staged_groups) * rng::staged_groups;
     }
     const rng::JumpTable* table = jumps();
     const bool host_could = state_ == nullptr && !sampler.varies;
-    const bool launched = launch(rng::dense_kernel(engine_, distribution, state_ != nullptr),
-                                 divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
-                                 {origin_argument(), &table, &fill, distribution.object.data()},
-                                 host_could ? std::optional(view.row_length) : std::nullopt);
+    const bool launched =
+        launch(rng::dense_kernel(engine_, distribution, state_ != nullptr, has_quick_f64(context_.target())),
+               divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
+               {origin_argument(), &table, &fill, distribution.object.data()},
+               host_could ? std::optional(view.row_length) : std::nullopt);
     if (!launched) fill_dense_on_host(sampler, view, output);
   }
 
@@ -155,9 +159,10 @@ std::unique_ptr<RandomWork> gpu_random_work(Context& context, NamedKernels& kern
   return std::make_unique<GpuWork>(context, kernels, stream);
 }
 
-std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler) {
+std::vector<KernelSource> sources_of_fill(whitecap_engine engine, const rng::Sampler& sampler,
+                                          const kernels::Target& target) {
   std::vector<KernelSource> sources;
-  for (const rng::KernelDefinition& definition : rng::kernels_of_fill(engine, sampler))
+  for (const rng::KernelDefinition& definition : rng::kernels_of_fill(engine, sampler, has_quick_f64(target)))
     sources.push_back(source_of(definition));
   return sources;
 }

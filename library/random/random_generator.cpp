@@ -75,6 +75,34 @@ class WordBuffer {
   std::array<rng::u32, 256> words_{};
 };
 
+/// Memory from a handle's own allocator, or none if that does not serve this call.
+class CallersWorkspace {
+ public:
+  CallersWorkspace(Context& context, const whitecap_allocator& allocator, std::size_t bytes, Stream stream)
+      : allocator_(allocator), bytes_(bytes), stream_(stream) {
+    if (allocator.allocate == nullptr || bytes == 0) return;
+    if (allocator.during_capture == 0 && Submission(context, stream).capturing()) return;
+    data_ = allocator.allocate(allocator.user, bytes, stream);
+    if (data_ == nullptr) {
+      throw Error(WHITECAP_OUT_OF_MEMORY,
+                  "the generator's allocator has no " + std::to_string(bytes) + " bytes of workspace");
+    }
+  }
+  ~CallersWorkspace() {
+    if (data_ != nullptr) allocator_.release(allocator_.user, data_, bytes_, stream_);
+  }
+  CallersWorkspace(const CallersWorkspace&) = delete;
+  CallersWorkspace& operator=(const CallersWorkspace&) = delete;
+
+  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(data_); }
+
+ private:
+  whitecap_allocator allocator_;
+  std::size_t bytes_;
+  Stream stream_;
+  void* data_ = nullptr;
+};
+
 }  // namespace
 
 struct Generator::Shared {
@@ -190,11 +218,23 @@ void Generator::fill(const whitecap_distribution& distribution, void* output, co
   }
 }
 
+void Generator::set_allocator(const whitecap_allocator& allocator) {
+  const std::lock_guard lock(shared_->mutex);
+  allocator_ = allocator;
+}
+
 void Generator::draw(const rng::Draw& draw, Stream stream) {
   if (draw.words == 0) return;
-  const std::lock_guard lock(shared_->mutex);
+  std::unique_lock lock(shared_->mutex);
+  const whitecap_allocator allocator = allocator_;
+  lock.unlock();  // The allocator may wait for a thread that waits for this generator, as under Python's GIL.
+  const CallersWorkspace callers(*context_, allocator, draw.parts.bytes(), stream);
+  const std::lock_guard drawing(shared_->mutex);
   const auto work = work_on(stream);
-  take_words(draw.words, *work, [&] { draw.run(*work); });
+  take_words(draw.words, *work, [&] {
+    draw.run(*work,
+             draw.parts.within(callers.data() != nullptr ? callers.data() : work->workspace(draw.parts.bytes())));
+  });
 }
 
 void Generator::value(const whitecap_distribution& distribution, void* output) {

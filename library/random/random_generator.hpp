@@ -19,6 +19,7 @@ class Generator {
   void set_position(rng::Position position, Stream stream);
 
   void fill(const whitecap_distribution& distribution, void* output, const whitecap_block& block, Stream stream);
+  void set_allocator(const whitecap_allocator& allocator);
   void draw(const rng::Draw& draw, Stream stream);
   /// One element, on the host.
   void value(const whitecap_distribution& distribution, void* output);
@@ -36,6 +37,7 @@ class Generator {
   std::shared_ptr<Context> context_;
   std::shared_ptr<Shared> shared_;
   bool state_on_device_;
+  whitecap_allocator allocator_{};      ///< For draws. The shared lock guards it.
   std::shared_ptr<void> device_state_;  ///< Only on a GPU. Then the shared position just names the engine.
 };
 

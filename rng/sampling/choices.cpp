@@ -15,11 +15,6 @@ void require_few(u64 items, const char* what) {
   }
 }
 
-template <typename T>
-T* as(std::byte* memory) {
-  return reinterpret_cast<T*>(memory);
-}
-
 /// The first `count` of a permutation of `size`, in each row.
 struct Arrangement {
   u64 size;
@@ -47,9 +42,9 @@ struct Arrangement {
 Draw arrange(const Arrangement& arrangement, std::int64_t* output) {
   const u64 total = arrangement.rows * arrangement.count;
   require_few(total, "items to draw without replacement");
-  return {2 * total, [=](Machine& machine) {
+  return {2 * total, {arrangement.workspace_bytes()}, [=](Machine& machine, const Workspace& parts) {
             checked_output(machine, output, total, 8);
-            arrangement.run(machine, machine.workspace(arrangement.workspace_bytes()), reinterpret_cast<u64*>(output));
+            arrangement.run(machine, parts[0], reinterpret_cast<u64*>(output));
           }};
 }
 
@@ -87,30 +82,36 @@ class WeightedChoice {
     require_few(size_, "weights");
   }
 
-  void operator()(Machine& machine) const {
+  [[nodiscard]] PartSizes parts() const {
+    const u64 tree = nodes_above(size_) * sizeof(WeightSum);
+    if (races()) return {tree, size_ * sizeof(Arrival), size_ * sizeof(Arrival)};
+    return {tree, 8 * (size_ + nodes_above(size_)), 4 * cells()};
+  }
+
+  void operator()(Machine& machine, const Workspace& parts) const {
     const int bytes = bytes_of(weights_.type);
     machine.check_input({weights_.data, 0, static_cast<i64>(size_) * bytes}, bytes,
                         checked_output(machine, output_, count_, 8), "the array of weights");
-    (flags_ & WHITECAP_WITHOUT_REPLACEMENT) != 0 ? race(machine) : invert(machine);
+    races() ? race(machine, parts) : invert(machine, parts);
   }
 
  private:
-  void invert(Machine& machine) const {
-    const auto cell_bits = static_cast<u32>(std::bit_width(std::min(size_, count_)));
-    const u64 cells = (u64{1} << cell_bits) + 1;
-    const auto [tree, sums, guide] =
-        machine.carve(nodes_above(size_) * sizeof(WeightSum), 8 * (size_ + nodes_above(size_)), 4 * cells);
+  [[nodiscard]] bool races() const { return (flags_ & WHITECAP_WITHOUT_REPLACEMENT) != 0; }
+  [[nodiscard]] u32 cell_bits() const { return static_cast<u32>(std::bit_width(std::min(size_, count_))); }
+  [[nodiscard]] u64 cells() const { return (u64{1} << cell_bits()) + 1; }
+
+  void invert(Machine& machine, const Workspace& parts) const {
+    const auto [tree, sums, guide] = parts;
     machine.run(ShareOut{weights_, checked_total(machine, as<WeightSum>(tree), 1), as<u64>(sums)}, size_);
     accumulate(machine, as<u64>(sums), size_, as<u64>(sums) + size_);
-    const Inversion inversion{as<u64>(sums), static_cast<u32>(size_ - 1), cell_bits, as<u32>(guide)};
-    machine.run(MakeGuide{inversion}, cells, 8);
+    const Inversion inversion{as<u64>(sums), static_cast<u32>(size_ - 1), cell_bits(), as<u32>(guide)};
+    machine.run(MakeGuide{inversion}, cells(), 8);
     draw_bits(machine, output_, count_);
     machine.run(Pick{inversion, output_}, count_, 4);
   }
 
-  void race(Machine& machine) const {
-    const auto [tree, first, second] =
-        machine.carve(nodes_above(size_) * sizeof(WeightSum), size_ * sizeof(Arrival), size_ * sizeof(Arrival));
+  void race(Machine& machine, const Workspace& parts) const {
+    const auto [tree, first, second] = parts;
     const WeightSum* const total = checked_total(machine, as<WeightSum>(tree), count_);
     auto* arrivals = as<Arrival>(first);
     auto* spare = as<Arrival>(second);
@@ -191,10 +192,11 @@ Draw choice(const whitecap_population& population, unsigned flags, std::int64_t*
   if (total == 0) return {};
   const auto size = static_cast<u64>(population.size);
   if (population.weights != nullptr) {
-    return {2 * (replace ? total : size), WeightedChoice(population, flags, output, total)};
+    const WeightedChoice weighted(population, flags, output, total);
+    return {2 * (replace ? total : size), weighted.parts(), weighted};
   }
   if (!replace) return arrange({size, total, 1}, output);
-  return {2 * total, [=](Machine& machine) {
+  return {2 * total, {}, [=](Machine& machine, const Workspace& /*parts*/) {
             checked_output(machine, output, total, 8);
             machine.fill_array({.kind = WHITECAP_INTEGERS_BELOW, .type = WHITECAP_TYPE_I64, .high = population.size},
                                output, total);
@@ -211,10 +213,12 @@ Draw shuffle(void* items, i64 count, std::size_t item_bytes) {
   const u64 bytes = elements_in(count, static_cast<i64>(std::min<u64>(item_bytes, u64{1} << 62)));
   const auto total = static_cast<u64>(count);
   require_few(total, "items to shuffle");
-  return {2 * total, [=](Machine& machine) {
+  const Arrangement arrangement{total, total, 1};
+  return {2 * total,
+          {8 * total, std::max(arrangement.workspace_bytes(), bytes)},
+          [=](Machine& machine, const Workspace& parts) {
             machine.check({items, 0, static_cast<i64>(bytes)}, 1, "the array of items");
-            const Arrangement arrangement{total, total, 1};
-            const auto [indices, room] = machine.carve(8 * total, std::max(arrangement.workspace_bytes(), bytes));
+            const auto [indices, room, unused] = parts;
             arrangement.run(machine, room, as<u64>(indices));
             const u64 misfit = item_bytes | reinterpret_cast<std::uintptr_t>(items);
             const auto move = misfit % 8 == 0 ? reorder<u64> : misfit % 4 == 0 ? reorder<u32> : reorder<u8>;

@@ -63,6 +63,7 @@ std::vector<double> factor_covariance(const double* covariance, std::size_t n, d
   std::iota(left.begin(), left.end(), 0);
   std::vector<double> factor;
   std::vector<double> row(n);
+  const auto subtract = with_widest_vectors<subtract_multiple>();
   while (!left.empty()) {
     const auto best = std::ranges::max_element(left, {}, [&](std::size_t i) { return rest[i * n + i]; });
     const double* const entries = &rest[*best * n];
@@ -74,7 +75,7 @@ std::vector<double> factor_covariance(const double* covariance, std::size_t n, d
     for (const std::size_t j : left) row[j] = entries[j] / std::sqrt(pivot);
     left.erase(best);
     for (const std::size_t i : left) {
-      if (row[i] != 0) with_fma<subtract_multiple>()(&rest[i * n], row.data(), row[i], n);
+      if (row[i] != 0) subtract(&rest[i * n], row.data(), row[i], n);
     }
     for (std::size_t j = 0; j < n; ++j) factor.push_back(row[j] * deviations[j]);
   }

@@ -8,11 +8,32 @@
 
 namespace whitecap::rng {
 
+using Workspace = std::array<std::byte*, 3>;
+
+/// The bytes of each part of a workspace.
+struct PartSizes {
+  u64 sizes[3];
+
+  [[nodiscard]] u64 start_of(int part) const {
+    return part == 0 ? 0 : start_of(part - 1) + divided_up(sizes[part - 1], 16) * 16;
+  }
+  [[nodiscard]] u64 bytes() const { return start_of(3); }
+  [[nodiscard]] Workspace within(std::byte* memory) const {
+    return {memory, memory + start_of(1), memory + start_of(2)};
+  }
+};
+
 /// Work whose arguments have been checked as far as the host can. It takes so many words of a stream.
 struct Draw {
   u64 words = 0;
-  std::function<void(Machine&)> run;
+  PartSizes parts{};
+  std::function<void(Machine&, const Workspace&)> run;
 };
+
+template <typename T>
+T* as(std::byte* memory) {
+  return reinterpret_cast<T*>(memory);
+}
 
 // Each throws std::invalid_argument or std::length_error. See whitecap/sampling.h.
 Draw choice(const whitecap_population& population, unsigned flags, std::int64_t* output, i64 count);

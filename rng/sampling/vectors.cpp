@@ -27,6 +27,41 @@ Rows checked_rows(const Machine& machine, const whitecap_parameter_rows& given, 
                               text_of(bad.value) + ", but must be " + demand);
 }
 
+/// The levels of a tree above a row, from the lowest to the root's.
+class Tree {
+ public:
+  explicit Tree(u64 length) {
+    do {
+      levels_.push_back({length, divided_up(length, Level::branches)});
+      length = levels_.back().nodes;
+    } while (length > 1);
+  }
+
+  [[nodiscard]] std::size_t height() const { return levels_.size(); }
+  [[nodiscard]] const Level& operator[](std::size_t level) const { return levels_[level]; }
+
+  /// A row's nodes below a level.
+  [[nodiscard]] u64 below(std::size_t level) const {
+    return level == 0 ? 0 : below(level - 1) + levels_[level - 1].nodes;
+  }
+
+  /// Where a level starts in an array of so many rows' nodes. Null for one under the lowest.
+  template <typename T>
+  [[nodiscard]] T* nodes(std::byte* array, u64 rows, std::size_t level) const {
+    return level < height() ? reinterpret_cast<T*>(array) + rows * below(level) : nullptr;
+  }
+
+ private:
+  std::vector<Level> levels_;
+};
+
+template <typename T, u64 Columns>
+void correlate(Machine& machine, const Correlate<T, Columns>& step) {
+  const std::string type = sizeof(T) == 4 ? "float" : "double";
+  machine.run(step, divided_up(step.rows, step.tile_rows) * step.tiles_across(), Columns * step.length,
+              "Correlate<" + type + ", " + std::to_string(Columns) + ">");
+}
+
 template <typename T>
 Draw correlated(const whitecap_multivariate_normal& given, whitecap_type type, void* output, u64 rows) {
   const auto length = static_cast<u64>(given.length);
@@ -42,19 +77,49 @@ Draw correlated(const whitecap_multivariate_normal& given, whitecap_type type, v
                                 name_of(static_cast<Type>(type)));
   }
   const u64 total = rows * length;
-  return {total * sizeof(T) / 4, [=, matrix = std::move(matrix)](Machine& machine) {
+  const PartSizes sizes{total * sizeof(T), matrix.size() * sizeof(T)};
+  return {total * sizeof(T) / 4, sizes, [=, matrix = std::move(matrix)](Machine& machine, const Workspace& parts) {
             checked_output(machine, output, total, sizeof(T));
             const auto bytes = std::as_bytes(std::span(matrix));
-            const auto [normals, room] = machine.carve(total * sizeof(T), bytes.size());
-            const Correlate<T> step{reinterpret_cast<T*>(normals),
-                                    static_cast<const T*>(machine.upload(bytes, room)),
-                                    length,
-                                    matrix.size() / length - 1,
-                                    rows,
-                                    static_cast<T*>(output)};
+            const auto [normals, room, unused] = parts;
+            const auto* const z = reinterpret_cast<T*>(normals);
+            const auto* const copy = static_cast<const T*>(machine.upload(bytes, room));
+            const u64 rank = matrix.size() / length - 1;
             machine.fill_array({WHITECAP_NORMAL, type, 0, 1}, normals, total);
-            machine.run(step, divided_up(rows, step.tile) * length, length);
+            length < 32 ? correlate<T, 1>(machine, {z, copy, length, rank, rows, static_cast<T*>(output)})
+                        : correlate<T, 4>(machine, {z, copy, length, rank, rows, static_cast<T*>(output)});
           }};
+}
+
+void check(Machine& machine, const BadMultinomial& test, u64 rows, std::byte* room) {
+  const bool shared = test.trials.stride == 0 && test.probabilities.stride == 0;
+  const auto bad = machine.search(test, (shared ? 1 : rows) * test.level.nodes, 1, room);
+  if (!bad) return;
+  if (bad->column == test.length) refuse(*bad, shared, "n", "a whole number from 0 to 2^53");
+  if (bad->column > test.length) refuse(*bad, shared, "the sum of all but the last probability", "at most 1");
+  refuse(*bad, shared, "probability " + std::to_string(bad->column), "from 0 to 1");
+}
+
+/// Sums the probabilities up a tree, and deals the trials down it.
+void deal(Machine& machine, const Workspace& parts, const Tree& tree, const Multinomial& given, u64* output, u64 rows) {
+  const std::size_t root = tree.height() - 1;
+  const u64 tree_rows = given.tree_row(rows - 1) + 1;
+  const auto sums = [&](std::size_t level) { return tree.nodes<double>(parts[1], tree_rows, level); };
+  const auto hands = [&](std::size_t level) {
+    return level < root ? tree.nodes<Hand>(parts[2], rows, level) : nullptr;
+  };
+  for (std::size_t level = 0; level <= root; ++level) {
+    machine.run(SumProbabilities{given, tree[level], sums(level - 1), sums(level)}, tree_rows * tree[level].nodes,
+                Level::branches);
+  }
+  check(machine, {given, tree[0], sums(root)}, rows, parts[0]);
+  draw_bits(machine, output, rows * given.length);
+  static_assert(Level::branches == 1 << 3);
+  for (std::size_t level = root + 1; level-- > 0;) {
+    machine.run(DealTrials{given, tree[level], u64{1} << 3 * level, sums(level), hands(level), sums(level - 1),
+                           hands(level - 1), machine.start(), output},
+                rows * tree[level].nodes, 16 * Level::branches);
+  }
 }
 
 }  // namespace
@@ -65,21 +130,31 @@ Draw dirichlet(i64 length, const whitecap_parameter_rows& alpha, whitecap_type t
     throw std::invalid_argument(std::string("Dirichlet vectors need a floating-point type, not ") + name_of(real));
   }
   const u64 total = elements_in(rows, length);
-  return {2 * total, [=](Machine& machine) {
+  if (total == 0) return {};
+  const Tree tree(length);
+  const PartSizes sizes{Machine::search_bytes, rows * tree.below(tree.height()) * sizeof(GammaSum),
+                        real == Type::f64 ? 0 : 8 * total};
+  return {2 * total, sizes, [=](Machine& machine, const Workspace& parts) {
             const Extent written = checked_output(machine, output, total, bytes_of(real));
             const BadConcentration test{checked_rows(machine, alpha, rows, length, written, "the array for alpha"),
                                         static_cast<u64>(length)};
-            const auto [room, sums, spare] =
-                machine.carve(Machine::search_bytes, rows * sizeof(GammaSum), real == Type::f64 ? 0 : 8 * total);
+            const auto [room, sums, spare] = parts;
             if (const auto bad = machine.search(test, alpha.stride == 0 ? length : total, 1, room)) {
               refuse(*bad, alpha.stride == 0, "alpha " + std::to_string(bad->column), "0, or from 1e-100 to 1e100");
             }
             auto* const values = static_cast<u64*>(real == Type::f64 ? output : spare);
             draw_bits(machine, values, total);
-            machine.run(DrawGammas{test, machine.start(), values}, total, 16);
-            const SumGammas sum{values, test.length, reinterpret_cast<GammaSum*>(sums)};
-            machine.run(sum, rows, length);
-            machine.run(Normalise{sum, real, output}, total);
+            const u64 run = std::clamp<u64>(total >> 19, 1, 8);
+            const u64 apart = divided_up(rows, run) * length;
+            machine.run(DrawGammas{test, machine.start(), values, total, apart}, apart, 16 * run);
+            const GammaSum* lower = nullptr;
+            for (std::size_t level = 0; level < tree.height(); ++level) {
+              auto* const own = tree.nodes<GammaSum>(sums, rows, level);
+              machine.run(SumGammas{tree[level], values, lower, own}, rows * tree[level].nodes, Level::branches);
+              lower = own;
+            }
+            machine.run(Normalise{values, total, test.length, lower, real, output}, divided_up(total, Normalise::run),
+                        Normalise::run);
           }};
 }
 
@@ -87,23 +162,17 @@ Draw multinomial(i64 length, const whitecap_parameter_rows& trials, const whitec
                  std::int64_t* output, i64 rows) {
   const u64 total = elements_in(rows, length);
   if (length == 0) throw std::invalid_argument("a multinomial distribution needs at least one outcome");
-  return {2 * total, [=](Machine& machine) {
+  const Tree tree(length);
+  const PartSizes sizes{Machine::search_bytes,
+                        (probabilities.stride == 0 ? 1 : rows) * tree.below(tree.height()) * sizeof(double),
+                        rows * tree.below(tree.height() - 1) * sizeof(Hand)};
+  return {2 * total, sizes, [=](Machine& machine, const Workspace& parts) {
             const Extent written = checked_output(machine, output, total, 8);
-            const BadMultinomial test{
-                checked_rows(machine, trials, rows, 1, written, "the array of trials"),
-                checked_rows(machine, probabilities, rows, length, written, "the array of probabilities"),
-                static_cast<u64>(length)};
-            const bool shared = trials.stride == 0 && probabilities.stride == 0;
-            if (const auto bad =
-                    machine.search(test, shared ? 1 : rows, length, machine.workspace(Machine::search_bytes))) {
-              if (bad->column == test.length) refuse(*bad, shared, "n", "a whole number from 0 to 2^53");
-              if (bad->column > test.length)
-                refuse(*bad, shared, "the sum of all but the last probability", "at most 1");
-              refuse(*bad, shared, "probability " + std::to_string(bad->column), "from 0 to 1");
-            }
-            auto* const counts = reinterpret_cast<u64*>(output);
-            draw_bits(machine, counts, total);
-            machine.run(DealTrials{test, machine.start(), counts, !machine.capturing()}, rows, 16 * length);
+            deal(machine, parts, tree,
+                 {checked_rows(machine, trials, rows, 1, written, "the array of trials"),
+                  checked_rows(machine, probabilities, rows, length, written, "the array of probabilities"),
+                  static_cast<u64>(length)},
+                 reinterpret_cast<u64*>(output), rows);
           }};
 }
 

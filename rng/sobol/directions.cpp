@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "whitecap/device/sobol.hpp"
+#include "rng/sobol/steps.hpp"
 #include "whitecap/sobol.h"
 
 namespace whitecap::rng {
@@ -43,12 +43,17 @@ std::array<u64, 64> next_dimension(BitReader& reader) {
 
 /// Never destroyed, because callers' static destructors may still draw.
 const DirectionTable* make_table(u32 dimensions) {
-  auto* const table = new DirectionTable{dimensions, std::vector<u64>(u64{64} * dimensions)};
-  for (u64 k = 0; k < 64; ++k) table->reversed[k * dimensions] = u64{1} << k;  // Van der Corput's sequence.
+  auto* const table =
+      new DirectionTable{dimensions, std::vector<u32>(128 * direction_band * divided_up(dimensions, direction_band))};
+  const auto store = [&](u32 dimension, u64 k, u64 reversed) {
+    table->reversed[direction_place(dimension, k)] = low_word(reversed);
+    table->reversed[direction_place(dimension, 64 + k)] = high_word(reversed);
+  };
+  for (u64 k = 0; k < 64; ++k) store(0, k, u64{1} << k);  // Van der Corput's sequence.
   BitReader reader;
   for (u32 dimension = 1; dimension < dimensions; ++dimension) {
     const std::array<u64, 64> numbers = next_dimension(reader);
-    for (u64 k = 0; k < 64; ++k) table->reversed[k * dimensions + dimension] = reversed_bits(numbers[k]);
+    for (u64 k = 0; k < 64; ++k) store(dimension, k, reversed_bits(numbers[k]));
   }
   return table;
 }
@@ -78,7 +83,8 @@ void check_dimensions(int first, int count) {
 void copy_directions(int first, int count, std::uint64_t* directions) {
   const DirectionTable& table = direction_table(first + count);
   for (int dimension = first; dimension < first + count; ++dimension) {
-    for (u64 k = 0; k < 64; ++k) *directions++ = reversed_bits(table.reversed[k * table.dimensions + dimension]);
+    for (u64 k = 0; k < 64; ++k)
+      *directions++ = reversed_bits(direction_at<u64>(&table.reversed[direction_place(dimension, k)]));
   }
 }
 

@@ -8,10 +8,10 @@
 
 namespace whitecap::rng {
 
-/// See SobolWork::directions.
+/// See direction_place.
 struct DirectionTable {
   u32 dimensions;
-  std::vector<u64> reversed;
+  std::vector<u32> reversed;
 };
 
 /// One that has at least so many dimensions, and lasts as long as the process.

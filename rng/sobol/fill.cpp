@@ -42,19 +42,23 @@ void check_distribution(const Sampler& sampler) {
 }
 
 /// A GPU's neighbouring threads write neighbouring elements, and each has enough to pay for its first coordinate.
-void share_out(SobolWork& work, bool on_host) {
+void share_out(SobolWork& work, bool on_host, bool from_normal) {
   work.dimension_fastest =
       work.points == 1 || (work.dimensions > 1 && std::abs(work.dimension_stride) < std::abs(work.point_stride));
   if (on_host) {
     work.run = work.dimension_fastest && work.dimensions > 64 ? 64 : 256;
   } else {
-    // Steps of a multiple of 32 elements keep each wave's stores within whole cache lines.
-    const u64 aligned = 32 / std::gcd(work.dimensions, 32);
-    const u64 lanes = work.dimension_fastest ? std::max(divided_up(1024, work.dimensions), aligned) : 1024;
-    work.lane_bits = std::bit_width(std::min(lanes, work.points) - 1);
-    // The direction numbers of many dimensions do not stay in the first cache, so each load must serve more points.
-    work.run =
-        std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, work.dimensions > 1024 ? 256 : 128);
+    // Memory takes stores more slowly from longer runs, which matters unless arithmetic is the limit.
+    const u64 run = std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, from_normal ? 128 : 64);
+    // Steps of a multiple of 64 elements keep the stores within whole pairs of cache lines.
+    const u64 aligned = 64 / std::gcd(work.dimensions, 64);
+    const u64 lanes = work.dimension_fastest ? std::max(divided_up(4096, work.dimensions), aligned)
+                                             : std::clamp<u64>(std::bit_floor(work.points / run * 4 / 3), 32, 1024);
+    work.lane_bits = std::bit_width(std::min(lanes, divided_up(work.points, 8)) - 1);
+    // Among few tiles a short one would waste much, so they share the points evenly.
+    const u64 turns = divided_up(work.points, u64{1} << work.lane_bits);
+    const u64 tiles = std::max<u64>((turns + run * 3 / 4) / run, 1);
+    work.run = tiles > 8 ? run : divided_up(turns, 8 * tiles) * 8;
   }
   work.tiles = divided_up(work.points, u64{work.run} << work.lane_bits);
 }
@@ -114,9 +118,8 @@ void fill_sobol(Machine& machine, const whitecap_sobol& sobol, const whitecap_di
 
   const DirectionTable& table = direction_table(block.first_dimension + block.dimensions);
   SobolWork work{
-      .directions = static_cast<const u64*>(machine.constant(
+      .directions = static_cast<const u32*>(machine.constant(
           "Sobol's directions in " + std::to_string(table.dimensions), std::as_bytes(std::span(table.reversed)))),
-      .row_length = table.dimensions,
       .first_dimension = static_cast<u32>(block.first_dimension),
       .dimensions = static_cast<u32>(block.dimensions),
       .scrambled = sobol.scrambled != 0,
@@ -127,7 +130,7 @@ void fill_sobol(Machine& machine, const whitecap_sobol& sobol, const whitecap_di
       // The stride of an axis of length 1 has not been checked.
       .point_stride = block.points > 1 ? strides[0] : 0,
       .dimension_stride = block.dimensions > 1 ? strides[1] : 0};
-  share_out(work, machine.on_host());
+  share_out(work, machine.on_host(), sampler.kind == WHITECAP_NORMAL || sampler.kind == WHITECAP_LOG_NORMAL);
   const Launcher launcher(machine, sobol, work);
   sampler.value_bytes == 4 ? launcher.run<float, u32>(sampler, "<float>")
                            : launcher.run<double, u64>(sampler, "<double>");

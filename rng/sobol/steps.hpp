@@ -25,10 +25,23 @@ struct VendorSobolUniform : Distribution<T> {
   }
 };
 
+/// The table of direction numbers has bands of so many dimensions. A wave then reads neighbours, and a thread finds all
+/// of its dimension's at constant distances.
+constexpr u64 direction_band = 32;
+
+/// The place of a number's low word. Its high word is 64 numbers later, where 32-bit points never read.
+WHITECAP_RNG_INLINE u64 direction_place(u32 dimension, u64 k) {
+  return (dimension / direction_band * 128 + k) * direction_band + dimension % direction_band;
+}
+
+template <typename Word>
+WHITECAP_RNG_INLINE Word direction_at(const u32* place) {
+  return static_cast<Word>(joined(place[0], sizeof(Word) == 8 ? place[64 * direction_band] : 0));
+}
+
 /// A block, and how it is shared out. Each index takes one dimension of `run` points that are 2^lane_bits apart.
 struct SobolWork {
-  const u64* directions;  ///< With their bits reversed. Row k has number k of each dimension.
-  u32 row_length;
+  const u32* directions;  ///< With their bits reversed. See direction_place.
   u32 first_dimension;
   u32 dimensions;
   u32 lane_bits;
@@ -49,26 +62,44 @@ template <typename Word, typename AnyDistribution>
 struct SobolFill : SobolWork {
   AnyDistribution distribution;
 
-  WHITECAP_RNG_INLINE void operator()(u64 index) const {
+  WHITECAP_RNG_INLINE void operator()(u64 index) const { scrambled ? fill<true>(index) : fill<false>(index); }
+
+  template <bool Scrambled>
+  WHITECAP_RNG_INLINE void fill(u64 index) const {
     const u64 line = dimension_fastest ? index / dimensions : index;
     const u64 tile = dimension_fastest ? line >> lane_bits : (line >> lane_bits) % tiles;
     const auto column = static_cast<u32>(dimension_fastest ? index - line * dimensions : (line >> lane_bits) / tiles);
-    const u64 row = (tile * run << lane_bits) + (line & ((u64{1} << lane_bits) - 1));
+    // A dimension's points may start anywhere in a cache line. Turning the lanes round puts the waves on whole lines.
+    using Value = typename AnyDistribution::Value;
+    const u64 start = bits_as<u64>(output) / sizeof(Value) + column * static_cast<u64>(dimension_stride);
+    const u64 lane = dimension_fastest ? line : line - start % 64;
+    const u64 row = (tile * run << lane_bits) + (lane & ((u64{1} << lane_bits) - 1));
     if (row >= points) return;
 
-    const auto direction = [&](u32 k) {
-      return static_cast<Word>(directions[k * row_length + first_dimension + column]);
-    };
+    const u32* const numbers = directions + direction_place(first_dimension + column, 0);
+    const auto direction = [&](u32 k) { return direction_at<Word>(numbers + k * direction_band); };
     const auto point = static_cast<Word>(first_point + row);
     Word x = 0;
-    for (Word gray = point ^ point >> 1; gray != 0; gray &= gray - 1) x ^= direction(trailing_zeros(gray));
+    // No load waits for another.
+    for (Word gray = point ^ point >> 1, first = 0; gray != 0; gray >>= 16, first += 16) {
+      const u32* const next = numbers + first * direction_band;
+      WHITECAP_RNG_UNROLL
+      for (u64 k = 0; k < 16; ++k) x ^= (gray >> k & 1) != 0 ? direction_at<Word>(next + k * direction_band) : 0;
+    }
 
     const OwenHash<Word> hash(seed, first_dimension + column);
-    auto* place = static_cast<typename AnyDistribution::Value*>(output) + static_cast<i64>(row) * point_stride +
-                  column * dimension_stride;
+    i64 place = static_cast<i64>(row) * point_stride + column * dimension_stride;
     const i64 step = point_stride * (i64{1} << lane_bits);
-    const auto write = [&](i64 ahead) {
-      place[ahead * step] = sobol_value(reversed_bits(scrambled ? hash(x) : x), distribution);
+    const auto write = [&](Word change) {
+      Value* const element = static_cast<Value*>(output) + place;
+      const Value value = sobol_value(reversed_bits(Scrambled ? hash(x) : x), distribution);
+#ifdef __CUDA_ARCH__
+      __stcs(element, value);  // A streaming store is up to a tenth quicker when there are many dimensions.
+#else
+      *element = value;
+#endif
+      x ^= change;
+      place += step;
     };
 
     // Adding 2^lane_bits to a point changes two bits of its Gray code: the one below that, and the one that the
@@ -76,27 +107,23 @@ struct SobolFill : SobolWork {
     const Word below = lane_bits == 0 ? 0 : direction(lane_bits - 1);
     const Word changes[3] = {below ^ direction(lane_bits), below ^ direction(lane_bits + 1),
                              below ^ direction(lane_bits + 2)};
-    const Word fourth = direction(lane_bits + 3);
     Word turn = point >> lane_bits;
-    for (auto left = static_cast<u32>(smaller<u64>(run, ((points - row - 1) >> lane_bits) + 1));;) {
-      const u32 made = turn % 8 == 0 && left >= 8 ? 8 : 1;
+    auto left = static_cast<u32>(smaller<u64>(run, ((points - row - 1) >> lane_bits) + 1));
+    const auto advance = [&](u32 made) {
       turn += made;
       left -= made;
-      // Loaded before the stores, to hide the wait.
-      const Word carry = left == 0 || turn % 16 == 8 ? fourth : direction(lane_bits + trailing_zeros(turn));
-      if (made == 8) {
+      return left == 0 ? 0 : below ^ direction(lane_bits + trailing_zeros(turn));
+    };
+    while (left > 0) {
+      if (turn % 8 != 0 || left < 8) {
+        write(advance(1));
+      } else {
+        const Word last = advance(8);  // Loaded before the stores, to hide the wait.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
 #endif
-        for (int i = 0; i < 7; ++i) {
-          write(i);
-          x ^= changes[i % 2 == 0 ? 0 : i == 3 ? 2 : 1];
-        }
+        for (int i = 0; i < 8; ++i) write(i == 7 ? last : changes[i % 2 == 0 ? 0 : i == 3 ? 2 : 1]);
       }
-      write(made - 1);
-      if (left == 0) return;
-      place += made * step;
-      x ^= below ^ carry;
     }
   }
 

@@ -18,7 +18,7 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
   for (const rng::KernelDefinition& definition :
        {dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_BITS, WHITECAP_TYPE_U32), false),
         dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_UNIFORM, WHITECAP_TYPE_F32), true),
-        dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_NORMAL, WHITECAP_TYPE_F32), false),
+        dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_NORMAL, WHITECAP_TYPE_F32), false, true),
         dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_NORMAL, WHITECAP_TYPE_F64), false),
         dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_POISSON, WHITECAP_TYPE_U32), false),
         dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_GAMMA, WHITECAP_TYPE_F32), false),
@@ -26,7 +26,9 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         dense_kernel(WHITECAP_MRG32K3A, on_device(WHITECAP_POISSON, WHITECAP_TYPE_U64, 1000), false),
         dense_kernel(WHITECAP_XORWOW, on_device(WHITECAP_LOG_NORMAL, WHITECAP_TYPE_F16), false),
         dense_kernel(WHITECAP_XORWOW, on_device(WHITECAP_INTEGERS, WHITECAP_TYPE_I64), true),
-        dense_kernel(WHITECAP_MRG32K3A, on_device(WHITECAP_BERNOULLI, WHITECAP_TYPE_U8), false),
+        dense_kernel(WHITECAP_MRG32K3A, on_device(WHITECAP_BERNOULLI, WHITECAP_TYPE_U8), false, true),
+        dense_kernel(WHITECAP_PHILOX, on_device(WHITECAP_NORMAL, WHITECAP_TYPE_F32, 0), false, true),
+        dense_kernel(WHITECAP_PHILOX, each.on_device(), false),
         view_kernel(WHITECAP_PHILOX, each.on_device(), false),
         view_kernel(WHITECAP_XORWOW, on_device(WHITECAP_EXPONENTIAL, WHITECAP_TYPE_BF16), true),
         view_kernel(WHITECAP_MRG32K3A, on_device(WHITECAP_GAMMA, WHITECAP_TYPE_F64), false),
@@ -35,7 +37,7 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         vendor_kernel(WHITECAP_MRG32K3A, {VendorOutput::uniform, true}),
         step_kernel("Advance<Xorwow>"),
         step_kernel("LinkSwaps"),
-        step_kernel("Search<BadParameters>"),
+        step_kernel("Search<" + each.check_spelling() + ">"),
         step_kernel("SobolFill<u32, Normal<float>>")}) {
     sources.push_back({definition.text(), rng::kernel_entry});
   }

@@ -7,8 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import whitecap
 from numpy.random import Generator as NumPys
 from support import ROOT, assert_close
+from whitecap._arrays import framework_of
 from whitecap.random import Generator
 
 DRAWS = {
@@ -174,6 +176,37 @@ def test_a_repeated_call_goes_on_with_its_own_parameters(package):
         generator.uniform(0, 1, (2.0, 2), dtype="float32", like=package.like)
 
 
+def test_a_repeated_call_follows_the_layout_of_its_out(mutable):
+    generator, unit = Generator(1), iter(Generator(1).random((6, 2, 2)))
+    for view in [lambda x: x[:, :2], lambda x: x[:, ::2], lambda x: x[:, 2:].T] * 2:
+        whole, expected = mutable.put(np.zeros((2, 4))), np.zeros((2, 4))
+        generator.random(out=view(whole))
+        view(expected)[...] = next(unit)
+        assert np.array_equal(mutable.get(whole), expected)
+
+
+def test_a_repeated_call_still_refuses_a_read_only_out():
+    generator, out = Generator(1), np.zeros(3)
+    generator.random(out=out)
+    out.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        generator.random(out=out)
+
+
+def test_sampling_takes_its_workspace_from_the_arrays_package(package, monkeypatch):
+    whitecap.trim()
+    generator = Generator(1)
+    generator.permutation(10**5, like=package.like)
+    assert sum(context.workspace_held() for context in whitecap._native.open_contexts()) == 0
+
+    framework = framework_of(package.like)
+    plain = framework.empty
+    monkeypatch.setattr(framework, "empty", lambda shape, *rest: plain(shape, *rest) if shape == (9,) else 1 / 0)
+    with pytest.raises(ZeroDivisionError):  # The package's own error gets through.
+        generator.permutation(9, like=package.like)
+    assert generator.offset == 2 * 10**5
+
+
 def test_single_values_are_those_of_an_array():
     singles, arrays = Generator(1, "xorwow"), Generator(1, "xorwow")
     for name, arguments in [("random", ()), ("normal", (1, 2)), ("integers", (9,)), ("binomial", (90, 0.4))] * 2:
@@ -283,7 +316,7 @@ def test_threads_never_share_a_word(package):
         (lambda g: g.normal(out=np.zeros(2, ">f8")), ValueError, "plainly"),
         (lambda g: g.gamma([1, -2]), ValueError, "element 1: the shape is -2"),
         (lambda g: g.poisson([1, -1]), ValueError, "-1"),
-        (lambda g: g.integers(0), ValueError, "no range"),
+        (lambda g: g.integers(0), ValueError, "low is 0, but must be below high, which is 0"),
         (lambda g: g.integers(257, dtype="uint8"), ValueError, "uint8"),
         (lambda g: g.integers(-1, 1, dtype="uint64"), ValueError, "uint64"),
         (lambda g: g.integers(5, dtype=float), TypeError, "float64"),

@@ -149,6 +149,16 @@ def test_vectors_have_their_marginal_laws(package):
         assert max(deviations(counts[:, j], stats.binom(400, p[j]))) < LIMIT
 
 
+def test_sums_over_long_vectors_have_their_laws():
+    p = np.random.default_rng(1).dirichlet(np.ones(75))
+    shares, counts = Generator(1).dirichlet(30 * p, 2**13), Generator(1).multinomial(900, p, 2**13)
+    assert np.allclose(shares.sum(1), 1, rtol=0, atol=1e-15) and (counts.sum(1) == 900).all()
+    for part in (slice(5, 12), slice(60, 68), slice(70, None), slice(None, None, 8)):
+        mass = p[part].sum()
+        assert max(deviations(shares[:, part].sum(1), stats.beta(30 * mass, 30 - 30 * mass))) < LIMIT
+        assert max(deviations(counts[:, part].sum(1), stats.binom(900, mass))) < LIMIT
+
+
 @pytest.mark.parametrize("rank", [3, 6])
 def test_every_projection_of_a_multivariate_normal_is_normal(package, rank):
     random = np.random.default_rng(1)

@@ -72,6 +72,14 @@ def test_any_cuts_give_the_same_points(mutable):
     assert not np.array_equal(Sobol(5).random(), Sobol(5).random())
 
 
+@pytest.mark.parametrize("source", [np.random.default_rng, np.random.RandomState, Generator])
+def test_a_generator_gives_a_new_seed_each_time(source):
+    generator = source(1)
+    first, second = Sobol(2, rng=generator), Sobol(2, seed=generator)
+    assert first.seed == Sobol(2, seed=source(1)).seed != second.seed
+    assert np.array_equal(first.random(4), Sobol(2, rng=first.seed).random(4))
+
+
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [

@@ -24,15 +24,17 @@ Bytes by_columns(const whitecap_generator_state& state, whitecap_distribution_ki
   return expected;
 }
 
-/// The same rows, with every parameter in an array that broadcasts down them.
+/// The same rows, with every parameter in an array that broadcasts down them, or is `spread` to have them all.
 template <typename T>
 Bytes by_arrays(const whitecap_generator_state& state, whitecap_distribution_kind kind, whitecap_type type,
-                const std::vector<Example>& columns, whitecap_type parameter_type) {
+                const std::vector<Example>& columns, whitecap_type parameter_type, bool spread = false) {
   std::vector<T> numbers;
-  for (const Example& column : columns) numbers.insert(numbers.end(), column.begin(), column.end());
+  for (int row = 0; row < (spread ? rows : 1); ++row) {
+    for (const Example& column : columns) numbers.insert(numbers.end(), column.begin(), column.end());
+  }
   const Buffer<T> parameters(device(), numbers);
   const Shape shape{rows, std::ssize(columns)};
-  const Shape strides{0, 3};
+  const Shape strides{spread ? 3 * std::ssize(columns) : 0, 3};
   whitecap_distribution each{kind, type};
   for (int i = 0; whitecap_parameter_name(kind, i) != nullptr; ++i) {
     each = whitecap_with_array(each, i, parameters.data() + i, parameter_type, strides.data());
@@ -49,9 +51,12 @@ TEST_P(Arrays, GiveTheBitsOfTheSameSingleNumbers) {
   const whitecap_generator_state state{.engine = engines.at(GetParam() % 3), .seed = 5, .offset = 3};
   const bool bounds = kind() == WHITECAP_INTEGERS || kind() == WHITECAP_INTEGERS_BELOW;
   for (const whitecap_type type : types_for(kind())) {
-    const Bytes found = bounds ? by_arrays<std::int16_t>(state, kind(), type, examples(kind()), WHITECAP_TYPE_I16)
-                               : by_arrays<float>(state, kind(), type, examples(kind()), WHITECAP_TYPE_F32);
-    EXPECT_TRUE(same(found, by_columns(state, kind(), type, examples(kind())))) << "type " << type;
+    const std::vector<Example> columns = examples(kind());
+    for (const bool spread : {false, true}) {
+      const Bytes found = bounds ? by_arrays<std::int16_t>(state, kind(), type, columns, WHITECAP_TYPE_I16, spread)
+                                 : by_arrays<float>(state, kind(), type, columns, WHITECAP_TYPE_F32, spread);
+      EXPECT_TRUE(same(found, by_columns(state, kind(), type, columns))) << "type " << type << ", spread " << spread;
+    }
   }
 }
 

@@ -152,6 +152,20 @@ TEST_F(DrawsFormat, OfVectorsNeverChanges) {
   expect(0xc32c2fe94f588a4c);
 }
 
+TEST_F(DrawsFormat, OfLongVectorsNeverChanges) {
+  constexpr std::int64_t length = 600;
+  const auto small = whitecap_uniform(WHITECAP_TYPE_F32, 0, 0.003, WHITECAP_CLOSED_OPEN);
+  const Buffer<float> numbers(device(), draw<float>(generator_, small, count));
+  const Buffer<int> trials(device(), std::vector{20000});
+  const whitecap_parameter_rows rows{numbers.data(), WHITECAP_TYPE_F32, length};
+  generator_.dirichlet(length, rows, WHITECAP_TYPE_F64, output_.data(), count / length);
+  add();
+  generator_.multinomial(length, {trials.data(), WHITECAP_TYPE_I32, 0}, rows, indices() + count / 2,
+                         count / 2 / length);
+  add();
+  expect(0xc6fe6b8ddbafe777);
+}
+
 TEST_F(DrawsFormat, OfSobolsPointsNeverChanges) {
   for (const int bits : {32, 64}) {
     for (const auto& distribution :

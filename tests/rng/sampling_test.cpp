@@ -143,6 +143,84 @@ TEST(Vectors, MultinomialOnesAreBinomialCountsOfWhatIsLeft) {
   EXPECT_EQ(output.download(), expected);
 }
 
+TEST(Vectors, LongDirichletOnesAreTheSameWhereMostValuesUnderflow) {
+  constexpr int length = 601;
+  Reals alpha(length, 1e-4);
+  for (int j = 70; j < length; j += 7) alpha[j] = j % 3;
+  const Buffer<double> on_device(device(), alpha);
+  const Buffer<double> output(device(), 3 * length);
+  Generator(device(), 9)
+      .dirichlet(length, {on_device.data(), WHITECAP_TYPE_F64, 0}, WHITECAP_TYPE_F64, output.data(), 3);
+  const Reals found = output.download();
+  const Generator serial(cpu(), 9);
+  for (int row = 0; row < 3; ++row) {
+    Reals gammas;
+    for (const double shape : alpha)
+      gammas.push_back(serial.value<double>(whitecap_gamma(WHITECAP_TYPE_F64, shape, 1)));
+    const double sum = std::reduce(gammas.begin(), gammas.end());
+    for (int j = 0; j < length; ++j)
+      EXPECT_NEAR(found[length * row + j], gammas[j] / sum, 1e-12 * gammas[j] / sum + 1e-300);
+  }
+}
+
+TEST(Vectors, LongMultinomialOnesGiveNothingToAnOutcomeOfProbability0) {
+  constexpr int length = 601;
+  Reals probabilities(length);
+  for (int j = 0; j < length; ++j) probabilities[j] = j % 8 < 5 && j / 64 != 2 ? (1 + j % 7) / 3000.0 : 0;
+  const Buffer<std::int64_t> trials(device(), Indices{1LL << 53});
+  const Buffer<double> on_device(device(), probabilities);
+  const Buffer<std::int64_t> output(device(), 2 * length);
+  Generator(device(), 10)
+      .multinomial(length, {trials.data(), WHITECAP_TYPE_I64, 0}, {on_device.data(), WHITECAP_TYPE_F64, 0},
+                   output.data(), 2);
+  const Indices found = output.download();
+  probabilities.back() = 1 - std::reduce(probabilities.begin(), probabilities.end() - 1);
+  for (int i = 0; i < 2 * length; ++i) {
+    const double mean = 0x1p53 * probabilities[i % length];
+    EXPECT_NEAR(static_cast<double>(found[i]), mean, 5 * std::sqrt(mean)) << i;
+  }
+  EXPECT_EQ(std::reduce(found.begin(), found.begin() + length), 1LL << 53);
+}
+
+TEST(Vectors, LongNormalOnesHaveEveryColumn) {
+  constexpr int length = 35;
+  Reals mean(length);
+  std::iota(mean.begin(), mean.end(), 0);
+  Reals covariance(length * length);
+  for (int j = 0; j < length; ++j) covariance[j * (length + 1)] = 4;
+  const Buffer<double> output(device(), 7 * length);
+  Generator(device(), 11)
+      .multivariate_normal({length, mean.data(), covariance.data(), 0}, WHITECAP_TYPE_F64, output.data(), 7);
+  Reals expected = draw<double>(Generator(cpu(), 11), whitecap_normal(WHITECAP_TYPE_F64, 0, 2), 7 * length, cpu());
+  for (int i = 0; i < 7 * length; ++i) expected[i] += i % length;
+  EXPECT_EQ(output.download(), expected);
+}
+
+TEST(Draws, TakeTheirWorkspaceFromTheGeneratorsAllocator) {
+  struct Lender {
+    Generator generator{device(), 3};
+    Buffer<char> memory{device(), 8000};
+    int loans = 0;
+    int held = 0;
+  } lender;
+  const auto lend = [](void* user, std::size_t bytes, whitecap_stream) -> void* {
+    auto& self = *static_cast<Lender*>(user);
+    if (bytes > self.memory.size()) return nullptr;
+    self.loans += self.generator.state().offset == 0 ? 1 : 0;  // So the generator is not locked.
+    ++self.held;
+    return self.memory.data();
+  };
+  const auto take_back = [](void* user, void*, std::size_t, whitecap_stream) { --static_cast<Lender*>(user)->held; };
+  lender.generator.set_allocator({lend, take_back, &lender, 0});
+  const Buffer<std::int64_t> output(device(), 1000);
+  EXPECT_THAT([&] { lender.generator.permutations(1 << 20, output.data()); },
+              refused("no 8388608 bytes", WHITECAP_OUT_OF_MEMORY));
+  lender.generator.permutations(1000, output.data());
+  EXPECT_TRUE(same(output.download(), shuffled(Generator(cpu(), 3), 1000, 1000)));
+  EXPECT_EQ(lender.loans, 1);
+  EXPECT_EQ(lender.held, 0);
+}
+
 TEST(Vectors, NormalOnesMayHaveASingularCovariance) {
   const Reals mean{1, -2, 7};
   const Reals covariance{4, -6, 0, -6, 9, 0, 0, 0, 0};

@@ -8,7 +8,7 @@
 #include <random>
 #include <utility>
 
-#include "binding.hpp"
+#include "recipes.hpp"
 #include "whitecap/sobol.hpp"
 
 namespace whitecap::python {
@@ -55,13 +55,8 @@ void fill(const Generator& generator, int kind, int type, Address output, Addres
 
 /// An f64 value or an i64 count, on the host. None unless every parameter is one of Python's own numbers.
 nb::object single(const Generator& generator, int kind, const nb::tuple& parameters) {
-  std::array<double, 3> numbers{};
-  for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const nb::handle number = parameters[i];
-    if (!(PyFloat_Check(number.ptr()) || PyLong_Check(number.ptr())) || !nb::try_cast(number, numbers.at(i)))
-      return nb::none();
-  }
-  whitecap_distribution distribution = distribution_of(kind, WHITECAP_TYPE_F64, numbers[0], numbers[1], numbers[2]);
+  whitecap_distribution distribution = distribution_of(kind, WHITECAP_TYPE_F64, 0, 0);
+  if (!read_numbers(parameters, distribution)) return nb::none();
   if (whitecap_distribution_takes(distribution.kind, distribution.type) != 0)
     return nb::float_(generator.value<double>(distribution));
   distribution.type = WHITECAP_TYPE_I64;
@@ -76,6 +71,48 @@ whitecap_parameter_rows rows_of(const Rows& rows) {
 }
 
 std::int64_t* indices(Address address) { return static_cast<std::int64_t*>(pointer(address)); }
+
+/// A handle for one call's choices, permutations or vectors, whose workspace comes from a function of Python's.
+class Draws {
+ public:
+  /// `allocate` takes a number of bytes and returns their address, and keeps them for as long as it lives.
+  Draws(const Generator& generator, const Context& context, nb::object allocate)
+      : generator_(generator.shared_with(context)), allocate_(std::move(allocate)) {
+    generator_.set_allocator({allocate_for, [](void*, void*, std::size_t, whitecap_stream) {}, this, 0});
+  }
+  Draws(const Draws&) = delete;
+  Draws& operator=(const Draws&) = delete;
+
+  /// Raises the package's own error if it had no memory.
+  template <typename Work>
+  void run(const Work& work) {
+    try {
+      const GilReleased released;
+      work(generator_);
+    } catch (const Error&) {
+      if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+      throw;
+    }
+  }
+
+ private:
+  static void* allocate_for(void* user, std::size_t bytes, whitecap_stream /*stream*/) {
+    auto& self = *static_cast<Draws*>(user);
+    const PyGILState_STATE state = entering_python(PyGILState_Ensure);
+    Address address = 0;
+    try {
+      address = nb::cast<Address>(invoke(self.allocate_, nb::int_(bytes)));
+    } catch (...) {
+      self.failure_ = std::current_exception();
+    }
+    PyGILState_Release(state);
+    return pointer(address);
+  }
+
+  Generator generator_;
+  nb::object allocate_;
+  std::exception_ptr failure_;
+};
 
 /// What numpy.random.Generator calls for its bits. Those calls cannot fail, so an error waits here.
 class NumPyBits {
@@ -141,48 +178,52 @@ void bind_generator(nb::module_& module) {
            })
       .def("fill", fill, WithoutGil())
       .def("single", single)
-      .def("integer",
-           [](const Generator& generator, std::int64_t low, std::int64_t high) {
-             return generator.value<std::int64_t>(whitecap_integers(WHITECAP_TYPE_I64, low, high));
-           })
+      .def("integer", [](const Generator& generator, std::int64_t low, std::int64_t high) {
+        return generator.value<std::int64_t>(whitecap_integers(WHITECAP_TYPE_I64, low, high));
+      });
+}
+
+void bind_draws(nb::module_& module) {
+  nb::class_<Draws>(module, "Draws")
+      .def(nb::init<const Generator&, const Context&, nb::object>())
       .def(
           "choice",
-          [](const Generator& generator, std::int64_t size, Address weights, int type, bool replace, std::int64_t count,
+          [](Draws& draws, std::int64_t size, Address weights, int type, bool replace, std::int64_t count,
              Address output, Address stream) {
             const unsigned flags = WHITECAP_PROBABILITIES | (replace ? 0 : WHITECAP_WITHOUT_REPLACEMENT);
-            generator.choice({size, pointer(weights), type_of(type)}, flags, indices(output), count, pointer(stream));
-          },
-          WithoutGil())
-      .def(
-          "permutations",
-          [](const Generator& generator, std::int64_t length, std::int64_t rows, Address output, Address stream) {
-            generator.permutations(length, indices(output), rows, pointer(stream));
-          },
-          WithoutGil())
-      .def(
-          "dirichlet",
-          [](const Generator& generator, std::int64_t length, const Rows& alpha, std::int64_t rows, int type,
-             Address output, Address stream) {
-            generator.dirichlet(length, rows_of(alpha), type_of(type), pointer(output), rows, pointer(stream));
-          },
-          WithoutGil())
-      .def(
-          "multinomial",
-          [](const Generator& generator, std::int64_t length, const Rows& trials, const Rows& probabilities,
-             std::int64_t rows, Address output, Address stream) {
-            generator.multinomial(length, rows_of(trials), rows_of(probabilities), indices(output), rows,
-                                  pointer(stream));
-          },
-          WithoutGil())
-      .def(
-          "multivariate_normal",
-          [](const Generator& generator, std::int64_t length, Address mean, Address covariance, double tolerance,
-             std::int64_t rows, int type, Address output, Address stream) {
-            generator.multivariate_normal({length, static_cast<const double*>(pointer(mean)),
-                                           static_cast<const double*>(pointer(covariance)), tolerance},
-                                          type_of(type), pointer(output), rows, pointer(stream));
-          },
-          WithoutGil());
+            draws.run([&](const Generator& generator) {
+              generator.choice({size, pointer(weights), type_of(type)}, flags, indices(output), count, pointer(stream));
+            });
+          })
+      .def("permutations",
+           [](Draws& draws, std::int64_t length, std::int64_t rows, Address output, Address stream) {
+             draws.run([&](const Generator& generator) {
+               generator.permutations(length, indices(output), rows, pointer(stream));
+             });
+           })
+      .def("dirichlet",
+           [](Draws& draws, std::int64_t length, const Rows& alpha, std::int64_t rows, int type, Address output,
+              Address stream) {
+             draws.run([&](const Generator& generator) {
+               generator.dirichlet(length, rows_of(alpha), type_of(type), pointer(output), rows, pointer(stream));
+             });
+           })
+      .def("multinomial",
+           [](Draws& draws, std::int64_t length, const Rows& trials, const Rows& probabilities, std::int64_t rows,
+              Address output, Address stream) {
+             draws.run([&](const Generator& generator) {
+               generator.multinomial(length, rows_of(trials), rows_of(probabilities), indices(output), rows,
+                                     pointer(stream));
+             });
+           })
+      .def("multivariate_normal", [](Draws& draws, std::int64_t length, Address mean, Address covariance,
+                                     double tolerance, std::int64_t rows, int type, Address output, Address stream) {
+        draws.run([&](const Generator& generator) {
+          generator.multivariate_normal({length, static_cast<const double*>(pointer(mean)),
+                                         static_cast<const double*>(pointer(covariance)), tolerance},
+                                        type_of(type), pointer(output), rows, pointer(stream));
+        });
+      });
 }
 
 }  // namespace
@@ -192,6 +233,8 @@ void bind_random(nb::module_& module) {
   module.def("ordering_names", [] { return names_of(whitecap_ordering_name); });
   module.def("distribution_names", [] { return names_of(whitecap_distribution_name); });
   bind_generator(module);
+  bind_draws(module);
+  bind_recipes(module);
   nb::class_<NumPyBits>(module, "NumPyBits")
       .def(nb::init<Generator, const nb::capsule&>())
       .def("raise_error", &NumPyBits::raise_error);

@@ -199,6 +199,42 @@ class Generator:
     ) -> None: ...
     def single(self, kind: int, parameters: tuple[object, ...], /) -> float | int | None: ...
     def integer(self, low: int, high: int, /) -> int: ...
+
+class Recipe:
+    def __init__(
+        self,
+        kind: int,
+        type: int,
+        shape: Sequence[int],
+        strides: Sequence[int],
+        device: str,
+        dtype: str,
+        obtain: Callable[..., Any],
+        address: Callable[[Any], int],
+        stream: Callable[[], int] | None,
+        written: Callable[[Any, str], None],
+        /,
+    ) -> None: ...
+
+class Recipes:
+    def keep(
+        self, kind: str, size: Any, dtype: Any, out: Any, like: Any, readers: tuple[Any, ...], recipe: Recipe, /
+    ) -> None: ...
+    def fill(
+        self,
+        generators: dict[str, Generator],
+        kind: str,
+        parameters: tuple[Any, ...],
+        size: Any,
+        dtype: Any,
+        out: Any,
+        like: Any,
+        bounds: Callable[[str], Sequence[int]] | None,
+        /,
+    ) -> Any: ...
+
+class Draws:
+    def __init__(self, generator: Generator, context: Context, allocate: Callable[[int], int], /) -> None: ...
     def choice(
         self, size: int, weights: int, type: int, replace: bool, count: int, output: int, stream: int, /
     ) -> None: ...

@@ -147,9 +147,22 @@ class Normal : public Distribution<T> {
     return Format<T>::narrow(fused(standard_normal(bits, site), sigma_, mean_));
   }
 
+  [[nodiscard]] WHITECAP_RNG_INLINE bool is_standard() const { return mean_ == 0 && sigma_ == 1; }
+
  private:
   RealOf<T> mean_;
   RealOf<T> sigma_;
+};
+
+/// Normal's values in fewer instructions, if it `is_standard()`. No quantile is -0, which adding the mean would change.
+template <typename T>
+struct StandardNormal : Distribution<T> {
+  static constexpr bool from_normal = true;
+
+  template <typename AnySite>
+  WHITECAP_RNG_INLINE T operator()(typename StandardNormal::Input bits, const AnySite& site) const {
+    return Format<T>::narrow(standard_normal(bits, site));
+  }
 };
 
 template <typename T>

@@ -99,20 +99,28 @@ class PoissonEstimate {
   float growth_ = 0;
 };
 
-/// The count of a mean below 16, unless one ends in or very near the word. Scaling the sum by count! saves dividing.
+/// The count of a mean below 16 from a sum in f32, unless one ends within that sum's error of the word. Its roundings
+/// add up to less than 3e-6.
 WHITECAP_RNG_INLINE bool small_count(double lambda, u32 word, u32& count) {
-  constexpr double margin = 0x1p-40;
-  double mass = exponential(-lambda);
-  double rest = fused(static_cast<double>(word), 0x1p-32, 0x1p-32 + margin) - mass;
-  double width = 0x1p-32 + 2 * margin;
-  double k = 0;
-  for (count = 0; rest >= 0 && count < 64; ++count) {
-    k += 1;
-    mass *= lambda;
-    width *= k;
-    rest = fused(rest, k, -mass);
+  const auto mean = static_cast<float>(lambda);
+  float power = exponential(-mean);  // Times (mean / 8)^k, which stays in range, as does 8^k / k!.
+  float rest = fused(power, -1.0F, midpoint(word));
+  float nearest = magnitude(rest);
+  double weight = 1;
+  count = 0;
+  WHITECAP_RNG_UNROLL
+  for (int turn = 0; turn < 10; ++turn) {
+    WHITECAP_RNG_UNROLL
+    for (int i = 1; i <= 4; ++i) {
+      count += 1 - (bits_as<u32>(rest) >> 31);
+      weight *= 8.0 / (4 * turn + i);
+      power *= mean * 0.125F;
+      rest = fused(power, static_cast<float>(-weight), rest);
+      nearest = smaller(nearest, magnitude(rest));
+    }
+    if (rest < 0) return nearest > 4e-6F;
   }
-  return rest < 0 && fused(mass, 1.0, rest) > width;
+  return false;
 }
 
 WHITECAP_RNG_INLINE u32 leading_word(u32 word) { return word; }

@@ -94,17 +94,32 @@ class Gamma : public Distribution<T> {
     return scaled(boosted() ? core(z) * boost(side()) : core(z));
   }
 
- private:
+  /// Whether this normal value and this uniform one pass the method's test.
   [[nodiscard]] WHITECAP_RNG_INLINE bool accepts(double z, double u) const {
     const double root = fused(c_, z, 1.0);
     if (root <= 0) return false;
     if (surely_accepts(z, u)) return true;
+    if (const int verdict = rough_verdict(static_cast<float>(root), static_cast<float>(u))) return verdict > 0;
     // With t = root - 1, the test z^2 / 2 + d (1 - v + log v) is 3 d (log(1 + t) - t + t^2 / 2 - t^3 / 3). Its terms
     // cancel for a large shape, where the series is used.
     const double t = root - 1;
     const double rest = t * t < 0x1p-20 ? t * t * t * t * polynomial(t, -1.0 / 4, 1.0 / 5, -1.0 / 6, 1.0 / 7, -1.0 / 8)
                                         : fused(-t, polynomial(t, 1.0, -1.0 / 2, 1.0 / 3), logarithm(root));
     return logarithm(u) < 3 * rest * d_;
+  }
+
+ private:
+  /// The last test in f32, which spares a wave the f64 logarithms: 1 to accept, -1 to reject, and 0 if the two sides
+  /// are so close that rounding could matter. The margin is over ten times what it can do.
+  [[nodiscard]] WHITECAP_RNG_INLINE int rough_verdict(float root, float u) const {
+    const float t = root - 1;
+    const auto triple = static_cast<float>(3 * smaller(d_, 1e30));
+    const float log_root = logarithm(root);
+    const float log_u = logarithm(u);
+    const float lead = fused(fused(-t, polynomial(t, 1.0F, -1.0F / 2, 1.0F / 3), log_root), triple, -log_u);
+    const float sizes = fused(magnitude(t), fused(t, t, 1.0F), magnitude(log_root));
+    const float margin = 1e-5F * fused(sizes, triple, 1 - log_u);
+    return lead > margin ? 1 : lead < -margin ? -1 : 0;
   }
 
   double shape_;

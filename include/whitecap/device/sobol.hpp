@@ -31,13 +31,13 @@ class OwenHash {
   WHITECAP_RNG_INLINE OwenHash(u64 seed, u32 dimension) {
     // No generator of the same seed has a reason to be in this stream.
     const Words key = philox_block(seed, dimension, 0x4f77656e536f626f);
-    addend_ = static_cast<Word>(joined(key.at[0], key.at[1]));
     factor_ = static_cast<Word>(joined(key.at[2], key.at[3]) | 1);
+    addend_ = static_cast<Word>(joined(key.at[0], key.at[1])) * factor_;
   }
 
   WHITECAP_RNG_INLINE Word operator()(Word x) const {
     x ^= x * static_cast<Word>(0x9e3779b93d20adea);
-    x = (x + addend_) * factor_;
+    x = x * factor_ + addend_;
     x ^= x * static_cast<Word>(0xbf58476d05526c56);
     return x ^ x * static_cast<Word>(0x94d049bb53a22864);
   }

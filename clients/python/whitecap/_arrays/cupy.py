@@ -64,6 +64,9 @@ class CuPy(Framework):
     def address_reader(self) -> Callable[[Array], int]:
         return operator.attrgetter("data.ptr")
 
+    def device_readers(self) -> list[Callable[[Array], object]]:
+        return [operator.attrgetter("data.device_id")]
+
     def stream_reader(self, like: Array) -> Callable[[], int]:
         device, current = like.data.device_id, cupy.cuda.get_current_stream
         return lambda: current(device).ptr

@@ -111,6 +111,10 @@ class Framework:
         """The quickest form of `address`. The extension reads NumPy's itself."""
         return None
 
+    def device_readers(self) -> list[Callable[[Array], object]]:
+        """Functions that agree on two arrays only if they are on one device."""
+        return []
+
     def stream_reader(self, like: Array) -> Callable[[], int] | None:
         """The quickest form of `stream`, or None if that is always 0."""
         return None

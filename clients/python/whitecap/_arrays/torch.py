@@ -1,6 +1,7 @@
 """PyTorch's tensors."""
 
 import functools
+import operator
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -103,6 +104,9 @@ class Torch(Framework):
 
     def stream(self, x: Array) -> int:
         return _C._cuda_getCurrentRawStream(x.get_device()) if x.is_cuda else 0
+
+    def device_readers(self) -> list[Callable[[Array], object]]:
+        return [operator.attrgetter("device")]
 
     def stream_reader(self, like: Array) -> Callable[[], int] | None:
         return functools.partial(_C._cuda_getCurrentRawStream, like.get_device()) if like.is_cuda else None

@@ -7,9 +7,12 @@ import numpy as np
 
 from .._arrays import NUMPY, Array, dtype_name, eager, framework_of
 from .._problems import integers
-from ._arguments import shape_of
+from ._arguments import TYPES, shape_of
 from ._fills import Fills, Size
 from ._tracing import can_be_traced
+
+_LIMITS = {name: (int(np.iinfo(name).min), int(np.iinfo(name).max)) for name in TYPES if "int" in name}
+_LIMITS["bool"] = 0, 1
 
 
 class Discrete(Fills):
@@ -74,21 +77,23 @@ class Discrete(Fills):
         if 0 in (integers(size, "the size") if size is not None else shape_of(out)):
             low, high, endpoint = 0, 0, True  # As in NumPy, no values need no range.
         low, high = _whole(low), _whole(high)
+        if type(low) is type(high) is int and low >= high + bool(endpoint):
+            raise ValueError(f"low is {low}, but must be {'at most' if endpoint else 'below'} high, which is {high}")
         if not endpoint and (isinstance(high, int) or high.dtype == object):
             high, endpoint = high - 1, True  # Only so can the bound of uint64's whole range be passed on.
         low, high = _typed(low), _typed(high)
 
         def bounds(name: str) -> list[int]:
-            if not name.startswith(("bool", "int", "uint")):
+            if name not in _LIMITS:
                 raise TypeError(f"integers cannot be stored as {name}")
-            least, most = (0, 1) if name == "bool" else (int(np.iinfo(name).min), int(np.iinfo(name).max))
+            least, most = _LIMITS[name]
             first = low if isinstance(low, int) else least
             last = high if isinstance(high, int) else int(high.max()) - (not endpoint) if name == "bool" else most
             if not least <= first <= last <= most:
-                raise ValueError(f"the integers from {first} to {last} are no range of {name}")
+                raise ValueError(f"the range from {first} to {last} does not fit in {name}")
             return [first % 2**64, last % 2**64]
 
-        arrays = tuple(0 if isinstance(bound, int) else bound for bound in (low, high))
+        arrays = 0 if isinstance(low, int) else low, 0 if isinstance(high, int) else high
         return self._fill("integers" if endpoint else "integers_below", arrays, size, dtype, out, like, bounds)
 
 

@@ -1,14 +1,15 @@
 """Fills an array from any distribution whose values are single numbers."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from .._arrays import Array, Spec, eager, framework_of
+from .. import _native
+from .._arrays import Array, Framework, Layout, Spec, eager
 from .._outputs import output_array
 from .._problems import REAL_OF, Integers
-from ._arguments import KINDS, NUMBERS, TYPES, Located, beside, broadcast_strides, example, number, shape_of
+from ._arguments import KINDS, TYPES, Located, beside, broadcast_strides, example, number, shape_of
 from ._position import Position
 from ._tracing import can_be_traced, refuse_if_traced
 
@@ -26,21 +27,11 @@ Bounds = Callable[[str], Sequence[int]]
 """Integers' bounds for the output's dtype, modulo 2**64."""
 
 
-class Recipe(NamedTuple):
-    """What a fill of a new array found out, which spares the next one of its kind most of the host's time."""
+Asked = tuple[str, Size, Any, Array, Array]
+"""A fill's kind, size, dtype, out and like."""
 
-    allocate: Callable[[], Array]
-    address_of: Callable[[Array], int]
-    stream_of: Callable[[], int]
-    device: str
-    dtype: str
-    kind_and_type: tuple[int, int]
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
-
-
-_RECIPES: dict[object, Recipe] = {}
-_INT = frozenset((int,))
+_RECIPES = _native.Recipes()
+"""What earlier fills found out, which spares the next one of each kind most of the host's time."""
 
 
 class Fills(Position):
@@ -52,6 +43,10 @@ class Fills(Position):
             )
             if value is not None:
                 return value
+        elif not can_be_traced():
+            filled = _RECIPES.fill(self._handles, kind, parameters, size, dtype, out, like, None)
+            if filled is not None:
+                return filled
         return self._fill(kind, parameters, size, dtype, out, like)
 
     @eager
@@ -72,20 +67,12 @@ class Fills(Position):
         bounds: Bounds | None = None,
     ) -> Array:
         refuse_if_traced()
-        numbers: Sequence[float] = parameters
-        given: dict[int, Any] = {}
-        key = None
-        if NUMBERS.issuperset(map(type, parameters)):
-            key = _key(kind, size, dtype, like) if out is None else None
-            if recipe := _RECIPES.get(key):
-                allocate, address_of, stream_of, device, name, fixed, shape, strides = recipe
-                out = allocate()
-                limits = bounds(name) if bounds else (0, 0)
-                self._on(device).fill(*fixed, address_of(out), stream_of(), shape, strides, numbers, limits, ())
-                return out
-        else:
-            given = {i: value for i, value in enumerate(parameters) if shape_of(value)}
-            numbers = [0.0 if i in given else number(value) for i, value in enumerate(parameters)]
+        filled = _RECIPES.fill(self._handles, kind, parameters, size, dtype, out, like, bounds)
+        if filled is not None:
+            return filled
+        asked = kind, size, dtype, out, like
+        given = {i: value for i, value in enumerate(parameters) if shape_of(value)}
+        numbers = [0.0 if i in given else number(value) for i, value in enumerate(parameters)]
         plain = size is None and out is None and like is None and not given
         if out is None:
             if size is None:
@@ -109,13 +96,8 @@ class Fills(Position):
             [(i, each.address, each.type, broadcast_strides(each.layout, shape)) for i, each in arrays.items()],
         )
         framework.written(out, device)
-        if key is not None:
-            if len(_RECIPES) >= 256:
-                _RECIPES.clear()
-            readers = framework.address_reader() or framework.address, framework.stream_reader(out) or int
-            _RECIPES[key] = Recipe(
-                framework.allocator(Spec(name, shape), out), *readers, device, name, fixed, shape, strides
-            )
+        if not given and not plain and type(out) is framework.array_type:  # None of JAX's is.
+            _keep_recipe(asked, fixed, framework, out, layout)
         return out.item() if plain else out
 
 
@@ -128,14 +110,16 @@ def require_storable(kind: str, dtype: str) -> None:
         raise TypeError(f"{kind} values cannot be stored as {dtype}")
 
 
-def _key(kind: str, size: Size, dtype: Any, like: Array) -> object:
-    """All that a new array's recipe depends on, or None if it should have none."""
-    whole = type(size) is int or (type(size) is tuple and _INT.issuperset(map(type, size)))
-    if not whole or type(dtype).__hash__ is None:
-        return None
-    if like is None:
-        return kind, size, dtype
-    framework = framework_of(like)
-    if type(like) is not framework.array_type:  # Nor is any of JAX's, whose types depend on its settings.
-        return None
-    return kind, size, dtype, framework, framework.layout(like).device
+def _keep_recipe(asked: Asked, fixed: tuple[int, int], framework: Framework, array: Array, layout: Layout) -> None:
+    device, name, shape, strides = layout
+    out, like = asked[3:]
+    obtain: Callable[..., Array]
+    if out is not None:
+        readers, obtain = framework.readers(type(out)) or [], framework.check_output
+    elif like is None or type(like) is framework.array_type:
+        readers, obtain = framework.device_readers(), framework.allocator(Spec(name, shape), array)
+    else:
+        return
+    address, stream = framework.address_reader() or framework.address, framework.stream_reader(array)
+    recipe = _native.Recipe(*fixed, shape, strides, device, name, obtain, address, stream, framework.written)
+    _RECIPES.keep(*asked, tuple(readers), recipe)

@@ -9,6 +9,7 @@ import numpy as np
 
 from .. import _native
 from .._arrays import NUMPY, Array, Framework, dtype_name, eager, framework_of
+from .._devices import context
 from .._outputs import output_array
 from .._problems import integers
 from ._arguments import TYPES, Located, beside, example, locate, shape_of
@@ -16,7 +17,7 @@ from ._fills import Size
 from ._position import Position
 from ._tracing import refuse_if_traced
 
-Work = Callable[[_native.Generator, Framework, Located, int], None]
+Work = Callable[[_native.Draws, Framework, Located, int], None]
 """Queues a draw into a new, dense array, on a stream."""
 
 
@@ -40,7 +41,7 @@ class Sampling(Position):
         if p is not None and shape_of(p) != (population,):
             raise ValueError(f"p has shape {shape_of(p)}, but there are {population} items")
 
-        def work(generator: _native.Generator, framework: Framework, out: Located, stream: int) -> None:
+        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             weights = None if p is None else beside(framework, p, out, dense=True)
             address, kind = (weights.address, weights.type) if weights else (0, 0)
             generator.choice(population, address, kind, bool(replace), math.prod(shape), out.address, stream)
@@ -106,7 +107,7 @@ class Sampling(Position):
         """Vectors along the last axis of `alpha`. Its other axes broadcast."""
         batch, length = _vectors(alpha, "alpha", size)
 
-        def work(generator: _native.Generator, framework: Framework, out: Located, stream: int) -> None:
+        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             rows, stride = _rows(framework, alpha, out, batch, (length,))
             if out.layout.dtype not in TYPES:
                 raise TypeError(f"Dirichlet vectors cannot be stored as {out.layout.dtype}")
@@ -121,7 +122,7 @@ class Sampling(Position):
         """Counts along the last axis of `pvals`. Its other axes broadcast with `n`."""
         batch, length = _vectors(pvals, "pvals", size, shape_of(n))
 
-        def work(generator: _native.Generator, framework: Framework, out: Located, stream: int) -> None:
+        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             both = [_rows(framework, n, out, batch, ()), _rows(framework, pvals, out, batch, (length,))]
             trials, probabilities = ((rows.address, rows.type, stride) for rows, stride in both)
             generator.multinomial(length, trials, probabilities, math.prod(batch), out.address, stream)
@@ -155,7 +156,7 @@ class Sampling(Position):
             tol = max(tol, len(centre) * 2.0**-20)
         batch = () if size is None else integers(size, "the size")
 
-        def work(generator: _native.Generator, framework: Framework, out: Located, stream: int) -> None:
+        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             if out.layout.dtype not in TYPES:
                 raise TypeError(f"multivariate normal vectors cannot be stored as {out.layout.dtype}")
             addresses = centre.ctypes.data, matrix.ctypes.data
@@ -167,7 +168,13 @@ class Sampling(Position):
         refuse_if_traced()
         framework, array = output_array(shape, dtype, None, like, "float64")
         out = locate(framework, array)
-        work(self._on(out.layout.device), framework, out, framework.stream(array))
+        scratch = []
+
+        def allocate(size: int) -> int:
+            scratch.append(framework.empty((-(-size // 4),), "int32", array))
+            return framework.address(scratch[0])
+
+        work(_native.Draws(self._host, context(out.layout.device), allocate), framework, out, framework.stream(array))
         framework.written(array, out.layout.device)
         return array
 
@@ -181,7 +188,7 @@ class Sampling(Position):
         return self._new((*shape, 2), "int32", like, work)[..., 0]
 
     def _permutations(self, shape: tuple[int, ...], like: Array) -> Array:
-        def work(generator: _native.Generator, framework: Framework, out: Located, stream: int) -> None:
+        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             generator.permutations(shape[-1], math.prod(shape[:-1]), out.address, stream)
 
         return self._indices(shape, like, work, shape[-1])
@@ -251,7 +258,9 @@ def _rows(
 
 def _on_host(value: Any) -> Any:
     framework = framework_of(value)
-    array = np.asarray(value if framework is NUMPY else framework.constant(value).tolist())
-    if array.dtype.kind not in "biuf":
+    array = framework.on_host(value if framework is NUMPY else framework.constant(value))
+    if array is None:
+        raise TypeError("the mean and the covariance are read on the host, so they cannot be traced or captured")
+    if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
         raise TypeError(f"a distribution's parameters must be real numbers, not {array.dtype}")
     return np.require(array, np.float64, ["C", "A"])

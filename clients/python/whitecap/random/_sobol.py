@@ -2,7 +2,7 @@
 
 import operator
 import threading
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
 
 from .. import _native
 from .._arrays import Array, eager
@@ -15,6 +15,14 @@ from ._tracing import refuse_if_traced
 Order = Literal["C", "F"]
 
 
+@runtime_checkable
+class Source(Protocol):
+    def bytes(self, length: int) -> bytes: ...
+
+
+SeedOrSource: TypeAlias = "Seed | Source"
+
+
 class Sobol:
     """Points that cover the unit cube more evenly than random ones, best in runs of a power of two.
 
@@ -23,15 +31,22 @@ class Sobol:
     they fill `out`, or a new array in that `order`, of the package and on the device of `like`.
     """
 
-    def __init__(self, d: int, scramble: bool = True, seed: Seed = None, bits: int = 32) -> None:
+    def __init__(
+        self, d: int, scramble: bool = True, seed: SeedOrSource = None, bits: int = 32, *, rng: SeedOrSource = None
+    ) -> None:
+        """`rng` is SciPy's newer name for `seed`. A generator, NumPy's or Whitecap's, gives its next eight bytes."""
+        if seed is not None and rng is not None:
+            raise TypeError("give seed or rng, not both")
+        seed = rng if seed is None else seed
         self.d, self.scramble, self.bits = operator.index(d), bool(scramble), operator.index(bits)
-        self.seed = seed_words(seed)[0]
+        self.seed = 0
         self.num_generated = 0
         self._unseeded = seed is None
         self._lock = threading.Lock()
         if max(abs(self.d), abs(self.bits)) >= 2**31:
             raise ValueError(f"d is {self.d} and bits is {self.bits}, which is far out of range")
         self._queue("cpu", "uniform", "float64", 0, (0, 0), 0, 0)  # No points, for the library's checks.
+        self.seed = int.from_bytes(seed.bytes(8), "little") if isinstance(seed, Source) else seed_words(seed)[0]
         FORKABLE.add(self)
 
     def random(

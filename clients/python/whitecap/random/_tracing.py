@@ -7,6 +7,10 @@ def can_be_traced() -> bool:
     return "torch" in sys.modules or "jax" in sys.modules
 
 
+# As torch.compiler.assume_constant_result does. Reading the function, it would walk sys.modules while it imports.
+vars(can_be_traced)["_dynamo_marked_constant"] = True
+
+
 def refuse_if_traced() -> None:
     if (sys.modules.get("torch") and _torch_traces()) or jax_scope() is not None:
         raise TypeError(
