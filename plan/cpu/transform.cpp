@@ -90,7 +90,14 @@ NodePointer through_a_copy(Machine& machine, Task task) {
 bool takes(const Problem& problem) { return !problem.load_hook && !problem.store_hook && !problem.no_input; }
 
 Transform::Transform(const Problem& problem, const Request& request)
-    : Transform(problem, request, kernels::cpu::chosen_vector_set()) {}
+    : Transform(problem, request, kernels::cpu::chosen_vector_set()) {
+  // A few short lines, such as one of 64 points, may fill the tiles of AVX2 but not those of AVX-512.
+  if (machine_->vector_bytes < 64 || !root_ || root_->reads > 2 * machine_->lanes * machine_->row_bytes) return;
+  Transform narrower(problem, request, *kernels::cpu::vector_sets()[1]);
+  if (narrower.root_->cost >= root_->cost) return;
+  root_.swap(narrower.root_);
+  machine_.swap(narrower.machine_);
+}
 
 Transform::Transform(const Problem& problem, const Request& request, const kernels::cpu::VectorSet& set)
     : machine_(std::make_unique<Machine>(set, kernels::working_precision(problem.precision))) {
