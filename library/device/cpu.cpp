@@ -1,4 +1,6 @@
 // The CPU as a device: host memory, and no queue. Its kernels are interpreted, so it loads none.
+#include <sys/mman.h>
+
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -24,10 +26,14 @@ class CpuDriver final : public Driver {
 
   void* allocate(std::size_t bytes) override {
     constexpr std::size_t cache_line = 64;
+    constexpr std::size_t huge_page = 2 << 20;
+    const bool large = bytes >= 2 * huge_page;
     void* pointer = nullptr;
-    if (posix_memalign(&pointer, cache_line, bytes) != 0) {
+    if (posix_memalign(&pointer, large ? huge_page : cache_line, bytes) != 0) {
       throw Error(WHITECAP_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes on cpu: out of memory");
     }
+    // A large workspace is new for each call, and a fault for each small page would take longer than the transform.
+    if (large) madvise(pointer, bytes, MADV_HUGEPAGE);
     return pointer;
   }
 
