@@ -207,6 +207,10 @@ Array read_npy(const std::string& path) {
 }
 
 void write_npy_header(OutputFile& file, ElementType type, const clients::Shape& shape) {
+  for (const char* text : {".csv", ".tsv", ".txt"}) {
+    if (file.name().ends_with(text))
+      throw std::invalid_argument(file.name() + " would not be text: the output is a .npy file, so name it as one");
+  }
   std::string dictionary = "{'descr': '";
   dictionary += {type.bytes == 1 ? '|' : native_order, type.kind};
   dictionary += std::to_string(type.bytes) + "', 'fortran_order': False, 'shape': (";

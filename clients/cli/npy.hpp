@@ -12,7 +12,7 @@ namespace whitecap::cli {
 /// numbers throws std::runtime_error, with the file's name and the cause.
 Array read_npy(const std::string& path);
 
-/// Writes what goes before the elements of a row-major array.
+/// Writes what goes before the elements of a row-major array. Refuses a file that is named as text is.
 void write_npy_header(OutputFile& file, ElementType type, const clients::Shape& shape);
 
 }  // namespace whitecap::cli

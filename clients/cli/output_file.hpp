@@ -16,6 +16,8 @@ class OutputFile {
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
 
+  [[nodiscard]] const std::string& name() const { return name_; }
+
   void write(const void* bytes, std::size_t count);
   void commit();
 

@@ -13,7 +13,7 @@ namespace {
 
 using Line = TextTable::Line;
 
-constexpr const char* ask = ". Name the columns of k and P, as in --columns 1,2";
+constexpr const char* ask = ". Name the columns of k and P, counted from 1, with --columns K,P";
 
 /// Counted from 0.
 struct Columns {
@@ -128,7 +128,9 @@ Columns find_columns(const TextTable& table) {
     }
   }
   if (width > 2 && second_could_be_k && counts_rows(numbers_in(table, first))) {
-    table.refuse(table.rows[0], std::string("the first column may be k or the row's number") + ask);
+    const auto from = [&](std::size_t k) { return "--columns " + std::to_string(k) + "," + std::to_string(k + 1); };
+    table.refuse(table.rows[0], "the first column may be k or the row's number. Give " + from(first + 1) +
+                                    " if it is k, and " + from(first + 2) + " if not");
   }
   return {first, first + 1};
 }

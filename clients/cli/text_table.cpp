@@ -80,6 +80,14 @@ bool may_be_damaged_row(const TextTable::Line& line) {
   return !numbered_name && 2 * std::ranges::count_if(cells, is_number) >= std::ssize(cells);
 }
 
+/// Such as ",0,1": pandas' heading for columns that have no names, beside its numbers of the rows.
+bool numbers_the_columns(const Cells& cells) {
+  for (std::size_t column = 0; column < cells.size(); ++column) {
+    if (cells[column] != (column == 0 ? "" : std::to_string(column - 1))) return false;
+  }
+  return true;
+}
+
 /// Up to the last number, so that remarks and empty cells at the end of a row do not count.
 std::size_t value_count(const Cells& cells) {
   return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), is_number);
@@ -134,6 +142,8 @@ TextTable read_text_table(const std::string& path) {
                              ". Begin a line that is not a row with #");
     }
   }
+  if (table.rows.size() > 1 && numbers_the_columns(table.rows[0].cells) && !table.rows[1].cells[0].empty())
+    table.rows.erase(table.rows.begin());
   const auto above = std::find_if(table.preamble.rbegin(), table.preamble.rend(),
                                   [](const TextTable::Line& line) { return !is_blank(line.cells); });
   if (above != table.preamble.rend() && may_be_damaged_row(*above)) {

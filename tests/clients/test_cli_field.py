@@ -88,6 +88,23 @@ def test_columns_overrule_the_heading(program):
     assert Path("clean.npy").read_bytes() == Path("wide.npy").read_bytes()
 
 
+@pytest.mark.parametrize("heading", [",freq,psd", ",0,1"])
+def test_a_table_from_pandas_is_read_with_the_columns_that_its_refusal_names(program, heading):
+    Path("clean").write_text("20 1\n40 2.5\n")
+    Path("frame").write_text(heading + "\n0,20,1\n1,40,2.5\n")
+    assert "--columns 2,3 if not" in program.error("field", "frame.npy", "--shape", "32x32", "--power", "frame")
+    program("field", "clean.npy", "--shape", "32x32", "--power", "clean")
+    program("field", "frame.npy", "--shape", "32x32", "--power", "frame", "--columns", "2,3")
+    assert Path("clean.npy").read_bytes() == Path("frame.npy").read_bytes()
+
+
+@pytest.mark.parametrize("command", [["field"], ["rand", "normal"]])
+def test_an_array_is_not_written_under_the_name_of_a_text_file(program, command):
+    Path("out.csv").write_text("precious")
+    assert "would not be text" in program.error(*command, "out.csv", "--shape", 8)
+    assert Path("out.csv").read_text() == "precious"
+
+
 def test_a_table_of_zeros_gives_zeros(program):
     Path("table").write_text("1 0\n100 0\n")
     program("field", "f.npy", "--shape", "8x8", "--power", "table")
