@@ -11,7 +11,7 @@ extern "C" {
 /** A transform and the two arrays that it runs between. Zero the struct, then set what you need. */
 typedef struct whitecap_array_problem {
   whitecap_transform transform;
-  whitecap_precision precision; /**< Of the output. The input is converted to it as it is read. */
+  whitecap_precision precision; /**< Of the output. The input is converted to it, but never from f64 to f32. */
   whitecap_dtype dtype;         /**< Of the input, like the next three. */
   int rank;
   const int64_t* shape;
@@ -21,7 +21,8 @@ typedef struct whitecap_array_problem {
 } whitecap_array_problem;
 
 /**
- * A plan that computes what SciPy does. `output` may be NULL; else it receives the result's type and shape.
+ * A plan that computes what SciPy does: so irfftn is C2R with the inverse direction, and hfftn with the forward one.
+ * `output` may be NULL; else it receives the result's type and shape.
  *
  * The plan has its own direction. An execution's `scale` multiplies that of the norm.
  */

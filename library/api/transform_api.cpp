@@ -27,6 +27,10 @@ ArrayProblem checked_problem(const whitecap_array_problem& given) {
     throw std::invalid_argument("a transform of arrays cannot have the plan flag " + std::to_string(others));
   const StridedArray read =
       array_of(type_numbered(given.dtype), listed(given.shape, given.rank, "the shape"), given.input_strides);
+  // It is also what a zeroed struct says.
+  if (given.precision == WHITECAP_F32 && read.type.is_floating() && is_wide(read.type))
+    throw std::invalid_argument(std::string("precision f32 would round an input of ") + name_of(read.type) +
+                                ": set it to WHITECAP_F64");
   Graph graph;
   const TransformOptions options = settled(input(graph, read.type, read.shape), options_of(given.transform));
 

@@ -110,6 +110,7 @@ TEST_F(Transforms, RefusalsNameTheCause) {
   expect({.kind = WHITECAP_R2R, .axes = {0}, .shape = {4}}, "r2r_kinds is null");
   expect({.axes = {0}, .lengths = {INT64_MAX}, .shape = {4}}, "2^40");
   expect({.axes = {0}, .shape = {4, 4}, .output_strides = {2, 1}}, "output stride 2 makes elements overlap");
+  expect({.axes = {0}, .dtype = WHITECAP_COMPLEX128, .shape = {4}}, "would round an input of complex128");
   expect({.axes = {0}, .shape = {4}, .flags = WHITECAP_TUNE}, "flag 8");
 
   const Job job(context, 1);
