@@ -58,7 +58,7 @@ class Parser {
       read(take_line(text));
     }
     if (key_ != Wisdom::Key{} || !entry_.passes.empty() || !entry_.measured.empty())
-      fail("the text layouts before its last entry's \"end\"");
+      fail("the text stops before its last entry's \"end\"");
     if (!signed_ && !entry_.comments.empty()) fail_as_foreign();
     wisdom_.heading += entry_.comments;
     return std::move(wisdom_);
