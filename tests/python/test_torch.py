@@ -245,6 +245,7 @@ def test_a_transform_compiles_once_for_all_lengths(tensors):
     def there_and_back(x):
         return whitecap.fft.irfft(whitecap.fft.rfft(x, n=2 * x.shape[1]) ** 2, norm="ortho")
 
+    torch.compiler.reset()
     compiled = torch.compile(there_and_back, fullgraph=True, dynamic=True, backend="aot_eager")
     with torch._dynamo.config.patch(error_on_recompile=True):
         for shape in [(3, 10), (5, 17), (4, 64)]:

@@ -136,6 +136,7 @@ def test_pytorch_compiles_them_whole(tensors):
         inside = Generator(seed, stream=4)
         return inside.normal(size=x.shape), inside.gamma(x), outside.random(x.shape, dtype=torch.float32)
 
+    torch.compiler.reset()
     compiled, plain = torch.compile(function, fullgraph=True, dynamic=True, **options), Generator(9)
     with torch._dynamo.config.patch(error_on_recompile=True):
         for seed, n in enumerate((4, 4, 4, 5)):
