@@ -185,6 +185,14 @@ def test_a_repeated_call_follows_the_layout_of_its_out(mutable):
         assert np.array_equal(mutable.get(whole), expected)
 
 
+def test_a_repeated_call_follows_the_type_and_shape_of_its_out(mutable):
+    for shape, dtype in [((2, 3), "float64"), ((2, 3), "float32"), ((3, 2), "float32"), ((6,), "float16")] * 2:
+        generator, plain, out = Generator(1), Generator(1), mutable.put(np.zeros(shape, dtype))
+        for _ in range(2):
+            generator.normal(out=out)
+            np.testing.assert_array_equal(mutable.get(out), plain.normal(size=shape, dtype=dtype), strict=True)
+
+
 def test_a_repeated_call_still_refuses_a_read_only_out():
     generator, out = Generator(1), np.zeros(3)
     generator.random(out=out)

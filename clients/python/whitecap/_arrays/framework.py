@@ -115,6 +115,10 @@ class Framework:
         """Functions that agree on two arrays only if they are on one device."""
         return []
 
+    def layout_readers(self) -> list[Callable[[Array], object]]:
+        """Functions that agree on two of the package's plain arrays only if they have one `layout`."""
+        return self.readers(self.array_type) or []
+
     def stream_reader(self, like: Array) -> Callable[[], int] | None:
         """The quickest form of `stream`, or None if that is always 0."""
         return None

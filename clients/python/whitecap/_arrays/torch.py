@@ -108,6 +108,9 @@ class Torch(Framework):
     def device_readers(self) -> list[Callable[[Array], object]]:
         return [operator.attrgetter("device")]
 
+    def layout_readers(self) -> list[Callable[[Array], object]]:
+        return [operator.attrgetter("device", "dtype", "shape", "layout"), torch.Tensor.stride]
+
     def stream_reader(self, like: Array) -> Callable[[], int] | None:
         return functools.partial(_C._cuda_getCurrentRawStream, like.get_device()) if like.is_cuda else None
 

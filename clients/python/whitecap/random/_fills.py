@@ -115,7 +115,7 @@ def _keep_recipe(asked: Asked, fixed: tuple[int, int], framework: Framework, arr
     out, like = asked[3:]
     obtain: Callable[..., Array]
     if out is not None:
-        readers, obtain = framework.readers(type(out)) or [], framework.check_output
+        readers, obtain = framework.layout_readers(), framework.check_output
     elif like is None or type(like) is framework.array_type:
         readers, obtain = framework.device_readers(), framework.allocator(Spec(name, shape), array)
     else:
