@@ -373,7 +373,7 @@ Demand demand_of(const Pass& pass, int wave) {
   Demand demand = counts.tile_demand(pass, wave);
   counts.add_threads(demand, pass, wave);
   demand.resident = pass.resident;
-  demand.looks_ahead = pass.lookahead > 0;
+  demand.looks_ahead = hides_latency(pass);
   return demand;
 }
 

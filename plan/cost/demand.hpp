@@ -61,4 +61,8 @@ class StageCounts {
   bool bypasses_ = false;
 };
 
+/// Whether the model credits a pass for its prefetches. Among many resident blocks they help too little to choose a
+/// tiling by.
+inline bool hides_latency(const kernels::Pass& pass) { return pass.lookahead > 0 && pass.resident <= 2; }
+
 }  // namespace whitecap::plan

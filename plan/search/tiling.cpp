@@ -264,7 +264,7 @@ class Search {
       for (const int resident : resident_choices(demand, target_)) {
         pass.resident = demand.resident = resident;
         pass.lookahead = lookahead(pass, demand);
-        demand.looks_ahead = pass.lookahead > 0;
+        demand.looks_ahead = hides_latency(pass);
         visit_(pass, demand);
       }
     }

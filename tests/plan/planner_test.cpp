@@ -55,6 +55,12 @@ TEST(Passes, AreNotAddedForRealDataOrPrimes) {
   EXPECT_EQ(schedule(dense(Kind::c2c, {1000003}, 8)).passes.size(), 3);
 }
 
+TEST(Passes, OfSixteenBitDataPrefetchWithoutTakingSmallerTiles) {
+  const Schedule chosen = schedule(dense(Kind::c2c, {512}, 1 << 17, Scalar::bf16));
+  EXPECT_GT(chosen.passes.at(0).pass.lookahead, 0);
+  EXPECT_THAT(describe(chosen), testing::HasSubstr("32 | 16, 4 wide"));  // Half that width takes half as long again.
+}
+
 TEST(Passes, UseClustersOnlyWhereTheTargetHasThem) {
   const Problem problem = dense(Kind::c2c, {32768}, 2048);
   EXPECT_GT(schedule(problem).passes.at(0).pass.cluster, 1);
