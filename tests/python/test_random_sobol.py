@@ -58,7 +58,7 @@ def test_over_seeds_a_point_is_uniform_and_its_dimensions_are_independent():
 @pytest.mark.parametrize(("dtype", "error"), [("float32", 1e-6), ("float64", 1e-14)])
 def test_normal_values_are_the_quantiles_of_the_cells_middles(package, dtype, error):
     normal = package.get(Sobol(3, scramble=False).normal(2**17, dtype=dtype, like=package.like))
-    assert np.allclose(normal, stats.norm.ppf(Sobol(3, scramble=False).random(2**17) + (2.0**-33 + 2.0**-65)), 0, error)
+    assert np.allclose(normal, stats.norm.ppf(Sobol(3, scramble=False).random(2**17) + 2.0**-33), 0, error)
 
 
 def test_any_cuts_give_the_same_points(mutable):

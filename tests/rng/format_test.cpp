@@ -177,7 +177,7 @@ TEST_F(DrawsFormat, OfSobolsPointsNeverChanges) {
       add();
     }
   }
-  expect(0x2e017df4d3f7ba76);
+  expect(0x775adedd3a36744d);
 }
 
 class VendorFormat : public testing::TestWithParam<std::tuple<int, whitecap_engine>> {};

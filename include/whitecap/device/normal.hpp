@@ -80,13 +80,15 @@ WHITECAP_RNG_INLINE auto tabulated_quantile(Input bits) {
   return tabulated_quantile(bits, [](u32 start, int chunk) { return table_chunk<Real>(start, chunk); });
 }
 
-/// For bits in the f64 tails, in the variable that Giles chose for erfinv (2011).
-WHITECAP_RNG_RARE double tail_quantile(u64 bits) {
-  const double distance = distance_to_end(bits);
+/// The quantile of distance / 2^32 in the lower f64 tail, in the variable that Giles chose for erfinv (2011).
+WHITECAP_RNG_INLINE double lower_tail_quantile(double distance) {
   const double root = square_root(-logarithm(distance * 0x1p-31 * fused(distance, -0x1p-31, 2.0)));
   const double ratio = root < 4 ? quantile_shoulder(root - 3.25) : quantile_tail(root - 5.375);
-  return mirrored(ratio * fused(distance, 0x1p-31, -1.0), bits);
+  return ratio * fused(distance, 0x1p-31, -1.0);
 }
+
+/// For bits in the f64 tails.
+WHITECAP_RNG_RARE double tail_quantile(u64 bits) { return mirrored(lower_tail_quantile(distance_to_end(bits)), bits); }
 
 /// The quantile of (bits + 1/2) / 2^64.
 WHITECAP_RNG_INLINE double normal_quantile(u64 bits) {

@@ -50,20 +50,28 @@ class OwenHash {
 /// As a site, a coordinate's cell: what lies below a word is its middle, and not a side draw.
 struct SobolCell {
   u64 middle;
+  bool coarse;  ///< The coordinate has 32 bits, so `middle` is exact. A 64-bit one's is 1/2 more.
 };
+
+WHITECAP_RNG_RARE double coarse_tail_quantile(u64 middle) {
+  const u64 distance = static_cast<i64>(middle) < 0 ? 0 - middle : middle;
+  return mirrored(lower_tail_quantile(to_real(distance) * 0x1p-32), middle);
+}
 
 WHITECAP_RNG_INLINE float standard_normal(u32 word, const SobolCell& cell) {
   return in_tails(word) ? static_cast<float>(tail_quantile(cell.middle)) : tabulated_quantile(word);
 }
 
-WHITECAP_RNG_INLINE double standard_normal(u64 /*bits*/, const SobolCell& cell) { return normal_quantile(cell.middle); }
+WHITECAP_RNG_INLINE double standard_normal(u64 /*bits*/, const SobolCell& cell) {
+  return cell.coarse && in_tails(cell.middle) ? coarse_tail_quantile(cell.middle) : normal_quantile(cell.middle);
+}
 
 /// A coordinate of 32 or 64 bits as a value of Bits, Uniform, Normal or LogNormal.
 template <typename Word, typename AnyDistribution>
 WHITECAP_RNG_INLINE typename AnyDistribution::Value sobol_value(Word coordinate, const AnyDistribution& distribution) {
   const u64 bits = u64{coordinate} << (64 - 8 * sizeof(Word));
   return distribution(static_cast<typename AnyDistribution::Input>(bits >> (64 - AnyDistribution::input_bits)),
-                      SobolCell{sizeof(Word) == 4 ? bits | 0x80000000 : bits});
+                      SobolCell{sizeof(Word) == 4 ? bits | 0x80000000 : bits, sizeof(Word) == 4});
 }
 
 /// One dimension of the sequence of u32 or u64 coordinates. `directions` points to that dimension's 64 numbers from
