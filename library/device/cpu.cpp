@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
+#include <memory>
 
 #include "library/device/driver.hpp"
 #include "library/support/errors.hpp"
@@ -27,13 +28,16 @@ class CpuDriver final : public Driver {
   void* allocate(std::size_t bytes) override {
     constexpr std::size_t cache_line = 64;
     constexpr std::size_t huge_page = 2 << 20;
-    const bool large = bytes >= 2 * huge_page;
     void* pointer = nullptr;
-    if (posix_memalign(&pointer, large ? huge_page : cache_line, bytes) != 0) {
+    if (posix_memalign(&pointer, cache_line, bytes) != 0) {
       throw Error(WHITECAP_OUT_OF_MEMORY, "cannot allocate " + std::to_string(bytes) + " bytes on cpu: out of memory");
     }
     // A large workspace is new for each call, and a fault for each small page would take longer than the transform.
-    if (large) madvise(pointer, bytes, MADV_HUGEPAGE);
+    // Aligning the whole block would waste up to a huge page, so only those inside it are asked for.
+    void* first = pointer;
+    std::size_t rest = bytes;
+    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, first, rest) != nullptr)
+      madvise(first, rest / huge_page * huge_page, MADV_HUGEPAGE);
     return pointer;
   }
 
