@@ -88,6 +88,7 @@ end
     @test iszero((0.0 * p) * z) && iszero(mul!(copy(z), 0 * p, z)) && iszero((0 * W.plan_fft!(z)) * copy(z))
     @test iszero((1e-60 * W.plan_rfft(Float32.(r))) * r) && all(isnan, (NaN * p') * z)
     @test (1im * W.plan_fft(z)) * z ≈ 1im * W.fft(z)
+    @test (2im * p)' * z ≈ -2im * W.bfft(z) && (2im * p)'' * z ≈ 2im * W.fft(z)
     @test fftdims(W.plan_fft(z, [2, 1])) == [2, 1]
     @test occursin("1 pass", W.describe(W.plan_ifft(z, 1), z))
     @test repr(W.plan_rfft(r, 2)) == "Whitecap plan for rfft of 6×5 Float64 along 2"

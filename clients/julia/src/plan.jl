@@ -49,6 +49,9 @@ const Adjoined = AdjointPlan{<:Any,<:Plan}
 const AnyPlan = Union{Plan,Adjoined}
 const Scaled = ScaledPlan{<:Any,<:AnyPlan}
 
+# AbstractFFTs leaves a complex scale unconjugated.
+Base.adjoint(p::Scaled)::ScaledPlan = ScaledPlan(adjoint(p.p), conj(p.scale))
+
 "A copy of a region, which must name dimensions of an array with `N` of them once each."
 function checked_region(region::R, N::Int)::R where {R}
     all(dim -> dim isa Integer && 1 <= dim <= N, region) && allunique(region) && return deepcopy(region)

@@ -41,6 +41,7 @@ LinearAlgebra.ldiv!(y::AbstractArray, plan::Plan, x::AbstractArray) = mul!(y, in
 
 Base.adjoint(plan::Plan) =
     plan isa ScaledPlan ? plan.scale * plan.p' : AdjointPlan{eltype(plan),typeof(plan)}(plan)
+Base.adjoint(plan::AdjointPlan) = plan.p
 Base.:*(plan::AdjointPlan, x::AbstractArray) = adjoint_mul(plan.p, x, AdjointStyle(plan.p))
 adjoint_mul(plan::Plan, x::AbstractArray, ::UnitaryAdjointStyle) = plan \ x
 
