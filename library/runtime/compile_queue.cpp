@@ -8,6 +8,7 @@
 
 #include "kernels/support/workers.hpp"
 #include "library/runtime/kernel_cache.hpp"
+#include "library/support/errors.hpp"
 #include "library/support/vendor_calls.hpp"
 
 namespace whitecap::library {
@@ -76,8 +77,12 @@ void CompileJob::take() {
 const std::string& CompileJob::binary() {
   const std::lock_guard lock(running_);
   run();
-  if (failure_) std::rethrow_exception(failure_);
-  return binary_;
+  if (!failure_) return binary_;
+  try {
+    std::rethrow_exception(failure_);
+  } catch (const Error& error) {
+    throw Error(error.status(), error.what());  // Each caller's own: the original may end on the job's thread.
+  }
 }
 
 bool compile_in_background(const std::shared_ptr<CompileJob>& job, bool urgent) {
