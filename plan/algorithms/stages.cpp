@@ -12,9 +12,7 @@ namespace whitecap::plan {
 namespace {
 
 using kernels::Butterfly;
-using kernels::Product;
 using kernels::Reindex;
-using kernels::Sequence;
 using kernels::Twiddle;
 
 bool is_scatter(const Step& step) { return std::holds_alternative<Reindex>(step) && !std::get<Reindex>(step).gather; }

@@ -7,8 +7,6 @@
 
 namespace whitecap::plan::cpu {
 
-using pipeline::Op;
-
 struct Pipeline::Plan {
   Layout layout;
   std::unique_ptr<Part> root = make_parts(layout);
