@@ -177,7 +177,7 @@ class Search {
         throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
       cycles += tilings[p].cycles;
       PassDraft& draft = drafts.passes[p];
-      tilings[p].pass.backwards = draft.untiled.pass.backwards = runs_backwards(p);
+      tilings[p].pass.backwards = draft.untiled.pass.backwards = runs_backwards(p) && gains_by_reversal(target_);
       result.schedule.passes.push_back(
           {.pass = std::move(tilings[p].pass), .arrays = draft.arrays, .scalars = draft.scalars});
       result.untiled_passes.push_back(std::move(draft.untiled));

@@ -133,7 +133,11 @@ class Search {
          const std::atomic<double>& ceiling)
       : families_(families), untiled_(families.untiled), target_(target), visit_(visit), ceiling_(ceiling) {}
 
-  void run(std::size_t family) { try_copies(families_.bare(family)); }
+  void run(std::size_t family) {
+    Pass bare = families_.bare(family);
+    bare.backwards = bare.backwards && gains_by_reversal(target_);
+    try_copies(bare);
+  }
 
  private:
   /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.

@@ -29,4 +29,8 @@ struct Tiling {
 std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& untiled_passes,
                                      const kernels::Target& target);
 
+/// Whether passes may run `backwards`. The gain has been measured only on NVIDIA's cards, and on AMD's it causes
+/// spills.
+inline bool gains_by_reversal(const kernels::Target& target) { return target.dialect == kernels::Dialect::cuda; }
+
 }  // namespace whitecap::plan
