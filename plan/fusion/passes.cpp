@@ -73,7 +73,7 @@ struct Traversal {
     }
     // A tile is wide along the axis that is fastest in memory.
     const Sum fastest = coordinates(pass).positions[course.order.back()];
-    std::ranges::stable_partition(spectators, [&](Digit digit) { return contains(fastest, digit); });
+    std::stable_partition(spectators.begin(), spectators.end(), [&](Digit digit) { return contains(fastest, digit); });
     for (const Digit digit : spectators)
       found.partial.push_back({digit, std::exchange(found.count, found.count * sizes[digit])});
     return found;

@@ -105,7 +105,7 @@ std::optional<Located> add_reduction(Arrays& arrays, int task, Results results, 
   box.insert(box.begin(), {0, results.count});
   std::vector<int> order = behind_channels(slowest_first(all.strides[id]));
   constexpr std::int64_t short_row = 8;
-  if (pipeline::elements(node.shape) < short_row) std::ranges::rotate(order, order.begin() + 1);
+  if (pipeline::elements(node.shape) < short_row) std::rotate(order.begin(), order.begin() + 1, order.end());
   const Located partials = arrays.new_array(!real, all.f64[id], box, order);
   const auto store =
       std::make_shared<Transfer>(std::vector{Channel{drafter.reach(partials.place, partials.array, true)}},
