@@ -54,11 +54,11 @@ if __name__ == "__main__":
     report("plan, run, destroy: C2C 1024, new batches", (partial(transform_once, 1024, c2c, n) for n in range(17, 47)))
     report(
         "plan, run, destroy: C2C, new lengths from 1000",
-        (partial(transform_once, n, c2c, 16) for n in range(1000, 1012)),
+        (partial(transform_once, n, c2c, 16) for n in range(1000, 1041)),
     )
     report(
         "plan, run, destroy: R2C, new lengths from 48000",
-        (partial(transform_once, n, r2c, 4) for n in range(48000, 48008)),
+        (partial(transform_once, n, r2c, 4) for n in range(48000, 48021)),
     )
     report("plan, run, destroy: C2C, new squares from 500", (partial(transform_image_once, n) for n in range(500, 508)))
     report("a new RandomState and 1000 values", (partial(draw_once, seed) for seed in range(30)))

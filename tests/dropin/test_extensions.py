@@ -44,6 +44,14 @@ def test_an_execution_in_place_stays_inside_the_work_size(dropin, device):
     assert np.array_equal(device.download(device.work, marks)[size[0] // 8 :], marks[size[0] // 8 :])
 
 
+def test_a_work_size_covers_the_form_in_place_only_for_much_data(dropin):
+    """This length needs no workspace out of place, and a copy of a row or more in place."""
+    api, sizes = dropin["cufft"], [longs(0), longs(0)]
+    for batch, size in zip((1, 16), sizes, strict=True):
+        assert api.Estimate1d(1 << 18, C2C, batch, size) == 0
+    assert sizes[0][0] == 0 and sizes[1][0] >= 8 << 18
+
+
 def test_the_minimal_policy_needs_no_work_area(dropin, device):
     api = dropin["cufft"]
     plan, size, x = api.made_by("Create"), longs(0), np.ones((64, 64, 64), np.complex64)

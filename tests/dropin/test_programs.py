@@ -79,6 +79,25 @@ def test_a_program_gives_the_vendors_answers(built, whitecap_run, monkeypatch, c
     assert SECTIONS[name] in (None, {heading for heading in (SERVED, FORWARDED) if heading in result.stderr})
 
 
+@pytest.mark.parametrize("in_a_library", [False, True])
+def test_a_legacy_callback_works_with_the_static_cufft(gpu, whitecap_run, tmp_path, in_a_library):
+    """A shared library's calls to its own copy of cuFFT reach the drop-in. An executable's do not."""
+    if shutil.which("nvcc") is None:
+        pytest.skip("needs nvcc")
+    options = ["-arch=native", "-rdc=true", "-lcufftw_static", "-lcufft_static", "-lculibos", "-lcurand", "-lcuda"]
+    program, library = tmp_path / "program", tmp_path / "libprograms.so"
+    if in_a_library:
+        subprocess.run(["nvcc", SOURCE, *options, "-shared", "-Xcompiler=-fPIC", "-o", library], check=True)
+        subprocess.run(["g++", library, "-o", program], check=True)
+    else:
+        subprocess.run(["nvcc", SOURCE, *options, "-o", program], check=True)
+    wanted = subprocess.check_output([program, "late_callback"], text=True)
+    assert wanted.startswith("0 0 0 0 ")
+    result = whitecap_run("--report", program, "late_callback")
+    assert (result.returncode, result.stdout) == (0, wanted), result.stderr
+    assert (f"{FORWARDED} {library}" if in_a_library else "statically linked") in result.stderr
+
+
 def test_a_capture_that_the_vendor_cannot_join_gives_new_values_at_each_replay(built, whitecap_run):
     numbers = np.array(whitecap_run(built("CUFFT"), "first_draw_in_a_graph").stdout.split(), float)
     statuses, values = numbers[numbers == numbers.round()], numbers[numbers != numbers.round()]

@@ -86,7 +86,7 @@ def test_execution(api, device, kind, direction, shift, cufft, hipfft):
 def test_a_missing_work_area(api, device):
     plan, size = api.made_by("Create"), longs(0)
     assert api.SetAutoAllocation(plan, 0) == 0
-    assert api.MakePlan1d(plan, 1 << 18, C2C, 1, size) == 0 and size[0] > 0
+    assert api.MakePlan1d(plan, 40009, C2C, 1, size) == 0 and size[0] > 0
     assert api.ExecC2C(plan, device.input, device.input, -1) == status_in(api, 13, 0)
 
 

@@ -210,7 +210,7 @@ TEST(Transforms, HalvesGoThroughTheXtCalls) {
 }
 
 TEST(WorkAreas, EveryQueryGivesTheSizeThatAPlanUses) {
-  constexpr int length = 1 << 17;
+  constexpr int length = 40009;
   int n = length;
   long long n64 = length;
   const fft(Handle) plan = created();

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 
 namespace whitecap::dropin::fft {
 namespace {
@@ -29,27 +30,25 @@ DataType data_type(int number) {
   return *found;
 }
 
+bool is_positive(std::int64_t number) { return number > 0; }
+
 Layout dense_layout(const std::vector<std::int64_t>& lengths, Type type, std::int64_t batch) {
-  Layout layout{type, {}, {batch}, true};
-  for (const std::int64_t length : lengths) {
-    require(length > 0, invalid_size, "a length is not positive");
-    layout.axes.push_back({length});
-  }
+  require(std::ranges::all_of(lengths, is_positive), invalid_size, "a length is not positive");
   require(batch > 0, invalid_size, "the batch is not positive");
-  return layout;
+  return {type, lengths, batch, {}, {}};
 }
 
-/// Element (b, x, y, z) lies at b * distance + ((x * embed[1] + y) * embed[2] + z) * stride. Rows of the input may
-/// overlap, which whitecap_plan_many would refuse: PyTorch passes sliding windows that way.
-template <typename Int>
-void lay_out(Layout& layout, std::int64_t whitecap_axis::*side, const Int* embed, std::int64_t stride, Int distance) {
-  layout.batch.*side = distance;
-  layout.axes.back().*side = stride;
-  for (std::size_t axis = layout.axes.size() - 1; axis > 0; --axis) {
-    require(embed[axis] > 0, invalid_size, "an embedding's length is not positive");
-    require(!__builtin_mul_overflow(stride, embed[axis], &stride), invalid_size, "an embedding is too large");
-    layout.axes[axis - 1].*side = stride;
-  }
+/// The first length sets no stride, so the vendors ignore it.
+Embedding checked(Embedding embedding) {
+  require(std::all_of(embedding.lengths.begin() + 1, embedding.lengths.end(), is_positive), invalid_size,
+          "an embedding's length is not positive");
+  return embedding;
+}
+
+std::vector<int> axes_from(int first, std::size_t count) {
+  std::vector<int> axes(count);
+  std::iota(axes.begin(), axes.end(), first);
+  return axes;
 }
 
 }  // namespace
@@ -80,12 +79,37 @@ Type type_of(int type) {
   return {kind, type == single ? WHITECAP_F32 : WHITECAP_F64};
 }
 
+std::vector<std::int64_t> shape_of(const Layout& layout) {
+  std::vector<std::int64_t> shape = layout.lengths;
+  shape.insert(shape.begin(), layout.batch);
+  return shape;
+}
+
+// An embedding is a dense array whose items are `stride` elements long.
+std::vector<std::int64_t> strides_of(const Embedding& embedding) {
+  std::vector<std::int64_t> shape = embedding.lengths;
+  shape.front() = 1;
+  shape.push_back(embedding.stride);
+  Problem dense;
+  dense.set_shape(shape, axes_from(0, embedding.lengths.size()));
+  std::vector strides{embedding.distance};
+  for (const whitecap_axis& axis : dense.axes) strides.push_back(axis.input_stride);
+  return strides;
+}
+
+Problem problem_of(const Layout& layout, const std::vector<std::int64_t>& input_strides,
+                   const std::vector<std::int64_t>& output_strides) {
+  Problem problem{layout.type.kind, layout.type.precision};
+  problem.set_shape(shape_of(layout), axes_from(1, layout.lengths.size()), input_strides, output_strides);
+  return problem;
+}
+
 std::string name_of(const Layout& layout) {
   std::string name = whitecap_kind_name(layout.type.kind);
   name.append(" ").append(whitecap_precision_name(layout.type.precision));
-  for (const whitecap_axis& axis : layout.axes)
-    name += (&axis == layout.axes.data() ? " " : "x") + std::to_string(axis.length);
-  return layout.batch.length == 1 ? name : name + " batch " + std::to_string(layout.batch.length);
+  for (const std::int64_t& length : layout.lengths)
+    name += (&length == layout.lengths.data() ? " " : "x") + std::to_string(length);
+  return layout.batch == 1 ? name : name + " batch " + std::to_string(layout.batch);
 }
 
 int data_type_of(whitecap_precision precision, bool complex) {
@@ -120,11 +144,8 @@ Layout advanced_layout(int rank, const Int* n, const Int* inembed, Int istride, 
 
   Layout layout = dense_layout({n, n + rank}, type, batch);
   if (dense) return layout;
-  layout.dense = false;
-  layout.input_embed.assign(inembed, inembed + rank);
-  layout.output_embed.assign(onembed, onembed + rank);
-  lay_out(layout, &whitecap_axis::input_stride, inembed, istride, idist);
-  lay_out(layout, &whitecap_axis::output_stride, onembed, ostride, odist);
+  layout.input = checked({{inembed, inembed + rank}, istride, idist});
+  layout.output = checked({{onembed, onembed + rank}, ostride, odist});
   return layout;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "clients/dropin/common/calls.hpp"
-#include "whitecap/fft.h"
+#include "whitecap/fft.hpp"
 
 namespace whitecap::dropin::fft {
 
@@ -38,16 +38,33 @@ inline std::size_t complex_bytes(whitecap_precision precision) {
 /// From a cufftType.
 Type type_of(int type);
 
+/// One side of the advanced layout, as the program gave it.
+struct Embedding {
+  std::vector<std::int64_t> lengths;
+  std::int64_t stride = 1;
+  std::int64_t distance = 1;
+};
+
 struct Layout {
   Type type;
-  std::vector<whitecap_axis> axes;
-  whitecap_axis batch;
-  /// The vendors' basic layout, whose strides depend on the placement and are not stated here.
-  bool dense;
-  /// As the program gave them, and empty for a dense layout.
-  std::vector<long long> input_embed;
-  std::vector<long long> output_embed;
+  std::vector<std::int64_t> lengths;
+  std::int64_t batch;
+  Embedding input;
+  Embedding output;
+
+  /// Whether it is the vendors' basic layout, whose strides depend on the placement.
+  [[nodiscard]] bool dense() const { return input.lengths.empty(); }
 };
+
+/// The batch, and then the lengths.
+std::vector<std::int64_t> shape_of(const Layout& layout);
+
+/// The strides that go with that shape.
+std::vector<std::int64_t> strides_of(const Embedding& embedding);
+
+/// The layout's transform between arrays with these strides. Empty ones are dense.
+Problem problem_of(const Layout& layout, const std::vector<std::int64_t>& input_strides,
+                   const std::vector<std::int64_t>& output_strides);
 
 /// Such as "c2c f32 64x64 batch 5".
 std::string name_of(const Layout& layout);

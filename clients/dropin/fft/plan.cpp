@@ -9,55 +9,44 @@ namespace {
 /// The vendors free a plan's work area with the plan. A pool that holds more than this does likewise.
 constexpr std::size_t most_idle_bytes = std::size_t{256} << 20;
 
-std::shared_ptr<whitecap_plan> transform_of(const Layout& layout, const Context& context) {
-  const auto& [type, axes, batch, dense, input_embed, output_embed] = layout;
-  const int rank = static_cast<int>(axes.size());
-  if (!dense) {
-    const whitecap_problem problem{type.kind, type.precision, rank, axes.data(), 1, &batch};
-    return handle_of(whitecap_plan_destroy, whitecap_plan_create, context.get(), &problem);
-  }
-  std::vector<std::int64_t> lengths;
-  for (const whitecap_axis& axis : axes) lengths.push_back(axis.length);
-  return handle_of(whitecap_plan_destroy, whitecap_plan_many, context.get(), rank, lengths.data(), nullptr, 1, 0,
-                   nullptr, 1, 0, type.kind, type.precision, batch.length);
+whitecap::Plan transform_of(const Layout& layout, const Context& context) {
+  if (layout.dense()) return {context, layout.lengths, layout.type.kind, layout.type.precision, layout.batch};
+  // PyTorch passes sliding windows as rows that overlap, which whitecap_plan_many would refuse.
+  return {context, problem_of(layout, strides_of(layout.input), strides_of(layout.output))};
 }
 
-std::size_t workspace_of(const whitecap_plan* transform, whitecap_placement placement) {
+/// Some layouts have no form in place. Executing one that way says so.
+std::size_t workspace_in_place(const whitecap::Plan& transform) {
   std::size_t bytes = 0;
-  const whitecap_status status = whitecap_plan_workspace(transform, placement, &bytes);
-  // Some layouts have no form in place. Executing one that way says so.
-  if (status != WHITECAP_INVALID_ARGUMENT || placement != WHITECAP_IN_PLACE) check(status);
+  const whitecap_status status = whitecap_plan_workspace(transform.get(), WHITECAP_IN_PLACE, &bytes);
+  if (status != WHITECAP_INVALID_ARGUMENT) check(status);
   return bytes;
 }
 
-/// Planning a placement takes milliseconds, and most programs use only one. So the form in place is not planned where
-/// it seldom needs more: for a transform that fits one pass, or one that has a small workspace out of place.
-std::size_t work_size_of(const whitecap_plan* transform, const Layout& layout) {
+/// Planning a placement takes milliseconds, and most programs use only one. So the form in place is planned only where
+/// it could borrow much from the pool: for much data in transforms of more than one pass.
+std::size_t work_size_of(const whitecap::Plan& transform, const Layout& layout) {
   constexpr double one_pass = 4096;
-  constexpr std::size_t small_bytes = 16 << 20;
+  constexpr double small_bytes = 16 << 20;
   double points = 1;
-  for (const whitecap_axis& axis : layout.axes) points *= static_cast<double>(axis.length);
-  const std::size_t bytes = workspace_of(transform, WHITECAP_OUT_OF_PLACE);
-  if (bytes == 0 ? points <= one_pass : bytes <= small_bytes) return bytes;
-  return std::max(bytes, workspace_of(transform, WHITECAP_IN_PLACE));
+  for (const std::int64_t length : layout.lengths) points *= static_cast<double>(length);
+  const double data_bytes = points * static_cast<double>(layout.batch * complex_bytes(layout.type.precision));
+  const std::size_t bytes = transform.workspace();
+  if (data_bytes < small_bytes || (bytes == 0 && points <= one_pass)) return bytes;
+  return std::max(bytes, workspace_in_place(transform));
 }
 
 bool aligned(const void* pointer, std::size_t bytes) { return reinterpret_cast<std::uintptr_t>(pointer) % bytes == 0; }
 
 /// The one planning call that can state every layout.
-void make_twin(const Twin& twin, Layout layout) {
-  std::vector<long long> lengths;
-  for (const whitecap_axis& axis : layout.axes) lengths.push_back(axis.length);
-  const auto [kind, precision] = layout.type;
-  const whitecap_axis& last = layout.axes.back();
-  const auto stated = [&](std::int64_t value) -> long long { return layout.dense ? 1 : value; };
+void make_twin(const Twin& twin, const Layout& layout) {
+  const auto& [type, lengths, batch, input, output] = layout;
+  const auto embed = [&](const Embedding& side) { return layout.dense() ? nullptr : side.lengths.data(); };
   std::size_t work_size = 0;
-  twin.require("XtMakePlanMany", static_cast<int>(lengths.size()), lengths.data(),
-               layout.dense ? nullptr : layout.input_embed.data(), stated(last.input_stride),
-               stated(layout.batch.input_stride), data_type_of(precision, kind != WHITECAP_R2C),
-               layout.dense ? nullptr : layout.output_embed.data(), stated(last.output_stride),
-               stated(layout.batch.output_stride), data_type_of(precision, kind != WHITECAP_C2R), layout.batch.length,
-               &work_size, data_type_of(precision, true));
+  twin.require("XtMakePlanMany", static_cast<int>(lengths.size()), lengths.data(), embed(input), input.stride,
+               input.distance, data_type_of(type.precision, type.kind != WHITECAP_R2C), embed(output), output.stride,
+               output.distance, data_type_of(type.precision, type.kind != WHITECAP_C2R), batch, &work_size,
+               data_type_of(type.precision, true));
 }
 
 }  // namespace
@@ -79,14 +68,14 @@ Plan::~Plan() {
   if (held > most_idle_bytes) whitecap_context_trim(context_->get());
 }
 
-void Plan::require_made() const { require(transform_ != nullptr, invalid_plan, "no MakePlan call has made this plan"); }
+void Plan::require_made() const { require(transform_.has_value(), invalid_plan, "no MakePlan call has made this plan"); }
 
 void Plan::make(const Arguments& arguments, std::size_t* work_size) {
-  require(transform_ == nullptr || !is_nvidia(), invalid_plan, "this plan has been made already");
+  require(!transform_ || !is_nvidia(), invalid_plan, "this plan has been made already");
   Layout layout = arguments.layout();
   std::shared_ptr<const Context> context = current_context();
-  std::shared_ptr<whitecap_plan> transform = transform_of(layout, *context);
-  work_size_ = work_size == nullptr ? std::nullopt : std::optional(*work_size = work_size_of(transform.get(), layout));
+  whitecap::Plan transform = transform_of(layout, *context);
+  work_size_ = work_size == nullptr ? std::nullopt : std::optional(*work_size = work_size_of(transform, layout));
   layout_ = std::move(layout);
   transform_ = std::move(transform);
   context_ = std::move(context);
@@ -98,27 +87,27 @@ void Plan::make(const Arguments& arguments, std::size_t* work_size) {
 void Plan::forgo_workspace() {
   require_made();
   std::shared_ptr<const Context> context = current_context(true);
-  std::shared_ptr<whitecap_plan> frugal = transform_of(layout_, *context);
+  whitecap::Plan frugal = transform_of(layout_, *context);
   try {
-    for (const auto placement : {WHITECAP_OUT_OF_PLACE, WHITECAP_IN_PLACE}) workspace_of(frugal.get(), placement);
+    work_size_ = std::max(frugal.workspace(), workspace_in_place(frugal));
   } catch (const Error& error) {
     if (error.status() == WHITECAP_LIMIT_EXCEEDED) lack(std::string("this plan without a work area: ") + error.what());
     throw;
   }
-  work_size_ = in_place_bytes_ = 0;
+  in_place_bytes_ = 0;
   transform_ = std::move(frugal);
   context_ = std::move(context);
 }
 
 std::size_t Plan::work_size() {
   require_made();
-  if (!work_size_) work_size_ = work_size_of(transform_.get(), layout_);
+  if (!work_size_) work_size_ = work_size_of(*transform_, layout_);
   return *work_size_;
 }
 
 // As in cuFFT, it is too late once the plan is made.
 void Plan::set_auto_allocation(bool wanted) {
-  if (transform_ == nullptr) auto_allocation_ = wanted;
+  if (!transform_) auto_allocation_ = wanted;
 }
 
 void Plan::execute(const void* input, void* output, int direction) {
@@ -153,7 +142,7 @@ void Plan::execute(const void* input, void* output, int direction) {
 bool Plan::work_area_suffices(bool in_place) {
   // A size that Whitecap did not state may be the vendor's.
   if (!work_size_ && !size_told_) return false;
-  if (in_place && !in_place_bytes_) in_place_bytes_ = workspace_of(transform_.get(), WHITECAP_IN_PLACE);
+  if (in_place && !in_place_bytes_) in_place_bytes_ = workspace_in_place(*transform_);
   return aligned(settings_.workspace, 16) && (!in_place || *in_place_bytes_ <= work_size());
 }
 
@@ -168,26 +157,26 @@ void Plan::run(const void* input, void* output, int direction, bool whole_elemen
     execution.workspace = nullptr;
     borrowed_ = true;
   }
-  if (const whitecap_status status = whitecap_execute_with(transform_.get(), &execution)) {
+  if (const whitecap_status status = whitecap_execute_with(transform_->get(), &execution)) {
     const Error error(status, whitecap_last_error());
     // If the kernels load, then a launch failed, and earlier passes may have overwritten the input.
     const bool spoiled = status == WHITECAP_DEVICE_ERROR && input == output &&
-                         whitecap_plan_prepare(transform_.get(), WHITECAP_IN_PLACE) == WHITECAP_SUCCESS;
+                         whitecap_plan_prepare(transform_->get(), WHITECAP_IN_PLACE) == WHITECAP_SUCCESS;
     insist(!spoiled, exec_failed, error.what());
     throw Error(error);
   }
 }
 
-std::string Plan::label() const { return transform_ == nullptr ? "" : name_of(layout_); }
+std::string Plan::label() const { return transform_ ? name_of(layout_) : ""; }
 
 std::unique_ptr<Twin> Plan::twin(const VendorLibrary& vendor, const Refusal& refusal) const {
   std::unique_ptr<Twin> twin = new_twin(vendor);
-  twin->owns_work_area = transform_ != nullptr || size_told_;
+  twin->owns_work_area = transform_ || size_told_;
   // Whether a plan can run with no work area at all is for the vendor to say.
   const bool allocates = twin->owns_work_area ? refusal.status != no_workspace : auto_allocation_;
   if (!allocates) twin->require("SetAutoAllocation", 0);
   if (settings_.scale != 1) twin->require("ExtPlanScaleFactor", settings_.scale);
-  if (transform_ != nullptr) make_twin(*twin, layout_);
+  if (transform_) make_twin(*twin, layout_);
   if (settings_.workspace != nullptr && !twin->owns_work_area) twin->require("SetWorkArea", settings_.workspace);
   if (settings_.stream != nullptr) twin->require("SetStream", settings_.stream);
   return twin;

@@ -36,7 +36,7 @@ class Plan {
   /// Plans again, for no workspace at all.
   void forgo_workspace();
 
-  /// Enough out of place, and nearly always in place. An execution that needs more borrows from the pool.
+  /// Enough out of place, and nearly always for much data in place. An execution that needs more borrows from the pool.
   std::size_t work_size();
 
   /// The program may size this plan's work area by an answer of Whitecap's.
@@ -61,7 +61,7 @@ class Plan {
 
   Layout layout_{};
   std::shared_ptr<const Context> context_;
-  std::shared_ptr<whitecap_plan> transform_;
+  std::optional<whitecap::Plan> transform_;
   std::optional<StagedTransform> staged_;
   std::optional<std::size_t> work_size_;
   std::optional<std::size_t> in_place_bytes_;

@@ -4,40 +4,39 @@
 namespace whitecap::dropin::fft {
 namespace {
 
-std::int64_t spectrum_length(const Layout& layout, std::size_t axis) {
-  const std::int64_t length = layout.axes[axis].length;
-  return axis + 1 == layout.axes.size() ? length / 2 + 1 : length;
+/// The spectrum's, with a last axis of length 1. A transform along that axis is a copy.
+std::vector<std::int64_t> copy_shape(const Layout& layout) {
+  std::vector<std::int64_t> shape = shape_of(layout);
+  shape.back() = shape.back() / 2 + 1;
+  shape.push_back(1);
+  return shape;
 }
 
 std::size_t spectrum_bytes(const Layout& layout) {
-  std::size_t bytes = complex_bytes(layout.type.precision) * layout.batch.length;
-  for (std::size_t axis = 0; axis < layout.axes.size(); ++axis) bytes *= spectrum_length(layout, axis);
+  std::size_t bytes = complex_bytes(layout.type.precision);
+  for (const std::int64_t length : copy_shape(layout)) bytes *= length;
   return bytes;
 }
 
 }  // namespace
 
 bool needs_staging_in_place(const Layout& layout) {
-  if (layout.dense || layout.type.kind == WHITECAP_C2C) return false;
-  return layout.axes.back().input_stride != 1 || layout.axes.back().output_stride != 1;
+  return layout.type.kind != WHITECAP_C2C && (layout.input.stride != 1 || layout.output.stride != 1);
 }
 
 StagedTransform::StagedTransform(const Context& context, const Layout& layout)
     : spectrum_(context, spectrum_bytes(layout)) {
-  const auto [kind, precision] = layout.type;
-  const bool forward = kind == WHITECAP_R2C;
-  Problem transform{kind, precision, layout.axes, {layout.batch}};
-  // A batch of transforms of length 1.
-  Problem copy{WHITECAP_C2C, precision, {{1, 1, 1}}};
-  std::int64_t dense = 1;
-  const auto stage = [&](whitecap_axis& axis, std::int64_t length) {
-    const std::int64_t given = std::exchange(forward ? axis.output_stride : axis.input_stride, dense);
-    copy.batch_axes.push_back({length, forward ? dense : given, forward ? given : dense});
-    dense *= length;
-  };
-  for (std::size_t axis = layout.axes.size(); axis-- > 0;) stage(transform.axes[axis], spectrum_length(layout, axis));
-  stage(transform.batch_axes[0], layout.batch.length);
-  steps_ = {{context, forward ? transform : copy}, {context, forward ? copy : transform}};
+  const bool forward = layout.type.kind == WHITECAP_R2C;
+  std::vector<std::int64_t> spectrum_strides = strides_of(forward ? layout.output : layout.input);
+  spectrum_strides.push_back(1);
+  Problem copy{WHITECAP_C2C, layout.type.precision};
+  if (forward) {
+    copy.set_shape(copy_shape(layout), {-1}, {}, spectrum_strides);
+    steps_ = {{context, problem_of(layout, strides_of(layout.input), {})}, {context, copy}};
+  } else {
+    copy.set_shape(copy_shape(layout), {-1}, spectrum_strides, {});
+    steps_ = {{context, copy}, {context, problem_of(layout, {}, strides_of(layout.output))}};
+  }
 }
 
 void StagedTransform::execute(void* data, const whitecap_execution& settings) const {
