@@ -68,7 +68,9 @@ Plan::~Plan() {
   if (held > most_idle_bytes) whitecap_context_trim(context_->get());
 }
 
-void Plan::require_made() const { require(transform_.has_value(), invalid_plan, "no MakePlan call has made this plan"); }
+void Plan::require_made() const {
+  require(transform_.has_value(), invalid_plan, "no MakePlan call has made this plan");
+}
 
 void Plan::make(const Arguments& arguments, std::size_t* work_size) {
   require(!transform_ || !is_nvidia(), invalid_plan, "this plan has been made already");
