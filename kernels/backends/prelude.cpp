@@ -17,8 +17,12 @@ constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; 
 union Word { float number; unsigned bits; };
 __device__ inline float widen(bf16 x) { Word w; w.bits = (unsigned)x.bits << 16; return w.number; }
 __device__ inline bf16 to_bf16(float x) {
+#if __CUDA_ARCH__ >= 800
+  bf16 y; asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(y.bits) : "f"(x)); return y;
+#else
   Word w; w.number = x;
   return {(unsigned short)(x != x ? 0x7fff : (w.bits + 0x7fff + (w.bits >> 16 & 1)) >> 16)};
+#endif
 }
 )";
 
