@@ -54,7 +54,7 @@ struct Heading {
   bool separated = false;  ///< By more than blanks.
 };
 
-Heading heading_of(const std::string& line) {
+Heading heading_of(const std::string& line, const Cells& row) {
   std::string text = plain(line);
   if (const std::size_t label = text.find("columns:"); label != std::string::npos) text.erase(0, label + 8);
   Heading heading;
@@ -64,7 +64,8 @@ Heading heading_of(const std::string& line) {
   }
   if (names.size() < 2) {
     names = split(text, '\t');
-    std::erase(names, "");
+    const bool above_its_cells = names.size() == row.size() && (!names[0].empty() || row[0].empty());
+    if (!above_its_cells) std::erase(names, "");
   }
   heading.separated = names.size() > 1;
   if (!heading.separated) {
@@ -96,43 +97,67 @@ bool counts_rows(const std::vector<double>& numbers) {
          std::ranges::adjacent_find(numbers, [](double a, double b) { return b != a + 1; }) == numbers.end();
 }
 
-Columns find_columns(const TextTable& table) {
-  // A spreadsheet may leave columns empty on either side.
-  std::size_t first = SIZE_MAX;
-  std::size_t end = 0;
+/// A spreadsheet may leave columns empty, on either side or between the others.
+std::vector<std::size_t> filled_columns(const TextTable& table) {
+  std::set<std::size_t> filled;
   for (const Line& row : table.rows) {
     for (std::size_t column = 0; column < row.cells.size(); ++column) {
-      if (row.cells[column].empty()) continue;
-      first = std::min(first, column);
-      end = std::max(end, column + 1);
+      if (!row.cells[column].empty()) filled.insert(column);
     }
   }
-  const std::size_t width = end - first;
-  const bool second_could_be_k = ascends(numbers_in(table, first + 1));
+  return {filled.begin(), filled.end()};
+}
+
+/// The heading's roles from the first filled column on. It may name all columns, or only the filled ones.
+std::string roles_by_column(const Heading& heading, const std::vector<std::size_t>& filled) {
+  const std::size_t width = filled.back() + 1 - filled[0];
+  if (heading.separated && heading.roles.size() > filled.back()) return heading.roles.substr(filled[0], width);
+  if (heading.roles.size() != filled.size()) return heading.roles;
+  std::string roles(width, '?');
+  for (std::size_t name = 0; name < filled.size(); ++name) roles[filled[name] - filled[0]] = heading.roles[name];
+  return roles;
+}
+
+Columns find_columns(const TextTable& table) {
+  const std::vector<std::size_t> filled = filled_columns(table);
+  const std::size_t first = filled[0];
+  if (filled.size() == 1) return {first, first + 1};
+  const std::size_t second = filled[1];
+  const bool has_more = filled.size() > 2;
+  const bool second_could_be_k = ascends(numbers_in(table, second));
 
   for (auto line = table.preamble.rbegin(); line != table.preamble.rend(); ++line) {
-    auto [roles, separated] = heading_of(line->text);
-    if (separated && roles.size() >= end) roles = roles.substr(first, width);
+    const Heading heading = heading_of(line->text, table.rows[0].cells);
+    const std::string roles = roles_by_column(heading, filled);
     const std::size_t k = roles.find('k');
     const std::size_t power = roles.find('P');
     const bool has_k = k != std::string::npos;
     const bool has_power = power != std::string::npos;
-    const bool fits = roles.size() == width;
-    if (fits && roles.starts_with("ll")) table.refuse(*line, "the table must hold k and P, not their logarithms");
+    const bool fits = first + roles.size() == filled.back() + 1;
+    if (fits && roles[0] == 'l' && roles[second - first] == 'l') {
+      table.refuse(*line, "the table must hold k and P, not their logarithms");
+    }
     if (fits && has_k && has_power && k == roles.rfind('k')) return {first + k, first + power};
-    if (has_k && k == 0 && (fits ? width == 2 : power == 1)) break;
+    if (k == 0 && (fits ? !has_more : power == 1)) break;
 
-    const bool other_order = has_k ? power < k || (fits && k == 1) : separated && fits && power == 0;
-    if ((other_order && second_could_be_k) || (fits && has_k && width > 2)) {
+    const bool other_order =
+        has_k ? power < k || (fits && first + k == second) : heading.separated && fits && power == 0;
+    if ((other_order && second_could_be_k) || (fits && has_k && has_more)) {
       table.refuse(*line, "'" + line->text + "' does not tell which columns to read" + ask);
     }
   }
-  if (width > 2 && second_could_be_k && counts_rows(numbers_in(table, first))) {
-    const auto from = [&](std::size_t k) { return "--columns " + std::to_string(k) + "," + std::to_string(k + 1); };
-    table.refuse(table.rows[0], "the first column may be k or the row's number. Give " + from(first + 1) +
-                                    " if it is k, and " + from(first + 2) + " if not");
+  if (has_more && second != first + 1) {
+    table.refuse(table.rows[0], "column " + std::to_string(first + 2) + " is empty, so P may be missing or in column " +
+                                    std::to_string(second + 1) + ask);
   }
-  return {first, first + 1};
+  if (has_more && second_could_be_k && counts_rows(numbers_in(table, first))) {
+    const auto from = [&](std::size_t k) {
+      return "--columns " + std::to_string(filled[k] + 1) + "," + std::to_string(filled[k + 1] + 1);
+    };
+    table.refuse(table.rows[0], "the first column may be k or the row's number. Give " + from(0) + " if it is k, and " +
+                                    from(1) + " if not");
+  }
+  return {first, second};
 }
 
 /// "25,000" is 25 only in a table that has decimal commas throughout.

@@ -93,30 +93,16 @@ std::size_t value_count(const Cells& cells) {
   return cells.rend() - std::find_if(cells.rbegin(), cells.rend(), is_number);
 }
 
-/// Two tabs in a row may only align values. They hold an empty cell if all rows have as many tabs, and a column that is
-/// empty in one of them has a value in another, or a heading.
-bool tabs_hold_empty_cells(const std::vector<std::string>& lines) {
+/// Tabs part cells, which may be empty, if every row has as many. Otherwise they only align the values, as blanks do.
+bool tabs_part_cells(const std::vector<std::string>& lines) {
   std::vector<Cells> rows;
-  std::vector<Cells> headings;
   for (const std::string& line : lines) {
     const std::string text = without_comment(line);
-    if (const Cells cells = cells_of(text); rows.empty() && may_be_title(cells)) {
-      headings.push_back(split(line, '\t'));
-    } else if (!is_blank(cells)) {
-      rows.push_back(split(text, '\t'));
-    }
+    const Cells cells = cells_of(text);
+    if (rows.empty() ? !may_be_title(cells) : !is_blank(cells)) rows.push_back(split(text, '\t'));
   }
-  if (rows.empty()) return false;
-  const auto differs = [width = rows[0].size()](const Cells& cells) { return cells.size() != width; };
-  if (std::ranges::any_of(rows, differs)) return false;
-  std::erase_if(headings, differs);
-  for (std::size_t column = 0; column < rows[0].size(); ++column) {
-    const auto empty = [&](const Cells& cells) { return cells[column].empty(); };
-    const auto named = [&](const Cells& cells) { return !empty(cells) && cells[column] != "#"; };
-    if (std::ranges::any_of(rows, empty) && (!std::ranges::all_of(rows, empty) || std::ranges::any_of(headings, named)))
-      return true;
-  }
-  return false;
+  return std::ranges::all_of(rows, [&](const Cells& cells) { return cells.size() == rows[0].size(); }) &&
+         std::ranges::any_of(rows, [](const Cells& cells) { return std::ranges::count_if(cells, is_number) > 1; });
 }
 
 }  // namespace
@@ -156,7 +142,7 @@ TextTable read_text_table(const std::string& path) {
   TextTable table{path};
   std::size_t number = 0;
   const std::vector<std::string> lines = read_lines(path);
-  const bool by_tabs = tabs_hold_empty_cells(lines);
+  const bool by_tabs = tabs_part_cells(lines);
   for (const std::string& text : lines) {
     const std::string data = without_comment(text);
     const TextTable::Line line{++number, text, by_tabs ? split(data, '\t') : cells_of(data)};

@@ -66,6 +66,11 @@ def test_a_seed_keeps_its_large_scales_across_resolutions_and_precisions(program
         b"k\tnote\tP\terr\n20\t\t1\t3\n40\t\t2.5\t3\n",
         b"k\tmodes\tP\terr\n20\t\t1\t3\n40\t18\t2.5\t\n",
         b"k\t\tP\n20\t\t1\n40\t\t2.5\n",
+        b"20\t\t1\n40\t\t2.5\n",
+        b"20\t1\t\t3\n40\t2.5\t\t3\n",
+        b"# P k err\n1\t\t20\t\t3\n2.5\t\t40\t\t3\n",
+        b"k\t\tP\n20\t7\t1\n40\t8\t2.5\n",
+        b"\t20 1\n\t40 2.5\n",
         b"#\tk\tP\n\t20\t1\n\t40\t2.5\n",
         b"20\t\t1\n40.00000\t2.5\n",
         b",k,P\n0,20,1\n1,40,2.5\n",
@@ -85,9 +90,10 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_like_a_clean_one(program, saved
     assert np.array_equal(power > 1e-9, (k >= 20) & (k <= 40))
 
 
-def test_columns_overrule_the_heading(program):
+@pytest.mark.parametrize("wide", ["k P x\n1 7 20\n2.5 8 40\n", "1\t\t20\t50\n2.5\t\t40\t60\n"])
+def test_columns_overrule_the_heading_and_count_empty_cells(program, wide):
     Path("clean").write_text("20 1\n40 2.5\n")
-    Path("wide").write_text("k P x\n1 7 20\n2.5 8 40\n")
+    Path("wide").write_text(wide)
     program("field", "clean.npy", "--shape", "32x32", "--power", "clean")
     program("field", "--columns", "3,1", "wide.npy", "--shape", "32x32", "--power", "wide")
     assert Path("clean.npy").read_bytes() == Path("wide.npy").read_bytes()
@@ -151,7 +157,9 @@ def test_any_field_has_a_picture(program, options):
         ("--power table", b"10,2\n20,25,000\n", "table, line 2: '20,25,000' has 3 values, but line 1 has 2"),
         ("--power table", b"10.5\t25,000\n20\t3\n", "table, line 1: '25,000' may have a decimal mark or a thousands"),
         ("--power table", b"10,5;25.000\n20;3\n", "table, line 1: '25.000' may have a decimal mark or a thousands"),
-        ("--power table", b"10,,6,4\n20,,7,5\n", "table, line 1: '' is not a number"),
+        ("--power table", b"10,,6,4\n20,,7,5\n", "line 1: column 2 is empty, so P may be missing or in column 3"),
+        ("--power table", b"10\t\t6\t4\n20\t\t7\t5\n", "line 1: column 2 is empty"),
+        ("--power table", b"k\tP\terr\n10\t\t6\n20\t\t7\n", "table, line 2: '' is not a number"),
         ("--power table", b"1O 2\n20 3\n30 4\n", "table, line 1: '1O 2' is not a row of numbers"),
         ("--power table", b"k,P\nn/a,2\n20,3\n30,4\n", "table, line 2: 'n/a,2' is not a row of numbers"),
         ("--power table", b"10\n20\n", "table, line 1: '10' has no column 2"),
