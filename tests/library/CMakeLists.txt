@@ -13,6 +13,16 @@ add_custom_command(OUTPUT de_DE.UTF-8/LC_NUMERIC COMMAND localedef -i de_DE -f U
 add_custom_target(german_locale DEPENDS de_DE.UTF-8/LC_NUMERIC)
 add_dependencies(library_test german_locale)
 
+# Stand-ins for NVTX and ROCTX. Once the test has loaded one, the library finds it by its soname.
+function(add_stand_in_profiler name soname)
+  add_library(${name} MODULE stand_in/profiler.cpp)
+  set_target_properties(${name} PROPERTIES CXX_VISIBILITY_PRESET default)
+  target_link_options(${name} PRIVATE LINKER:-soname,${soname})
+  add_dependencies(library_test ${name})
+endfunction()
+add_stand_in_profiler(stand_in_roctx libroctx64.so.4)
+add_stand_in_profiler(stand_in_nvtx libnvtx3interop.so.1)
+
 whitecap_add_entry(library_test.gpu COMMAND library_test --gtest_filter=${needs_gpu})
 whitecap_add_entry(library_test.full_device COMMAND library_test --gtest_filter=FullDevice.*)
 set_tests_properties(library_test.full_device PROPERTIES RUN_SERIAL ON)
@@ -68,4 +78,4 @@ set_property(TEST stand_in.rocm7 stand_in.release_5 stand_in.release_6 stand_in.
              APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
 add_stand_in_test(accuracy 6 device_accuracy_test --gtest_filter=KernelForms.OneOfEach*)
 add_stand_in_test(fusion 6 fusion_test --gtest_filter=Hooks.*Spectrogram*:Hooks.*Mistake*:Field.*Format*:Field.*Pairs*)
-add_dependencies(library_test stand_in_rocm5 stand_in_rocm6 stand_in_chipstar stand_in_nvtx stand_in_roctx)
+add_dependencies(library_test stand_in_rocm5 stand_in_rocm6 stand_in_chipstar)

@@ -159,8 +159,10 @@ TEST_F(FreshProcess, NothingIsPrintedWithoutTheLog) {
 }
 
 [[noreturn]] void exit_after_a_profiled_job() {
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "stand_in";
-  for (const char* name : {"libstand_in_nvtx.so", "libstand_in_roctx.so"}) dlopen((folder / name).c_str(), RTLD_NOW);
+  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const char* name : {"libstand_in_nvtx.so", "libstand_in_roctx.so"}) {
+    if (dlopen((folder / name).c_str(), RTLD_NOW) == nullptr) throw std::runtime_error(dlerror());
+  }
   exit_after_a_job("");
 }
 

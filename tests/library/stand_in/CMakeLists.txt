@@ -18,11 +18,3 @@ foreach(release rocm5 rocm6 chipstar)
   target_link_libraries(stand_in_${release} PRIVATE stand_in_objects)
   target_link_options(stand_in_${release} PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/${release}.map)
 endforeach()
-
-# Once one of these is loaded, the library finds it by its soname.
-function(add_stand_in_profiler name soname)
-  add_library(${name} MODULE profiler.cpp)
-  target_link_options(${name} PRIVATE LINKER:-soname,${soname})
-endfunction()
-add_stand_in_profiler(stand_in_roctx libroctx64.so.4)
-add_stand_in_profiler(stand_in_nvtx libnvtx3interop.so.1)
