@@ -1,6 +1,7 @@
 """What is particular to each array package: streams, graphs and memory pools."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -47,7 +48,8 @@ def busy_stream(package):
     stream.synchronize()
 
 
-def test_work_joins_the_current_stream_without_waiting(streamed):
+def work_on_a_busy_stream(streamed):
+    """Checks the values, and says whether the calls returned while the stream was still busy."""
     x = noise((3, 100000), "float32")
     source = streamed.put(x)
 
@@ -57,12 +59,28 @@ def test_work_joins_the_current_stream_without_waiting(streamed):
         target += source
         return whitecap.fft.rfft(target) * 2
 
-    work(streamed.put(x))  # Compiles and loads everything.
+    work(streamed.put(x))
     target = streamed.put(np.zeros_like(x))
     with busy_stream(streamed) as busy:
         y = work(target)
-        assert busy()
+        returned_early = busy()
     assert_close(streamed.get(y), 2 * scipy.fft.rfft(x + Generator(1).normal(size=x.shape, dtype="float32")))
+    return returned_early
+
+
+def test_work_joins_the_current_stream(streamed):
+    work_on_a_busy_stream(streamed)
+
+
+def queue_behind_a_busy_stream():
+    from conftest import Package
+
+    assert work_on_a_busy_stream(Package(os.environ["PACKAGE"]))
+
+
+def test_compiled_work_does_not_wait_for_its_stream(streamed):
+    """Until their kernels are loaded, a call may wait: a fill is then made on the host."""
+    in_new_process(queue_behind_a_busy_stream, env={**os.environ, "PACKAGE": streamed.name, "WHITECAP_COMPILE": "wait"})
 
 
 def capture_and_replay():
