@@ -8,8 +8,6 @@
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
 #include "library/pipeline/pipeline_plan.hpp"
-#include "plan/cpu/pipeline.hpp"
-#include "plan/cpu/transform.hpp"
 #include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
@@ -59,6 +57,15 @@ std::string explain(const plan::Schedule& schedule, const kernels::Target& targe
   return text + plan::describe(schedule);
 }
 
+/// A back end's own plan has no programs to list, so the flags then show those that its interpreter would run.
+std::string explain(const Transform* own, const std::function<plan::Schedule()>& schedule,
+                    const kernels::Target& target, unsigned flags) {
+  if (own == nullptr) return explain(schedule(), target, flags);
+  if (flags == 0) return own->describe();
+  return "The CPU runs vector code of its own. This is its reference interpreter's plan.\n" +
+         explain(schedule(), target, flags);
+}
+
 }  // namespace
 }  // namespace whitecap::library
 
@@ -71,11 +78,9 @@ whitecap_status whitecap_explain(const whitecap_problem* problem, whitecap_place
     const whitecap::plan::Problem valid = problem_of(problem);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const bool in_place = is_in_place(placement);
-    const bool on_cpu = chosen == whitecap::kernels::find_target("cpu");
-    const std::string note =
-        on_cpu ? "The CPU runs vector code of its own. This is its reference interpreter's plan.\n" : "";
-    result = export_text(on_cpu && flags == 0 ? whitecap::plan::cpu::Transform(valid, {.in_place = in_place}).describe()
-                                              : note + explain(schedule_on(target, valid, in_place), chosen, flags));
+    const auto own = own_plan(chosen, valid, {.in_place = in_place}, "");
+    const auto schedule = [&] { return schedule_on(target, valid, in_place); };
+    result = export_text(explain(own.get(), schedule, chosen, flags));
   });
 }
 
@@ -86,9 +91,7 @@ whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, con
     const auto graph = graph_of(pipeline);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const auto all = strides_of(*graph, strides);
-    const bool on_vectors = chosen == whitecap::kernels::find_target("cpu") && flags == 0;
-    result =
-        export_text(on_vectors ? whitecap::plan::cpu::Pipeline(*graph, all).describe()
-                               : explain(whitecap::plan::fusion::make_schedule(*graph, all, chosen), chosen, flags));
+    const auto schedule = [&] { return whitecap::plan::fusion::make_schedule(*graph, all, chosen); };
+    result = export_text(explain(own_plan(chosen, *graph, all).get(), schedule, chosen, flags));
   });
 }

@@ -6,10 +6,12 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "kernels/backends/printer.hpp"
 #include "kernels/fft/table_set.hpp"
 #include "library/runtime/submission.hpp"
+#include "plan/pipeline/graph.hpp"
 #include "plan/search/schedule.hpp"
 
 namespace whitecap::library {
@@ -66,6 +68,21 @@ class Transform {
                    const kernels::HookArguments& hooks) const = 0;
 };
 
+/// A whole pipeline, likewise.
+class PipelineTransform : public Transform {
+ public:
+  /// The inputs that it reads and the outputs that it writes.
+  [[nodiscard]] virtual std::vector<plan::Place> arrays() const = 0;
+  [[nodiscard]] virtual bool takes_scalars() const = 0;
+};
+
+/// A back end's own plan, which needs no device. Null leaves the work to make_schedule, whose passes then come to
+/// Backend::prepare as programs.
+std::shared_ptr<const Transform> own_plan(const kernels::Target& target, const plan::Problem& problem,
+                                          const plan::Request& request, const std::string& name);
+std::shared_ptr<const PipelineTransform> own_plan(const kernels::Target& target, const plan::pipeline::Graph& graph,
+                                                  const std::vector<plan::pipeline::Shape>& strides);
+
 /// Hooks as functions of this process.
 struct NativeHooks {
   std::array<kernels::NativeHook, 2> functions{};
@@ -80,13 +97,6 @@ class Backend : public ContextPart {
   /// `hooks` defines those that the program calls.
   virtual std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) = 0;
 
-  /// For a back end with a planner of its own. Null leaves the problem to plan::make_schedule, whose passes then come
-  /// to the other `prepare` as programs.
-  virtual std::shared_ptr<const Transform> prepare(const plan::Problem& /*problem*/, const plan::Request& /*request*/,
-                                                   const std::string& /*name*/) {
-    return nullptr;
-  }
-
   /// What must be in HookArguments::native for these hooks. Nothing, where hooks are compiled into their kernels.
   /// Throws WHITECAP_COMPILE_ERROR with the compiler's log.
   virtual NativeHooks link(const kernels::HookSources& /*hooks*/, kernels::Scalar /*precision*/) { return {}; }
@@ -100,8 +110,5 @@ class Backend : public ContextPart {
 
 /// It lives as long as the context.
 Backend& backend_of(Context& context);
-
-std::unique_ptr<Backend> make_cpu_backend(Context& context);
-std::unique_ptr<Backend> make_gpu_backend(Context& context);
 
 }  // namespace whitecap::library

@@ -1,10 +1,12 @@
 // The CPU's back end: it runs transforms on vector codelets, interprets other programs, and compiles hooks with the
 // system's compiler.
+#include "library/backends/cpu_backend.hpp"
+
 #include "kernels/backends/interpreter.hpp"
-#include "library/backends/backend.hpp"
 #include "library/backends/fills.hpp"
 #include "library/compile/system_compiler.hpp"
 #include "library/support/log.hpp"
+#include "plan/cpu/pipeline.hpp"
 #include "plan/cpu/scratch.hpp"
 #include "plan/cpu/transform.hpp"
 
@@ -68,6 +70,28 @@ class VectorTransform final : public Transform {
   std::string name_;
 };
 
+class VectorPipeline final : public PipelineTransform {
+ public:
+  VectorPipeline(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides)
+      : pipeline_(graph, strides) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return pipeline_.prepare(); }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return pipeline_.workspace_bytes(); }
+  [[nodiscard]] int passes() const override { return pipeline_.passes(); }
+  [[nodiscard]] std::string describe() const override { return pipeline_.describe(); }
+  [[nodiscard]] std::vector<plan::Place> arrays() const override { return pipeline_.arrays(); }
+  [[nodiscard]] bool takes_scalars() const override { return pipeline_.takes_scalars(); }
+  void prepare() const override { pipeline_.prepare(); }
+
+  void run(Submission& /*submission*/, const plan::Operands& operands,
+           const kernels::HookArguments& /*hooks*/) const override {
+    pipeline_.run(operands);
+  }
+
+ private:
+  plan::cpu::Pipeline pipeline_;
+};
+
 std::string native_entry(const std::string& name) {
   return "extern \"C\" void native_" + name +
          "(real* element, const wide* index, const void* data, const void* constants) { " + name +
@@ -84,13 +108,6 @@ class CpuBackend final : public Backend {
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& /*hooks*/) override {
     return std::make_shared<InterpretedProgram>(context_,
                                                 kernels::Kernel{std::move(draft.program), filled(draft.tables)});
-  }
-
-  /// A context that plans for another target interprets that target's kernels.
-  std::shared_ptr<const Transform> prepare(const plan::Problem& problem, const plan::Request& request,
-                                           const std::string& name) override {
-    if (!plan::cpu::takes(problem) || context_.target() != context_.driver().description().target) return nullptr;
-    return std::make_shared<VectorTransform>(problem, request, name);
   }
 
   void trim() override { plan::cpu::Scratch::trim(); }
@@ -120,5 +137,15 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 std::unique_ptr<Backend> make_cpu_backend(Context& context) { return std::make_unique<CpuBackend>(context); }
+
+std::shared_ptr<const Transform> plan_on_vectors(const plan::Problem& problem, const plan::Request& request,
+                                                 const std::string& name) {
+  return plan::cpu::takes(problem) ? std::make_shared<VectorTransform>(problem, request, name) : nullptr;
+}
+
+std::shared_ptr<const PipelineTransform> plan_on_vectors(const plan::pipeline::Graph& graph,
+                                                         const std::vector<plan::pipeline::Shape>& strides) {
+  return std::make_shared<VectorPipeline>(graph, strides);
+}
 
 }  // namespace whitecap::library

@@ -17,4 +17,6 @@ KernelSource source_of(const kernels::Program& program, const kernels::Target& t
 /// Every kernel that preparing a program may compile: also the one for misaligned pointers, and that of its tables.
 std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target);
 
+std::unique_ptr<Backend> make_gpu_backend(Context& context);
+
 }  // namespace whitecap::library

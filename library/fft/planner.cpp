@@ -15,11 +15,12 @@ constexpr std::size_t max_bytes = 64 << 20;
 
 Planner::Planner(Context& context)
     : context_(context),
-      backend_(backend_of(context)),
       wisdom_(context.driver().description().name, context.target()),
       schedules_(max_entries, max_bytes),
       variants_(max_entries, max_bytes),
-      backends_own_(max_entries, max_bytes) {}
+      backends_own_(max_entries, max_bytes) {
+  backend_of(context);  // Made first, it outlives the transforms here and is trimmed after them.
+}
 
 std::shared_ptr<const plan::Schedule> Planner::models_schedule(const plan::Problem& problem,
                                                                const plan::Request& request) {
@@ -41,7 +42,7 @@ std::shared_ptr<const plan::Schedule> Planner::schedule(const plan::Problem& pro
 
 std::shared_ptr<const Transform> Planner::backends_own(const plan::Problem& problem, const plan::Request& request) {
   return backends_own_.get({problem, request}, [&] {
-    std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
+    std::shared_ptr<const Transform> own = own_plan(context_.target(), problem, request, name_of(problem));
     if (own) own->fill_tables();
     return own;
   });
@@ -69,14 +70,14 @@ std::shared_ptr<const Variant> Planner::variant(const Key& key) {
 }
 
 whitecap_facts Planner::facts(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned) {
-  const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
+  const std::shared_ptr<const Transform> own = own_plan(context_.target(), problem, request, name_of(problem));
   if (own) return {own->passes(), static_cast<std::size_t>(own->workspace_bytes()), 1};
   const auto planned = schedule(problem, request, tuned);
   return {static_cast<int>(planned->passes.size()), static_cast<std::size_t>(planned->workspace_bytes), 1};
 }
 
 std::string Planner::describe(const plan::Problem& problem, const plan::Request& request, const plan::Choices& tuned) {
-  const std::shared_ptr<const Transform> own = backend_.prepare(problem, request, name_of(problem));
+  const std::shared_ptr<const Transform> own = own_plan(context_.target(), problem, request, name_of(problem));
   return own ? own->describe() : plan::describe(*schedule(problem, request, tuned));
 }
 

@@ -45,7 +45,6 @@ class Planner final : public ContextPart {
   std::shared_ptr<const Transform> backends_own(const plan::Problem& problem, const plan::Request& request);
 
   Context& context_;
-  Backend& backend_;
   WisdomStore wisdom_;
   Memo<Key, plan::Schedule> schedules_;  ///< Those that took a search.
   Memo<Key, Variant> variants_;

@@ -1,10 +1,13 @@
 #include "library/pipeline/pipeline_plan.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "kernels/support/numbers.hpp"
 #include "kernels/support/workers.hpp"
 #include "library/fft/operands.hpp"
+#include "library/fft/variant.hpp"
 #include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
@@ -34,6 +37,53 @@ struct Bytes {
   [[nodiscard]] bool overlaps(const Bytes& other) const { return begin < other.end && other.begin < end; }
 };
 
+/// The passes of the fusing planner. Their programs are made at the first use.
+class ScheduledPipeline final : public PipelineTransform {
+ public:
+  ScheduledPipeline(Context& context, const Graph& graph, const std::vector<Shape>& strides)
+      : context_(context), schedule_(plan::fusion::make_schedule(graph, strides, context.target())) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return variant().bytes(); }
+  [[nodiscard]] std::int64_t workspace_bytes() const override { return schedule_.workspace_bytes; }
+  [[nodiscard]] int passes() const override { return static_cast<int>(schedule_.passes.size()); }
+  [[nodiscard]] std::string describe() const override { return plan::describe(schedule_); }
+
+  [[nodiscard]] std::vector<plan::Place> arrays() const override {
+    std::vector<plan::Place> places;
+    for (const plan::ScheduledPass& pass : schedule_.passes) {
+      for (const plan::Operand& operand : pass.arrays) {
+        if (operand.place.array != plan::Array::workspace) places.push_back(operand.place);
+      }
+    }
+    return places;
+  }
+
+  [[nodiscard]] bool takes_scalars() const override {
+    return std::ranges::any_of(schedule_.passes, [](const plan::ScheduledPass& pass) { return !pass.scalars.empty(); });
+  }
+
+  void prepare() const override { variant().prepare(); }
+
+  void run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const override {
+    variant().run(submission, operands, hooks);
+  }
+
+ private:
+  const Variant& variant() const {
+    if (ready_) return *variant_;
+    const std::lock_guard lock(mutex_);
+    if (!variant_) variant_.emplace(context_, schedule_, "pipeline");
+    ready_ = true;
+    return *variant_;
+  }
+
+  Context& context_;
+  plan::Schedule schedule_;
+  mutable std::mutex mutex_;
+  mutable std::atomic<bool> ready_ = false;  ///< Once it is, `variant_` never changes.
+  mutable std::optional<Variant> variant_;
+};
+
 }  // namespace
 
 std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* given) {
@@ -50,11 +100,8 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
 }
 
 void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& strides) {
-  if (context_->target() == kernels::find_target("cpu")) {
-    on_vectors_.emplace(graph, strides);
-  } else {
-    schedule_ = plan::fusion::make_schedule(graph, strides, context_->target());
-  }
+  passes_ = own_plan(context_->target(), graph, strides);
+  if (!passes_) passes_ = std::make_shared<ScheduledPipeline>(*context_, graph, strides);
 }
 
 std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph,
@@ -80,6 +127,7 @@ std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& g
 PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& strides,
                            const PipelineOptions& options)
     : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
+  backend_of(*context_);  // Trimming the context must reach the scratch memory that executions leave.
   plan_for(graph, strides);
   const std::int64_t limit = context_->workspace().limit();
   std::optional<BatchAxis> batch;
@@ -91,18 +139,9 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
                             " bytes of workspace, and the limit is " + std::to_string(limit));
   }
   std::vector<bool> reached(strides.size());
-  const auto reach = [&](const plan::Place& place) {
-    if (place.array != plan::Array::workspace)
-      reached[place.number + (place.array == plan::Array::output ? graph.inputs.size() : 0)] = true;
-  };
-  for (const plan::ScheduledPass& pass : schedule_.passes) {
-    takes_scalars_ = takes_scalars_ || !pass.scalars.empty();
-    for (const plan::Operand& operand : pass.arrays) reach(operand.place);
-  }
-  if (on_vectors_) {
-    takes_scalars_ = on_vectors_->takes_scalars();
-    std::ranges::for_each(on_vectors_->arrays(), reach);
-  }
+  for (const plan::Place& place : passes_->arrays())
+    reached[place.number + (place.array == plan::Array::output ? inputs_ : 0)] = true;
+  takes_scalars_ = passes_->takes_scalars();
   for (std::size_t k = 0; k < strides.size(); ++k) {
     const bool output = k >= graph.inputs.size();
     if (!reached[k]) continue;
@@ -117,29 +156,17 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
 }
 
 std::string PipelinePlan::describe() const {
-  std::string text = on_vectors_ ? on_vectors_->describe() : plan::describe(schedule_);
+  std::string text = passes_->describe();
   return text.insert(text.rfind('\n', text.size() - 2) + 1, plan::describe(loop_));
 }
 
-const std::shared_ptr<const Transform>& PipelinePlan::variant() const {
-  if (ready_) return variant_;
-  const std::lock_guard lock(mutex_);
-  if (!ready_) {
-    variant_ = std::make_shared<Variant>(*context_, schedule_, "pipeline");
-    ready_ = true;
-  }
-  return variant_;
-}
-
 whitecap_facts PipelinePlan::facts() const {
-  const int passes = on_vectors_ ? on_vectors_->passes() : static_cast<int>(schedule_.passes.size());
-  return {passes, static_cast<std::size_t>(workspace_bytes()), 1};
+  return {passes_->passes(), static_cast<std::size_t>(workspace_bytes()), 1};
 }
 
 void PipelinePlan::prepare() const {
-  if (on_vectors_) return void(on_vectors_->prepare());
   const DeviceScope scope(context_->driver());
-  variant()->prepare();
+  passes_->prepare();
 }
 
 void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const {
@@ -173,7 +200,8 @@ void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
       .inputs = execution.inputs,
       .outputs = execution.outputs,
       .scalars = execution.scalars};
-  if (loop_.entries == 1) return run(submission, operands);
+  submission.keep(passes_);
+  if (loop_.entries == 1) return passes_->run(submission, operands, {});
 
   std::vector<void*> pointers(inputs_ + outputs_);
   plan::Operands piece = operands;
@@ -187,15 +215,8 @@ void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
           array.output ? operands.outputs[array.number] : const_cast<void*>(operands.inputs[array.number]);
       pointers[array.number + (array.output ? inputs_ : 0)] = static_cast<std::byte*>(start) + first * array.step;
     }
-    run(submission, piece);
+    passes_->run(submission, piece, {});
   }
-}
-
-void PipelinePlan::run(Submission& submission, const plan::Operands& operands) const {
-  if (on_vectors_) return on_vectors_->run(operands);
-  const std::shared_ptr<const Transform>& prepared = variant();
-  submission.keep(prepared);
-  prepared->run(submission, operands, {});
 }
 
 }  // namespace whitecap::library

@@ -1,12 +1,9 @@
 // A pipeline on one context: its passes, and the checks of an execution's arrays.
 #pragma once
 
-#include <atomic>
-#include <mutex>
 #include <optional>
 
-#include "library/fft/variant.hpp"
-#include "plan/cpu/pipeline.hpp"
+#include "library/backends/backend.hpp"
 #include "plan/pipeline/batch.hpp"
 #include "whitecap/pipeline.h"
 
@@ -28,9 +25,7 @@ class PipelinePlan {
   PipelinePlan(std::shared_ptr<Context> context, const plan::pipeline::Graph& graph, const std::int64_t* const* strides)
       : PipelinePlan(std::move(context), graph, strides_of(graph, strides), {}) {}
 
-  [[nodiscard]] std::int64_t workspace_bytes() const {
-    return on_vectors_ ? on_vectors_->workspace_bytes() : schedule_.workspace_bytes;
-  }
+  [[nodiscard]] std::int64_t workspace_bytes() const { return passes_->workspace_bytes(); }
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] whitecap_facts facts() const;
   void prepare() const;
@@ -51,21 +46,15 @@ class PipelinePlan {
   /// Plans a few entries of a batch at a time, if that needs no more workspace than the limit. Returns the batch.
   std::optional<plan::pipeline::BatchAxis> cut_to(std::int64_t limit, const plan::pipeline::Graph& graph,
                                                   const std::vector<plan::pipeline::Shape>& strides);
-  const std::shared_ptr<const Transform>& variant() const;
-  void run(Submission& submission, const plan::Operands& operands) const;
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
 
   std::shared_ptr<Context> context_;
-  std::optional<plan::cpu::Pipeline> on_vectors_;  ///< The CPU's way.
-  plan::Schedule schedule_;                        ///< A GPU's.
+  std::shared_ptr<const PipelineTransform> passes_;
   plan::Loop loop_;
   std::size_t inputs_;
   std::size_t outputs_;
   std::vector<Array> arrays_;
   bool takes_scalars_ = false;
-  mutable std::mutex mutex_;
-  mutable std::atomic<bool> ready_ = false;  ///< Once it is, `variant_` never changes.
-  mutable std::shared_ptr<const Transform> variant_;
 };
 
 }  // namespace whitecap::library

@@ -191,7 +191,7 @@ Tuning measure(Context& context, const plan::Problem& problem, const plan::Reque
 Tuning tune(Context& context, const plan::Problem& problem, bool in_place, const Progress& progress) {
   if (!plan::is_tunable(problem)) return {};
   const plan::Request request = request_of(context, in_place);
-  if (backend_of(context).prepare(problem, request, name_of(problem)))
+  if (own_plan(context.target(), problem, request, name_of(problem)))
     return {};  // Its own plans have no passes to choose.
   planner_of(context).schedule(problem, request,
                                {});  // Refuses an impossible placement or limit before anything is allocated.

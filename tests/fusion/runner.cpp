@@ -7,6 +7,8 @@
 #include "kernels/fft/generator.hpp"
 #include "kernels/ir/alignment.hpp"
 #include "library/api/fused_problems.hpp"
+#include "library/backends/cpu_backend.hpp"
+#include "library/backends/gpu_backend.hpp"
 #include "library/fft/hooks.hpp"
 #include "library/fft/variant.hpp"
 #include "plan/fusion/fuse.hpp"
