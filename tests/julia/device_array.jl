@@ -55,6 +55,7 @@ end
     r = real(z)
     agree(a, b) = isapprox(ComplexF64.(Array(a)), b; rtol = T == Float16 ? 2eps(T) : 30eps(T))
     @test agree(W.bfft(DeviceArray(z), region), W.bfft(z, region))
+    @test agree(fft(DeviceArray(r), region), W.fft(complex(r), region))
     @test agree(W.fft!(DeviceArray(z), region), W.fft(z, region))
     @test agree(W.irfft(W.rfft(DeviceArray(r), region), dims[1], region), r)
     @test agree(W.dct(DeviceArray(r), region), W.dct(r, region))

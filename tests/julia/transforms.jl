@@ -48,6 +48,18 @@ end
     @test W.ifft(ones(ComplexF16, 2^17))[1] == 1 # The length is past Float16's range.
 end
 
+@testset "real input is not copied" begin
+    x = view(randn(NOISE, 300, 400), :, 400:-2:1)
+    p, y = W.plan_ifft(x), W.ifft(complex(x))
+    @test p * x ≈ y ≈ p * complex(x) && W.bfft(Float32.(x), 2) ≈ W.bfft(complex(x), 2)
+    allocated(f) = minimum(_ -> @allocated(f()), 1:2)
+    @test allocated(() -> mul!(y, p, x)) < sizeof(y) / 100
+    @test allocated(() -> fft(WhitecapArray(x))) < 1.1 * sizeof(y)
+    parts = view(reinterpret(Float64, y), 2:2:600, :)
+    @test p * copy(parts) ≈ mul!(y, p, parts)
+    @test W.fft([1.0, 2], ()) == [1, 2] && size(W.fft(zeros(4, 0), 1)) == (4, 0)
+end
+
 @testset "one plan serves every view" begin
     p = W.plan_fft(zeros(ComplexF64, 4, 5))
     views = (

@@ -71,9 +71,9 @@ AbstractFFTs.complexfloat(x::Claimed{T}) where {T<:Real} = strided(complex_type(
 AbstractFFTs.complexfloat(x::Claimed{T}) where {T<:Complex} = strided(complex_type(x), x)
 AbstractFFTs.realfloat(x::Claimed{T}) where {T<:Real} = strided(precision_of(T), x)
 
-for name in FOURIER_NAMES, Kind in (WhitecapArray, DeviceArray, Traced)
+for name in FOURIER_NAMES, Kind in (WhitecapArray, DeviceArray, Traced), T in (Float, Complex{<:AbstractFloat})
+    (T == Float ? name in (:fft, :bfft, :ifft, :rfft) : name != :rfft) || continue
     planner = Symbol(:plan_, name)
-    T = name == :rfft ? Float : Complex{<:AbstractFloat}
     real_length = name in (:brfft, :irfft) ? [:(d::Integer)] : []
     @eval begin
         AbstractFFTs.$name(x::$Kind{<:$T}, $(real_length...), region)::AbstractArray = $name(x, $(real_length...), region)

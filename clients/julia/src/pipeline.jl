@@ -34,7 +34,7 @@ end
 const DTYPES = (Float32, Float64, Float16, Nothing, ComplexF32, ComplexF64, ComplexF16, Nothing, Bool, UInt8, Int8, Int16,
                 Int32, Int64)
 
-function dtype(T::Type)::Cint
+Base.@assume_effects :foldable function dtype(T::Type)::Cint
     T in DTYPES && T !== Nothing || throw(ArgumentError("a fused function has no arrays of $T"))
     return findfirst(==(T), DTYPES) - 1
 end

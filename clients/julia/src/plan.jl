@@ -21,8 +21,8 @@ struct ArrayProblem
     flags::Cuint
 end
 
-"By context, strides, placement, and whether they are for the adjoint."
-const Layouts{N} = Cache{Tuple{Context,Dims{N},Dims{N},Bool,Bool}}
+"By context, the input's type, strides, placement, and whether they are for the adjoint."
+const Layouts{N} = Cache{Tuple{Context,Cint,Dims{N},Dims{N},Bool,Bool}}
 
 """
 An unscaled or orthonormal transform from elements of type `T` to elements of type `S`. It applies to any array of its
@@ -90,22 +90,22 @@ end
 plan_handle(call::Function)::Handle =
     Handle(plan -> @ccall(libwhitecap.whitecap_plan_destroy(plan::Address)::Cint), result_of(call))
 
-function create(p::Plan{T}, context::Context, input::Dims, output::Dims)::Handle where {T}
+function create(p::Plan{T}, context::Context, type::Cint, input::Dims, output::Dims)::Handle where {T}
     lists = map(row_major, (size(p), input, output))
     return GC.@preserve lists with_transform(p) do transform
-        problem = ArrayProblem(transform, type_code(T), dtype(T), length(input), map(pointer, lists)..., 0)
+        problem = ArrayProblem(transform, type_code(T), type, length(input), map(pointer, lists)..., 0)
         plan_handle(result -> @ccall libwhitecap.whitecap_plan_transform(
             context::Address, problem::Ref{ArrayProblem}, C_NULL::Address, result::Ref{Address})::Cint)
     end
 end
 
-function create(p::Adjoined, context::Context, input::Dims, output::Dims)::Handle
-    forward = create(p.p, context, output, input)
+function create(p::Adjoined, context::Context, ::Cint, input::Dims, output::Dims)::Handle
+    forward = create(p.p, context, dtype(eltype(p.p)), output, input)
     return plan_handle(result -> @ccall libwhitecap.whitecap_plan_adjoint(forward::Address, result::Ref{Address})::Cint)
 end
 
-function create(p::AnyPlan, context::Context, input::Dims, output::Dims, inplace::Bool)::Prepared
-    handle = create(p, context, input, output)
+function create(p::AnyPlan, context::Context, type::Cint, input::Dims, output::Dims, inplace::Bool)::Prepared
+    handle = create(p, context, type, input, output)
     context == cpu() && return Prepared(handle, 0) # No pool is asked for it, and asking would plan a second time.
     return Prepared(handle, result_of(Facts) do facts
         @ccall libwhitecap.whitecap_plan_facts(handle::Address, inplace::Cint, facts::Ref{Facts})::Cint
@@ -115,19 +115,26 @@ end
 "The library remembers only its plain transforms. This spares one-off calls of the others, such as `dct(x)`, the planning."
 const RECENT = Cache{Tuple}()
 
-function prepared(p::AnyPlan, layout...)::Prepared
+function prepared(p::AnyPlan, context::Context, type::Cint, rest...)::Prepared
     (; kind, shape, region, symmetries, backward, orthonormal, layouts) = plain(p)
+    layout = (context, type, rest...)
     return cached(layouts, (layout..., p isa Adjoined)) do
-        p isa Adjoined || orthonormal || return create(p, layout...)
+        p isa Adjoined || orthonormal || type != dtype(eltype(p)) || return create(p, layout...)
         key = (layout..., typeof(p), kind, shape, Tuple(region), Tuple(symmetries), backward, orthonormal)
         return cached(() -> create(p, layout...), RECENT, key)
     end
 end
 
-"The strides with which `p * x` reads and writes."
-function layout(p::AnyPlan, x::AbstractArray)::Tuple{Dims,Dims}
-    input = eltype(x) === source(p)[1] && isstrided(x) ? strides_of(x) : dense_strides(size(x))
-    return input, plain(p).inplace ? input : dense_strides(outcome(p)[2])
+"Whether the library reads `x` as it is. A complex Fourier transform takes real numbers of its precision too."
+function reads(p::AnyPlan, x::AbstractArray)::Bool
+    T = source(p)[1]
+    return isstrided(x) && (eltype(x) === T || eltype(x) === real(T) && p isa Plan && p.kind == C2C && !p.inplace)
+end
+
+"The type that `p * x` reads, and the strides with which it reads and writes."
+function layout(p::AnyPlan, x::AbstractArray)::Tuple{Cint,Dims,Dims}
+    T, input = reads(p, x) ? (eltype(x), strides_of(x)) : (source(p)[1], dense_strides(size(x)))
+    return dtype(T), input, plain(p).inplace ? input : dense_strides(outcome(p)[2])
 end
 
 handle_for(p::AnyPlan, x::AbstractArray)::Handle = prepared(p, queue(x).context, layout(p, x)..., plain(p).inplace).handle
@@ -165,7 +172,7 @@ function execute!(y::AbstractArray, p::AnyPlan, x::AbstractArray, scale::Number)
     require_size("output", y, output_size)
     eltype(y) === S || throw(ArgumentError("the output has elements of type $(eltype(y)), but the plan's are $S"))
     shared = common_queue(x, y)
-    input = strided(T, x)
+    input = eltype(x) !== T && reads(p, x) && !Base.mightalias(owner(x), owner(y)) ? x : strided(T, x)
     scale isa Real || S <: Complex || throw(ArgumentError("a real output cannot have the scale $scale"))
     # The library's scale is real, finite and not zero, also once it is rounded. What is left takes another pass.
     factor = copysign(clamp(Float64(abs(scale)), floatmin(Float32), floatmax(Float32)), real(scale))
@@ -180,7 +187,7 @@ const scaled! = fuse((y, scale) -> y .*= scale)
 function launch!(y::AbstractArray, p::AnyPlan, x::AbstractArray, scale::Real, (; context, stream)::Queue)::Nothing
     GC.@preserve x y begin
         input, output = address(x), address(y)
-        plan = prepared(p, context, strides_of(x), strides_of(y), input == output)
+        plan = prepared(p, context, dtype(eltype(x)), strides_of(x), strides_of(y), input == output)
         submit(plan, x) do workspace, workspace_bytes
             execution = Execution(; input, output, scale, stream, workspace, workspace_bytes)
             @ccall libwhitecap.whitecap_execute_with(plan.handle::Address, execution::Ref{Execution})::Cint
