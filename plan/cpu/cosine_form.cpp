@@ -1,10 +1,13 @@
 #include "plan/cpu/cosine_form.hpp"
 
+#include <algorithm>
+
 #include "kernels/fft/sequences.hpp"
+#include "plan/cpu/affine.hpp"
 
 namespace whitecap::plan::cpu {
 
-CosineForm::CosineForm(Symmetry symmetry, std::int64_t n) {
+CosineForm::CosineForm(Symmetry symmetry, std::int64_t n, const Extras& extras) {
   const AxisDft dft = cosine_dft(symmetry, n);
   kind = !dft.real ? Kind::c2c : dft.adjoint ? Kind::c2r : Kind::r2c;
   length = dft.length;
@@ -19,6 +22,27 @@ CosineForm::CosineForm(Symmetry symmetry, std::int64_t n) {
   };
   read(dft.adjoint ? kernels::adjoint(outer.after) : outer.before, gather, before);
   read(dft.adjoint ? kernels::adjoint(outer.before) : outer.after, scatter, after);
+  if (!extras.input.empty()) gather = weighed(gather, extras.input);
+  if (!extras.output.empty()) scatter = weighed(scatter, extras.output);
+}
+
+std::vector<kernels::Tap> weighed(const std::vector<kernels::Tap>& taps, const Weights& weights) {
+  std::vector<kernels::Tap> pieces;
+  for (const kernels::Tap& tap : taps) {
+    // The first index at which the tap has crossed the line between `position` and the one before it.
+    const auto crossing = [&](std::int64_t position) {
+      return 1 + (tap.slope > 0 ? floor_quotient(position - 1 - tap.start, tap.slope)
+                                : floor_quotient(tap.start - position, -tap.slope));
+    };
+    for (const auto& [begin, end, factor] : weights) {
+      kernels::Tap piece = tap;
+      piece.begin = std::max(tap.begin, crossing(tap.slope > 0 ? begin : end));
+      piece.end = std::min(tap.end, crossing(tap.slope > 0 ? end : begin));
+      piece.factor *= factor;
+      if (piece.begin < piece.end) pieces.push_back(piece);
+    }
+  }
+  return pieces;
 }
 
 std::function<Exact(std::int64_t)> factors_of(const kernels::Product& turn, Scalar precision) {

@@ -31,6 +31,7 @@ NodePointer staged(Machine& machine, const Task& task, const Repeat& neighbours)
   auto chain = std::make_unique<Chain>(neighbours.count * pitch);
   Task inner{task.kind, {{axis.length, input, output, axis.symmetry}}, {{neighbours.count, pitch, pitch}}, from, to,
              true};
+  inner.extras = task.extras;
   inner.from.exchange = task.from.exchange;
   inner.to.exchange = task.to.exchange;
   inner.workspace_limit = chain->remaining(task.workspace_limit);
@@ -57,7 +58,7 @@ NodePointer plan_lines(Machine& machine, const Task& task) {
     if (!best || rank(*node) < rank(*best)) best = std::move(node);
   };
   if (axis.length * machine.vector_bytes <= largest_tile_bytes) {
-    TileRecipe recipe = tile_recipe(machine, task.kind, axis.length, axis.symmetry);
+    TileRecipe recipe = tile_recipe(machine, task.kind, axis.length, axis.symmetry, task.extras);
     const std::int64_t bytes = recipe.rows * machine.row_bytes;
     if (bytes <= largest_tile_bytes)
       consider(tile_pass(machine, std::move(recipe), {task.from, axis.from}, {task.to, axis.to}, task.repeats));

@@ -1,7 +1,6 @@
 #include "plan/cpu/long_kinds.hpp"
 
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/support/numbers.hpp"
 #include "plan/cpu/copies.hpp"
@@ -21,14 +20,18 @@ constexpr Place buffer = Chain::buffer;
 /// Codelets::untangle_line on the m + 1 interleaved numbers of a line, which may be in place.
 class Untangle final : public Node {
  public:
-  Untangle(const Machine& machine, std::int64_t m, bool inverse, const Format& to)
-      : codelets_(machine.codelets), m_(m), inverse_(inverse), to_(to) {
-    cost = 8.0 * static_cast<double>(kernels::ceil_quotient(m, machine.lanes)) + 80;
+  Untangle(const Machine& machine, const Task& task, const Format& to)
+      : codelets_(machine.codelets),
+        m_(task.axes[0].length / 2),
+        inverse_(task.kind == Kind::c2r),
+        conjugates_(task.extras.conjugates),
+        to_(to) {
+    cost = 8.0 * static_cast<double>(kernels::ceil_quotient(m_, machine.lanes)) + 80;
     passes = {"untangle"};
   }
 
   void prepare(Machine& machine) override {
-    const Untangling how(2 * m_, inverse_);
+    const Untangling how(2 * m_, inverse_, conjugates_);
     weight_ = how.weight;
     factors_ = LaneTable::turning(machine, 1, m_ / 2 + 1, [&](std::int64_t, std::int64_t k) { return how.factor(k); });
   }
@@ -66,17 +69,21 @@ class Untangle final : public Node {
   const Codelets* codelets_;
   std::int64_t m_;
   bool inverse_;
+  bool conjugates_;
   Format to_;
   double weight_ = 1;
   LaneTable factors_;
 };
 
-Task complex_task(std::int64_t n, const Lines& from, const Lines& to, bool in_place, std::int64_t workspace_limit) {
-  return {.axes = {{n, from.side, to.side}},
-          .from = from.format,
-          .to = to.format,
-          .in_place = in_place,
-          .workspace_limit = workspace_limit};
+/// The DFT within a real or a cosine transform.
+Task inner_task(const Task& outer, const Chain& chain, std::int64_t n, const Lines& from, const Lines& to) {
+  Task task{.axes = {{n, from.side, to.side}},
+            .from = from.format,
+            .to = to.format,
+            .workspace_limit = chain.remaining(outer.workspace_limit)};
+  if ((outer.kind == Kind::c2r) != outer.extras.conjugates)
+    task.from.exchange = task.to.exchange = Format::Exchange::always;
+  return task;
 }
 
 /// A real line as half as many complex numbers.
@@ -115,10 +122,10 @@ std::unique_ptr<Chain> forward_in_pairs(Machine& machine, const Task& task) {
   const Lines spectrum = dense(machine, m + 1);
   const Place place = direct ? destination : buffer;
   auto chain = std::make_unique<Chain>(direct ? 0 : (m + 1) * spectrum.side.stride);
-  chain->add(long_dft(machine, complex_task(m, in_pairs(task.from, input), dense(machine, m), direct && task.in_place,
-                                            chain->remaining(task.workspace_limit))),
-             source, place);
-  chain->add(std::make_unique<Untangle>(machine, m, false, direct ? task.to : spectrum.format), place, place);
+  Task half = inner_task(task, *chain, m, in_pairs(task.from, input), dense(machine, m));
+  half.in_place = direct && task.in_place;
+  chain->add(long_dft(machine, half), source, place);
+  chain->add(std::make_unique<Untangle>(machine, task, direct ? task.to : spectrum.format), place, place);
   if (!direct) add_copy(machine, *chain, spectrum, buffer, {task.to, output}, destination);
   return chain;
 }
@@ -132,10 +139,8 @@ std::unique_ptr<Chain> inverse_in_pairs(Machine& machine, const Task& task) {
   const Place place = over_input ? source : buffer;
   auto chain = std::make_unique<Chain>(over_input ? 0 : (m + 1) * spectrum.side.stride);
   if (!direct) add_copy(machine, *chain, {task.from, input}, source, spectrum, buffer);
-  chain->add(std::make_unique<Untangle>(machine, m, true, spectrum.format), direct ? source : buffer, place);
-  Task half =
-      complex_task(m, dense(machine, m), in_pairs(task.to, output), false, chain->remaining(task.workspace_limit));
-  half.from.exchange = half.to.exchange = Format::Exchange::always;
+  chain->add(std::make_unique<Untangle>(machine, task, spectrum.format), direct ? source : buffer, place);
+  Task half = inner_task(task, *chain, m, dense(machine, m), in_pairs(task.to, output));
   half.overwrite = true;
   chain->add(long_dft(machine, half), place, destination);
   return chain;
@@ -145,9 +150,9 @@ std::unique_ptr<Chain> inverse_in_pairs(Machine& machine, const Task& task) {
 std::unique_ptr<Chain> forward_whole(Machine& machine, const Task& task) {
   const auto& [n, input, output, symmetry] = task.axes[0];
   auto chain = std::make_unique<Chain>();
-  chain->add(
-      long_dft(machine, complex_task(n, {task.from, input}, {task.to, output}, task.in_place, task.workspace_limit)),
-      source, destination);
+  Task whole = inner_task(task, *chain, n, {task.from, input}, {task.to, output});
+  whole.in_place = task.in_place;
+  chain->add(long_dft(machine, whole), source, destination);
   chain->add_rest(copy_pass(machine, Format{task.to.scalar}, task.to.plain(), {}), destination, destination);
   return chain;
 }
@@ -165,19 +170,10 @@ std::unique_ptr<Chain> inverse_whole(Machine& machine, const Task& task) {
   const std::int64_t real_bins = n % 2 == 0 && input.length > n / 2 ? 2 : 1;
   chain->add_rest(copy_pass(machine, working_format(machine, false), halved, {{real_bins, step, step}}), buffer,
                   buffer);
-  Task whole = complex_task(n, spectrum, {task.to, output}, false, chain->remaining(task.workspace_limit));
-  whole.from.exchange = whole.to.exchange = Format::Exchange::always;
+  Task whole = inner_task(task, *chain, n, spectrum, {task.to, output});
   whole.to.factor *= 2;
   chain->add(long_dft(machine, whole), buffer, destination);
   return chain;
-}
-
-/// The indices of a tap whose positions are below `length`.
-kernels::Tap clipped(kernels::Tap tap, std::int64_t length) {
-  const std::int64_t room = length - tap.start;
-  if (tap.slope > 0) tap.end = std::min(tap.end, room <= 0 ? 0 : kernels::ceil_quotient(room, tap.slope));
-  if (tap.slope < 0 && room <= 0) tap.begin = std::max(tap.begin, room / tap.slope + 1);
-  return tap;
 }
 
 }  // namespace
@@ -194,7 +190,8 @@ NodePointer long_real(Machine& machine, const Task& task) {
 
 NodePointer long_cosine(Machine& machine, const Task& task) {
   const TaskAxis& axis = task.axes[0];
-  const CosineForm form(axis.symmetry, axis.length);
+  const CosineForm form(axis.symmetry, axis.length, task.extras);
+  const std::vector<kernels::Tap> gather = weighed(form.gather, {{0, axis.from.length}});
   const std::int64_t bins = form.kind == Kind::c2c ? form.length : form.length / 2 + 1;
   const Lines first = dense(machine, form.kind == Kind::r2c ? form.length : bins, form.kind != Kind::r2c);
   const Lines last = dense(machine, form.kind == Kind::c2r ? form.length : bins, form.kind != Kind::c2r);
@@ -203,9 +200,7 @@ NodePointer long_cosine(Machine& machine, const Task& task) {
   const auto add_taps = [&](const std::vector<kernels::Tap>& taps, bool gathers) {
     const Extent& line = gathers ? axis.from : axis.to;
     const std::int64_t element = (gathers ? first : last).side.stride;
-    for (const kernels::Tap& whole : taps) {
-      const kernels::Tap tap = clipped(whole, line.length);
-      if (tap.end <= tap.begin) continue;
+    for (const kernels::Tap& tap : taps) {
       const Place core =
           buffer + tap.begin * element + (tap.part == kernels::Tap::Part::imaginary ? machine.real_bytes : 0);
       const Place array = (gathers ? source : destination) + (tap.start + tap.slope * tap.begin) * line.stride;
@@ -235,18 +230,16 @@ NodePointer long_cosine(Machine& machine, const Task& task) {
 
   // No two taps write the same number, so counting them shows whether any is left to be zero.
   std::int64_t unwritten = first.side.length * first.side.stride / machine.real_bytes;
-  for (const kernels::Tap& whole : form.gather) {
-    const kernels::Tap tap = clipped(whole, axis.from.length);
-    unwritten -= std::max<std::int64_t>(tap.end - tap.begin, 0);
-  }
+  for (const kernels::Tap& tap : gather) unwritten -= tap.end - tap.begin;
   if (unwritten > 0) add_copy(machine, *chain, {first.format, {0}}, buffer, first, buffer);
-  add_taps(form.gather, true);
+  add_taps(gather, true);
   add_turn(form.before, first);
-  Task core = complex_task(form.length, first, last, true, chain->remaining(task.workspace_limit));
+  Task core = inner_task(task, *chain, form.length, first, last);
   core.kind = form.kind;
+  core.in_place = true;
   chain->add(form.kind == Kind::c2c ? long_dft(machine, core) : long_real(machine, core), buffer, buffer);
   add_turn(form.after, last);
-  add_taps(form.scatter, false);
+  add_taps(weighed(form.scatter, {{0, axis.to.length}}), false);
   if (stays_in_cache(machine, bins)) chain->merge_passes(name_of(axis.symmetry));
   return chain;
 }

@@ -147,7 +147,7 @@ class TransformPart final : public StepPart {
     const Node& node = *nodes_[last];
     Run run = given;
     run.inverse = lines_.inverse;
-    run.scale = lines_.scale;
+    run.scale = lines_.scale * (lines_.scalar == none ? 1 : frame.operands->scalars[2 * lines_.scalar]);
     run.streams = node.reads + node.writes > run.threads * l2_bytes;
     node.run({reinterpret_cast<std::byte*>(from)}, {reinterpret_cast<std::byte*>(to)}, run);
   }
@@ -166,14 +166,14 @@ class TransformPart final : public StepPart {
 
  private:
   const Node* planned(Layout& layout, const Shape& shape) const {
-    const StoredArray& from = layout.steps.arrays[lines_.source.array];
-    const StoredArray& to = layout.steps.arrays[step_.result];
-    const bool wide = is_wide(to.type);
-    Machine& machine = layout.machines[wide];
+    const auto format = [&](int array) {
+      return dense_format(layout.steps.arrays[array].type.scalar, layout.steps.arrays[array].type.is_complex());
+    };
     Task task{.kind = lines_.kind,
-              .from = working_format(machine, from.type.is_complex()),
-              .to = working_format(machine, to.type.is_complex()),
-              .in_place = layout.storage[lines_.source.array].array == layout.storage[step_.result].array};
+              .from = format(lines_.source.array),
+              .to = format(step_.result),
+              .in_place = layout.storage[lines_.source.array].array == layout.storage[step_.result].array,
+              .extras = lines_.extras};
     task.overwrite = task.in_place;
     task.to.scaled = true;
     if (task.kind == Kind::c2c) task.from.exchange = task.to.exchange = Format::Exchange::if_inverse;
@@ -188,19 +188,8 @@ class TransformPart final : public StepPart {
     }
     task.repeats = simplified(std::move(task.repeats));
 
-    const TaskAxis& axis = task.axes[0];
-    std::vector<std::int64_t> key{wide,
-                                  static_cast<int>(task.kind),
-                                  static_cast<int>(axis.symmetry),
-                                  task.in_place,
-                                  axis.length,
-                                  axis.from.length,
-                                  axis.to.length,
-                                  axis.from.stride,
-                                  axis.to.stride};
-    for (const Repeat& repeat : task.repeats) key.insert(key.end(), {repeat.count, repeat.from, repeat.to});
-    NodePointer& node = layout.transforms[key];
-    if (!node) node = measured(plan_lines(machine, task), task);
+    NodePointer& node = layout.transforms[task];
+    if (!node) node = measured(plan_lines(layout.machine_for(task), task), task);
     return node.get();
   }
 

@@ -14,13 +14,14 @@ struct Layout {
   Layout(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides, const kernels::cpu::VectorSet& set,
          std::int64_t cache_bytes);
 
+  Machine& machine_for(const Task& task) { return machines[task.to.scalar == Scalar::f64]; }
+
   const kernels::cpu::VectorSet& set;
   Steps steps;
   Blocking blocking;
   std::vector<Storage> storage;
-  std::array<Machine, 2> machines;  ///< For f32, and for f64.
-  /// Equal transforms are planned once. Each is listed with its machine's number, and then its task's.
-  std::map<std::vector<std::int64_t>, NodePointer> transforms;
+  std::array<Machine, 2> machines;         ///< For f32, and for f64.
+  std::map<Task, NodePointer> transforms;  ///< Equal ones are planned once.
 };
 
 /// Where one thread is.

@@ -49,6 +49,7 @@ std::vector<Place> Pipeline::arrays() const {
 
 bool Pipeline::takes_scalars() const {
   for (const Step& step : plan_->layout.steps.list) {
+    if (step.lines && step.lines->scalar != none) return true;
     for (const Formula& formula : step.formulas) {
       if (std::ranges::count(formula.terms, Term::Kind::scalar, &Term::kind) > 0) return true;
     }
@@ -60,7 +61,7 @@ std::int64_t Pipeline::prepare() const {
   const std::scoped_lock lock(preparing_);
   Layout& layout = plan_->layout;
   if (!prepared_) {
-    for (const auto& [key, node] : layout.transforms) node->prepare(layout.machines[key[0]]);
+    for (const auto& [task, node] : layout.transforms) node->prepare(layout.machine_for(task));
     plan_->root->prepare();
     for (Machine& machine : layout.machines) machine.forget_recipes();
     prepared_ = true;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/cpu/surroundings.hpp"
 #include "plan/fusion/pruning.hpp"
-#include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
@@ -37,7 +37,8 @@ Box where_worthwhile(Box box, const pipeline::Shape& shape) {
 }
 
 /// Transforms x, which is zero outside `support`, along the axes in that order. Only `need` of the result is right.
-Value axis_by_axis(Value x, const pipeline::Node& node, const std::vector<int>& axes, Box support, Box need) {
+Value axis_by_axis(Value x, const pipeline::Node& node, const std::vector<int>& axes, const std::vector<Extras>& extras,
+                   Box support, Box need) {
   const pipeline::Transform all = pipeline::Transform::of(node);
   const pipeline::Shape given = x->shape;
   // A transform appends zeros and drops its last outputs at no cost. Any other range of the first and the last axis
@@ -49,18 +50,23 @@ Value axis_by_axis(Value x, const pipeline::Node& node, const std::vector<int>& 
       support[axis] = need[axis] = fusion::common({support[axis]}, {need[axis]}, {given[axis]})[0];
     x = cropped(x, axis, support[axis]);
   }
+  // A conjugate passes a complex transform by reversing its direction, and so reaches the halved axis.
+  const bool inverse = all.inverse || all.kind == Kind::c2r;
+  const bool conjugates = extras[all.axes.back()].conjugates;
   for (const int axis : axes) {
     const bool as_complex = is_halved(all.kind) && axis != all.axes.back();
     const pipeline::Transform one{as_complex ? Kind::c2c : all.kind,
-                                  all.inverse || all.kind == Kind::c2r,
+                                  inverse != (as_complex && conjugates),
                                   {axis},
                                   {all.symmetries[std::ranges::find(all.axes, axis) - all.axes.begin()]}};
-    x = padded(x, axis, support[axis], given[axis]);
+    x = weighed(padded(x, axis, support[axis], given[axis]), axis, extras[axis].input);
+    if (conjugates && one.kind == Kind::c2r) x = conjugate(x);
     pipeline::Shape shape = x->shape;
     shape[axis] = node.shape[axis];
     x = make(*x.graph,
              {Op::transform, as_complex ? complex_type(node.type) : node.type, shape, {x.id}, one.integers()});
-    x = cropped(x, axis, need[axis]);
+    if (conjugates && one.kind == Kind::r2c) x = conjugate(x);
+    x = cropped(weighed(x, axis, extras[axis].output), axis, need[axis]);
   }
   for (int axis = 0; axis < x.rank(); ++axis) x = padded(x, axis, need[axis], node.shape[axis]);
   return x;
@@ -73,7 +79,8 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
   const fusion::Pruning pruning = fusion::prune(graph);
   pipeline::Graph result;
   result.limit = INT32_MAX;
-  std::vector<Id> copies(live.size());
+  const std::vector<Id> users = only_users(graph);
+  std::vector<Id> copies(live.size(), none);
   // A transform begins with the axis that the one before it ended with, so that the two can share blocks.
   std::vector<bool> ends_with_slowest(live.size());
   for (Id id = 0; id < graph.size(); ++id) {
@@ -83,6 +90,7 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
       if (ends_with_slowest[operand]) ends_with_slowest[id] = true;
       operand = copies[operand];
     }
+    if (copies[id] != none) continue;
     if (node.op != Op::transform || pipeline::elements(node.shape) == 0) {
       copies[id] = make(result, node).id;
       continue;
@@ -92,10 +100,12 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
     std::sort(axes.begin(), axes.end() - (is_halved(how.kind) ? 1 : 0));
     ends_with_slowest[id] = how.kind == Kind::r2c || (how.kind != Kind::c2r && !ends_with_slowest[id]);
     if (ends_with_slowest[id]) std::ranges::reverse(axes);
-    const Value x{&result, node.operands[0]};
-    copies[id] = axis_by_axis(x, node, axes, where_worthwhile(pruning.supports[graph[id].operands[0]], x->shape),
-                              where_worthwhile(pruning.needs[id], node.shape))
-                     .id;
+    const Surroundings around = surroundings_of(graph, users, id);
+    const Value x{&result, copies[around.operand]};
+    const Box support = where_worthwhile(pruning.supports[around.operand], x->shape);
+    const Box need = where_worthwhile(pruning.needs[around.result], node.shape);
+    copies[id] = axis_by_axis(x, node, axes, around.extras, support, need).id;
+    for (Id next = id; next != around.result; next = users[next]) copies[users[next]] = copies[id];
   }
   for (const Id output : graph.outputs) result.outputs.push_back(copies[output]);
   return result;

@@ -4,8 +4,8 @@
 #include <bit>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/cpu/surroundings.hpp"
 #include "plan/fusion/cuts.hpp"
-#include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {
@@ -84,6 +84,7 @@ class Chooser {
   Chooser(const pipeline::Graph& graph, const std::vector<Shape>& strides)
       : graph_(graph),
         strides_(strides),
+        only_users_(only_users(graph)),
         sources_{graph, {}, std::vector(graph.size(), none), std::vector<bool>(graph.size())},
         facts_(graph.size()) {}
 
@@ -106,11 +107,11 @@ class Chooser {
 
  private:
   struct Facts {
-    std::vector<Id> users;
     int output = none;
     Id owner = none;          ///< The nearest user that does more than take it element for element.
     bool shared = false;      ///< It has several such.
     std::int64_t copies = 1;  ///< The most that a broadcast makes of it.
+    bool absorbed = false;    ///< It lies between a transform and the node that is stored for it.
 
     int size = 0;  ///< At least the nodes of its formula, each as often as it is seen through different views.
     int depth = 0;
@@ -125,7 +126,6 @@ class Chooser {
       const Id owner = own.shared || own.output != none || !is_elementwise(node.op) ? id : own.owner;
       for (const Id operand : node.operands) {
         Facts& facts = facts_[operand];
-        facts.users.push_back(id);
         facts.shared =
             facts.shared || (facts.owner != none && facts.owner != owner) || (only_shows(node) && own.shared);
         facts.owner = owner;
@@ -141,7 +141,7 @@ class Chooser {
   void visit(Id id) {
     const pipeline::Node& node = graph_[id];
     Facts& facts = facts_[id];
-    if (sources_.stored[id] != none || elements(node.shape) == 0) return;
+    if (sources_.stored[id] != none || facts.absorbed || elements(node.shape) == 0) return;
     if (node.op == Op::input) {
       const int number = static_cast<int>(node.integers[0]);
       sources_.arrays.push_back({Owner::input, number, node.type, node.shape, strides_[number]});
@@ -254,29 +254,38 @@ class Chooser {
            (node.shape[axis] > graph_[node.operands[0]].shape[axis]) == longer;
   }
 
+  /// Whether a transform's stores can do the work of its result's user: a crop, or a product with one real number.
+  bool absorbs(Step::Lines& lines, Id result) const {
+    const Id next = only_users_[result];
+    const pipeline::Node& user = graph_[next];
+    if (user.op != Op::multiply || user.type != graph_[result].type) return resizes(next, lines.axis, false);
+    Id id = user.operands[user.operands[0] == result ? 1 : 0];
+    while (graph_[id].op == Op::broadcast || graph_[id].op == Op::reshape || graph_[id].op == Op::retype)
+      id = graph_[id].operands[0];
+    const pipeline::Node& factor = graph_[id];
+    const bool is_constant = factor.op == Op::constant && lines.scale == 1;
+    const bool is_scalar = factor.op == Op::scalar && !factor.type.is_complex() && lines.scalar == none;
+    if (is_constant) lines.scale = factor.number();
+    if (is_scalar) lines.scalar = static_cast<int>(factor.integers[0]);
+    return is_constant || is_scalar;
+  }
+
   void add_transform(Id id) {
     const pipeline::Node& node = graph_[id];
     const pipeline::Transform how = pipeline::Transform::of(node);
     const int axis = how.axes[0];
-    Id source = node.operands[0];
+    const Surroundings around = surroundings_of(graph_, only_users_, id);
+    Id source = around.operand;
     Step::Lines lines{how.kind, how.inverse, how.symmetries[0], axis,
                       (how.kind == Kind::c2r ? node : graph_[source]).shape[axis]};
     while (sources_.stored[source] == none && resizes(source, axis, true)) source = graph_[source].operands[0];
+    lines.extras = around.extras[axis];
     lines.given = graph_[source].shape[axis];
     const Type real = working_type(real_type(node.type));
     lines.source = input_of(source, how.kind == Kind::c2c || how.kind == Kind::c2r ? complex_type(real) : real);
 
-    // A crop or a constant factor that follows is part of its stores.
-    while (facts_[id].users.size() == 1 && facts_[id].output == none) {
-      const Id next = facts_[id].users[0];
-      const pipeline::Node& user = graph_[next];
-      const bool multiplies = user.op == Op::multiply && user.type == node.type;
-      const auto factor =
-          multiplies ? constant_in(graph_, user.operands[user.operands[0] == id ? 1 : 0]) : std::nullopt;
-      if (factor ? lines.scale != 1 : !resizes(next, axis, false)) break;
-      lines.scale *= factor.value_or(1);
-      id = next;
-    }
+    while (id != around.result) facts_[id = only_users_[id]].absorbed = true;
+    while (only_users_[id] != none && absorbs(lines, id)) facts_[id = only_users_[id]].absorbed = true;
     Step step{.shape = graph_[id].shape, .together = Shape(node.shape.size(), 1), .lines = lines};
     step.together[axis] = step.shape[axis];
     survey(step, {&lines.source}, sources_.arrays);
@@ -285,12 +294,13 @@ class Chooser {
     mark_stored(id);
   }
 
-  /// Where a transform finds its operand. A small part of one of the plan's arrays is copied, so that the rest of it
-  /// need not leave the cache.
+  /// Where a transform finds its operand, which its loads widen to `type`. A small part of one of the plan's arrays is
+  /// copied, so that the rest of it need not leave the cache.
   Access input_of(Id id, Type type) {
     if (const std::optional<Access> direct = as_strided(sources_, id)) {
       const StoredArray& array = sources_.arrays[direct->array];
-      if (array.type == type &&
+      const kernels::Scalar scalar = array.type.scalar;
+      if ((scalar == type.scalar || size_of(scalar) == 2 || scalar == kernels::Scalar::i8) &&
           (array.owner != Owner::plan || 4 * elements(graph_[id].shape) > 3 * elements(array.shape)))
         return *direct;
     }
@@ -315,6 +325,7 @@ class Chooser {
 
   const pipeline::Graph& graph_;
   const std::vector<Shape>& strides_;
+  std::vector<Id> only_users_;
   Sources sources_;
   std::vector<Facts> facts_;
   std::vector<Step> steps_;

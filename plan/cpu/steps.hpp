@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/cpu/formula.hpp"
+#include "plan/cpu/task.hpp"
 
 namespace whitecap::plan::cpu {
 
@@ -13,7 +14,9 @@ struct Step {
     int axis = 0;
     std::int64_t length = 0;
     std::int64_t given = 0;  ///< The inputs that exist. The others are zeros.
+    Extras extras;
     double scale = 1;
+    int scalar = none;  ///< The execution's real scalar by which the result is multiplied too.
     Access source;
   };
 

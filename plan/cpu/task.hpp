@@ -1,7 +1,9 @@
 // A problem as the CPU's planner divides it: strides in bytes, between two arrays of any format.
 #pragma once
 
+#include <compare>
 #include <cstdint>
+#include <tuple>
 #include <vector>
 
 #include "plan/cpu/machine.hpp"
@@ -34,11 +36,14 @@ struct Format {
   }
   /// The same memory, for values that are only passing through.
   [[nodiscard]] Format plain() const { return {scalar, parts, imaginary}; }
+  auto operator<=>(const Format&) const = default;
 };
 
-inline Format working_format(const Machine& machine, bool complex) {
-  return {machine.precision, complex ? Format::Parts::offset : Format::Parts::real, machine.real_bytes};
+inline Format dense_format(Scalar scalar, bool complex) {
+  return {scalar, complex ? Format::Parts::offset : Format::Parts::real, kernels::size_of(scalar)};
 }
+
+inline Format working_format(const Machine& machine, bool complex) { return dense_format(machine.precision, complex); }
 
 /// Whether an array can keep values between two passes without rounding them or dropping a part.
 inline bool holds(const Machine& machine, const Format& format, bool complex) {
@@ -51,6 +56,11 @@ struct TaskAxis {
   Extent from;
   Extent to;
   Symmetry symmetry = Symmetry::dct2;
+
+  [[nodiscard]] auto key() const {
+    return std::tuple(length, from.length, from.stride, to.length, to.stride, symmetry);
+  }
+  std::strong_ordering operator<=>(const TaskAxis& other) const { return key() <=> other.key(); }
 };
 
 /// A batch axis.
@@ -58,6 +68,26 @@ struct Repeat {
   std::int64_t count = 1;
   std::int64_t from = 0;
   std::int64_t to = 0;
+  auto operator<=>(const Repeat&) const = default;
+};
+
+/// A factor for the elements of a line from `begin` up to `end`.
+struct Weight {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  double factor = 1;
+  auto operator<=>(const Weight&) const = default;
+};
+
+/// They cover a line, unless there are none.
+using Weights = std::vector<Weight>;
+
+/// What a transform along one axis can do besides, at no cost.
+struct Extras {
+  bool conjugates = false;  ///< The spectrum of R2C or C2R.
+  Weights input;            ///< Of R2R, like the next.
+  Weights output;
+  auto operator<=>(const Extras&) const = default;
 };
 
 struct Task {
@@ -69,6 +99,8 @@ struct Task {
   bool in_place = false;   ///< A line along the last axis may overwrite its own input, but no other line's.
   bool overwrite = false;  ///< The input may be used as scratch.
   std::int64_t workspace_limit = INT64_MAX;
+  Extras extras;  ///< Only with one axis.
+  auto operator<=>(const Task&) const = default;
 };
 
 /// Without those of count 1, the finest first, and merged where their strides chain on both sides.

@@ -1,5 +1,6 @@
 #include "plan/cpu/tile.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
@@ -63,6 +64,11 @@ Slots exchanged(const Machine& machine, Slots rows) {
 Slots both_parts(const Machine& machine, const Slots& rows) {
   Slots slots(2 * rows.size());
   for (std::size_t i = 0; i < slots.size(); ++i) slots[i] = rows[i / 2] ^ (i % 2 == 0 ? 0 : machine.vector_bytes);
+  return slots;
+}
+
+Slots backwards(Slots slots) {
+  std::reverse(slots.begin() + 1, slots.end());
   return slots;
 }
 

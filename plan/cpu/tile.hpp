@@ -50,6 +50,8 @@ struct Tile {
 Slots exchanged(const Machine& machine, Slots rows);
 /// The real and the imaginary slot of each row, in turns.
 Slots both_parts(const Machine& machine, const Slots& rows);
+/// Element k takes the place of element −k. A signal that runs backwards has the other direction's spectrum.
+Slots backwards(Slots slots);
 Slots part(const Slots& slots, std::int64_t begin, std::int64_t end);
 
 /// A tile that has been priced but not yet made, since making it fills tables.

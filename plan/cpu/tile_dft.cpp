@@ -75,12 +75,6 @@ Table sequence_table(Machine& machine, const Sequence& sequence, std::int64_t co
   return machine.complex_table(count, kernels::elements_of(sequence, machine.precision));
 }
 
-/// The slots of a forward DFT's outputs in the order of the inverse DFT's.
-Slots backwards(Slots slots) {
-  std::reverse(slots.begin() + 1, slots.end());
-  return slots;
-}
-
 /// Rader (1968): with the indices as powers of a generator, all outputs but the first are a cyclic convolution.
 Tile rader(Machine& machine, std::int64_t p) {
   Tile tile;

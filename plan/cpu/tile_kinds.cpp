@@ -108,18 +108,18 @@ Tile cosine(Machine& machine, std::int64_t n, const CosineForm& form, const Tile
 
 }  // namespace
 
-Untangling::Untangling(std::int64_t n, bool inverse)
-    : weight(inverse ? 1 : 0.5), factor([root = kernels::Roots(n), inverse](std::int64_t k) {
-        const Exact w = root(k);
+Untangling::Untangling(std::int64_t n, bool inverse, bool conjugates)
+    : weight(inverse ? 1 : 0.5), factor([root = kernels::Roots(n), inverse, conjugates](std::int64_t k) {
+        const Exact w = conjugates ? std::conj(root(k)) : root(k);
         return inverse ? Exact(w.imag(), w.real()) : Exact(w.imag() / 2, -w.real() / 2);
       }) {}
 
-TileRecipe tile_recipe(Machine& machine, Kind kind, std::int64_t n, Symmetry symmetry) {
+TileRecipe tile_recipe(Machine& machine, Kind kind, std::int64_t n, Symmetry symmetry, const Extras& extras) {
   if (kind == Kind::c2c) return dft_recipe(machine, n);
   const auto length = static_cast<double>(n);
   if (kind == Kind::r2r) {
-    const CosineForm form(symmetry, n);
-    const TileRecipe inner = tile_recipe(machine, form.kind, form.length, symmetry);
+    const CosineForm form(symmetry, n, extras);
+    const TileRecipe inner = tile_recipe(machine, form.kind, form.length, symmetry, {});
     return {.name = name_of(symmetry) + ("(" + inner.name + ")"),
             .cost = inner.cost + 4 * length,
             .rows = inner.rows + n / 2,
@@ -134,7 +134,12 @@ TileRecipe tile_recipe(Machine& machine, Kind kind, std::int64_t n, Symmetry sym
           .rows = inner.rows + 1,
           .complex_input = !forward,
           .complex_output = forward,
-          .make = [=](Machine& maker) { return forward ? real_forward(maker, n) : real_inverse(maker, n); }};
+          .make = [=, conjugates = extras.conjugates](Machine& maker) {
+            Tile tile = forward ? real_forward(maker, n) : real_inverse(maker, n);
+            Slots& signal = forward ? tile.input : tile.output;
+            if (conjugates) signal = backwards(signal);
+            return tile;
+          }};
 }
 
 }  // namespace whitecap::plan::cpu

@@ -78,6 +78,45 @@ TEST(CpuPipelines, ChainedTransformsShareAPassAndWorkInTheOutput) {
   expect_right(filtered({18, 21, 40}, {0, 1, 2}));
 }
 
+/// As the library writes SciPy's transforms, whose last factor is known only when they run.
+Graph scaled_transform(Type type, const Shape& shape, const pipeline::Transform& how, const Shape& lengths) {
+  Graph graph;
+  add_output(transform(input(graph, type, shape), {how, lengths, Norm::ortho, true}) * scalar(graph, Category::real));
+  return graph;
+}
+
+TEST(CpuPipelines, TransformsWidenConjugateWeighAndScaleWithoutAMap) {
+  using enum Symmetry;
+  constexpr Type int16{Category::integer, kernels::Scalar::i16};
+  constexpr Type half{Category::complex, kernels::Scalar::f16};
+  const auto expect_no_map = [](const Graph& graph) {
+    EXPECT_THAT(plan_of(graph), testing::Not(HasSubstr("map"))) << save(graph);
+    expect_right(graph);
+  };
+  // Lines in the lanes of tiles, lone lines of even, odd and prime lengths, and two axes.
+  const std::vector<std::pair<Shape, std::vector<int>>> cases{{{20, 12}, {1}}, {{15, 18}, {0}}, {{512}, {0}},
+                                                              {{225}, {0}},    {{2, 263}, {1}}, {{6, 3, 10}, {0, 2}}};
+  for (const auto& [shape, axes] : cases) {
+    Shape lengths;
+    for (const int axis : axes) lengths.push_back(shape[axis]);
+    for (const Type type : {real32, int16, half})
+      expect_no_map(scaled_transform(type, shape, {Kind::c2c, type == int16, axes}, lengths));
+    expect_no_map(scaled_transform(real32, shape, {Kind::r2c, true, axes}, lengths));
+    for (const Symmetry symmetry : {dct1, dct2, dct3, dst2, dst3})
+      expect_no_map(
+          scaled_transform(real32, shape, {Kind::r2r, false, axes, std::vector(axes.size(), symmetry)}, lengths));
+    Shape spectrum = shape;
+    spectrum[axes.back()] = lengths.back() / 2 + 1;
+    for (const Type type : {complex64, real32})
+      expect_no_map(scaled_transform(type, spectrum, {Kind::c2r, false, axes}, lengths));
+
+    for (std::int64_t& length : lengths) length += 5;
+    expect_right(scaled_transform(real32, shape, {Kind::r2c, true, axes}, lengths));
+    expect_right(scaled_transform(complex64, spectrum, {Kind::c2r, false, axes}, lengths));
+    expect_right(scaled_transform(real32, shape, {Kind::r2r, false, axes, std::vector(axes.size(), dst3)}, lengths));
+  }
+}
+
 Graph low_modes(std::int64_t n, std::int64_t modes) {
   Graph graph;
   const Value spectrum = slice(fourier(input(graph, real32, {n, n}), Kind::r2c, false, {0, 1}), 1, 0, 1, modes);
