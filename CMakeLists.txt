@@ -54,6 +54,7 @@ add_subdirectory(plan)
 add_subdirectory(rng)
 add_subdirectory(library)
 add_library(whitecap::whitecap ALIAS whitecap)
+include(cmake/precompile.cmake)
 
 if(WHITECAP_CLI OR WHITECAP_BENCH)
   add_subdirectory(clients/common)

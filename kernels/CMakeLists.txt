@@ -4,7 +4,8 @@ target_include_directories(whitecap_kernels PUBLIC ${PROJECT_SOURCE_DIR} ${PROJE
 target_link_libraries(whitecap_kernels PUBLIC Threads::Threads)
 
 # The interpreter's loops are written for the vectoriser, whatever the build type.
-set_source_files_properties(backends/interpreter_steps.cpp PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(backends/interpreter_steps.cpp PROPERTIES
+                            COMPILE_OPTIONS "-O3;-fno-math-errno;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)
 
 # Only tests link the checker.
 file(GLOB sources CONFIGURE_DEPENDS checker/*.cpp)

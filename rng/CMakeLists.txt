@@ -42,4 +42,4 @@ target_link_libraries(whitecap_rng PUBLIC whitecap_kernels)
 target_compile_options(whitecap_rng PRIVATE -fno-fast-math -ffp-contract=off)
 # At -O2, GCC vectorises no loop with a remainder or a choice. Neither option changes a value.
 set_source_files_properties(cpu/values.cpp cpu/words.cpp sampling/covariance.cpp
-                            PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math")
+                            PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -13,17 +13,6 @@ target_precompile_headers(
   whitecap_test_headers PRIVATE
   <gmock/gmock.h> <gtest/gtest.h> <algorithm> <cmath> <complex> <filesystem> <fstream> <numeric> <random> <span> <thread>)
 
-# Unoptimised, the library's own sources spend half their time on the standard headers.
-if(CMAKE_CXX_FLAGS_RELEASE STREQUAL -O0)
-  set_source_files_properties(../kernels/backends/interpreter_steps.cpp TARGET_DIRECTORY whitecap_kernels
-                              PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  foreach(folder kernels plan library)
-    target_precompile_headers(
-      whitecap_${folder} PRIVATE
-      <algorithm> <atomic> <complex> <filesystem> <functional> <map> <memory> <mutex> <numeric> <optional> <variant>)
-  endforeach()
-endif()
-
 # Keeps tests out of the user's kernel cache and wisdom. Give it to every test that loads the library.
 set(WHITECAP_TEST_ENVIRONMENT WHITECAP_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache WHITECAP_WISDOM=none)
 
