@@ -13,6 +13,7 @@ target_precompile_headers(whitecap_rng PRIVATE ${headers}) # Its flags differ.
 target_precompile_headers(whitecap_library PRIVATE ${headers} <condition_variable> <filesystem> <fstream> <thread>)
 
 # GCC's precompiled headers lose the pragmas with which the standard library turns these warnings off in its own code.
+set(misplaced_warnings -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)
 foreach(folder kernels plan rng library)
-  target_compile_options(whitecap_${folder} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overread>")
+  target_compile_options(whitecap_${folder} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:${misplaced_warnings}>")
 endforeach()
