@@ -29,7 +29,7 @@ struct Bench {
   int threads = 0;        ///< The rest are for the mode `cpu`. 0 is every core.
   std::vector<int> kibibytes;
   std::string fftw_wisdom;
-  std::string baseline;  ///< For the mode `fft`: the path of another build of the library, or empty.
+  std::string baseline;  ///< For `fft` and `planning`: the path of another build of the library, or empty.
 
   bool selects(const std::string& name) const { return std::regex_search(name, filter); }
   /// Empty if it is unwanted or, with a warning, if it is not installed.

@@ -23,6 +23,10 @@ class EmptyCache {
   EmptyCache(const EmptyCache&) = delete;
   EmptyCache& operator=(const EmptyCache&) = delete;
 
+  void add_kernels_of(const EmptyCache& other) const {
+    std::filesystem::copy(other.folder_, folder_, std::filesystem::copy_options::recursive);
+  }
+
  private:
   std::string folder_ = std::filesystem::temp_directory_path() / "whitecap-bench-XXXXXX";
 };

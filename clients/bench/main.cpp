@@ -54,7 +54,7 @@ void add_options(CLI::App& app, Options& options) {
       ->transform(decimal(1, 100))
       ->excludes(suite, random);
   app.add_option("--seed", options.seed, "Of the drawn cases")->transform(decimal<std::uint64_t>());
-  app.add_option("--baseline", options.baseline, "In fft: also time this other build of libwhitecap.so")
+  app.add_option("--baseline", options.baseline, "In fft and planning: also time this other build of libwhitecap.so")
       ->check(CLI::ExistingFile);
   app.add_option("--mebibytes", options.mebibytes, "Cut cases to this much input; 16 on the CPU, else 0: no limit")
       ->transform(decimal(0));

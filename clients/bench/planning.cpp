@@ -5,6 +5,7 @@
 
 #include "clients/bench/bench.hpp"
 #include "clients/bench/empty_cache.hpp"
+#include "clients/bench/vendor_random.hpp"
 
 namespace whitecap::bench {
 namespace {
@@ -15,6 +16,23 @@ using clients::Transform;
 Context open_context(const Bench& bench, const char* compiling) {
   setenv("WHITECAP_COMPILE", compiling, 1);
   return Context(bench.context.device());
+}
+
+Figures with_speedup(Figures figures) {
+  if (figures.contains("vendor_ms")) figures["speedup"] = figures["vendor_ms"] / figures["first_ms"];
+  figures["whitecap_us"] = 1e3 * figures["first_ms"];
+  return figures;
+}
+
+/// The median of each figure.
+Figures medians(int count, const std::function<Figures()>& measure) {
+  std::map<std::string, std::vector<double>> all;
+  while (count-- > 0) {
+    for (const auto& [name, value] : measure()) all[name].push_back(value);
+  }
+  Figures figures;
+  for (const auto& [name, values] : all) figures[name] = median(values);
+  return figures;
 }
 
 /// Both libraries have run other shapes in both precisions, as in a program that has been going for a while.
@@ -31,6 +49,7 @@ class Run {
       for (const std::int64_t length : {48, 50021})
         static_cast<void>(first({{.precision = precision, .shape = {length}}}));
     }
+    fixed_kernels_.add_kernels_of(cache_);
   }
 
   /// The time of all these shapes, each seen once. Destroying their plans is not timed.
@@ -38,68 +57,95 @@ class Run {
     Figures figures;
     for (const Transform& shape : shapes) {
       figures["first_ms"] += milliseconds(context_, shape, 1);
-      if (vendor_) figures["vendor_ms"] += vendor_milliseconds(shape);
+      if (vendor_) figures["vendor_ms"] += milliseconds(*vendor_, shape, 1);
     }
-    if (vendor_) figures["speedup"] = figures["vendor_ms"] / figures["first_ms"];
-    figures["whitecap_us"] = 1e3 * figures["first_ms"];
-    return figures;
+    return with_speedup(figures);
   }
 
   /// The median over the batch counts after the first.
   [[nodiscard]] Figures new_counts(Transform shape, int counts) const {
     Plan(context_, clients::dense_problem(shape)).prepare();
-    std::map<std::string, std::vector<double>> all;
-    for (int count = 0; count < counts; ++count) {
+    return medians(counts, [&] {
       shape.batch += 7;
-      for (const auto& [name, value] : first({shape})) all[name].push_back(value);
-    }
-    Figures figures;
-    for (const auto& [name, values] : all) figures[name] = median(values);
-    return figures;
+      return first({shape});
+    });
   }
 
-  /// So many runs of one plan, against the same after waiting for the compiler.
+  /// So many runs of one plan, against the same after waiting for the compiler, and with the baseline if there is one.
   [[nodiscard]] Figures from_cold(const Transform& shape, int runs) const {
+    const Transform other{.precision = shape.precision, .shape = {48}};
     Figures figures;
     for (const auto& [figure, compiling] : {std::pair{"waiting_ms", "wait"}, {"first_ms", "background"}}) {
       const EmptyCache cache;
+      cache.add_kernels_of(fixed_kernels_);
       const Context context = open_context(bench_, compiling);
-      milliseconds(context, {.precision = shape.precision, .shape = {48}}, 1);
+      milliseconds(context, other, 1);
       figures[figure] = milliseconds(context, shape, runs);
+      // Its compilation must not go on during the next timing.
+      static_cast<void>(prepared_plan(context, shape));
     }
-    figures["whitecap_us"] = 1e3 * figures["first_ms"];
-    return figures;
+    if (!bench_.baseline.empty()) {
+      const EmptyCache cache;
+      const VendorFft baseline = load_baseline(bench_.baseline, bench_.context.device());
+      milliseconds(baseline, other, 1);
+      figures["baseline_ms"] = milliseconds(baseline, shape, runs);
+    }
+    return with_speedup(figures);
+  }
+
+  /// From the making of a generator to its first values.
+  [[nodiscard]] Figures new_generator(whitecap_engine engine, std::int64_t count) const {
+    const Output uniform{"", whitecap_uniform(WHITECAP_TYPE_F32, 0, 1, WHITECAP_CLOSED_OPEN), "GenerateUniform"};
+    std::optional<Generator> generator;
+    Figures figures{{"first_ms", milliseconds_to_finish([&] {
+                       generator.emplace(context_, VendorRandom::seed, engine);
+                       generator->fill(uniform.distribution, output_.data(), count);
+                     })}};
+    if (vendor_ && bench_.device->platform() != Platform::cpu) {
+      const VendorRandom vendor(bench_.device->platform());
+      Work fill;
+      figures["vendor_ms"] = milliseconds_to_finish([&] {
+        fill = vendor.fill(engine, VendorRandom::standard, uniform, output_.data(), count);
+        fill();
+      });
+    }
+    return with_speedup(figures);
   }
 
  private:
-  void finish() const { check(whitecap_stream_synchronize(context_.get(), nullptr)); }
+  double milliseconds_to_finish(const Work& work) const {
+    const auto finish = [&] { check(whitecap_stream_synchronize(context_.get(), nullptr)); };
+    finish();
+    return 1e-3 * microseconds_of([&] {
+             work();
+             finish();
+           });
+  }
 
   double milliseconds(const Context& context, const Transform& shape, int runs) const {
     Problem problem = clients::dense_problem(shape);
     problem.flags = shape.kind == WHITECAP_C2R ? WHITECAP_OVERWRITE_INPUT : 0;  // As the vendor's does.
     std::optional<Plan> plan;
-    finish();
-    return 1e-3 * microseconds_of([&] {
-             plan.emplace(context, problem);
-             for (int run = 0; run < runs; ++run) plan->execute(input_.data(), output_.data());
-             finish();
-           });
+    return milliseconds_to_finish([&] {
+      plan.emplace(context, problem);
+      for (int run = 0; run < runs; ++run) plan->execute(input_.data(), output_.data());
+    });
   }
 
-  /// Allocating its workspace is left out, as a pool would make that free.
-  [[nodiscard]] double vendor_milliseconds(const Transform& shape) const {
+  /// Allocating a peer's workspace is left out, as a pool would make that free.
+  double milliseconds(const VendorFft& peer, const Transform& shape, int runs) const {
     std::optional<VendorPlan> plan;
-    const double planning = microseconds_of([&] { plan = vendor_->plan(shape, WHITECAP_FORWARD); });
+    const double planning = milliseconds_to_finish([&] { plan = peer.plan(shape, WHITECAP_FORWARD); });
     const Buffer<std::byte> workspace(context_, std::max<std::size_t>(plan->workspace_bytes, 1));
     plan->set_workspace(workspace.data());
-    return 1e-3 * (planning + microseconds_of([&] {
-                     plan->execute(input_.data(), output_.data());
-                     finish();
-                   }));
+    return planning + milliseconds_to_finish([&] {
+             for (int run = 0; run < runs; ++run) plan->execute(input_.data(), output_.data());
+           });
   }
 
   const Bench& bench_;
   std::optional<VendorFft> vendor_;
+  EmptyCache fixed_kernels_;
   EmptyCache cache_;
   Context context_;
   Buffer<std::byte> input_;
@@ -134,6 +180,13 @@ std::vector<Task> other_tasks() {
         {"batch " + shape.name(), largest, [shape](const Run& run) { return run.new_counts(shape, counts); }});
   }
 
+  for (const whitecap_engine engine : {WHITECAP_PHILOX, WHITECAP_XORWOW}) {
+    const auto once = [engine](const Run& run) { return run.new_generator(engine, 1000); };
+    const auto often = [once](const Run& run) { return medians(30, [&] { return once(run); }); };
+    all.push_back({"generator " + clients::engine_name(engine) + " first", {.shape = {1000}}, once});
+    all.push_back({"generator " + clients::engine_name(engine) + " another", {.shape = {1000}}, often});
+  }
+
   for (const Transform& shape : {Transform{.shape = {1000}}, Transform{.kind = WHITECAP_R2C, .shape = {96, 96, 96}},
                                  Transform{.shape = {4096}, .batch = 4096}}) {
     for (const int runs : {1, 10, 100, 10'000}) {
@@ -165,7 +218,8 @@ Report add_planning_cases(Bench& bench) {
           .columns = {{"vendor_ms", "%.2f", median},
                       {"first_ms", "%.2f", median},
                       {"speedup", "%.2f", geometric_mean},
-                      {"waiting_ms", "%.1f"}}};
+                      {"waiting_ms", "%.1f"},
+                      {"baseline_ms", "%.1f"}}};
 }
 
 }  // namespace whitecap::bench

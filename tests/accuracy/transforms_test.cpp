@@ -59,8 +59,9 @@ INSTANTIATE_TEST_SUITE_P(Kinds, EveryLength,
                                          "dst4"),
                          [](const auto& info) { return info.param; });
 
-std::vector<Case> random_cases(std::int64_t count, std::int64_t elements) {
-  const Range seeds = range_from_environment("WHITECAP_TEST_SEEDS", {1, count});
+Range random_seeds(std::int64_t usual_count) { return range_from_environment("WHITECAP_TEST_SEEDS", {1, usual_count}); }
+
+std::vector<Case> random_cases(Range seeds, std::int64_t elements) {
   std::vector<Case> cases;
   for (std::int64_t seed = seeds.first; seed <= seeds.last; ++seed) {
     cases.push_back(random_case(seed, elements, executor().targets()));
@@ -68,12 +69,19 @@ std::vector<Case> random_cases(std::int64_t count, std::int64_t elements) {
   return cases;
 }
 
-TEST(RandomProblems, SmallOnesAreAccurate) { expect_accurate(random_cases(is_checked() ? 2000 : 300, 4000)); }
+// A long run reports as it goes, so it can be stopped at any time.
+TEST(RandomProblems, SmallOnesAreAccurate) {
+  constexpr std::int64_t at_once = 2000;
+  const Range seeds = random_seeds(is_checked() ? 2000 : 300);
+  for (std::int64_t first = seeds.first; first <= seeds.last; first += at_once) {
+    expect_accurate(random_cases({first, std::min(first + at_once - 1, seeds.last)}, 4000));
+  }
+}
 
-TEST(RandomProblems, LargeOnesAreAccurate) { expect_accurate(random_cases(60, 200'000)); }
+TEST(RandomProblems, LargeOnesAreAccurate) { expect_accurate(random_cases(random_seeds(60), 200'000)); }
 
 TEST(RandomProblems, AnyLayoutInPlaceIsRightOrRefused) {
-  std::vector<Case> cases = random_cases(is_checked() ? 500 : 100, 1000);
+  std::vector<Case> cases = random_cases(random_seeds(is_checked() ? 500 : 100), 1000);
   std::erase_if(cases, [](const Case& test) { return test.in_place; });
   for (Case& test : cases) test.in_place = true;
   expect_accurate(cases, Refusals::any);
