@@ -4,9 +4,10 @@
 
 namespace whitecap::plan {
 
-void splice(Stages& stages, const Stages& more) {
-  append(stages.back().steps, more.front().steps);
-  stages.insert(stages.end(), more.begin() + 1, more.end());
+void splice(Stages& stages, Stages more) {
+  append(stages.back().steps, std::move(more.front().steps));
+  more.erase(more.begin());
+  append(stages, std::move(more));
 }
 
 CyclicConvolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, kernels::Product filter,
@@ -17,9 +18,9 @@ CyclicConvolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_
   Sum frequency = transform.outputs();
   for (kernels::Term& term : frequency) term.weight *= weight;
   prepend(filter.index, frequency);
-  const Stages back = kernels::adjoint(stages);
+  Stages back = kernels::adjoint(stages);
   stages.back().steps.emplace_back(std::move(filter));
-  splice(stages, back);
+  splice(stages, std::move(back));
   return {transform.inputs(), std::move(stages)};
 }
 

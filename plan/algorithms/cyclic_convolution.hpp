@@ -8,7 +8,7 @@ namespace whitecap::plan {
 using Stages = std::vector<kernels::Stage>;
 
 /// Continues the last stage with the first of `more`.
-void splice(Stages& stages, const Stages& more);
+void splice(Stages& stages, Stages more);
 
 struct CyclicConvolution {
   Sum index;  ///< Of its input, and of its output.

@@ -4,6 +4,31 @@
 #include <utility>
 
 namespace whitecap::plan {
+namespace {
+
+/// Follows an access inwards: through the first steps' gathers, or backwards through the last steps' scatters.
+std::vector<Stride> strides_through(const kernels::Access& access, const Steps& steps, bool gathers) {
+  std::vector<Stride> strides;
+  strides.reserve(2 * access.address.size() + 2);
+  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const auto* reindex = std::get_if<kernels::Reindex>(&steps[gathers ? i : steps.size() - 1 - i]);
+    if (reindex == nullptr) continue;
+    if (reindex->gather != gathers) break;
+    const auto found = std::ranges::find(strides, reindex->whole, &Stride::digit);
+    if (found == strides.end()) continue;
+    const Stride whole = *found;
+    strides.erase(found);
+    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
+    for (const auto& [digit, weight] : reindex->parts) {
+      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
+    }
+  }
+  std::ranges::stable_sort(strides, {}, &Stride::elements);
+  return strides;
+}
+
+}  // namespace
 
 Sum input_digits(Sizes& sizes, const std::vector<std::int64_t>& lengths) {
   Sum digits(lengths.size());
@@ -22,25 +47,11 @@ kernels::Reindex join(const Sizes& sizes, Sum parts, Digit whole) {
 }
 
 std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps) {
-  std::vector<Stride> strides;
-  for (const auto& [digit, weight] : access.address) strides.push_back({digit, std::abs(weight)});
-  for (const Step& step : steps) {
-    const auto* reindex = std::get_if<kernels::Reindex>(&step);
-    if (reindex == nullptr) continue;
-    const auto found =
-        std::find_if(strides.begin(), strides.end(), [&](const Stride& s) { return s.digit == reindex->whole; });
-    if (!reindex->gather) break;
-    if (found == strides.end()) continue;
-    const Stride whole = *found;
-    strides.erase(found);
-    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
-    for (const auto& [digit, weight] : reindex->parts) {
-      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
-    }
-  }
-  std::stable_sort(strides.begin(), strides.end(),
-                   [](const Stride& a, const Stride& b) { return a.elements < b.elements; });
-  return strides;
+  return strides_through(access, steps, true);
+}
+
+std::vector<Stride> scattered_strides(const kernels::Access& access, const Steps& steps) {
+  return strides_through(access, steps, false);
 }
 
 }  // namespace whitecap::plan

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <iterator>
 #include <vector>
 
 #include "kernels/fft/pass.hpp"
@@ -40,14 +41,17 @@ struct Stride {
 /// The digits that `steps` gather from an access, the finest first.
 std::vector<Stride> gathered_strides(const kernels::Access& access, const Steps& steps);
 
+/// Likewise, those that they scatter to one.
+std::vector<Stride> scattered_strides(const kernels::Access& access, const Steps& steps);
+
 template <class T>
-void append(std::vector<T>& to, const std::vector<T>& more) {
-  to.insert(to.end(), more.begin(), more.end());
+void append(std::vector<T>& to, std::vector<T> more) {
+  to.insert(to.end(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
 template <class T>
-void prepend(std::vector<T>& to, const std::vector<T>& more) {
-  to.insert(to.begin(), more.begin(), more.end());
+void prepend(std::vector<T>& to, std::vector<T> more) {
+  to.insert(to.begin(), std::make_move_iterator(more.begin()), std::make_move_iterator(more.end()));
 }
 
 }  // namespace whitecap::plan

@@ -48,6 +48,7 @@ Scored score(const Radices& radices, bool real) {
   const auto held = [&](std::size_t i) { return static_cast<double>(radices[i]) * (real && i == 0 ? 0.5 : 1); };
   const double kept = real ? std::floor(held(0) + 1) / held(0) : 1;
   Scored scored;
+  scored.recipe.reserve(radices.size());
   for (std::size_t i = 0; i < radices.size(); ++i) scored.held = std::max(scored.held, held(i));
   for (std::size_t i = 0; i < radices.size(); ++i) {
     const double idle = std::ceil(scored.held / held(i)) * held(i) / scored.held;
@@ -62,11 +63,12 @@ Scored score(const Radices& radices, bool real) {
 template <class Visit>
 void factorings(std::int64_t n, std::int64_t largest, int count, Radices& radices, const Visit& visit) {
   if (n == 1) return visit();
+  if (count == 0 || (count == 1 && n > largest)) return;
   for (std::int64_t r = std::min(n, largest); r > 1; --r) {
+    if (n % r != 0) continue;
     std::int64_t reach = 1;
     for (int i = 0; i < count && reach < n; ++i) reach *= r;
     if (reach < n) return;
-    if (n % r != 0) continue;
     radices.push_back(r);
     factorings(n / r, r, count - 1, radices, visit);
     radices.pop_back();

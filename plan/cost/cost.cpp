@@ -16,6 +16,8 @@ constexpr double launch_cycles = 6000;
 
 /// Resources overlap, but never perfectly: the cubes of their times add.
 double cube(double x) { return x * x * x; }
+/// glibc's cbrt takes three times as long, which would be a tenth of a search.
+double cube_root(double x) { return std::pow(x, 1.0 / 3); }
 
 int waves_of(const Demand& demand, const Target& target) {
   return static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave));
@@ -118,13 +120,17 @@ double overlapped_cycles(const Demand& demand, const Target& target, const Weigh
   const double large_threads = 1 + w.large_threads * demand.words * demand.words / (128 * 128);
   const double tail = w.tail * lifetime * std::min(1.0, (rounds - 1) / demand.resident);
   return launch_cycles + tail +
-         rounds * large_threads * std::cbrt(cube(memory) + cube(link) + cube(crowding) * busiest + cube(w.block));
+         rounds * large_threads * cube_root(cube(memory) + cube(link) + cube(crowding) * busiest + cube(w.block));
 }
 
 }  // namespace
 
 std::vector<int> resident_choices(const Demand& demand, const Target& target) {
   std::vector<int> choices;
+  if (demand.shared_bytes > target.shared_bytes) return choices;
+  int most = target.multiprocessor_shared_bytes / std::max(1, static_cast<int>(demand.shared_bytes));
+  most = std::min(most, most_resident);
+  while (most > 0 && demand.shared_bytes > target.shared_bytes_for(most)) --most;
   for (const int spare : {demand.words / 8 + 24, demand.words / 2 + 32, demand.mapped ? demand.words / 2 + 56 : 0}) {
     if (spare == 0) break;
     const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
@@ -132,8 +138,7 @@ std::vector<int> resident_choices(const Demand& demand, const Target& target) {
     // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
     const int waves = std::min(target.multiprocessor_registers / 4 / (registers * target.wave) * 4,
                                target.multiprocessor_threads / target.wave);
-    int resident = std::min(most_resident, waves / waves_of(demand, target));
-    while (resident > 0 && demand.shared_bytes > target.shared_bytes_for(resident)) --resident;
+    const int resident = std::min(most, waves / waves_of(demand, target));
     if (resident > 0 && (choices.empty() || resident < choices.back())) choices.push_back(resident);
   }
   return choices;

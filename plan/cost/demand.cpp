@@ -59,6 +59,25 @@ double common_run(const Pass& pass, const Stage& writer, const Stage& reader) {
   return run;
 }
 
+std::int64_t width_of(const Pass& pass) {
+  std::int64_t width = 1;
+  for (const kernels::Spectator& spectator : pass.spectators) width *= spectator.width;
+  return width;
+}
+
+/// How many values these digits have together in a tile that is one wide. They include every spectator.
+std::int64_t in_narrowest_tile(const Pass& pass, const std::vector<Digit>& digits) {
+  std::int64_t count = 1;
+  for (const Digit digit : digits) count *= pass.tile_size(digit);
+  return count / width_of(pass);
+}
+
+/// One block's part, during a stage, of a count for the whole tile.
+std::int64_t in_block(std::int64_t count, const Pass& pass, const Stage& stage) {
+  if (stage.spread == kernels::no_digit) return count;
+  return count / pass.tile_size(stage.spread) * pass.block_size(stage.spread, stage);
+}
+
 }  // namespace
 
 StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool& real, int& channels) {
@@ -69,7 +88,11 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
   Work work{.accesses = {elements * each, elements},
             .real = {real, real},
             .channels = channels,
-            .exchanged = kernels::digits_before(stage)};
+            .sets = in_narrowest_tile(pass, stage.lanes)};
+  if (&stage != pass.stages.data()) {
+    work.exchanged_bytes = in_narrowest_tile(pass, kernels::digits_before(stage)) * (real ? 1 : 2) *
+                           kernels::size_of(pass.precision()) * channels;
+  }
 
   const auto read_table = [&](const Sum& index, double loads, double products) {
     for (const kernels::Term& term : index) work.table_digits.push_back(term.digit);
@@ -129,10 +152,11 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
 
 StageCounts::StageCounts(const Pass& pass)
     : strides_{gathered_strides(pass.input, pass.stages.front().steps),
-               gathered_strides(pass.output, kernels::adjoint(pass.stages.back().steps))},
-      bypasses_(pass.bypassed_values() > 0) {
+               scattered_strides(pass.output, pass.stages.back().steps)},
+      bypassed_values_(pass.bypassed_values() / width_of(pass)) {
   bool real = pass.input.real;
   int channels = pass.input.mapped ? 0 : 1;
+  stages_.reserve(pass.stages.size());
   for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real, channels));
   // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
   const bool tabulated = std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; });
@@ -142,6 +166,15 @@ StageCounts::StageCounts(const Pass& pass)
     work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
   if (!pass.input.hook_indices.empty()) stages_.front().hooks += stages_.front().accesses[0] * hook_cost;
   if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
+  if (!pass.input.mapped) {
+    stages_.front().scaling += stages_.front().accesses[0];
+    stages_.back().scaling += 2 * stages_.back().accesses[1];
+  }
+  for (Work& work : stages_) {
+    const double indexing = work.arithmetic == 0 ? 2 : 12;
+    work.instructions =
+        work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + work.scaling;
+  }
 }
 
 double StageCounts::run(const Pass& pass, int side) const {
@@ -154,16 +187,34 @@ double StageCounts::run(const Pass& pass, int side) const {
   return static_cast<double>(elements * (side == 0 ? pass.input : pass.output).element_bytes());
 }
 
-Traffic StageCounts::traffic(const Pass& pass, int side, int wave) const {
+Traffic StageCounts::extent(const Pass& pass, int side, double blocks) const {
   const kernels::Access& access = side == 0 ? pass.input : pass.output;
-  const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
   const std::int64_t element = access.element_bytes();
   if (access.absent) return {};
   const int planes = access.planar ? 2 : 1;
-  Traffic traffic{.bytes = static_cast<double>(element * planes) / static_cast<double>(pass.tiles() * pass.cluster),
-                  .run = run(pass, side)};
+  Traffic traffic{.bytes = static_cast<double>(element * planes) / blocks, .run = run(pass, side)};
   for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
   traffic.bytes *= access.mapped.value_or(1);
+
+  std::int64_t ends = line_bytes;
+  double span = 0;
+  for (const Stride& s : strides_[side]) {
+    const std::int64_t size = pass.tile_size(s.digit);
+    const std::int64_t bytes = s.elements * element;
+    span = std::max(span, static_cast<double>(size - 1) * static_cast<double>(bytes));
+    if (size < pass.sizes[s.digit]) ends |= size * bytes;
+    if (size > 1 && static_cast<double>(bytes) >= traffic.run) ends |= bytes;
+  }
+  traffic.alignment = static_cast<double>(ends & -ends);
+  traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
+  return traffic;
+}
+
+void StageCounts::count_accesses(Traffic& traffic, const Pass& pass, int side, int wave) const {
+  const kernels::Access& access = side == 0 ? pass.input : pass.output;
+  const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
+  const std::int64_t element = access.element_bytes();
+  if (access.absent) return;
 
   // The addresses of one wave's first access.
   std::array<std::int64_t, 64> addresses;  // Not cleared, since this is the planner's busiest function.
@@ -196,19 +247,12 @@ Traffic StageCounts::traffic(const Pass& pass, int side, int wave) const {
     next_in_run = stride * size;
     faster *= size;
   }
-  std::int64_t ends = line_bytes;
-  double span = 0;
   for (const Stride& s : strides_[side]) {
     const std::int64_t size = pass.tile_size(s.digit);
     const std::int64_t bytes = s.elements * element;
-    span = std::max(span, static_cast<double>(size - 1) * static_cast<double>(bytes));
-    if (size < pass.sizes[s.digit]) ends |= size * bytes;
-    if (size > 1 && static_cast<double>(bytes) >= traffic.run) ends |= bytes;
     if (size < pass.sizes[s.digit]) shifts |= size * bytes;
     if (size > 1 && std::count(stage.lanes.begin(), stage.lanes.end(), s.digit) == 0) shifts |= bytes;
   }
-  traffic.alignment = static_cast<double>(ends & -ends);
-  traffic.pages = std::min(traffic.bytes / traffic.run, span / page_bytes);
   const auto touched = [&](std::int64_t unit) {
     const std::int64_t grain = std::min(shifts & -shifts, unit);
     std::int64_t bytes = 0;
@@ -222,22 +266,39 @@ Traffic StageCounts::traffic(const Pass& pass, int side, int wave) const {
   };
   traffic.lines = touched(line_bytes);
   traffic.sectors = touched(sector_bytes);
-  return traffic;
 }
 
-Demand StageCounts::tile_demand(const Pass& pass, int wave) const {
+Demand StageCounts::tile_size(const Pass& pass) const {
   const int scalar = kernels::size_of(pass.precision());
-  Demand demand{.blocks = static_cast<double>(pass.tiles() * pass.cluster),
-                .cluster = pass.cluster,
-                .f64 = scalar == 8,
-                .mapped = pass.input.mapped.has_value(),
-                .exchanges = static_cast<int>(stages_.size()) - 1,
-                .traffic = {traffic(pass, 0, wave), traffic(pass, 1, wave)}};
+  const auto blocks = static_cast<double>(pass.tiles() * pass.cluster);
+  const std::int64_t width = width_of(pass);
+  std::int64_t bytes = 0;
+  for (std::size_t s = 0; s < stages_.size(); ++s) {
+    const Work& work = stages_[s];
+    // A reduction pads an even number of lines by one.
+    const std::int64_t reduced_bytes = work.sets * width * work.reduced_scalars * scalar * 3 / 2;
+    bytes = std::max({bytes, reduced_bytes, in_block(work.exchanged_bytes * width, pass, pass.stages[s])});
+  }
+  // Some room for the padding that avoids bank conflicts.
+  bytes += bytes / 32 + (pass.cluster > 1 ? 2 * kernels::mailbox_bytes : 0);
+  return {.blocks = blocks,
+          .cluster = pass.cluster,
+          .f64 = scalar == 8,
+          .mapped = pass.input.mapped.has_value(),
+          .shared_bytes = bytes + kernels::round_up(2 * bypassed_values_ * width, 4) * scalar,
+          .exchanges = static_cast<int>(stages_.size()) - 1,
+          .traffic = {extent(pass, 0, blocks), extent(pass, 1, blocks)}};
+}
+
+void StageCounts::add_accesses(Demand& demand, const Pass& pass, int wave) const {
+  const int scalar = kernels::size_of(pass.precision());
+  const std::int64_t width = width_of(pass);
+  for (int side = 0; side < 2; ++side) count_accesses(demand.traffic[side], pass, side, wave);
   if (pass.input.absent) demand.drawn = demand.traffic[1].bytes / (2 * scalar * wave);
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     const Work& work = stages_[s];
     const Stage& stage = pass.stages[s];
-    const auto sets = static_cast<double>(pass.lane_count(stage));
+    const auto sets = static_cast<double>(in_block(work.sets * width, pass, stage));
     const double shared_by = work.table_loads == 0 ? sets : sharing(pass, stage, work.table_digits);
     demand.table_turns += sets / wave * work.table_loads * std::max(1.0, wave / shared_by * 2 * scalar / line_bytes);
     double entries = work.table_loads;
@@ -254,13 +315,8 @@ Demand StageCounts::tile_demand(const Pass& pass, int wave) const {
       const double conflicts = work.permuted[side] ? 1 + (random_conflicts - 1) * std::max(0.0, 1 - shared_by / 16) : 1;
       demand.shared_turns += bytes / line_bytes * conflicts;
     }
-    // A reduction pads an even number of lines by one.
-    demand.shared_bytes = std::max(demand.shared_bytes, pass.lane_count(stage) * work.reduced_scalars * scalar * 3 / 2);
-    if (s == 0) continue;
-    std::int64_t bytes = (work.real[0] ? 1 : 2) * std::int64_t{scalar} * work.channels;
-    for (const Digit digit : work.exchanged) bytes *= pass.block_size(digit, stage);
-    demand.shared_bytes = std::max(demand.shared_bytes, bytes);
-    if (stage.spread != pass.stages[s - 1].spread) {
+    if (s > 0 && stage.spread != pass.stages[s - 1].spread) {
+      const std::int64_t bytes = in_block(work.exchanged_bytes * width, pass, stage);
       ++demand.remote_exchanges;
       if (s > 1) ++demand.late_remote_exchanges;
       demand.remote_run = std::min(demand.remote_run, common_run(pass, pass.stages[s - 1], stage) * 2 * scalar);
@@ -269,23 +325,6 @@ Demand StageCounts::tile_demand(const Pass& pass, int wave) const {
       demand.remote_bytes += static_cast<double>(bytes) * (1 - 1.0 / pass.cluster) * std::max(1.0, 64 / run);
     }
   }
-  // Some room for the padding that avoids bank conflicts.
-  demand.shared_bytes += demand.shared_bytes / 32 + (pass.cluster > 1 ? 2 * kernels::mailbox_bytes : 0);
-  if (bypasses_) demand.shared_bytes += kernels::round_up(2 * pass.bypassed_values(), 4) * scalar;
-  return demand;
-}
-
-double StageCounts::scaling(const Pass& pass, std::size_t stage) const {
-  const Work& work = stages_[stage];
-  if (pass.input.mapped) return 0;
-  return (stage == 0 ? work.accesses[0] : 0) + (stage + 1 == stages_.size() ? 2 * work.accesses[1] : 0);
-}
-
-double StageCounts::instructions(const Pass& pass, std::size_t stage) const {
-  const Work& work = stages_[stage];
-  const double indexing = copies(stage) ? 2 : 12;
-  return work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing +
-         scaling(pass, stage);
 }
 
 Demand StageCounts::least_demand(const Demand& whole, const Pass& pass, int cluster,
@@ -308,41 +347,43 @@ Demand StageCounts::least_demand(const Demand& whole, const Pass& pass, int clus
   const double shared_bytes = std::max(1.0, share * static_cast<double>(whole.shared_bytes));
   least.resident = static_cast<int>(std::max(1.0, target.multiprocessor_shared_bytes / shared_bytes));
   least.looks_ahead = true;
+  const double width = share * static_cast<double>(width_of(pass));
+  double table_turns = 0;
+  double shared_turns = 0;
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     const Work& work = stages_[s];
-    const double sets = share * static_cast<double>(pass.lane_count(pass.stages[s]));
+    const double sets = width * static_cast<double>(work.sets);
     const double waves = sets / target.wave;
-    const double each = instructions(pass, s);
-    least.path += std::ceil(sets / target.max_threads) * each;
-    least.instructions += waves * each;
-    least.arithmetic += waves * (work.arithmetic + scaling(pass, s));
+    least.path += (sets <= target.max_threads ? 1 : std::ceil(sets / target.max_threads)) * work.instructions;
+    least.instructions += waves * work.instructions;
+    least.arithmetic += waves * (work.arithmetic + work.scaling);
     if (pass.input.mapped) least.mapping += waves * work.hooks;
     if (s > 0 && work.loaded_words > 0) ++least.late_loads;
-    if (cluster == 1) continue;
-    least.table_turns += waves * work.table_loads;
+    table_turns += waves * work.table_loads;
     const double accesses = (s > 0 ? work.accesses[0] * (work.real[0] ? 1 : 2) : 0) +
                             (s + 1 < stages_.size() ? work.accesses[1] * (work.real[1] ? 1 : 2) : 0);
-    least.shared_turns += sets * accesses * scalar / line_bytes;
-    if (s == 0) continue;
-    double sent = share * (1 - share) * (work.real[0] ? 1 : 2) * scalar * work.channels;
-    for (const Digit digit : work.exchanged) sent *= static_cast<double>(pass.tile_size(digit));
-    least.remote_bytes = s == 1 ? sent : std::min(least.remote_bytes, sent);
+    shared_turns += sets * accesses * scalar / line_bytes;
+    const double sent = width * (1 - share) * static_cast<double>(work.exchanged_bytes);
+    least.remote_bytes = s <= 1 ? sent : std::min(least.remote_bytes, sent);
   }
+  least.table_turns = std::max(least.table_turns, table_turns);
+  least.shared_turns = std::max(least.shared_turns, shared_turns);
   return least;
 }
 
 void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const {
   demand.threads = pass.threads;
+  const std::int64_t width = width_of(pass);
   const auto waves = static_cast<double>(kernels::ceil_quotient(pass.threads, wave));
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     const Work& work = stages_[s];
-    const std::int64_t sets = pass.lane_count(pass.stages[s]);
+    const std::int64_t sets = in_block(work.sets * width, pass, pass.stages[s]);
     const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
     const double drawing =
         s > 0 || !pass.input.absent
             ? 0
             : work.accesses[0] * (pass.paired(pass.stages[s]) == kernels::no_digit ? mode_cost : pair_cost / 2);
-    const double instructions = drawing + this->instructions(pass, s);
+    const double instructions = drawing + work.instructions;
     // The last stage works a round at a time, and its spare waves leave.
     const bool last = s > 0 && s + 1 == stages_.size();
     const double spare =
@@ -357,7 +398,7 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     demand.path += rounds * instructions;
     if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
-    demand.arithmetic += waves * rounds * (work.arithmetic + scaling(pass, s) + (pass.input.mapped ? work.hooks : 0));
+    demand.arithmetic += waves * rounds * (work.arithmetic + work.scaling + (pass.input.mapped ? work.hooks : 0));
   }
   // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
   Traffic& out = demand.traffic[1];
@@ -370,7 +411,8 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
 
 Demand demand_of(const Pass& pass, int wave) {
   const StageCounts counts(pass);
-  Demand demand = counts.tile_demand(pass, wave);
+  Demand demand = counts.tile_size(pass);
+  counts.add_accesses(demand, pass, wave);
   counts.add_threads(demand, pass, wave);
   demand.resident = pass.resident;
   demand.looks_ahead = hides_latency(pass);

@@ -17,14 +17,17 @@ class StageCounts {
   /// The contiguous bytes of a tile on the input side (0) or the output side (1).
   [[nodiscard]] double run(const kernels::Pass& pass, int side) const;
 
-  /// The counts that depend on the widths and the cluster, but not on the threads.
-  [[nodiscard]] Demand tile_demand(const kernels::Pass& pass, int wave) const;
+  /// The few counts that say how large a tile is. They are quick to make, and most tiles need no more.
+  [[nodiscard]] Demand tile_size(const kernels::Pass& pass) const;
+
+  /// Adds the others that depend on the widths and the cluster, but not on the threads.
+  void add_accesses(Demand& demand, const kernels::Pass& pass, int wave) const;
 
   /// Completes them for `pass.threads`, all but Demand::resident.
   void add_threads(Demand& demand, const kernels::Pass& pass, int wave) const;
 
-  /// What a tile demands at least, with any threads and in a cluster of so many blocks. `whole` is the tile_demand of
-  /// `pass`, which has no cluster.
+  /// What a tile demands at least, with any threads and in a cluster of so many blocks. `whole` is the tile_size of
+  /// `pass`, which has no cluster. With its accesses added, the bound is closer.
   [[nodiscard]] Demand least_demand(const Demand& whole, const kernels::Pass& pass, int cluster,
                                     const kernels::Target& target) const;
 
@@ -47,18 +50,21 @@ class StageCounts {
     bool tabulated = false;   ///< It multiplies by a sequence.
     double table_loads = 0;
     std::vector<Digit> table_digits;
-    std::vector<Digit> exchanged;  ///< The digits of the exchange that it reads.
+    double instructions = 0;  ///< All but those that draw values.
+    double scaling = 0;       ///< Those of them that multiply by the scale.
+
+    // These two are for a tile that is one wide.
+    std::int64_t sets = 1;
+    std::int64_t exchanged_bytes = 0;  ///< Of the exchange that it reads.
   };
 
   static Work count(const kernels::Pass& pass, const kernels::Stage& stage, bool& real, int& channels);
-  /// For one set of butterflies: its products with the scale, and all its instructions but those that draw values.
-  [[nodiscard]] double scaling(const kernels::Pass& pass, std::size_t stage) const;
-  [[nodiscard]] double instructions(const kernels::Pass& pass, std::size_t stage) const;
-  [[nodiscard]] Traffic traffic(const kernels::Pass& pass, int side, int wave) const;
+  [[nodiscard]] Traffic extent(const kernels::Pass& pass, int side, double blocks) const;
+  void count_accesses(Traffic& traffic, const kernels::Pass& pass, int side, int wave) const;
 
   std::vector<Work> stages_;
   std::array<std::vector<Stride>, 2> strides_;
-  bool bypasses_ = false;
+  std::int64_t bypassed_values_ = 0;  ///< In a tile that is one wide.
 };
 
 /// Whether the model credits a pass for its prefetches. Among many resident blocks they help too little to choose a

@@ -30,8 +30,7 @@ void move_last(std::vector<Digit>& lanes, const std::vector<Digit>& wanted) {
   }
 }
 
-std::vector<Digit> memory_order(const kernels::Access& access, const Steps& steps) {
-  std::vector<Stride> strides = gathered_strides(access, steps);
+std::vector<Digit> memory_order(std::vector<Stride> strides) {
   std::stable_partition(strides.begin(), strides.end(), [](const Stride& s) { return !s.permuted && s.elements != 0; });
   std::vector<Digit> order(strides.size());
   std::transform(strides.begin(), strides.end(), order.begin(), [](const Stride& s) { return s.digit; });
@@ -53,7 +52,7 @@ std::vector<Digit> index_order(const Stage& stage) {
   for (const Step& step : stage.steps) {
     const auto* map = std::get_if<kernels::Map>(&step);
     if (map == nullptr) continue;
-    for (const Stride& stride : gathered_strides({.address = map->strides}, kernels::adjoint(map->through))) {
+    for (const Stride& stride : scattered_strides({.address = map->strides}, map->through)) {
       if (stride.elements != 0) order.push_back(stride.digit);
     }
   }
@@ -76,13 +75,13 @@ void assign_lanes(Pass& pass) {
     stage.lanes = live;
     for (const Digit digit : kernels::held_digits(stage)) std::erase(stage.lanes, digit);
     if (&stage == &pass.stages.front()) {
-      move_last(stage.lanes, memory_order(pass.input, stage.steps));
+      move_last(stage.lanes, memory_order(gathered_strides(pass.input, stage.steps)));
     } else if (&stage == &pass.stages.back()) {
-      move_last(stage.lanes, memory_order(pass.output, kernels::adjoint(stage.steps)));
+      move_last(stage.lanes, memory_order(scattered_strides(pass.output, stage.steps)));
     } else {
       move_last(stage.lanes, index_order(stage));
     }
-    live = kernels::digits_after(stage);
+    if (&stage != &pass.stages.back()) live = kernels::digits_after(stage);
   }
 }
 

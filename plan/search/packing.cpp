@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <utility>
 
 #include "kernels/fft/butterfly.hpp"
 #include "kernels/support/numbers.hpp"
@@ -18,6 +19,8 @@ namespace whitecap::plan {
 namespace {
 
 constexpr std::size_t beam = 6;
+/// A long convolution's outer legs run twice. The first of them loads and stores only the half that is not padding.
+constexpr double first_leg_passes = 1.6;
 constexpr double impossible = std::numeric_limits<double>::infinity();
 
 /// What is known of a tile before its radices are.
@@ -89,6 +92,7 @@ class Search {
       std::int64_t length = 1;
       double outer = impossible;   ///< As a pass on the way there or back.
       double middle = impossible;  ///< As the pass that turns round.
+      bool priced = false;
     };
     std::int64_t length = 1;
     std::vector<Leg> legs;
@@ -248,16 +252,39 @@ class Search {
         elements_ * (dfts_[axis].real ? 2 : 1) * static_cast<double>(period) / static_cast<double>(dfts_[axis].length);
     std::vector<Period::Leg> legs;
     for (const std::int64_t length : kernels::divisors(period)) {
-      if (static_cast<double>(length) > most_elements_) break;
-      if (length == 1 || length == period) continue;
-      Tile outer = with_leg({}, length, false, true);
+      if (length > 1 && length < period && static_cast<double>(length) <= most_elements_) legs.push_back({length});
+    }
+    const auto price = [&](Period::Leg& leg) {
+      if (std::exchange(leg.priced, true)) return;
+      Tile outer = with_leg({}, leg.length, false, true);
       Tile middle = outer;
       outer.arithmetic += 8;
       middle.arithmetic = 2 * middle.arithmetic + 5;
       middle.stages = 2 * middle.stages - 1;
       if (continues_run(axis, 1)) middle.run = middle.elements;
-      legs.push_back({length, estimate(outer, volume), estimate(middle, volume)});
+      leg.outer = estimate(outer, volume);
+      leg.middle = estimate(middle, volume);
+    };
+
+    // Pairs of legs, from the most even on, usually fill the beam so well that no other way could enter it.
+    const double least = least_cycles(2 * volume * element_bytes_, target_);
+    std::vector<double> pairs(beam, impossible);
+    const auto add_pair = [&](const Period::Leg& first, const Period::Leg& second) {
+      pairs.back() = std::min(pairs.back(), first_leg_passes * first.outer + second.middle);
+      std::ranges::sort(pairs);
+    };
+    for (Period::Leg& longer : legs) {
+      if (longer.length * longer.length < period) continue;
+      price(longer);
+      if (std::min(first_leg_passes * longer.outer + least, first_leg_passes * least + longer.middle) > pairs.back())
+        continue;
+      Period::Leg& shorter = *std::ranges::find(legs, period / longer.length, &Period::Leg::length);
+      price(shorter);
+      add_pair(longer, shorter);
+      if (&shorter != &longer) add_pair(shorter, longer);
     }
+    if ((first_leg_passes + 3) * least <= pairs.back()) std::ranges::for_each(legs, price);
+    std::erase_if(legs, [](const Period::Leg& leg) { return !leg.priced; });
     return legs;
   }
 
@@ -272,10 +299,11 @@ class Search {
       Chains& best = ways[i];
       best.reserve(beam + 1);
       std::size_t after = i;
-      for (const auto& [length, outer, middle] : period.legs) {
-        while (after > 0 && remainders[after] > left / length) --after;
+      for (const auto& [length, outer, middle, priced] : period.legs) {
+        if (length > left) break;
+        while (remainders[after] * length > left) --after;
         if (remainders[after] * length != left) continue;
-        const double cost = length == left ? middle : (left == period.length ? 1.6 : 2) * outer;
+        const double cost = length == left ? middle : (left == period.length ? first_leg_passes : 2) * outer;
         for (const Chain& next : ways[after]) {
           const double total = cost + next.cycles;
           if (total == impossible || (best.size() == beam && total >= best.back().cycles)) break;

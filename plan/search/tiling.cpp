@@ -72,11 +72,18 @@ void choose_twiddle_forms(Pass& pass) {
   }
 }
 
+/// Whether a side's threads meet memory much worse than their tile does.
+bool is_scattered(const Traffic& traffic, bool stores) {
+  return traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0) ||
+         (stores && traffic.run >= long_run && traffic.sectors > 1.15 * traffic.bytes / 32);
+}
+
 /// What all the tilings of an untiled pass have in common. Each choice of a recipe for every group starts a family of
 /// them.
 struct Families {
   Families(const UntiledPass& given, const kernels::Target& target)
-      : untiled(given), groups(make_groups(given, target)) {
+      : untiled(given), groups(make_groups(given, target)), base(given.pass) {
+    base.backwards = base.backwards && gains_by_reversal(target);
     order_spectators();
     for (const Group& group : groups) count *= group.recipes.size();
   }
@@ -105,9 +112,8 @@ struct Families {
  private:
   /// Neighbouring blocks take neighbouring memory, which then meets in the cache and in one page of DRAM.
   void order_spectators() {
-    base = untiled.pass;
     const std::array strides{gathered_strides(base.input, untiled.outer[0]),
-                             gathered_strides(base.output, kernels::adjoint(untiled.outer[1]))};
+                             scattered_strides(base.output, untiled.outer[1])};
     const auto stride = [&](const kernels::Spectator& spectator, int side) {
       const auto found = std::find_if(strides[side].begin(), strides[side].end(),
                                       [&](const Stride& s) { return s.digit == spectator.digit; });
@@ -133,29 +139,33 @@ class Search {
          const std::atomic<double>& ceiling)
       : families_(families), untiled_(families.untiled), target_(target), visit_(visit), ceiling_(ceiling) {}
 
+  /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.
   void run(std::size_t family) {
-    Pass bare = families_.bare(family);
-    bare.backwards = bare.backwards && gains_by_reversal(target_);
-    try_copies(bare);
+    const auto [in, out] = try_copies(family, false, false);
+    if (in) try_copies(family, true, false);
+    if (out) try_copies(family, false, true);
+    if (in && out) try_copies(family, true, true);
   }
 
  private:
-  /// Where butterflies would meet memory badly, a stage of its own can copy the tile in or out.
-  void try_copies(const Pass& bare) {
-    std::array<bool, 2> scattered{};
-    for (int copies = 0; copies < 4; ++copies) {
-      const bool copy_in = (copies & 1) != 0;
-      const bool copy_out = (copies & 2) != 0;
-      if ((copy_in && !scattered[0]) || (copy_out && !scattered[1])) continue;
-      Pass pass = bare;
-      if (copy_in) pass.stages.emplace(pass.stages.begin());
-      if (copy_out) pass.stages.emplace_back();
-      prepend(pass.stages.front().steps, untiled_.outer[0]);
-      append(pass.stages.back().steps, untiled_.outer[1]);
-      assign_lanes(pass);
-      const std::array<bool, 2> found = try_widths(pass);
-      if (copies == 0) scattered = found;
-    }
+  /// Returns whether each side of the widest tile is scattered.
+  std::array<bool, 2> try_copies(std::size_t family, bool copy_in, bool copy_out) {
+    Pass pass = families_.bare(family);
+    if (copy_in) pass.stages.emplace(pass.stages.begin());
+    if (copy_out) pass.stages.emplace_back();
+    prepend(pass.stages.front().steps, untiled_.outer[0]);
+    append(pass.stages.back().steps, untiled_.outer[1]);
+    assign_lanes(pass);
+    const StageCounts stage_counts(pass);
+    try_widths(pass, stage_counts);
+    const auto [loads, stores] = tile_demand(pass, stage_counts).traffic;
+    return {is_scattered(loads, false), is_scattered(stores, true)};
+  }
+
+  [[nodiscard]] Demand tile_demand(const Pass& pass, const StageCounts& stage_counts) const {
+    Demand demand = stage_counts.tile_size(pass);
+    stage_counts.add_accesses(demand, pass, target_.wave);
+    return demand;
   }
 
   /// Widens a tile along one side's finest spectators. False if they cannot make it that much wider.
@@ -171,40 +181,36 @@ class Search {
     return width == 1;
   }
 
-  /// Returns whether each side's threads met memory much worse than their tile did.
-  std::array<bool, 2> try_widths(Pass& pass) {
-    const StageCounts stage_counts(pass);
+  /// Leaves the pass with the last widths that it tried.
+  void try_widths(Pass& pass, const StageCounts& stage_counts) {
     const std::array short_run{!pass.input.absent && stage_counts.run(pass, 0) < long_run,
                                stage_counts.run(pass, 1) < long_run};
-    std::array<bool, 2> scattered{};
-    std::vector<std::vector<std::int64_t>> tried;
+    std::vector<std::vector<kernels::Spectator>> tried;
+    const auto is_current = [&](const std::vector<kernels::Spectator>& other) {
+      return std::ranges::equal(other, pass.spectators, {}, &kernels::Spectator::width, &kernels::Spectator::width);
+    };
     for (const std::int64_t width : widths) {
       bool room = true;
       for (const bool evenly : {false, true}) {
         for (kernels::Spectator& spectator : pass.spectators) spectator.width = 1;
         if (short_run[1]) room = widen(pass, 1, width, evenly);
         if (short_run[0] || !short_run[1]) room = widen(pass, 0, width, evenly);
-        std::vector<std::int64_t> all;
-        for (const kernels::Spectator& spectator : pass.spectators) all.push_back(spectator.width);
-        if (std::count(tried.begin(), tried.end(), all) != 0) continue;
-        tried.push_back(std::move(all));
+        if (std::any_of(tried.rbegin(), tried.rend(), is_current)) continue;
+        tried.push_back(pass.spectators);
 
-        const Demand demand = stage_counts.tile_demand(pass, target_.wave);
-        if (is_promising(pass, stage_counts, demand, 1)) try_threads(pass, stage_counts, demand);
-        try_clusters(pass, stage_counts, demand);
-        double shortest = long_run;
-        for (int side = 0; side < 2; ++side) {
-          const Traffic& traffic = demand.traffic[side];
-          scattered[side] = traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0) ||
-                            (side == 1 && traffic.run >= long_run && traffic.sectors > 1.15 * traffic.bytes / 32);
-          shortest = std::min(shortest, traffic.run);
+        Demand demand = stage_counts.tile_size(pass);
+        if (is_promising(pass, stage_counts, demand, 1)) {
+          stage_counts.add_accesses(demand, pass, target_.wave);
+          if (is_promising(pass, stage_counts, demand, 1)) try_threads(pass, stage_counts, demand);
         }
+        try_clusters(pass, stage_counts, demand);
+        const double shortest = std::min(demand.traffic[0].run, demand.traffic[1].run);
         const double bytes = std::max(demand.traffic[0].bytes, static_cast<double>(demand.shared_bytes));
         room = room && bytes < (shortest < long_run ? target_.shared_bytes * target_.max_cluster : ample_tile_bytes);
       }
       if (!room) break;
     }
-    return scattered;
+    pass.spectators = std::move(tried.back());
   }
 
   [[nodiscard]] bool is_promising(const Pass& pass, const StageCounts& stage_counts, const Demand& whole,
@@ -223,7 +229,7 @@ class Search {
       pass.cluster = cluster;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {
         if (assign_spreads(pass, change, 64 / pass.input.element_bytes()))
-          try_threads(pass, stage_counts, stage_counts.tile_demand(pass, target_.wave));
+          try_threads(pass, stage_counts, tile_demand(pass, stage_counts));
       }
       pass.cluster = 1;
       for (Stage& stage : pass.stages) stage.spread = kernels::no_digit;
