@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "kernels/support/workers.hpp"
 #include "library/backends/fills.hpp"
 #include "library/backends/gpu_program.hpp"
 #include "library/backends/named_kernels.hpp"
@@ -56,9 +57,15 @@ class GpuBackend final : public Backend {
   [[nodiscard]] bool queues_work() const override { return true; }
 
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) override {
-    const std::string key = identity_of(draft.program, hooks);
     const auto make = [&] { return std::make_shared<GpuProgram>(shared_, std::move(draft.program), hooks); };
-    return std::make_shared<GpuExecutable>(programs_.get(key, make), shared_.fixed.fill(draft.tables));
+    std::shared_ptr<const GpuProgram> program;
+    std::shared_ptr<const DeviceMemory> tables;
+    // The device fills long tables while another thread encodes the program.
+    kernels::parallel_for(2, draft.tables.formulas.empty() ? 2 : 1, [&](std::int64_t begin, std::int64_t end) {
+      if (begin == 0) tables = shared_.fixed.fill(draft.tables);
+      if (end == 2) program = programs_.get(identity_of(draft.program, hooks), make);
+    });
+    return std::make_shared<GpuExecutable>(std::move(program), std::move(tables));
   }
 
   void trim() override {
