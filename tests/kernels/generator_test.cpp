@@ -132,6 +132,16 @@ TEST(Roots, HaveTheirSymmetriesExactly) {
   EXPECT_EQ(root_of_unity(-123, 1000), std::conj(root_of_unity(123, 1000)));
 }
 
+TEST(Roots, AgreeWithTheMathLibrarys) {
+  constexpr std::int64_t order = 80'021;
+  for (std::int64_t k = 1; 8 * k < order; ++k) {
+    const long double angle = std::numbers::pi_v<long double> / 4 * (8 * k) / order;
+    const Exact root = root_of_unity(k, order);
+    ASSERT_LE(std::abs(root.real() / std::cos(angle) - 1), 0x1p-62L) << k;
+    ASSERT_LE(std::abs(root.imag() / std::sin(angle) + 1), 0x1p-62L) << k;
+  }
+}
+
 TEST(Roots, FromTablesAreAsGoodAsComputedOnes) {
   std::mt19937_64 random(3);
   for (const std::int64_t order :
