@@ -84,6 +84,7 @@ end
 
 const STATUSES =
     (:invalid_argument, :limit_exceeded, :out_of_memory, :unavailable, :compile_error, :device_error, :internal_error)
+const OUT_OF_MEMORY = findfirst(==(:out_of_memory), STATUSES)
 
 """
 A failure inside the library. `status` is a symbol such as `:invalid_argument` or `:out_of_memory`, and `message` is the

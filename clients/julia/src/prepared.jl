@@ -43,8 +43,14 @@ Queues work on the device of `x`: `call(workspace, bytes)` returns the library's
 pool of the package that owns `x`, so that it follows that package's streams and limits. Null borrows the library's.
 """
 @inline function submit(call::F, plan::Prepared, x::AbstractArray)::Nothing where {F}
+    pooled = plan.workspace > 0 && haspool(owner(x))
+    # A first try without `retrying`, whose exception handler is a good part of a short transform's time.
+    if !pooled
+        status = call(C_NULL, 0)
+        status == OUT_OF_MEMORY || return check(status)
+    end
     retrying(() -> reclaim(owner(x))) do
-        plan.workspace > 0 && haspool(owner(x)) || return check(call(C_NULL, 0))
+        pooled || return check(call(C_NULL, 0))
         workspace = allocate(owner(x), UInt8, (plan.workspace,))
         try
             GC.@preserve workspace check(call(address(workspace), plan.workspace))
