@@ -43,10 +43,14 @@ struct StripRows {
   std::byte* imaginary = nullptr;  ///< Null if the elements are real.
 };
 
+/// How the second of two factors is read. The first is complex.
+enum class Factor : std::uint8_t { complex, conjugate, real };
+
 /// One instruction set's, for strips of one precision.
 struct StripCodelets {
   using Compute = void (*)(std::byte* const* strips, const StripOperands& operands, std::int64_t count);
   using Transfer = void (*)(const StripRows& rows);
+  using Product = void (*)(const StripRows& to, const StripRows& a, const StripRows& b);
   static constexpr int scalars = static_cast<int>(Scalar::u8) + 1;
 
   int number_bytes;
@@ -59,6 +63,8 @@ struct StripCodelets {
   /// These two combine the strip with an array of its precision. With a step of 0, a whole row goes into one element.
   Transfer add;
   Transfer maximise;
+  /// By Factor. These multiply contiguous rows straight from two arrays into a third, with no strips between.
+  Product products[static_cast<int>(Factor::real) + 1];
   /// Fills `real` with start + step · element + row_step · row.
   void (*ramp)(const StripRows& rows, double start);
 };

@@ -5,8 +5,6 @@
 #include <deque>
 #include <map>
 
-#include "kernels/cpu/strips.hpp"
-
 namespace whitecap::plan::cpu {
 namespace {
 
@@ -79,7 +77,9 @@ class Writer {
   Writer(const Sources& sources, Region region) : sources_(sources), formula_{Variables(std::move(region))} {}
 
   Formula write(Id id, const Shape& shape, pipeline::Type type) {
-    const Complex z = value(id, intern(general_position(shape)));
+    const int position = intern(general_position(shape));
+    const Complex z = value(id, position);
+    if (sources_.graph[id].op == Op::multiply && formula_.accesses.size() == 2) find_product(id, position);
     for (int part = 0; part < (type.is_complex() ? 2 : 1); ++part)
       formula_.result[part] = term_of(z[part], is_wide(type));
     drop_unused();
@@ -228,6 +228,26 @@ class Writer {
                                            : Complex{apply(Function::maximum, wide, {total[0], next[0]})};
     }
     return total;
+  }
+
+  void find_product(Id id, int position) {
+    using kernels::cpu::Factor;
+    std::array<Factor, 2> factors{};
+    std::array<int, 2> accesses{};
+    for (int k = 0; k < 2; ++k) {
+      const Id operand = sources_.graph[id].operands[k];
+      const auto known = values_.find({operand, position});
+      if (known == values_.end()) return;
+      const auto [re, im] = known->second;
+      const bool is_complex = sources_.graph[operand].type.is_complex();
+      if (re.term == none || re.negated || formula_.terms[re.term].kind != Term::Kind::access) return;
+      if (is_complex && (im.term != re.term + 1 || formula_.terms[im.term].kind != Term::Kind::imaginary)) return;
+      factors[k] = !is_complex ? Factor::real : im.negated ? Factor::conjugate : Factor::complex;
+      accesses[k] = static_cast<int>(formula_.terms[re.term].code);
+    }
+    const int first = factors[0] == Factor::complex ? 0 : 1;
+    if (factors[first] == Factor::complex && accesses[0] != accesses[1])
+      formula_.product = {accesses[first], factors[1 - first]};
   }
 
   void drop_unused() {

@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "kernels/cpu/strips.hpp"
 #include "plan/cpu/affine.hpp"
 #include "plan/pipeline/graph.hpp"
 
@@ -69,6 +70,12 @@ struct Formula {
   std::vector<Access> accesses;
   std::vector<Term> terms;  ///< The result needs all but some imaginary parts, which follow their accesses.
   std::array<int, 2> result{none, none};  ///< The real part, and if it is complex the imaginary one.
+
+  struct Product {
+    int first = 0;  ///< Which of the two accesses is the first factor.
+    kernels::cpu::Factor second = kernels::cpu::Factor::complex;
+  };
+  std::optional<Product> product;  ///< If all that it does is to multiply two arrays, as a filter does.
 };
 
 /// Formulas for regions that together cover a shape, with results that can be stored as `type`. The shape is the

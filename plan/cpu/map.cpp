@@ -51,7 +51,9 @@ class Map::Walk {
       cursors_[k] = {link.array == none ? 0 : origins(link.array), link.address.factor_of(inner.variable),
                      link.address.factor_of(outer.variable)};
     }
-    const std::int64_t length = map_.code_.length;
+    const auto is_contiguous = [&](int k) { return cursors_[k].step == map_.links_[k].element_bytes; };
+    multiplies_ = map_.product_ && is_contiguous(0) && is_contiguous(1) && is_contiguous(2);
+    const std::int64_t length = multiplies_ ? StripCode::longest : map_.code_.length;
     const std::int64_t widest = outer.variable == map_.transposed_ ? std::max<std::int64_t>(length / 16, 16) : length;
     const std::int64_t pieces = kernels::ceil_quotient(inner.count, widest);
     const std::int64_t count = std::min(
@@ -118,6 +120,7 @@ class Map::Walk {
 
   void strip(std::int64_t rows, std::int64_t count) {
     if (prefetcher_ != nullptr) prefetcher_->advance(map_.cost_ * static_cast<double>(rows * count));
+    if (multiplies_) return multiply(rows, count);
     const std::vector<StripCode::Call>& calls = map_.code_.calls;
     const bool writes_directly = calls.end()[-2].codelet != nullptr && points_into_array(calls.back(), rows, count);
     for (const StripCode::Call& call : std::span(calls).first(calls.size() - (writes_directly ? 1 : 0))) {
@@ -128,20 +131,30 @@ class Map::Walk {
       if (&call != &calls.back() && points_into_array(call, rows, count)) continue;
       const Link& link = map_.links_[call.access];
       const Cursor& cursor = cursors_[call.access];
-      StripRows move{.step = cursor.step,
-                     .row_step = cursor.row_step,
-                     .count = count,
-                     .rows = rows,
-                     .real = strips_[call.operands.to],
-                     .imaginary = call.complex ? strips_[call.operands.from[0]] : nullptr};
+      const StripRows move{.step = cursor.step,
+                           .row_step = cursor.row_step,
+                           .count = count,
+                           .rows = rows,
+                           .real = strips_[call.operands.to],
+                           .imaginary = call.complex ? strips_[call.operands.from[0]] : nullptr};
       link.guards.empty() && link.quotients.empty() ? transfer(link, cursor, move) : in_runs(link, cursor, move);
     }
   }
 
-  void transfer(const Link& link, const Cursor& cursor, StripRows& move) const {
+  void multiply(std::int64_t rows, std::int64_t count) const {
+    const auto rows_of = [&](int k) {
+      auto* const memory = reinterpret_cast<std::byte*>(cursors_[k].origin + map_.links_[k].address.at(values_));
+      return StripRows{memory, cursors_[k].step, cursors_[k].row_step, count, rows};
+    };
+    const auto [first, second] = *map_.product_;
+    map_.links_[2].codelets->products[static_cast<int>(second)](rows_of(2), rows_of(first), rows_of(1 - first));
+  }
+
+  void transfer(const Link& link, const Cursor& cursor, StripRows move) const {
     const std::int64_t address = link.address.at(values_);
     if (link.array == none) return link.codelets->ramp(move, static_cast<double>(address));
     move.memory = reinterpret_cast<std::byte*>(cursor.origin + address);
+    if (move.row_step == move.count * move.step) move.count *= std::exchange(move.rows, 1);
     link.transfer(move);
   }
 
@@ -149,7 +162,7 @@ class Map::Walk {
   bool points_into_array(const StripCode::Call& call, std::int64_t rows, std::int64_t count) {
     const Link& link = map_.links_[call.access];
     const Cursor& cursor = cursors_[call.access];
-    const bool can = link.is_plain && cursor.step == link.element_bytes &&
+    const bool can = link.plain_parts == 1 && cursor.step == link.element_bytes &&
                      (rows == 1 || cursor.row_step == count * cursor.step) &&
                      rows * count % kernels::cpu::strip_slack == 0;
     strips_[call.operands.to] = can ? reinterpret_cast<std::byte*>(cursor.origin + link.address.at(values_))
@@ -228,6 +241,7 @@ class Map::Walk {
   Cursor* cursors_;       ///< By link.
   Loop loops_[max_axes];
   int depth_ = 0;
+  bool multiplies_ = false;  ///< The formula is one call on the arrays themselves.
 };
 
 Map::Map(const kernels::cpu::VectorSet& set, const Formula& formula, const Step& step,
@@ -249,7 +263,15 @@ Map::Map(const kernels::cpu::VectorSet& set, const Formula& formula, const Step&
                            : step.reduction                    ? codelets.maximise
                                             : codelets.store[static_cast<int>(arrays[step.result].type.scalar)];
 
-  if (step.reduction) links_.back().is_plain = false;
+  if (step.reduction) links_.back().plain_parts = 0;
+  if (formula.product) {
+    const auto has = [&](int link, int parts) {
+      return links_[link].plain_parts == parts && links_[link].codelets == &codelets;
+    };
+    const auto [first, second] = *formula.product;
+    if (has(first, 2) && has(1 - first, second == kernels::cpu::Factor::real ? 1 : 2) && has(2, 2))
+      product_ = formula.product;
+  }
 
   for (auto axis = step.order.rbegin(); axis != step.order.rend(); ++axis) {
     if (region_[*axis].length() > 1)
@@ -278,9 +300,9 @@ void Map::add_link(const Access& access, const std::vector<StoredArray>& arrays,
   std::vector<const Affine*> all{&link.address};
   for (const Guard& guard : link.guards) all.push_back(&guard.index);
   link.quotients = variables_.quotients_in(all);
-  link.is_plain = access.array != none && link.guards.empty() && link.quotients.empty() &&
-                  arrays[access.array].type ==
-                      pipeline::Type{pipeline::Category::real, codelets.number_bytes == 8 ? Scalar::f64 : Scalar::f32};
+  if (access.array != none && link.guards.empty() && link.quotients.empty() &&
+      arrays[access.array].type.scalar == (codelets.number_bytes == 8 ? Scalar::f64 : Scalar::f32))
+    link.plain_parts = link.element_bytes / codelets.number_bytes;
   links_.push_back(std::move(link));
 }
 

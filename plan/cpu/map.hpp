@@ -38,7 +38,7 @@ class Map {
   struct Link {
     int array = none;
     int element_bytes = 0;
-    bool is_plain = false;  ///< Its elements are numbers like a strip's, with no guards or quotients.
+    int plain_parts = 0;  ///< Of an element, if they are numbers like a strip's and it has no guards or quotients.
     Affine address;
     std::vector<Guard> guards;
     std::vector<int> quotients;
@@ -62,8 +62,9 @@ class Map {
   StripCode code_;
   double cost_;
   std::vector<Link> links_;
-  std::vector<Axis> axes_;  ///< The fastest first.
-  int transposed_ = none;   ///< Another axis than that, along which some array is contiguous.
+  std::optional<Formula::Product> product_;  ///< If one codelet can do it all, wherever the rows are contiguous.
+  std::vector<Axis> axes_;                   ///< The fastest first.
+  int transposed_ = none;                    ///< Another axis than that, along which some array is contiguous.
 };
 
 }  // namespace whitecap::plan::cpu

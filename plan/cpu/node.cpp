@@ -87,7 +87,7 @@ NodePointer in_chunks(std::vector<Repeat> repeats, std::size_t which, std::int64
   return both;
 }
 
-void run_tree(const Node& root, Pointer from, Pointer to, Run run) {
+void run_tree(const Node& root, Pointer from, Pointer to, Run&& run) {
   Scratch scratch(root.scratch);
   run.scratch = scratch.data();
   run.threads = threads_for(root.cost);

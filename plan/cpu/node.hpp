@@ -97,7 +97,7 @@ NodePointer in_chunks(std::vector<Repeat> repeats, std::size_t which, std::int64
                       const std::function<NodePointer(const Repeat& chunk)>& make);
 
 /// Runs a prepared tree, after finding it threads and scratch.
-void run_tree(const Node& root, Pointer from, Pointer to, Run run);
+void run_tree(const Node& root, Pointer from, Pointer to, Run&& run);
 
 /// Nodes that run in turn, between the two arrays and one buffer.
 class Chain : public Node {

@@ -105,7 +105,7 @@ StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula)
     if (terms.all[t].wide && !terms.all[t].uniform) number_bytes = sizeof(double);
   }
   const Allocation allocation(terms, is_complex);
-  length = std::clamp<std::int64_t>(l1_bytes * 5 / 8 / (allocation.count * number_bytes) / 64 * 64, 128, 1024);
+  length = std::clamp<std::int64_t>(l1_bytes * 5 / 8 / (allocation.count * number_bytes) / 64 * 64, 128, longest);
   const std::int64_t strip_bytes = (length + strip_slack) * number_bytes;
   bytes = allocation.count * strip_bytes + allocation.uniforms * uniform_bytes;
 

@@ -15,6 +15,8 @@ struct StripCode {
     bool complex = false;
   };
 
+  static constexpr std::int64_t longest = 4096;  ///< Of `length`.
+
   StripCode(const kernels::cpu::VectorSet& set, const Formula& formula);
 
   /// Lists the strips, which lie in `memory`, and works out what is the same for every element.

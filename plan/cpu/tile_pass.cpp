@@ -80,6 +80,8 @@ class TilePass final : public Node {
   }
 
   void run(Pointer from, Pointer to, const Run& run) const override {
+    if (tiles_ == 1 && how_.lanes.size() == 1)
+      return run_group({from, from_offsets_.data()}, {to, to_offsets_.data()}, 0, lines_, run, run.prefetcher);
     share(run, tiles_, cost, group_, scratch, [&](std::int64_t begin, std::int64_t end, const Run& mine) {
       Odometer at(how_.outer, begin == 0 ? 0 : begin / tiles_a_run_);
       for (std::int64_t first = begin == 0 ? 0 : begin % tiles_a_run_; begin < end; first = 0, at.advance()) {

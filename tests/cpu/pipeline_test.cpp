@@ -117,6 +117,23 @@ TEST(CpuPipelines, TransformsWidenConjugateWeighAndScaleWithoutAMap) {
   }
 }
 
+TEST(CpuPipelines, ProductsOfTwoArraysAreRightForAnyFactorsAndLengths) {
+  constexpr Type complex128{Category::complex, kernels::Scalar::f64};
+  for (const std::int64_t n : {5, 16, 43, 5000}) {
+    for (const Type type : {complex64, complex128}) {
+      Graph graph;
+      const Value z = input(graph, type, {3, n});
+      const Value w = input(graph, type, {n});
+      const Value x = input(graph, real_type(type), {3, n});
+      const Value narrow = input(graph, complex64, {3, n});
+      for (const Value product : {z * w, z * conjugate(w), conjugate(z) * w, conjugate(z) * conjugate(w), x * z, w * x,
+                                  real(narrow) * z, narrow * z, z * z, -z * w, z * join(x, imaginary(w))})
+        add_output(product);
+      expect_right(graph);
+    }
+  }
+}
+
 Graph low_modes(std::int64_t n, std::int64_t modes) {
   Graph graph;
   const Value spectrum = slice(fourier(input(graph, real32, {n, n}), Kind::r2c, false, {0, 1}), 1, 0, 1, modes);

@@ -147,8 +147,13 @@ void repeated(const StripRows& given, std::byte* memory, std::byte* strip) {
       const Vector<T> neutral = (How == Way::add ? T(0) : T(-__builtin_inf())) - Vector<T>{};
       const Vector<T> rest = Native<T>::first(rows.count % lanes<T>).read(strip + (bytes & -vector_bytes));
       Vector<T> all = counting<T>() < T(rows.count % lanes<T>) ? rest : neutral;
-      for (std::int64_t i = 0; i + vector_bytes <= bytes; i += vector_bytes)
-        all = combined<How>(all, load<Vector<T>>(strip + i));
+      const auto one = [=](std::int64_t i) { return load<Vector<T>>(strip + i); };
+      const auto two = [=](std::int64_t i) { return combined<How>(one(i), one(i + vector_bytes)); };
+      // Four at a time, since each step of `all` must wait for the one before.
+      std::int64_t i = 0;
+      for (; i + 4 * vector_bytes <= bytes; i += 4 * vector_bytes)
+        all = combined<How>(all, combined<How>(two(i), two(i + 2 * vector_bytes)));
+      for (; i + vector_bytes <= bytes; i += vector_bytes) all = combined<How>(all, one(i));
 #pragma GCC unroll 4
       for (int left = lanes<T>; left > 1; left /= 2)
         all = combined<How>(shuffle<T, unzip<0>>(all, all), shuffle<T, unzip<1>>(all, all));
@@ -182,6 +187,38 @@ template <class T, class Format, Way How>
   clear_past_end<T>(rows, rows.imaginary);
 }
 
+template <class T, Factor Second>
+[[gnu::flatten]] void product(const StripRows& to, const StripRows& a, const StripRows& b) {
+  const std::int64_t count = to.count;
+  for (std::int64_t row = 0; row < to.rows; ++row) {
+    std::byte* const result = to.memory + row * to.row_step;
+    const std::byte* const first = a.memory + row * a.row_step;
+    const std::byte* const second = b.memory + row * b.row_step;
+    // From element i on. Complex elements take two vectors, and real ones take one.
+    const auto multiply = [=](std::int64_t i, auto low, auto high, auto reals) {
+      const std::int64_t offset = 2 * i * sizeof(T);
+      const auto complex = [=](const std::byte* from) {
+        return separate<T>(low.read(from + offset), high.read(from + offset + vector_bytes));
+      };
+      Pair<Vector<T>> z = complex(first);
+      if constexpr (Second == Factor::real) {
+        const Vector<T> factor = reals.read(second + offset / 2);
+        z = {z.re * factor, z.im * factor};
+      } else {
+        const Pair<Vector<T>> factor = complex(second);
+        z = z * Pair<Vector<T>>{factor.re, Second == Factor::conjugate ? -factor.im : factor.im};
+      }
+      low.write(result + offset, interleave<T, 0>(z));
+      high.write(result + offset + vector_bytes, interleave<T, 1>(z));
+    };
+    using Numbers = Native<T>;
+    std::int64_t i = 0;
+    for (; i + lanes<T> <= count; i += lanes<T>) multiply(i, Numbers::whole(), Numbers::whole(), Numbers::whole());
+    if (const std::int64_t left = count - i; left > 0)
+      multiply(i, Numbers::first(2 * left), Numbers::first(2 * left - lanes<T>), Numbers::first(left));
+  }
+}
+
 template <class T>
 void ramp(const StripRows& given, double start) {
   const StripRows rows = given;
@@ -203,6 +240,9 @@ void set(StripCodelets& codelets) {
   if constexpr (Stored == Scalar::f32 || Stored == Scalar::f64) {
     codelets.add = transfer<T, Format, Way::add>;
     codelets.maximise = transfer<T, Format, Way::maximise>;
+    codelets.products[static_cast<int>(Factor::complex)] = product<T, Factor::complex>;
+    codelets.products[static_cast<int>(Factor::conjugate)] = product<T, Factor::conjugate>;
+    codelets.products[static_cast<int>(Factor::real)] = product<T, Factor::real>;
     codelets.ramp = ramp<T>;
     codelets.number_bytes = sizeof(T);
   }
