@@ -75,6 +75,10 @@ WHITECAP_API whitecap_status whitecap_context_set_workspace_limit(whitecap_conte
 /** The most host threads that one call takes. The default is WHITECAP_THREADS, else 0, which is every core. */
 WHITECAP_API whitecap_status whitecap_context_set_threads(whitecap_context* context, int threads);
 
+/** Lets the context keep up to so many bytes of the kernels and tables that captured graphs use, until it ends. It must
+ * then outlive those graphs. CUDA launches a graph that owns nothing about 2 microseconds sooner. The default is 0. */
+WHITECAP_API whitecap_status whitecap_context_keep_for_graphs(whitecap_context* context, size_t bytes);
+
 /** Gives back idle workspace, the tables and kernels that no plan or graph uses, and the host's free heap. */
 WHITECAP_API whitecap_status whitecap_context_trim(whitecap_context* context);
 

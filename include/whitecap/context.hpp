@@ -71,6 +71,7 @@ class Context {
     check(whitecap_context_set_allocator(get(), allocator));
   }
   void set_threads(int threads) const { check(whitecap_context_set_threads(get(), threads)); }
+  void keep_for_graphs(std::size_t bytes) const { check(whitecap_context_keep_for_graphs(get(), bytes)); }
   void trim() const { check(whitecap_context_trim(get())); }
 
   [[nodiscard]] std::size_t workspace_held() const {

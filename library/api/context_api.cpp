@@ -55,6 +55,7 @@ class ContextSlot {
     next->driver().set_host_threads(context_->driver().host_threads());
     next->workspace().set_limit(context_->workspace().limit());
     next->workspace().set_allocator(context_->workspace().allocator());
+    next->graphs().set_allowance(context_->graphs().allowance());
     planner_of(*next).wisdom().add(planner_of(*context_).wisdom().all());
     return next;
   }
@@ -186,6 +187,10 @@ whitecap_status whitecap_context_set_threads(whitecap_context* context, int thre
     if (threads < 0) throw std::invalid_argument("the number of threads is " + std::to_string(threads) + ", below 0");
     slot_of(context)->latest()->driver().set_host_threads(threads);
   });
+}
+
+whitecap_status whitecap_context_keep_for_graphs(whitecap_context* context, size_t bytes) {
+  return guard([&] { slot_of(context)->latest()->graphs().set_allowance(bytes); });
 }
 
 whitecap_status whitecap_context_trim(whitecap_context* context) {

@@ -8,6 +8,9 @@
 namespace whitecap::library {
 namespace {
 
+/// What the smallest object counts for, with the driver's own record of it.
+constexpr std::size_t least_bytes = 4 << 10;
+
 struct Reference {
   std::shared_ptr<const void> object;
   Reference* next = nullptr;
@@ -25,11 +28,19 @@ void abandon(void* pointer) {
 
 }  // namespace
 
-void GraphKeeper::keep(Stream stream, std::shared_ptr<const void> object) {
+void GraphKeeper::keep(Stream stream, std::shared_ptr<const void> object, std::optional<std::size_t> bytes) {
   collect();
-  if (driver_.graphs_own_objects()) return driver_.attach_to_graph(stream, new Reference{std::move(object)}, abandon);
-  const std::lock_guard lock(mutex_);
-  kept_.insert(std::move(object));
+  {
+    const std::lock_guard lock(mutex_);
+    const std::size_t total = kept_bytes_ + std::max(bytes.value_or(0), least_bytes);
+    if (kept_.contains(object)) return;
+    if (!driver_.graphs_own_objects() || (bytes && total <= allowance_)) {
+      kept_.insert(std::move(object));
+      kept_bytes_ = total;
+      return;
+    }
+  }
+  driver_.attach_to_graph(stream, new Reference{std::move(object)}, abandon);
 }
 
 void* GraphKeeper::workspace(Stream stream, std::size_t bytes,

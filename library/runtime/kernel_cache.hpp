@@ -20,10 +20,12 @@ class LoadedKernel {
   LoadedKernel& operator=(const LoadedKernel&) = delete;
 
   [[nodiscard]] Function function() const { return function_; }
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
   std::shared_ptr<Driver> driver_;
   std::unique_ptr<DeviceMemory> fence_;
+  std::size_t bytes_;
   Function function_;
 };
 

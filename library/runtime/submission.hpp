@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 #include "library/runtime/context.hpp"
 #include "library/runtime/workspace.hpp"
@@ -28,10 +29,15 @@ class Submission {
   /// Scratch memory for the work that this submission queues, aligned to 16 bytes. Call at most once.
   void* workspace(std::size_t bytes);
 
-  /// If the stream is capturing, its graph keeps the object alive. The object must not own the Context.
+  /// If the stream is capturing, the object lasts at least as long as its graph. The object must not own the Context.
   template <typename T>
   void keep(const std::shared_ptr<T>& object) {
-    if (capturing_) context_.graphs().keep(stream_, object);
+    if (!capturing_) return;
+    if constexpr (std::is_void_v<T>) {
+      context_.graphs().keep(stream_, object);
+    } else {
+      context_.graphs().keep(stream_, object, object->bytes());
+    }
   }
 
   /// Queues a GPU kernel and keeps it for a capturing graph. `label` names it in the log and in profilers.

@@ -302,6 +302,27 @@ TEST_F(Hip, AGraphHoldsOneBlockUntilItEnds) {
   EXPECT_EQ(runtime->held.allocations, is("7") ? before : before + 1);
 }
 
+TEST_F(Hip, AContextKeepsForGraphsOnlyWhatFitsItsAllowance) {
+  if (!is("7")) GTEST_SKIP() << "graphs own nothing before ROCm 7";
+  const auto left_by_a_graph = [&](std::size_t allowance) {
+    const Context context = cramped_context();
+    context.keep_for_graphs(allowance);
+    const Job job(context, 1);
+    const Stream stream(context);
+    {
+      const Graph graph(context, stream, [&] { check(job.run(Job::plan(context), stream.get())); });
+      context.trim();
+      graph.launch(stream);
+      EXPECT_TRUE(job.is_right(stream.get()));
+    }
+    context.trim();
+    return runtime->held;
+  };
+  const Holdings none = left_by_a_graph(0);
+  EXPECT_EQ(left_by_a_graph(100), none);
+  EXPECT_GT(left_by_a_graph(64 << 20).modules, none.modules);
+}
+
 TEST_F(FreshProcess, AChipStarWithNoCardDoesNotEndIt) {
   if (library::environment("STAND_IN_RELEASE") != "chipstar") GTEST_SKIP() << "needs the stand-in for chipStar";
   const auto list = [] {

@@ -47,6 +47,9 @@ nb::tuple locate(const nb::ndarray<nb::ro>& array) {
                                        tuple_of(array.stride_ptr(), array.ndim())));
 }
 
+/// Contexts outlive every graph, so they can keep this much of its kernels and tables, which makes its replays cheaper.
+constexpr std::size_t graph_allowance = 64 << 20;
+
 struct Contexts {
   std::mutex mutex;
   std::map<std::string, Context> by_device;
@@ -86,6 +89,7 @@ const Context& context_of(const std::string& device) {
   if (const auto found = by_device.find(device); found != by_device.end()) return found->second;
   lock.unlock();  // Opening a device is slow.
   const Context opened(device);
+  opened.keep_for_graphs(graph_allowance);
   lock.lock();
   return by_device.try_emplace(device, opened).first->second;
 }
