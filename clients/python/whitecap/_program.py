@@ -50,12 +50,8 @@ class Program:
         """Runs it on the arrays' memory."""
         return CACHE.call(_prepare_launch, (_prepare_launch, self), operands)
 
-    def prepare(self, framework: Framework, operands: Sequence[Any]) -> tuple[Runner, int]:
-        """The function that serves all operands like these, and its bytes."""
-        routed = framework.route(self, operands)
-        return (routed, 0) if routed else self.prepare_launch(framework, operands)
-
     def prepare_launch(self, framework: Framework, operands: Sequence[Any], threads: int = 0) -> tuple[Runner, int]:
+        """The function that runs it on the memory of all operands like these, and its bytes."""
         arrays = [x for x in operands if framework.owns(x)]
         if not all(map(framework.addressable, arrays)):
             return lambda given: self.launch(*(framework.asarray(x) if framework.owns(x) else x for x in given)), 0
@@ -124,7 +120,7 @@ def _batched(constants: tuple[object, Program, Mask, int], _: object) -> tuple[P
 
 @eager
 def _prepare(constants: tuple[object, Program], operands: tuple[Any, ...]) -> tuple[Runner, int]:
-    return constants[1].prepare(framework_of(leader(*operands, None)), operands)
+    return framework_of(leader(*operands, None)).prepare(constants[1], operands)
 
 
 @eager

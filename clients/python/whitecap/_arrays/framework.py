@@ -159,13 +159,16 @@ class Framework:
         if self.tracked(x):
             raise ValueError("plans and random numbers carry no gradients: detach the tensor, or use torch.no_grad()")
 
-    def route(self, program: "Program", operands: Sequence[Any]) -> Runner | None:
-        """How a program runs as one of the package's own operations, if the package must see it."""
-        return None
+    def prepare(self, program: "Program", operands: Sequence[Any]) -> tuple[Runner, int]:
+        """The function that serves all operands like these, and its bytes.
 
-    def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
+        A package that differentiates or traces the call makes it one of its own operations.
+        """
+        return program.prepare_launch(self, operands)
+
+    def prepare_transform(self, transform: "Transform", x: Array, threads: int) -> tuple[Runner, int]:
         """The same for a lone transform, of which more is known."""
-        return None
+        return transform.prepare_launch(self, x, threads)
 
     def on_host(self, x: Array) -> "np.ndarray[Any, Any] | None":
         """The values, which waits for them; or None while they are traced or captured."""

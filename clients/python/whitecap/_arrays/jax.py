@@ -64,15 +64,15 @@ class Jax(Framework):
     def written(self, out: Array, device: str) -> None:
         context(device).synchronize(self.stream(out))
 
-    def route(self, program: "Program", operands: Sequence[Any]) -> Runner:
+    def prepare(self, program: "Program", operands: Sequence[Any]) -> tuple[Runner, int]:
         from .._operators.jax import route
 
-        return route(program)
+        return route(program), 0
 
-    def route_transform(self, transform: "Transform", x: Array) -> Runner:
+    def prepare_transform(self, transform: "Transform", x: Array, threads: int) -> tuple[Runner, int]:
         from .._operators.jax import route_transform
 
-        return route_transform(transform, x)
+        return route_transform(transform, x), 0
 
     def on_host(self, x: Array) -> Any:
         return None if isinstance(x, jax.core.Tracer) else np.asarray(x)

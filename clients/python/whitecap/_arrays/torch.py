@@ -132,15 +132,15 @@ class Torch(Framework):
         backward = x.requires_grad and torch.is_grad_enabled()
         return backward or forward_ad.unpack_dual(x).tangent is not None
 
-    def route(self, program: "Program", operands: Sequence[Any]) -> Runner | None:
-        from .._operators.torch import route
+    def prepare(self, program: "Program", operands: Sequence[Any]) -> tuple[Runner, int]:
+        from .._operators.torch import prepare
 
-        return route(program, operands)
+        return prepare(program, operands)
 
-    def route_transform(self, transform: "Transform", x: Array) -> Runner | None:
-        from .._operators.torch import Linear, route
+    def prepare_transform(self, transform: "Transform", x: Array, threads: int) -> tuple[Runner, int]:
+        from .._operators.torch import Linear, prepare
 
-        return route(Linear.of(transform, x), [x])
+        return prepare(Linear.of(transform, x), [x], threads)
 
     def on_host(self, x: Array) -> Any:
         if watched() or not has_memory(x) or self.capturing(x):

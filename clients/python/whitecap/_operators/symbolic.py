@@ -191,9 +191,9 @@ class Template:
         return Template(*json.loads(text, object_hook=lambda x: sizes[x["size"]] if "size" in x else x)["template"])
 
     def __call__(self, *operands: Any) -> Sequence[Array]:
-        from .torch import route
+        from .torch import as_operator
 
-        return route(self, operands, traced=True)(list(operands))  # type: ignore[misc]
+        return as_operator(self, operands)(list(operands))
 
     def program(self) -> Program:
         """Once all its lengths are numbers."""

@@ -3,7 +3,7 @@
 import functools
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 import torch
@@ -45,18 +45,21 @@ class Linear:
     def outputs(self) -> tuple[Spec]:
         return (self.source if self.adjoint else self.transform.output(self.source),)
 
-    def prepare_launch(self, framework: Framework, operands: Sequence[Array]) -> tuple[Runner, int]:
+    def prepare_launch(self, framework: Framework, operands: Sequence[Array], threads: int = 0) -> tuple[Runner, int]:
         if self.adjoint:
-            return self.transform.program(self.source).vjp((True,), (True,))[0].prepare_launch(framework, operands)
-        return self.transform.prepare_launch(framework, operands[0])
+            adjoint, _ = self.transform.program(self.source).vjp((True,), (True,))
+            return adjoint.prepare_launch(framework, operands, threads)
+        return self.transform.prepare_launch(framework, operands[0], threads)
 
-    def apply(self, x: Array) -> Array:
-        return CACHE.call_on(_prepare, (_prepare, self.transform, self.source, self.adjoint), x)
+    @property
+    def apply(self) -> Callable[[Array], Array]:
+        """From its input to its output. A cached call that needs no gradient runs no Python code."""
+        return functools.partial(CACHE.call_on, _prepare, (_prepare, self.transform, self.source, self.adjoint))
 
     def __call__(self, x: Array) -> Sequence[Array]:
         return (self.apply(x),)
 
-    @functools.cached_property
+    @property
     def reversed(self) -> "Linear":
         return Linear(self.transform, self.source, not self.adjoint)
 
@@ -72,9 +75,7 @@ class Linear:
 
 @eager
 def _prepare(constants: tuple[object, Transform, Spec, bool], x: Array) -> tuple[Runner, int]:
-    linear = Linear(*constants[1:])
-    routed = route(linear, [x])
-    return (routed, 0) if routed else linear.prepare_launch(framework, [x])
+    return prepare(Linear(*constants[1:]), [x])
 
 
 Operation: TypeAlias = Program | Linear | Template
@@ -85,20 +86,29 @@ Parts: TypeAlias = Sequence[float] | None
 _parsed = functools.lru_cache(maxsize=256)(json.loads)
 
 
-def route(operation: Operation, operands: Sequence[Any], traced: bool = False) -> Runner | None:
-    """None if PyTorch has no interest in the call. Plain autograd has a way of its own, past the dispatcher."""
+def prepare(operation: Program | Linear, operands: Sequence[Any], threads: int = 0) -> tuple[Runner, int]:
+    """A call goes through the dispatcher only if something watches it. Plain autograd has a shorter way."""
     tensors = [x for x in operands if isinstance(x, torch.Tensor)]
-    if traced or watched() or not all(map(has_memory, tensors)):
-        call = _apply_watched
-    elif torch.is_grad_enabled() and any(x.requires_grad for x in tensors):
-        if isinstance(operation, Linear):
-            return lambda given: (_apply_linear(operation, given[0]),)
-        call = _apply_direct
-    else:
-        return None
-    if len(tensors) == len(operands):
-        return lambda given: call(operation, (), *given)
+    if watched() or not all(map(has_memory, tensors)):
+        return as_operator(operation, operands), 0
+    if not (torch.is_grad_enabled() and any(x.requires_grad for x in tensors)):
+        return operation.prepare_launch(framework, operands, threads)
+    if isinstance(operation, Program):
+        return _scalars_apart(_apply_direct, operation, operands), 0
+    run, size = operation.prepare_launch(framework, operands, threads)
+    both_ways = run, operation.reversed.apply
+    return lambda given: (_apply_linear(given[0], both_ways),), size
+
+
+def as_operator(operation: Operation, operands: Sequence[Any]) -> Runner:
+    return _scalars_apart(_apply_watched, operation, operands)
+
+
+def _scalars_apart(call: Callable[..., Sequence[Array]], operation: Operation, operands: Sequence[Any]) -> Runner:
+    """Passes operands like these to call(operation, scalars, *tensors)."""
     is_tensor = [isinstance(x, torch.Tensor) for x in operands]
+    if all(is_tensor):
+        return lambda given: call(operation, (), *given)
     is_scalar = [not flag for flag in is_tensor]
     return lambda given: call(
         operation, tuple(map(_scalar, itertools.compress(given, is_scalar))), *itertools.compress(given, is_tensor)
@@ -192,15 +202,17 @@ class DirectLinear(torch.autograd.Function):  # type: ignore[misc]
     """The same for a lone transform, which has nothing to choose or to save."""
 
     @staticmethod
-    def forward(context: Any, linear: Linear, x: Array) -> Array:
-        context.linear = linear
-        return linear.apply(x)
+    def forward(context: Any, x: Array, both_ways: tuple[Runner, Callable[[Array], Array]]) -> Array:
+        run, context.adjoint = both_ways
+        return run([x])[0]
 
     @staticmethod
-    def backward(context: Any, gradient: Array) -> tuple[None, Array]:
-        return None, context.linear.reversed.apply(gradient)
+    def backward(context: Any, gradient: Array) -> tuple[Array, None]:
+        return context.adjoint(gradient), None
 
 
+# Autograd calls a node's `apply`, which would look for the backward function each time.
+Direct._backward_cls.apply, DirectLinear._backward_cls.apply = Direct.backward, DirectLinear.backward
 # Function.apply only adds what torch.func needs.
 _apply_direct, _apply_linear = (super(torch.autograd.Function, kind).apply for kind in (Direct, DirectLinear))
 

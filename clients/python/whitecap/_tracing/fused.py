@@ -159,7 +159,7 @@ class Fused:
         if symbolic:
             return lambda _: self._call_on_symbols(arguments, operands, traced), None
         if all(a is b for a, b in zip(given, operands, strict=True)):
-            run, size = traced.program.prepare(framework, operands)
+            run, size = framework.prepare(traced.program, operands)
             return _returning(traced.structure, run), size
         return _returning(traced.structure, lambda later: traced.program(*_adopted(framework, later))), 0
 

@@ -72,8 +72,7 @@ def _prepare(arguments: tuple[Any, ...], given: Array) -> tuple[Runner, int | No
     reusable = _is_immutable(arguments)
     if x is not given:
         return lambda arrays: [call(arguments, framework.adopt(arrays[0], None))], 0 if reusable else None
-    routed = framework.route_transform(transform, x) if transform.axes else list
-    run, size = (routed, 0) if routed else transform.prepare_launch(framework, x, threads)
+    run, size = framework.prepare_transform(transform, x, threads) if transform.axes else (list, 0)
     return run, size if reusable else None
 
 
