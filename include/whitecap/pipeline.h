@@ -239,6 +239,20 @@ WHITECAP_API whitecap_status whitecap_pipeline_jvp(const whitecap_pipeline* pipe
 WHITECAP_API whitecap_status whitecap_pipeline_batched(const whitecap_pipeline* pipeline, const unsigned char* inputs,
                                                        int64_t size, whitecap_pipeline** derived);
 
+/** What whitecap_pipeline_part gives in place of an axis. */
+typedef enum whitecap_uncut WHITECAP_INT {
+  WHITECAP_SHARED = -1, /**< The array is the same for all parts. */
+  WHITECAP_SUMMED = -2  /**< The output is the sum of the parts' outputs, as the gradient of shared weights is. */
+} whitecap_uncut;
+
+/**
+ * The work of one of several equal parts of a batch, such as one device's. The batch is an axis of the input numbered
+ * `input`. `axes` receives, for each input and then each output, the axis that is cut, or a whitecap_uncut.
+ * It refuses an axis whose entries meet, except in sums that the outputs are linear in.
+ */
+WHITECAP_API whitecap_status whitecap_pipeline_part(const whitecap_pipeline* pipeline, int input, int axis,
+                                                    int64_t parts, int* axes, whitecap_pipeline** derived);
+
 /** The pipeline as text, to be freed with whitecap_text_free. Equal programs give equal text. */
 WHITECAP_API whitecap_status whitecap_pipeline_save(const whitecap_pipeline* pipeline, char** text);
 

@@ -5,6 +5,7 @@
 #include "library/api/problems.hpp"
 #include "plan/pipeline/convolution.hpp"
 #include "plan/pipeline/operations.hpp"
+#include "plan/pipeline/parts.hpp"
 
 using namespace whitecap;
 using namespace whitecap::library;
@@ -13,6 +14,7 @@ using namespace whitecap::plan::pipeline;
 namespace {
 
 static_assert(WHITECAP_MAX_PIPELINE_VALUES == max_nodes && WHITECAP_INT64 + 1 == dtype_count);
+static_assert(WHITECAP_SHARED == no_axis && WHITECAP_SUMMED == summed);
 
 Value value_in(Graph& graph, whitecap_value number) {
   if (number < 0 || number >= graph.size())
@@ -278,6 +280,15 @@ whitecap_status whitecap_pipeline_batched(const whitecap_pipeline* pipeline, con
   return create(derived, [&] {
     const std::shared_ptr<Graph> graph = graph_of(pipeline);
     return batched(*graph, mask_of(inputs, graph->inputs.size()), size);
+  });
+}
+
+whitecap_status whitecap_pipeline_part(const whitecap_pipeline* pipeline, int input, int axis, int64_t parts, int* axes,
+                                       whitecap_pipeline** derived) {
+  return create(derived, [&] {
+    Part part = part_of(*graph_of(pipeline), input, axis, parts);
+    std::ranges::copy(part.axes, &required(axes, "the pointer for the axes"));
+    return std::move(part.graph);
   });
 }
 

@@ -77,6 +77,43 @@ def test_a_sharded_batch_stays_where_it_is(jax):
     assert_same(jax, gradient(FUSED), gradient(lambda x, w: layer(jax.numpy.fft, x, w, 0.5)))
 
 
+def on_two_devices(jax, kind, function, x, spec, *others):
+    """The compiled program's text and its results, with the first array sharded."""
+    mesh = jax.make_mesh((2,), ("batch",), (getattr(jax.sharding.AxisType, kind),), devices=jax.devices("cpu")[:2])
+    x = jax.device_put(x, jax.NamedSharding(mesh, jax.P(*spec)))
+    with jax.set_mesh(mesh):
+        compiled = jax.jit(function).lower(x, *others).compile()
+        return compiled.as_text(), compiled(x, *others)
+
+
+@pytest.mark.parametrize("kind", ["Auto", "Explicit"])
+@pytest.mark.parametrize(
+    ("function", "spec"),
+    [
+        (lambda jax, x, w: FUSED(x, w), ["batch"]),
+        (lambda jax, x, w: jax.vmap(FUSED, (0, None))(x, w), ["batch"]),
+        (lambda jax, x, w: [whitecap.signal.stft(x, 4, window=w.real[:4], return_complex=True)] * 2, ["batch"]),
+        (lambda jax, x, w: [whitecap.fft.dct(x, axis=0)] * 2, [None, "batch"]),
+    ],
+    ids=["fused", "vmap", "stft", "last-axis"],
+)
+def test_a_batch_with_shared_weights_is_not_gathered(jax, kind, function, spec):
+    def with_gradients(x, w):
+        return function(jax, x, w), jax.grad(lambda x, w: loss(function(jax, x, w)).real, (0, 1))(x, w)
+
+    x, weights = noise((4, 6)), noise(5, "complex128")
+    text, results = on_two_devices(jax, kind, with_gradients, x, spec, weights)
+    assert "all-gather" not in text and "all-to-all" not in text
+    assert_same(jax, results, jax.jit(with_gradients)(x, weights))
+
+
+@pytest.mark.parametrize("kind", ["Auto", "Explicit"])
+def test_entries_that_meet_are_gathered(jax, kind):
+    centred = whitecap.fuse(lambda x: whitecap.fft.rfft(x - x.mean(0)))
+    x = noise((4, 6))
+    assert_same(jax, on_two_devices(jax, kind, centred, x, ["batch"])[1], scipy.fft.rfft(x - x.mean(0)))
+
+
 def test_work_in_flight_is_waited_for(jax):
     x = jax.numpy.asarray(noise((64, 64), "float32"))
     slow = jax.jit(lambda x: jax.lax.fori_loop(0, 5000, lambda _, y: jax.numpy.sin(y) + x, x))

@@ -204,6 +204,12 @@ void bind_pipelines(nb::module_& module) {
              return Pipeline::from(whitecap_pipeline_batched, self.get(),
                                    flags_of(self, WHITECAP_INPUTS, inputs).data(), size);
            })
+      .def("part",
+           [](const Pipeline& self, int input, int axis, std::int64_t parts) {
+             Axes axes(list_of(self, WHITECAP_INPUTS).size() + list_of(self, WHITECAP_OUTPUTS).size());
+             Pipeline part = Pipeline::from(whitecap_pipeline_part, self.get(), input, axis, parts, axes.data());
+             return nb::make_tuple(std::move(part), axes);
+           })
       .def("executable", executable_of, WithoutGil());
 }
 

@@ -12,7 +12,6 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 from jax.extend.core import Primitive
-from jax.extend.mlir import ir
 from jax.interpreters import ad, batching, mlir
 
 from .. import _native
@@ -21,6 +20,7 @@ from .._arrays.jax import framework
 from .._devices import table_bytes
 from .._program import Program
 from .._transform import Transform
+from . import jax_sharding
 
 TARGET = "whitecap_pipeline"
 primitive = Primitive("whitecap")
@@ -91,40 +91,25 @@ def _evaluate(*arrays: Array, program: Program, batch_rank: int) -> Sequence[Arr
 
 def _shapes(*inputs: Any, program: Program, batch_rank: int) -> list[Any]:
     first = inputs[0]
-    spread = tuple(first.sharding.spec)[:batch_rank]
+    mesh_holder = next((x.sharding for x in inputs if not x.sharding.mesh.empty), first.sharding)
+    specs = jax_sharding.output_specs(program, inputs, batch_rank)
     return [
         first.update(
             shape=first.shape[:batch_rank] + shape,
             dtype=jnp.dtype(dtype),
             weak_type=False,
-            sharding=first.sharding.update(spec=jax.P(*spread, *[None] * len(shape))),
+            sharding=mesh_holder.update(spec=spec),
         )
-        for dtype, shape in program.outputs
+        for (dtype, shape), spec in zip(program.outputs, specs, strict=True)
     ]
 
 
-def _sharding_rule(inputs: Sequence[Any], outputs: Sequence[Any], batch_rank: int) -> Any:
-    """Shardy's notation: the batch's axes are shared by all arrays, and each other axis stays whole."""
-    sizes = list(outputs[0].shape[:batch_rank])
-
-    def name(factor: int) -> str:
-        return chr(ord("i") + factor) if factor < 18 else f"z_{factor - 17}"
-
-    def factors(aval: Any) -> str:
-        own = range(len(sizes), len(sizes) + aval.ndim - batch_rank)
-        sizes.extend(aval.shape[batch_rank:])
-        return f"[{', '.join(map(name, (*range(batch_rank), *own)))}]"
-
-    mapping = "->".join(f"({', '.join(map(factors, avals))})" for avals in (inputs, outputs))
-    lengths = ", ".join(f"{name(factor)}={size}" for factor, size in enumerate(sizes))
-    whole = ", ".join(map(name, range(batch_rank, len(sizes))))
-    return ir.Attribute.parse(f"#sdy.op_sharding_rule<{mapping} {{{lengths}}} need_replication={{{whole}}}, custom>")
-
-
 def _lower(context: Any, *inputs: Any, program: Program, batch_rank: int) -> Any:
+    if not batch_rank and (cut := jax_sharding.cut_for(context, program)):
+        return jax_sharding.lower_in_parts(context, inputs, cut, functools.partial(primitive.bind, batch_rank=1))
     extra = {"mhlo.frontend_attributes": mlir.ir_attribute({"num_batch_dims": str(batch_rank)})}
     if batch_rank and jax.config.jax_use_shardy_partitioner:
-        extra["sdy.sharding_rule"] = _sharding_rule(context.avals_in, context.avals_out, batch_rank)
+        extra["sdy.sharding_rule"] = jax_sharding.rule(context.avals_in, context.avals_out, batch_rank)
     attributes = {"text": program.text, "batch_rank": str(batch_rank), "table_bytes": str(table_bytes(program.lengths))}
     return jax.ffi.ffi_lowering(TARGET, extra_attributes=extra)(context, *inputs, **attributes)
 
