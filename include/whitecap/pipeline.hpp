@@ -243,6 +243,21 @@ class Pipeline {
     return all;
   }
 
+  /// A PipelinePlan's strides as the C functions take them. Valid until they change.
+  [[nodiscard]] std::vector<const std::int64_t*> view_of(const std::vector<Value::Shape>& strides) const {
+    std::vector<whitecap_array> all = arrays(WHITECAP_INPUTS);
+    for (const whitecap_array& output : arrays(WHITECAP_OUTPUTS)) all.push_back(output);
+    std::vector<const std::int64_t*> lists(all.size());
+    for (std::size_t k = 0; k < strides.size(); ++k) {
+      if (strides[k].empty()) continue;
+      if (k >= all.size() || static_cast<int>(strides[k].size()) != all[k].rank)
+        throw Error(WHITECAP_INVALID_ARGUMENT,
+                    "list " + std::to_string(k) + " of strides does not have its array's rank");
+      lists[k] = strides[k].data();
+    }
+    return lists;
+  }
+
   [[nodiscard]] Pipeline vjp(const Mask& inputs = {}, const Mask& outputs = {}) const {
     return made(whitecap_pipeline_vjp, get(), flags(inputs, WHITECAP_INPUTS), flags(outputs, WHITECAP_OUTPUTS));
   }
@@ -282,23 +297,12 @@ class Pipeline {
 class PipelinePlan {
  public:
   /// `strides` has a list for each input and then each output. An empty or missing one means dense and row-major.
-  PipelinePlan(const Context& context, const Pipeline& pipeline, const std::vector<Value::Shape>& strides = {}) {
-    std::vector<whitecap_array> arrays = pipeline.arrays(WHITECAP_INPUTS);
-    inputs_ = arrays.size();
-    for (const whitecap_array& output : pipeline.arrays(WHITECAP_OUTPUTS)) arrays.push_back(output);
-    outputs_ = arrays.size() - inputs_;
-    scalars_ = pipeline.arrays(WHITECAP_SCALARS).size();
-    std::vector<const std::int64_t*> lists(arrays.size());
-    for (std::size_t k = 0; k < strides.size(); ++k) {
-      if (strides[k].empty()) continue;
-      if (k >= arrays.size() || static_cast<int>(strides[k].size()) != arrays[k].rank)
-        throw Error(WHITECAP_INVALID_ARGUMENT,
-                    "list " + std::to_string(k) + " of strides does not have its array's rank");
-      lists[k] = strides[k].data();
-    }
-    handle_ = handle_of(whitecap_pipeline_plan_destroy, whitecap_pipeline_plan_create, context.get(), pipeline.get(),
-                        lists.data());
-  }
+  PipelinePlan(const Context& context, const Pipeline& pipeline, const std::vector<Value::Shape>& strides = {})
+      : handle_(handle_of(whitecap_pipeline_plan_destroy, whitecap_pipeline_plan_create, context.get(), pipeline.get(),
+                          pipeline.view_of(strides).data())),
+        inputs_(pipeline.arrays(WHITECAP_INPUTS).size()),
+        outputs_(pipeline.arrays(WHITECAP_OUTPUTS).size()),
+        scalars_(pipeline.arrays(WHITECAP_SCALARS).size()) {}
 
   [[nodiscard]] whitecap_pipeline_plan* get() const { return handle_.get(); }
 
@@ -336,9 +340,9 @@ class PipelinePlan {
 
  private:
   std::shared_ptr<whitecap_pipeline_plan> handle_;
-  std::size_t inputs_ = 0;
-  std::size_t outputs_ = 0;
-  std::size_t scalars_ = 0;
+  std::size_t inputs_;
+  std::size_t outputs_;
+  std::size_t scalars_;
 };
 
 }  // namespace whitecap

@@ -1,8 +1,11 @@
-/* Tuning, which times a transform's candidate plans, and wisdom, the text that keeps what it found. */
+/* Tuning, which times the candidate plans of a transform or a pipeline, and wisdom, the text that keeps what it found.
+ */
 #ifndef WHITECAP_WISDOM_H
 #define WHITECAP_WISDOM_H
 
 #include "whitecap/fft.h"
+#include "whitecap/fusion.h"
+#include "whitecap/pipeline.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -25,6 +28,16 @@ typedef void (*whitecap_progress)(void* user, int step, int steps, const char* f
 WHITECAP_API whitecap_status whitecap_tune(whitecap_context* context, const whitecap_problem* problem,
                                            whitecap_placement placement, whitecap_progress progress, void* user,
                                            whitecap_tuning* result);
+
+/** The same for the plans that whitecap_pipeline_plan_create makes of this pipeline and these strides. */
+WHITECAP_API whitecap_status whitecap_tune_pipeline(whitecap_context* context, const whitecap_pipeline* pipeline,
+                                                    const int64_t* const* strides, whitecap_progress progress,
+                                                    void* user, whitecap_tuning* result);
+
+/** The same for the plans that whitecap_plan_convolution makes. */
+WHITECAP_API whitecap_status whitecap_tune_convolution(whitecap_context* context,
+                                                       const whitecap_convolution* convolution,
+                                                       whitecap_progress progress, void* user, whitecap_tuning* result);
 
 /** The path of the context's wisdom file, or "" if it has none, to be freed with whitecap_text_free. */
 WHITECAP_API whitecap_status whitecap_wisdom_file(const whitecap_context* context, char** path);

@@ -7,15 +7,18 @@
 #include <string>
 
 #include "whitecap/fft.hpp"
+#include "whitecap/fusion.hpp"
+#include "whitecap/pipeline.hpp"
 #include "whitecap/wisdom.h"
 
 namespace whitecap {
 
 using Progress = std::function<void(int step, int steps, const std::string& finding)>;
 
-/// As whitecap_tune. Once `progress` has thrown it is not called again, and its exception follows the tuning.
-inline whitecap_tuning tune(const Context& context, const Problem& problem,
-                            whitecap_placement placement = WHITECAP_OUT_OF_PLACE, const Progress& progress = {}) {
+/// Calls a C function that tunes. Once `progress` has thrown it is not called again, and its exception follows the
+/// tuning.
+template <typename Function, typename... Arguments>
+whitecap_tuning tuning_of(const Progress& progress, Function function, Arguments... arguments) {
   struct Listener {
     const Progress& progress;
     std::exception_ptr failure;
@@ -28,11 +31,30 @@ inline whitecap_tuning tune(const Context& context, const Problem& problem,
       told.failure = std::current_exception();
     }
   };
-  const whitecap_problem view = problem.view();
   whitecap_tuning result{};
-  check(whitecap_tune(context.get(), &view, placement, relay, &listener, &result));
+  check(function(arguments..., relay, &listener, &result));
   if (listener.failure) std::rethrow_exception(listener.failure);
   return result;
+}
+
+/// As whitecap_tune.
+inline whitecap_tuning tune(const Context& context, const Problem& problem,
+                            whitecap_placement placement = WHITECAP_OUT_OF_PLACE, const Progress& progress = {}) {
+  const whitecap_problem view = problem.view();
+  return tuning_of(progress, whitecap_tune, context.get(), &view, placement);
+}
+
+/// As whitecap_tune_pipeline, with the strides of a PipelinePlan.
+inline whitecap_tuning tune_pipeline(const Context& context, const Pipeline& pipeline,
+                                     const std::vector<Value::Shape>& strides = {}, const Progress& progress = {}) {
+  return tuning_of(progress, whitecap_tune_pipeline, context.get(), pipeline.get(), pipeline.view_of(strides).data());
+}
+
+/// As whitecap_tune_convolution.
+inline whitecap_tuning tune_convolution(const Context& context, const Convolution& convolution,
+                                        const Progress& progress = {}) {
+  const whitecap_convolution view = convolution.view();
+  return tuning_of(progress, whitecap_tune_convolution, context.get(), &view);
 }
 
 /// The path of the context's wisdom file; empty if it has none.

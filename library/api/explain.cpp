@@ -8,7 +8,6 @@
 #include "library/fft/variant.hpp"
 #include "library/fft/wisdom_store.hpp"
 #include "library/pipeline/pipeline_plan.hpp"
-#include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -91,7 +90,7 @@ whitecap_status whitecap_pipeline_explain(const whitecap_pipeline* pipeline, con
     const auto graph = graph_of(pipeline);
     const whitecap::kernels::Target chosen = checked_target(target, flags);
     const auto all = strides_of(*graph, strides);
-    const auto schedule = [&] { return whitecap::plan::fusion::make_schedule(*graph, all, chosen); };
+    const auto schedule = [&] { return schedule_on(target, {*graph, all}); };
     result = export_text(explain(own_plan(chosen, *graph, all).get(), schedule, chosen, flags));
   });
 }

@@ -1,4 +1,6 @@
 // The C entry points for tuning and wisdom.
+#include "library/api/fused_problems.hpp"
+#include "library/api/pipelines.hpp"
 #include "library/api/problems.hpp"
 #include "library/fft/planner.hpp"
 #include "library/fft/wisdom_file.hpp"
@@ -7,14 +9,41 @@
 
 using namespace whitecap::library;
 
+namespace {
+
+/// The body of an entry point that tunes. `run` is given the caller's callback as a Progress.
+template <typename Run>
+whitecap_status tuning(whitecap_progress progress, void* user, whitecap_tuning* result, const Run& run) {
+  return guard([&] {
+    const Tuning found = run([&](int step, int steps, const std::string& finding) {
+      if (progress != nullptr) progress(user, step, steps, finding.c_str());
+    });
+    if (result != nullptr) *result = {!found.passes.empty(), found.model_seconds, found.seconds};
+  });
+}
+
+}  // namespace
+
 whitecap_status whitecap_tune(whitecap_context* context, const whitecap_problem* problem, whitecap_placement placement,
                               whitecap_progress progress, void* user, whitecap_tuning* result) {
-  return guard([&] {
-    const Tuning tuning = tune(*context_of(context), problem_of(problem), is_in_place(placement),
-                               [&](int step, int steps, const std::string& finding) {
-                                 if (progress != nullptr) progress(user, step, steps, finding.c_str());
-                               });
-    if (result != nullptr) *result = {!tuning.passes.empty(), tuning.model_seconds, tuning.seconds};
+  return tuning(progress, user, result, [&](const Progress& relay) {
+    return tune(*context_of(context), problem_of(problem), is_in_place(placement), relay);
+  });
+}
+
+whitecap_status whitecap_tune_pipeline(whitecap_context* context, const whitecap_pipeline* pipeline,
+                                       const int64_t* const* strides, whitecap_progress progress, void* user,
+                                       whitecap_tuning* result) {
+  return tuning(progress, user, result, [&](const Progress& relay) {
+    const whitecap::plan::pipeline::Graph graph = *graph_of(pipeline);  // The callback may add to the caller's.
+    return PipelinePlan::tune(context_of(context), graph, strides_of(graph, strides), {}, relay);
+  });
+}
+
+whitecap_status whitecap_tune_convolution(whitecap_context* context, const whitecap_convolution* convolution,
+                                          whitecap_progress progress, void* user, whitecap_tuning* result) {
+  return tuning(progress, user, result, [&](const Progress& relay) {
+    return ConvolutionPlan::tune(context_of(context), pipeline_of(required(convolution, "the convolution")), relay);
   });
 }
 

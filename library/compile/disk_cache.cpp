@@ -9,12 +9,12 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cinttypes>
 #include <cstdio>
 #include <stdexcept>
 #include <vector>
 
 #include "library/support/files.hpp"
+#include "library/support/hash.hpp"
 #include "library/support/process.hpp"
 
 namespace whitecap::library {
@@ -23,37 +23,12 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view signature = "whitecap kernel 1\n";
-constexpr std::size_t hash_digits = 16;
 constexpr std::int64_t default_limit_mib = 512;
 constexpr std::int64_t largest_file = 256 << 20;
 
 /// A file lies in the subfolder named by its first digit. Each has an equal part of the limit, so that making room
 /// reads a sixteenth of the cache.
 constexpr std::string_view subfolders = "0123456789abcdef";
-
-/// Austin Appleby's MurmurHash64A. It and its seed are part of the file format.
-std::uint64_t murmur_hash(std::string_view bytes) {
-  constexpr std::uint64_t seed = 0xc70f6907;
-  constexpr std::uint64_t multiplier = 0xc6a4a7935bd1e995;
-  const auto fold = [](std::uint64_t word) { return word ^ (word >> 47); };
-  const auto little_endian = [](std::string_view piece) {
-    std::uint64_t word = 0;
-    for (std::size_t at = 0; at < piece.size(); ++at)
-      word |= std::uint64_t{static_cast<unsigned char>(piece[at])} << (8 * at);
-    return word;
-  };
-  std::uint64_t state = seed ^ (bytes.size() * multiplier);
-  for (; bytes.size() >= 8; bytes.remove_prefix(8))
-    state = (state ^ (fold(little_endian(bytes.substr(0, 8)) * multiplier) * multiplier)) * multiplier;
-  if (!bytes.empty()) state = (state ^ little_endian(bytes)) * multiplier;
-  return fold(fold(state) * multiplier);
-}
-
-std::string hash(std::string_view bytes) {
-  std::array<char, hash_digits + 1> digits{};
-  std::snprintf(digits.data(), digits.size(), "%016" PRIx64, murmur_hash(bytes));
-  return digits.data();
-}
 
 struct Entry {
   std::pair<std::int64_t, std::int64_t> last_use;

@@ -3,10 +3,21 @@
 #include "library/fft/operands.hpp"
 
 namespace whitecap::library {
+namespace {
+
+PipelineOptions options() {
+  return {.names = {"the input", "the filter", "the output"}, .ample_workspace = plan::ample_workspace};
+}
+
+}  // namespace
 
 ConvolutionPlan::ConvolutionPlan(std::shared_ptr<Context> context, const ConvolutionPipeline& convolution)
-    : pipeline_(std::move(context), convolution.graph, convolution.strides,
-                {.names = {"the input", "the filter", "the output"}, .ample_workspace = plan::ample_workspace}) {}
+    : pipeline_(std::move(context), convolution.graph, convolution.strides, options()) {}
+
+Tuning ConvolutionPlan::tune(const std::shared_ptr<Context>& context, const ConvolutionPipeline& convolution,
+                             const Progress& progress) {
+  return PipelinePlan::tune(context, convolution.graph, convolution.strides, options(), progress);
+}
 
 const PipelinePlan& ConvolutionPlan::pipeline(bool in_place) const {
   if (in_place) throw std::invalid_argument("a convolution cannot run in place");

@@ -17,6 +17,9 @@ class ConvolutionPlan final : public Plan {
  public:
   ConvolutionPlan(std::shared_ptr<Context> context, const ConvolutionPipeline& convolution);
 
+  static Tuning tune(const std::shared_ptr<Context>& context, const ConvolutionPipeline& convolution,
+                     const Progress& progress);
+
   [[nodiscard]] whitecap_facts facts(bool in_place) const override { return pipeline(in_place).facts(); }
   [[nodiscard]] std::string describe(bool in_place) const override { return pipeline(in_place).describe(); }
   void prepare(bool in_place) const override { pipeline(in_place).prepare(); }

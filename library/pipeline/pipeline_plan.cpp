@@ -7,6 +7,7 @@
 #include "kernels/support/numbers.hpp"
 #include "kernels/support/workers.hpp"
 #include "library/fft/operands.hpp"
+#include "library/fft/planner.hpp"
 #include "library/fft/variant.hpp"
 #include "plan/fusion/fuse.hpp"
 
@@ -40,8 +41,7 @@ struct Bytes {
 /// The passes of the fusing planner. Their programs are made at the first use.
 class ScheduledPipeline final : public PipelineTransform {
  public:
-  ScheduledPipeline(Context& context, const Graph& graph, const std::vector<Shape>& strides)
-      : context_(context), schedule_(plan::fusion::make_schedule(graph, strides, context.target())) {}
+  ScheduledPipeline(Context& context, plan::Schedule schedule) : context_(context), schedule_(std::move(schedule)) {}
 
   [[nodiscard]] std::size_t bytes() const override { return variant().bytes(); }
   [[nodiscard]] std::int64_t workspace_bytes() const override { return schedule_.workspace_bytes; }
@@ -101,7 +101,10 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
 
 void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& strides) {
   passes_ = own_plan(context_->target(), graph, strides);
-  if (!passes_) passes_ = std::make_shared<ScheduledPipeline>(*context_, graph, strides);
+  if (passes_) return;
+  passes_ =
+      std::make_shared<ScheduledPipeline>(*context_, plan::fusion::make_schedule(graph, strides, context_->target()));
+  tunable_ = passes_->passes() > 0;
 }
 
 std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph,
@@ -124,10 +127,8 @@ std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& g
   return std::nullopt;
 }
 
-PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& strides,
-                           const PipelineOptions& options)
-    : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
-  backend_of(*context_);  // Trimming the context must reach the scratch memory that executions leave.
+PipelinePlan::Piece PipelinePlan::plan_within_limits(const Graph& graph, const std::vector<Shape>& strides,
+                                                     const PipelineOptions& options) {
   plan_for(graph, strides);
   const std::int64_t limit = context_->workspace().limit();
   std::optional<BatchAxis> batch;
@@ -137,6 +138,29 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
   if (workspace_bytes() > limit) {
     throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
                             " bytes of workspace, and the limit is " + std::to_string(limit));
+  }
+  const bool ample = workspace_bytes() <= options.ample_workspace;
+  Piece piece{{.workspace_limit = ample ? std::min(options.ample_workspace, limit) : limit}, std::move(batch)};
+  if (piece.batch) piece.graph = with_entries(graph, *piece.batch, loop_.entries_at_once);
+  return piece;
+}
+
+Tuning PipelinePlan::tune(const std::shared_ptr<Context>& context, const Graph& graph,
+                          const std::vector<Shape>& strides, const PipelineOptions& options, const Progress& progress) {
+  PipelinePlan usual(context);
+  const Piece piece = usual.plan_within_limits(graph, strides, options);
+  if (!usual.tunable_) return {};
+  return library::tune(*context, {piece.graph ? *piece.graph : graph, strides, piece.request}, progress);
+}
+
+PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& strides,
+                           const PipelineOptions& options)
+    : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
+  backend_of(*context_);  // Trimming the context must reach the scratch memory that executions leave.
+  const auto [request, batch, piece] = plan_within_limits(graph, strides, options);
+  if (tunable_) {
+    if (auto tuned = planner_of(*context_).wisdom().tuned({piece ? *piece : graph, strides, request}))
+      passes_ = std::make_shared<ScheduledPipeline>(*context_, std::move(*tuned));
   }
   std::vector<bool> reached(strides.size());
   for (const plan::Place& place : passes_->arrays())

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "library/backends/backend.hpp"
+#include "library/tune/tuner.hpp"
 #include "plan/pipeline/batch.hpp"
 #include "whitecap/pipeline.h"
 
@@ -25,6 +26,11 @@ class PipelinePlan {
   PipelinePlan(std::shared_ptr<Context> context, const plan::pipeline::Graph& graph, const std::int64_t* const* strides)
       : PipelinePlan(std::move(context), graph, strides_of(graph, strides), {}) {}
 
+  /// Tunes what a plan with these arguments runs, which is one piece if it cuts a batch.
+  static Tuning tune(const std::shared_ptr<Context>& context, const plan::pipeline::Graph& graph,
+                     const std::vector<plan::pipeline::Shape>& strides, const PipelineOptions& options,
+                     const Progress& progress);
+
   [[nodiscard]] std::int64_t workspace_bytes() const { return passes_->workspace_bytes(); }
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] whitecap_facts facts() const;
@@ -42,6 +48,18 @@ class PipelinePlan {
     std::int64_t step = 0;  ///< Bytes from one entry of a batch that is cut to the next.
   };
 
+  /// What the passes are planned for.
+  struct Piece {
+    plan::Request request;
+    std::optional<plan::pipeline::BatchAxis> batch;  ///< If one is cut,
+    std::optional<plan::pipeline::Graph> graph;      ///< and the graph of the entries that run at once.
+  };
+
+  explicit PipelinePlan(std::shared_ptr<Context> context) : context_(std::move(context)) {}
+
+  /// Plans by the cost model, within the limits on workspace.
+  Piece plan_within_limits(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides,
+                           const PipelineOptions& options);
   void plan_for(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides);
   /// Plans a few entries of a batch at a time, if that needs no more workspace than the limit. Returns the batch.
   std::optional<plan::pipeline::BatchAxis> cut_to(std::int64_t limit, const plan::pipeline::Graph& graph,
@@ -50,9 +68,10 @@ class PipelinePlan {
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<const PipelineTransform> passes_;
+  bool tunable_ = false;  ///< Whether there are passes, and the fusing planner chose them.
   plan::Loop loop_;
-  std::size_t inputs_;
-  std::size_t outputs_;
+  std::size_t inputs_ = 0;
+  std::size_t outputs_ = 0;
   std::vector<Array> arrays_;
   bool takes_scalars_ = false;
 };

@@ -1,30 +1,18 @@
-// Times the planner's alternatives for a problem against the cost model's choice, and keeps a clear win as wisdom.
+// Tunes transforms and pipelines, and keeps what it finds as wisdom.
 #pragma once
 
-#include <functional>
-#include <string>
-
-#include "library/tune/trial.hpp"
-#include "plan/search/wisdom.hpp"
+#include "library/fft/wisdom_store.hpp"
+#include "library/tune/contest.hpp"
 
 namespace whitecap::library {
 
-struct Tuning {
-  plan::Choices passes;  ///< Empty unless an alternative clearly won.
-  double model_seconds = 0;
-  double seconds = 0;  ///< Of the schedule that plans will use.
-};
+Entrants entrants_of(const plan::Problem& problem, const kernels::Target& target, const plan::Request& request);
+Entrants entrants_of(const PipelineProblem& problem, const kernels::Target& target);
 
-/// Is told what each of so many steps found.
-using Progress = std::function<void(int step, int steps, const std::string& finding)>;
-
-/// Measures a tunable problem on a trial of it, and changes no wisdom.
-Tuning measure(Context& context, const plan::Problem& problem, const plan::Request& request, Trial& trial,
-               const Progress& progress);
-
-/// Measures a problem and adds the result to the context's wisdom and its file, if it has one. If that file cannot
-/// take it, the context keeps the result and this throws.
+/// Both measure a problem and add the result to the context's wisdom and its file, if it has one. If that file cannot
+/// take it, the context keeps the result and they throw.
 Tuning tune(Context& context, const plan::Problem& problem, bool in_place, const Progress& progress);
+Tuning tune(Context& context, const PipelineProblem& problem, const Progress& progress);
 
 /// For WHITECAP_TUNE: tunes each placement that wisdom does not cover. A lack of memory or of a file is only logged.
 void tune_if_new(Context& context, const plan::Problem& problem);

@@ -9,68 +9,67 @@ namespace whitecap::plan {
 namespace {
 
 constexpr Breadth wide{.packings = 6, .margin = 1.35};
-constexpr std::size_t most_packings = 3;
 /// Tilings that the model puts further behind its best than this are not worth a compilation.
-constexpr double plausible = 1.3;
+constexpr double plausible = 1.7;
 
-/// The best of each shape of block, since the model's errors are alike within one.
-std::vector<kernels::Pass> varied_tilings(const UntiledPass& untiled, const kernels::Target& target,
-                                          const kernels::Pass& own, std::size_t count) {
-  std::map<std::array<std::size_t, 3>, std::pair<double, kernels::Pass>> shapes;
+/// A pipeline's passes that transform nothing are tiled by a rule, and not by a search.
+bool has_one_tiling(const UntiledPass& untiled) { return untiled.pass.input.mapped && untiled.legs.empty(); }
+
+/// The cheapest of each shape of block, since the model's errors are alike within one. The cheapest come first.
+std::vector<Tiling> best_of_each_shape(const UntiledPass& untiled, const kernels::Target& target) {
+  std::map<std::tuple<std::size_t, int, int, int>, Tiling> shapes;
   for_each_tiling(untiled, target, [&](const kernels::Pass& pass, const Demand& demand) {
-    const double cost = cycles(demand, target);
-    const std::array<std::size_t, 3> shape{pass.stages.size(), static_cast<std::size_t>(pass.threads),
-                                           static_cast<std::size_t>(pass.cluster)};
-    const auto known = shapes.find(shape);
-    if (known == shapes.end() || cost < known->second.first) shapes[shape] = {cost, pass};
+    Tiling& known = shapes[{pass.stages.size(), pass.threads, pass.cluster, pass.resident}];
+    if (const double cost = cycles(demand, target); cost < known.cycles) known = {pass, cost};
   });
-  std::multimap<double, const kernels::Pass*> by_cost;
-  for (const auto& [shape, best] : shapes) by_cost.emplace(best.first, &best.second);
-  std::vector<kernels::Pass> tilings{own};
-  for (const auto& [cost, pass] : by_cost) {
-    if (tilings.size() >= count || cost > plausible * by_cost.begin()->first) break;
-    if (choice_of(*pass) != choice_of(own)) tilings.push_back(*pass);
-  }
-  return tilings;
+  std::vector<Tiling> best;
+  for (auto& [shape, tiling] : shapes) best.push_back(std::move(tiling));
+  std::ranges::stable_sort(best, {}, &Tiling::cycles);
+  std::erase_if(best, [least = best.at(0).cycles](const Tiling& tiling) { return tiling.cycles > plausible * least; });
+  return best;
+}
+
+/// Gives a pass the tiling of that choice. False if it has none.
+bool retile(kernels::Pass& pass, const UntiledPass& untiled, const kernels::Target& target, const Choice& choice) {
+  bool found = choice_of(pass) == choice;
+  if (found || has_one_tiling(untiled)) return found;
+  for_each_tiling(untiled, target, [&](const kernels::Pass& tiling, const Demand&) {
+    if (found || tiling.threads != choice.threads || choice_of(tiling) != choice) return;
+    pass = tiling;
+    found = true;
+  });
+  return found;
 }
 
 }  // namespace
 
-std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
-                                      std::size_t tilings) {
-  if (is_empty(problem)) return {};
-  const Choices usual = choices_of(make_schedule(problem, target, request));
-  std::vector<Candidate> found = search(normalised(problem), target, request, wide);
-  std::stable_partition(found.begin(), found.end(),
-                        [&](const Candidate& p) { return choices_of(p.schedule) == usual; });
-  found.resize(std::min(found.size(), most_packings));
-  std::vector<Alternative> all;
-  for (const Candidate& candidate : found) {
-    Alternative& alternative = all.emplace_back();
-    alternative.schedule = candidate.schedule;
-    for (std::size_t p = 0; p < candidate.untiled_passes.size(); ++p) {
-      alternative.tilings.push_back(
-          varied_tilings(candidate.untiled_passes[p], target, candidate.schedule.passes[p].pass, tilings));
-    }
-  }
-  return all;
+std::vector<Candidate> alternatives(const Problem& problem, const kernels::Target& target, const Request& request) {
+  return is_empty(problem) ? std::vector<Candidate>{} : search(normalised(problem), target, request, wide);
 }
 
-std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
+std::vector<kernels::Pass> varied_tilings(const Candidate& candidate, std::size_t pass, const kernels::Target& target,
+                                          std::size_t count) {
+  std::vector tilings{candidate.schedule.passes[pass].pass};
+  if (has_one_tiling(candidate.untiled_passes[pass])) return tilings;
+  std::vector<Tiling> others = best_of_each_shape(candidate.untiled_passes[pass], target);
+  std::erase_if(others, [own = choice_of(tilings[0])](const Tiling& other) { return choice_of(other.pass) == own; });
+  // The best half, and then further apart.
+  for (std::size_t rank = 0; rank < others.size() && tilings.size() < count;) {
+    tilings.push_back(std::move(others[rank].pass));
+    const std::size_t spacing = (others.size() - rank) / (count - tilings.size() + 1);
+    rank += 2 * tilings.size() <= count ? 1 : std::clamp<std::size_t>(spacing, 1, 4);
+  }
+  return tilings;
+}
+
+std::optional<Schedule> recall(std::span<const Candidate> candidates, const kernels::Target& target,
                                const Choices& passes) {
-  if (is_empty(problem)) return std::nullopt;
-  for (Candidate& candidate : search(normalised(problem), target, request, wide)) {
-    bool matches = candidate.untiled_passes.size() == passes.size();
-    for (std::size_t p = 0; p < passes.size() && matches; ++p) {
-      matches = false;
-      for_each_tiling(candidate.untiled_passes[p], target,
-                      [&, &found = candidate.schedule.passes[p].pass](const kernels::Pass& pass, const Demand&) {
-                        if (matches || pass.threads != passes[p].threads || choice_of(pass) != passes[p]) return;
-                        found = pass;
-                        matches = true;
-                      });
-    }
-    if (matches) return std::move(candidate.schedule);
+  for (const Candidate& candidate : candidates) {
+    if (candidate.untiled_passes.size() != passes.size()) continue;
+    Schedule schedule = candidate.schedule;
+    std::size_t p = 0;
+    while (p < passes.size() && retile(schedule.passes[p].pass, candidate.untiled_passes[p], target, passes[p])) ++p;
+    if (p == passes.size()) return schedule;
   }
   return std::nullopt;
 }

@@ -2,24 +2,23 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
+#include "plan/search/buffers.hpp"
 #include "plan/search/choice.hpp"
 
 namespace whitecap::plan {
 
-/// A packing. Any of `tilings[p]` can replace pass p of its schedule, whatever the other passes are.
-struct Alternative {
-  Schedule schedule;
-  std::vector<std::vector<kernels::Pass>> tilings;  ///< The schedule's own first.
-};
+/// More ways to do a valid transform than make_schedule looks at, the cheapest first. An empty problem has none.
+std::vector<Candidate> alternatives(const Problem& problem, const kernels::Target& target, const Request& request);
 
-/// A few packings of a valid transform, each pass with up to `tilings` good and varied ones. The first schedule is
-/// make_schedule's. An empty problem has none.
-std::vector<Alternative> alternatives(const Problem& problem, const kernels::Target& target, const Request& request,
-                                      std::size_t tilings);
+/// Up to `count` good and varied tilings, the candidate's own first. Any can replace that pass of its schedule,
+/// whatever the other passes are.
+std::vector<kernels::Pass> varied_tilings(const Candidate& candidate, std::size_t pass, const kernels::Target& target,
+                                          std::size_t count);
 
-/// The schedule of these choices, if the planner still knows of one.
-std::optional<Schedule> recall(const Problem& problem, const kernels::Target& target, const Request& request,
+/// The schedule of the first candidate that can be tiled as these choices say.
+std::optional<Schedule> recall(std::span<const Candidate> candidates, const kernels::Target& target,
                                const Choices& passes);
 
 }  // namespace whitecap::plan

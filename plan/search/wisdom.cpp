@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <set>
 #include <stdexcept>
 #include <utility>
@@ -57,7 +58,7 @@ class Parser {
       ++line_number_;
       read(take_line(text));
     }
-    if (key_ != Wisdom::Key{} || !entry_.passes.empty() || !entry_.measured.empty())
+    if (key_ != Wisdom::Key{} || !entry_.passes.empty() || !entry_.measured.empty() || !packing_.empty())
       fail("the text stops before its last entry's \"end\"");
     if (!signed_ && !entry_.comments.empty()) fail_as_foreign();
     wisdom_.heading += entry_.comments;
@@ -102,6 +103,7 @@ class Parser {
   void read_field(const std::string& name, std::string value) {
     std::string pass;
     std::string* field = name == "pass" ? &pass : name == "measured" ? &entry_.measured : nullptr;
+    if (name == "packing") field = &packing_;
     for (const auto& [word, member] : key_fields) {
       if (name == word) field = &(key_.*member);
     }
@@ -110,6 +112,15 @@ class Parser {
     if (!field->empty()) fail("a second \"" + name + "\" comes before \"end\"");
     *field = std::move(value);
     if (field == &pass) entry_.passes.push_back(parse_pass_(pass));
+    if (field == &packing_) read_packing();
+  }
+
+  void read_packing() {
+    std::size_t number = 0;
+    const char* const end = packing_.data() + packing_.size();
+    if (std::from_chars(packing_.data(), end, number).ptr != end || number == 0)
+      fail("the packing \"" + packing_.substr(0, 20) + "\" is not a positive number");
+    entry_.packing = number - 1;
   }
 
   void finish_entry() {
@@ -118,13 +129,15 @@ class Parser {
     }
     Wisdom::Entry& kept = wisdom_.entries[std::exchange(key_, {})];
     kept.comments += entry_.comments;
-    kept = {std::move(entry_.passes), std::move(entry_.measured), std::move(kept.comments)};
+    kept = {std::move(entry_.passes), std::move(entry_.measured), std::move(kept.comments), entry_.packing};
+    packing_.clear();
     entry_ = {};
   }
 
   Wisdom wisdom_;
   Wisdom::Key key_;
   Wisdom::Entry entry_;
+  std::string packing_;
   Choice (*parse_pass_)(std::string_view) = parse_choice;
   bool signed_ = false;
   std::size_t line_number_ = 0;
@@ -170,6 +183,7 @@ void Wisdom::merge(const Wisdom& newer) {
   for (const auto& [key, entry] : newer.entries) {
     Entry& kept = entries[key];
     kept.passes = entry.passes;
+    kept.packing = entry.packing;
     kept.measured = entry.measured;
     add_comments(kept.comments, entry.comments);
   }
@@ -177,10 +191,11 @@ void Wisdom::merge(const Wisdom& newer) {
 
 bool is_tunable(const Problem& problem) { return !is_empty(problem) && keyed_part(problem) == problem; }
 
-Wisdom::Key wisdom_key(std::string_view device, std::string_view target, const Problem& problem,
-                       const Request& request) {
+std::string wisdom_name(const Problem& problem) { return problem_text(normalised(problem)); }
+
+Wisdom::Key wisdom_key(std::string_view device, std::string_view target, std::string problem, const Request& request) {
   const std::string name = tidy(device);
-  return {name.empty() ? "unnamed" : name, tidy(target), problem_text(normalised(problem)), request_text(request)};
+  return {name.empty() ? "unnamed" : name, tidy(target), std::move(problem), request_text(request)};
 }
 
 Wisdom parse_wisdom(std::string_view text) {
@@ -200,6 +215,7 @@ std::string print_wisdom(const Wisdom& wisdom) {
   for (const auto& [key, entry] : wisdom.entries) {
     text.append("\n").append(entry.comments);
     for (const auto& [word, member] : key_fields) line(word, key.*member);
+    if (entry.packing > 0) line("packing", std::to_string(entry.packing + 1));
     for (const Choice& pass : entry.passes) line("pass", print_choice(pass));
     if (!entry.measured.empty()) line("measured", entry.measured);
     text += "end\n";

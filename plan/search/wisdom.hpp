@@ -27,8 +27,9 @@ struct Wisdom {
 
   struct Entry {
     Choices passes;
-    std::string measured;  ///< For people to read.
-    std::string comments;  ///< The whole lines before and inside it.
+    std::string measured;     ///< For people to read.
+    std::string comments;     ///< The whole lines before and inside it.
+    std::size_t packing = 0;  ///< How many of a pipeline's alternatives come before the one with these passes.
 
     bool operator==(const Entry&) const = default;
   };
@@ -42,12 +43,13 @@ struct Wisdom {
   bool operator==(const Wisdom&) const = default;
 };
 
-/// Whether a problem has a key: convolutions and transforms with hooks, padding or converted input have none.
+/// Whether a transform has a key: those with hooks, padding or converted input have none.
 bool is_tunable(const Problem& problem);
 
-/// Equivalent descriptions of a tunable problem share a key, as do all alignments.
-Wisdom::Key wisdom_key(std::string_view device, std::string_view target, const Problem& problem,
-                       const Request& request);
+/// The `problem` of a tunable transform's key. Equivalent descriptions share it, as do all alignments.
+std::string wisdom_name(const Problem& problem);
+
+Wisdom::Key wisdom_key(std::string_view device, std::string_view target, std::string problem, const Request& request);
 
 /// Reads versions 1 and 2. Throws std::invalid_argument for a damaged or foreign text, and std::length_error past
 /// max_wisdom_bytes.

@@ -18,6 +18,7 @@
 #include "library/pipeline/pipeline_plan.hpp"
 #include "plan/cost/demand.hpp"
 #include "plan/fusion/fuse.hpp"
+#include "plan/search/alternatives.hpp"
 #include "tests/cost/samples.hpp"
 
 namespace whitecap::cost {
@@ -25,8 +26,6 @@ namespace {
 
 using library::Context;
 
-/// Tilings that the model puts further behind its best than this teach it nothing.
-constexpr double plausible = 1.7;
 constexpr std::size_t subjects_at_once = 16;
 constexpr std::size_t ballast_bytes = std::size_t{3} << 29;
 
@@ -104,31 +103,6 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
   return subject;
 }
 
-/// The cheapest of each shape of block, since the model's errors are alike within one.
-std::vector<kernels::Pass> varied_tilings(const plan::UntiledPass& untiled, const kernels::Target& target,
-                                          std::size_t count) {
-  std::map<std::array<std::size_t, 4>, plan::Tiling> shapes;
-  for_each_tiling(untiled, target, [&](const kernels::Pass& pass, const plan::Demand& demand) {
-    plan::Tiling& known =
-        shapes[{pass.stages.size(), std::size_t(pass.threads), std::size_t(pass.cluster), std::size_t(pass.resident)}];
-    if (const double cost = cycles(demand, target); cost < known.cycles) known = {pass, cost};
-  });
-  std::multimap<double, const kernels::Pass*> by_cost;
-  for (const auto& [shape, best] : shapes) by_cost.emplace(best.cycles, &best.pass);
-  std::erase_if(by_cost,
-                [least = by_cost.begin()->first](const auto& entry) { return entry.first > plausible * least; });
-  // The best half, and then ever further apart.
-  std::vector<kernels::Pass> tilings;
-  for (std::size_t rank = 0, next = 0; const auto& [cost, pass] : by_cost) {
-    if (rank++ != next || tilings.size() == count) continue;
-    tilings.push_back(*pass);
-    next += 2 * tilings.size() <= count
-                ? 1
-                : std::clamp<std::size_t>((by_cost.size() - next) / (count - tilings.size() + 1), 1, 4);
-  }
-  return tilings;
-}
-
 void list_trials(Subject& subject, const kernels::Target& target, std::size_t count) {
   std::map<std::string, int> passes;
   for (const plan::Candidate& candidate : subject.candidates) {
@@ -146,11 +120,7 @@ void list_trials(Subject& subject, const kernels::Target& target, std::size_t co
                                     ? kernels::round_up(candidate.schedule.workspace_bytes, 256)
                                     : 0;
       const bool first = &candidate == subject.candidates.data();
-      std::vector<kernels::Pass> all =
-          candidate.untiled_passes[p].legs.empty()
-              ? std::vector{own.pass}
-              : varied_tilings(candidate.untiled_passes[p], target, first ? count : count / 3 + 1);
-      for (kernels::Pass& pass : all) {
+      for (kernels::Pass& pass : varied_tilings(candidate, p, target, first ? count : count / 3 + 1)) {
         own.pass = std::move(pass);
         const std::int64_t entries = candidate.schedule.loop.entries_at_once;
         subject.trials.push_back(

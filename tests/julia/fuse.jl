@@ -59,6 +59,7 @@ end
     @test agrees(twice(view(there(FIELD), :, 9:-2:1)), W.irfft(W.rfft(FIELD[:, 9:-2:1], 1) ./ (1:7) .^ 2, 12, 1))
     @test smooth(WhitecapArray(FIELD)) isa WhitecapArray
     @test startswith(last(split(strip(W.describe(smooth, FIELD; target = "sm_90")), '\n')), "1 pass")
+    @test W.tune(smooth, FIELD) == (; improved = false, default_seconds = 0.0, seconds = 0.0)
     @test agrees(W.fuse(x -> W.pad(x, 2, 1, 2; with = :reflect))(there(FIELD)), FIELD[:, [2; 1:10; 9; 8]])
 end
 

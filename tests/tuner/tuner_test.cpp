@@ -1,15 +1,12 @@
 // The tuner's check and verdict, and what plans make of wisdom.
 #include "library/tune/tuner.hpp"
-#include "library/fft/batches.hpp"
-#include "library/fft/planner.hpp"
 
 #include <numeric>
 #include <random>
 
-#include "library/fft/batches.hpp"
 #include "library/fft/planner.hpp"
-#include "plan/search/alternatives.hpp"
 #include "tests/library/support.hpp"
+#include "tests/tuner/scripted_trial.hpp"
 
 namespace whitecap::test {
 namespace {
@@ -21,53 +18,26 @@ using plan::Choices;
 using plan::Kind;
 using testing::HasSubstr;
 
-/// Reports a millisecond a pass, times a factor for each pass that has been favoured.
-class ScriptedTrial : public library::Trial {
- public:
-  using Trial::Trial;
-
-  double seconds(const Variant& variant, int /*repeats*/) override {
-    double total = 0;
-    for (const plan::Choice& name : plan::choices_of(variant.schedule()))
-      total += 1e-3 * (std::ranges::count(favoured, name) > 0 ? factor() : 1);
-    return total;
-  }
-
-  Digest digest(const Variant& variant) override {
-    Digest sums = Trial::digest(variant);
-    if (wrong && plan::choices_of(variant.schedule()) == favoured) sums[7] += 0.01;
-    return sums;
-  }
-
-  Choices favoured;
-  std::function<double()> factor;
-  bool wrong = false;
-};
-
 /// A Job in place, on a target so small that it takes several passes.
 class Tuner : public testing::Test {
  protected:
-  /// The model's packing, with another tiling for each pass that has one.
-  [[nodiscard]] Choices rival() const {
-    Choices names;
-    const auto packings = plan::alternatives(problem, opened->target(), request, 2);
-    for (const auto& tilings : packings.at(0).tilings) names.push_back(plan::choice_of(tilings.back()));
-    return names;
-  }
+  [[nodiscard]] Choices rival() const { return retiled(entrants.packings.at(0), opened->target()); }
 
   library::Tuning verdict(const std::function<double()>& factor, bool wrong = false) {
     ScriptedTrial trial(*opened, problem, true);
     trial.favoured = rival();
     trial.factor = factor;
     trial.wrong = wrong;
-    return library::measure(*opened, problem, request, trial,
+    return library::measure(*opened, entrants, trial,
                             [&](int /*step*/, int /*steps*/, const std::string& finding) { findings += finding; });
   }
 
-  void teach(const Choices& passes) const { library::planner_of(*opened).wisdom().add(problem, request, {passes}); }
+  void teach(const Choices& passes) const {
+    library::planner_of(*opened).wisdom().add(wisdom_name(problem), request, {passes});
+  }
 
   [[nodiscard]] std::string described(const Choices& passes) const {
-    return plan::describe(plan::recall(problem, opened->target(), request, passes).value());
+    return plan::describe(plan::recall(entrants.packings, opened->target(), passes).value());
   }
 
   FreshCache cache;
@@ -77,7 +47,8 @@ class Tuner : public testing::Test {
   const std::shared_ptr<library::Context> opened = library::context_of(context.get());
   const plan::Problem problem{.axes = {{Job::length, 1, 1}}, .batch = {{2, Job::length, Job::length}}};
   const plan::Request request{.in_place = true};
-  const std::string usual = plan::describe(library::usual_schedule(problem, opened->target(), request));
+  const library::Entrants entrants = library::entrants_of(problem, opened->target(), request);
+  const std::string usual = plan::describe(entrants.usual);
   std::string findings;
 };
 
@@ -112,20 +83,19 @@ TEST_F(Tuner, TheCheckPassesEveryAlternativeAndFailsAFault) {
     const auto digest = [&](const plan::Schedule& schedule) { return trial.digest(Variant(*opened, schedule, "")); };
     plan::Schedule schedule = plan::make_schedule(varied, opened->target(), placed);
     SCOPED_TRACE(plan::describe(schedule));
-    const Digest expected = digest(schedule);
-    for (plan::Alternative& packing : plan::alternatives(varied, opened->target(), placed, 2)) {
-      for (std::size_t p = 0; p < packing.tilings.size(); ++p)
-        packing.schedule.passes[p].pass = packing.tilings[p].back();
-      EXPECT_TRUE(trial.agree(expected, digest(packing.schedule)));
+    const library::Expectation expected = trial.expect(Variant(*opened, schedule, ""));
+    for (const plan::Candidate& packing : plan::alternatives(varied, opened->target(), placed)) {
+      const Choices passes = retiled(packing, opened->target());
+      EXPECT_TRUE(expected.admits(digest(plan::recall({&packing, 1}, opened->target(), passes).value())));
     }
-    EXPECT_FALSE(trial.agree(expected, digest({}))) << "nothing was written";
+    EXPECT_FALSE(expected.admits(digest({}))) << "nothing was written";
     for (const double factor : {varied.precision == Scalar::f64   ? 1 + 1e-13
                                 : varied.precision == Scalar::f32 ? 1.0001
                                                                   : 1.05,
                                 double{NAN}}) {
-      Digest scaled = expected;
-      for (double& sum : scaled) sum *= factor;
-      EXPECT_FALSE(trial.agree(expected, scaled)) << factor;
+      Digest scaled = expected.digest;
+      for (double& sum : scaled.back()) sum *= factor;
+      EXPECT_FALSE(expected.admits(scaled)) << factor;
     }
   }
 }

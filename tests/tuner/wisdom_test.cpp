@@ -50,6 +50,7 @@ std::vector<std::pair<std::string, std::string>> bad_texts() {
           {replaced(sample(), "request  in place\n", ""), "no \"request\""},
           {replaced(sample(), "measured 140", "mesured 140"), "line 19: there is no field \"mesured\""},
           {replaced(sample(), "  in place", ""), "has no value"},
+          {replaced(sample(), "measured 140", "packing 0\nmeasured 140"), "the packing \"0\" is not a positive number"},
           {sample() + std::string(512, '\0'), "zero bytes"},
           {std::string("\xff\xfew\0h\0", 6), "UTF-16"}};
 }
@@ -58,8 +59,8 @@ TEST(WisdomText, TheSampleOfVersion1HasTheKeysOfItsProblems) {
   const Wisdom wisdom = parse_wisdom(sample());
   ASSERT_EQ(wisdom.entries.size(), 3U);
   const auto on_h200 = [&](const plan::Problem& problem, const plan::Request& request) {
-    return wisdom.entries.at(
-        plan::wisdom_key("NVIDIA H200", "sm_90,multiprocessors=132,cache=60,bandwidth=16", problem, request));
+    return wisdom.entries.at(plan::wisdom_key("NVIDIA H200", "sm_90,multiprocessors=132,cache=60,bandwidth=16",
+                                              wisdom_name(problem), request));
   };
   const Wisdom::Entry frames = on_h200(
       {.axes = {{1920, 1, 1}, {1080, 1920, 1920}}, .batch = {{4, 4147200, 4147200}, {2, 2073600, 2073600}}}, {});
@@ -73,8 +74,8 @@ TEST(WisdomText, TheSampleOfVersion1HasTheKeysOfItsProblems) {
                              .precision = kernels::Scalar::f64,
                              .axes = {{30, 40, -40, plan::Symmetry::dst1}, {40, 1, 1, plan::Symmetry::dct4}},
                              .overwrite_input = true};
-  EXPECT_EQ(plan::wisdom_key("AMD  Instinct MI300X ", "gfx942,multiprocessors=304,cache=256,bandwidth=7", cosine,
-                             {.workspace_limit = 1 << 20}),
+  EXPECT_EQ(plan::wisdom_key("AMD  Instinct MI300X ", "gfx942,multiprocessors=304,cache=256,bandwidth=7",
+                             wisdom_name(cosine), {.workspace_limit = 1 << 20}),
             wisdom.entries.begin()->first);
   EXPECT_EQ(plan::print_wisdom(wisdom), migrated_sample());
 }

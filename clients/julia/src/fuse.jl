@@ -158,6 +158,13 @@ function (fused::Fused)(arguments...; options...)
     return result
 end
 
+"Of each input and then each output, as `evaluate` has them."
+function strides_of((; pipeline, written, outputs)::Trace)::Vector{Dims}
+    of_outputs = (k <= length(written) && is_direct(written[k], pipeline) ? strides_of(written[k].array) :
+                  dense_strides(size(y)) for (k, y) in enumerate(outputs))
+    return Dims[map(strides_of, pipeline.inputs)..., of_outputs...]
+end
+
 """
     describe(fused, arguments...; target, options...)
 
@@ -165,12 +172,36 @@ The passes of a fused function's call, as text. `target` is an architecture such
 """
 function describe(fused::Fused, arguments...; target::Union{AbstractString,Nothing} = nothing,
                   options...)::String
-    (; pipeline, outputs) = trace(fused.f, arguments, values(options))
-    strides = Dims[strides_of(x) for x in pipeline.inputs]
-    append!(strides, dense_strides.(size.(outputs)))
+    call = trace(fused.f, arguments, values(options))
+    pipeline, strides = call.pipeline, strides_of(call)
     target === nothing && return passes_of(create(pipeline, queue(first(pipeline.inputs)).context, strides))
     return with_strides(strides) do lists
         text_of(text -> @ccall libwhitecap.whitecap_pipeline_explain(
             pipeline::Address, lists::Ptr{Ptr{Int64}}, target::Cstring, 0::Cuint, text::Ref{Ptr{UInt8}})::Cint)
     end
+end
+
+struct Tuning
+    improved::Cint
+    default_seconds::Float64
+    seconds::Float64
+end
+
+"""
+    tune(fused, arguments...; options...)
+
+Times candidate plans for calls like this one on its arrays' device, and keeps a clear win as wisdom. It changes no
+argument, and gives `(; improved, default_seconds, seconds)`.
+"""
+function tune(fused::Fused, arguments...; options...)::NamedTuple
+    call = trace(fused.f, arguments, values(options))
+    (; context) = queue(first(call.pipeline.inputs))
+    (; improved, default_seconds, seconds) = with_strides(strides_of(call)) do lists
+        result_of(Tuning) do result
+            @ccall libwhitecap.whitecap_tune_pipeline(context::Address, call.pipeline::Address, lists::Ptr{Ptr{Int64}},
+                                                      C_NULL::Address, C_NULL::Address, result::Ref{Tuning})::Cint
+        end
+    end
+    empty!(fused.plans)
+    return (; improved = improved != 0, default_seconds, seconds)
 end

@@ -4,6 +4,7 @@
 #include <nanobind/stl/complex.h>
 
 #include "launch.hpp"
+#include "whitecap/wisdom.h"
 
 namespace whitecap::python {
 namespace {
@@ -174,6 +175,16 @@ Executable executable_of(const Pipeline& pipeline, const std::vector<Lengths>& s
           [plan] { return workspace_of(plan); }};
 }
 
+nb::tuple tune(const Pipeline& pipeline, const std::vector<Lengths>& strides, const Context& context) {
+  whitecap_tuning result{};
+  {
+    const GilReleased released;
+    check(whitecap_tune_pipeline(context.get(), pipeline.get(), strides_of(pipeline, strides).data(), nullptr, nullptr,
+                                 &result));
+  }
+  return nb::make_tuple(result.improved != 0, result.default_seconds, result.seconds);
+}
+
 }  // namespace
 
 whitecap_dtype dtype_named(const std::string& name) {
@@ -210,6 +221,7 @@ void bind_pipelines(nb::module_& module) {
              Pipeline part = Pipeline::from(whitecap_pipeline_part, self.get(), input, axis, parts, axes.data());
              return nb::make_tuple(std::move(part), axes);
            })
+      .def("tune", tune)
       .def("executable", executable_of, WithoutGil());
 }
 

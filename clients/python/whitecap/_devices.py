@@ -6,7 +6,7 @@ from typing import NamedTuple
 from . import _native
 from ._native import context
 
-__all__ = ["CACHE", "context", "plan_cache_info", "table_bytes", "trim"]
+__all__ = ["CACHE", "context", "forget_plans", "plan_cache_info", "table_bytes", "trim"]
 
 CACHE = _native.Cache(512, 256 << 20)
 """Each key's constants begin with something that says who made the entry."""
@@ -29,9 +29,13 @@ def plan_cache_info() -> CacheInfo:
     return CacheInfo(*CACHE.counts())
 
 
-def trim() -> None:
-    """Empties the plan cache, and gives idle workspace, tables and kernels back to their devices."""
+def forget_plans() -> None:
     CACHE.clear()
     _native.forget_xla_plans()
+
+
+def trim() -> None:
+    """Empties the plan cache, and gives idle workspace, tables and kernels back to their devices."""
+    forget_plans()
     for each in _native.open_contexts():
         each.trim()

@@ -2,14 +2,20 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
 from ._arrays import Array, Framework, Runner, Spec, eager, framework_of, leader, require_same_device
-from ._devices import CACHE, context, table_bytes
+from ._devices import CACHE, context, forget_plans, table_bytes
 from ._launch import interruptible, is_long, runner
 
 Mask: TypeAlias = tuple[bool, ...]
+
+
+class Tuning(NamedTuple):
+    improved: bool  # Whether a candidate clearly beat the default plan.
+    default_seconds: float
+    seconds: float  # Of the plan that calls will now run.
 
 
 class Program:
@@ -67,6 +73,15 @@ class Program:
         executable = interruptible(plan) if long else plan()
         run = runner(executable, framework, like, device, self.outputs, long, threads)
         return run, table_bytes(self.lengths) + self.bytes
+
+    def tune(self, framework: Framework, operands: Sequence[Any]) -> Tuning:
+        """Finds the fastest plan for all operands like these, and has later calls use it."""
+        layouts = [framework.layout(x) for x in operands if framework.owns(x)]
+        device = layouts[0].device if layouts else "cpu"
+        try:
+            return Tuning(*interruptible(self.pipeline.tune, [layout.strides for layout in layouts], context(device)))
+        finally:  # The context keeps a result that its file cannot take.
+            forget_plans()
 
     def vjp(self, inputs: Mask, outputs: Mask) -> tuple["Program", Mask]:
         """From the inputs that the returned mask keeps, and the gradients of `outputs`, to those of `inputs`."""

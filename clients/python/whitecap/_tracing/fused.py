@@ -14,7 +14,7 @@ from .._arrays import Array, Framework, Runner, compiling, dtype_name, eager, fr
 from .._devices import CACHE, context
 from .._native import Pipeline, follow_all
 from .._problems import integers, is_symbol
-from .._program import Program
+from .._program import Program, Tuning
 from . import captures
 from .errors import locating, watching
 from .trees import leaves_of, mapped, with_leaves
@@ -140,6 +140,20 @@ class Fused:
         return program.pipeline.describe([], context(device))
 
     @eager
+    def tune(self, *args: Any, **kwargs: Any) -> Tuning:
+        """Times candidate plans for calls like this one on its arrays' device, and keeps a clear win as wisdom.
+
+        Only shapes, strides and types are read. The result has `improved`, `default_seconds` and `seconds`.
+        """
+        arguments = (args, kwargs, follow_all(self.__wrapped__, self._rescan().arrays))
+        given = leaves_of(arguments)
+        framework = framework_of(leader(*given, None))
+        operands = _adopted(framework, given)
+        program = self._traced(arguments, operands).program
+        _require_runnable(framework, operands)
+        return program.tune(framework, operands)
+
+    @eager
     def _prepare(self, constants: tuple[Any, ...], arguments: Any) -> tuple[Callable[[list[Any]], Any], int | None]:
         args, kwargs, _ = arguments
         if current_trace() is not None:
@@ -153,9 +167,7 @@ class Fused:
             traced = self._traced(arguments, _symbolic().hinted(operands) if symbolic else operands)
         if self._state[0] != constants[0]:
             return lambda _: self.call(args, kwargs), None
-        for x in operands:
-            if not (framework.owns(x) or _is_number(x)):
-                raise TypeError(f"a fused function cannot run on a {type(x).__name__}")
+        _require_runnable(framework, operands)
         if symbolic:
             return lambda _: self._call_on_symbols(arguments, operands, traced), None
         if all(a is b for a, b in zip(given, operands, strict=True)):
@@ -281,6 +293,12 @@ def _same(a: Any, b: Any) -> bool:
 
 def _is_number(x: object) -> bool:
     return isinstance(x, int | float | complex | np.number | np.bool_) or is_symbol(x)
+
+
+def _require_runnable(framework: Framework, operands: Sequence[Any]) -> None:
+    for x in operands:
+        if not (framework.owns(x) or _is_number(x)):
+            raise TypeError(f"a fused function cannot run on a {type(x).__name__}")
 
 
 def _adopted(framework: Framework, operands: Sequence[Any]) -> list[Any]:
