@@ -31,6 +31,8 @@ whitecap_join_headers(KERNEL_TEXT rng/gpu_kernels.hpp)
 whitecap_join_headers(FURTHER_TEXT rng/sampling/steps.hpp rng/sampling/vector_steps.hpp rng/sobol/steps.hpp)
 set(joined "")
 whitecap_join_headers(FIELD_TEXT rng/field_mode.hpp)
+set(joined "")
+whitecap_join_headers(DRAW_TEXT rng/draw.hpp)
 configure_file(embedded.cpp.in embedded.cpp @ONLY)
 configure_file(sobol/packed.cpp.in packed.cpp @ONLY)
 

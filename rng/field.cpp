@@ -10,6 +10,7 @@
 #include <span>
 #include <stdexcept>
 
+#include "kernels/backends/prelude.hpp"
 #include "rng/engines.hpp"
 #include "rng/field_extended.hpp"
 #include "rng/field_mode.hpp"
@@ -100,7 +101,7 @@ std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, Fi
   for (int axis = 0; axis < field.rank; ++axis) {
     const double fundamental = longest_side(field) / field.box[axis];
     constants.fundamentals[3 - field.rank + axis] = static_cast<Real>(fundamental);
-    corner = std::hypot(corner, fundamental * (static_cast<double>(field.shape[axis]) / 2 + 1));  // See Pass::paired.
+    corner = std::hypot(corner, fundamental * (static_cast<double>(field.shape[axis]) / 2 + 1));
   }
   const auto highest = static_cast<Real>(corner * 1.001);
   const std::vector<SpectrumRow<Real>> rows = rows_of(trimmed(field, highest), constants.unit);
@@ -121,34 +122,35 @@ std::vector<std::byte> table_of(const whitecap_field& field, FieldGrid& grid, Fi
   return {bytes.begin(), bytes.end()};
 }
 
-/// A hook's data is the grid, which only the CPU reads, and then the table.
+/// The routine's data is the grid, which only the CPU reads, and then the table.
 constexpr std::size_t grid_bytes = 64;
 
 /// The grid is a constant of the source, so that most tests of an index fold away.
 std::string source_of(const FieldGrid& grid) {
-  std::string lists;
-  for (const auto* list : {grid.lengths, grid.first, grid.indices}) {
-    lists += "{" + to_string(list[0]) + ", " + to_string(list[1]) + ", " + to_string(list[2]) + "}, ";
-  }
-  const std::string arguments = "(parts, {" + lists + (grid.transformed ? "true, " : "false, ") +
-                                (grid.crowded ? "true" : "false") + "}, index, (const char*)data + " +
-                                to_string(grid_bytes) + ", constants);\n";
-  const std::string parameters = "const wide* index, const void* data, const void* constants) {\n";
-  return std::string(field_header_text()) + "__device__ __forceinline__ void load_pair(real* parts, " + parameters +
-         "  whitecap::rng::field_modes<2>" + arguments + "}\n" +
-         "__device__ __forceinline__ void load_hook(real& re, real& im, " + parameters +
-         "  real parts[2];\n  whitecap::rng::field_modes<1>" + arguments + "  re = parts[0];\n  im = parts[1];\n}\n";
+  std::string lengths;
+  for (const int length : grid.lengths) lengths += to_string(length) + ", ";
+  return std::string(field_header_text()) + kernels::routine_head(kernels::field_mode) +
+         " {\n  const auto mode = whitecap::rng::mode_at<real>({{" + lengths + "}, " +
+         (grid.transformed ? "true, " : "false, ") + (grid.crowded ? "true" : "false") +
+         "}, index, (const char*)address + " + to_string(grid_bytes) +
+         ", constants);\n  re = mode.re;\n  im = mode.im;\n}\n";
 }
 
 template <typename Real>
-void native_hook(void* element, const std::int64_t* index, const void* data, const void* constants) {
-  auto* parts = static_cast<Real*>(element);
+void native(double* elements, const std::int64_t* first, std::int64_t count, const void* data, const void* constants) {
   const void* table = static_cast<const std::byte*>(data) + grid_bytes;
-  with_hardware_fma([&] { field_modes<1>(parts, *static_cast<const FieldGrid*>(data), index, table, constants); });
+  with_hardware_fma([&] {
+    for (std::int64_t i = 0; i < count; ++i) {
+      const std::array index{first[0], first[1], first[2] + (first[3] + i) / 2, (first[3] + i) % 2};
+      const Mode<Real> mode = mode_at<Real>(*static_cast<const FieldGrid*>(data), index.data(), table, constants);
+      elements[2 * i] = mode.re;
+      elements[2 * i + 1] = mode.im;
+    }
+  });
 }
 
 template <typename Real>
-FieldHook hook_of(const whitecap_field& field, FieldGrid grid) {
+FieldModes modes_in(const whitecap_field& field, FieldGrid grid) {
   FieldConstants<Real> constants{};
   std::vector<std::byte> data = table_of(field, grid, constants);
   data.insert(data.begin(), grid_bytes, {});
@@ -156,12 +158,12 @@ FieldHook hook_of(const whitecap_field& field, FieldGrid grid) {
   const auto seeded = [constants](std::uint64_t seed) {
     FieldConstants<Real> keyed = constants;
     keyed.keys = RoundKeys::of(seed);
-    FieldHook::Constants bits{};
+    FieldRoutine::Constants bits{};
     static_assert(sizeof keyed <= sizeof bits && sizeof grid <= grid_bytes);
     std::memcpy(bits.data(), &keyed, sizeof keyed);
     return bits;
   };
-  return {seeded, std::move(data), source_of(grid), native_hook<Real>};
+  return {{seeded, source_of(grid), native<Real>}, std::move(data)};
 }
 
 void validate_table(const whitecap_field& field) {
@@ -206,15 +208,11 @@ void validate(const whitecap_field& field) {
   validate_table(field);
 }
 
-FieldHook field_hook(const whitecap_field& field, const std::int64_t* first) {
-  constexpr int always_zero = WHITECAP_MAX_HOOK_AXES - 1;
-  FieldGrid grid{{1, 1, 1}, {}, {always_zero, always_zero, always_zero}, first == nullptr};
-  for (int axis = 0, place = 3 - field.rank; axis < field.rank; ++axis, ++place) {
-    grid.lengths[place] = static_cast<int>(field.shape[axis]);
-    grid.first[place] = grid.transformed ? 0 : static_cast<int>(first[axis]);
-    grid.indices[place] = grid.transformed ? axis : axis + 1;
-  }
-  return field.precision == WHITECAP_F64 ? hook_of<double>(field, grid) : hook_of<float>(field, grid);
+FieldModes modes_of(const whitecap_field& field, bool transformed) {
+  FieldGrid grid{{1, 1, 1}, transformed};
+  for (int axis = 0; axis < field.rank; ++axis)
+    grid.lengths[3 - field.rank + axis] = static_cast<int>(field.shape[axis]);
+  return field.precision == WHITECAP_F64 ? modes_in<double>(field, grid) : modes_in<float>(field, grid);
 }
 
 }  // namespace whitecap::rng

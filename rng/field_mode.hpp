@@ -7,11 +7,9 @@
 
 namespace whitecap::rng {
 
-/// Where a hook's element lies among the modes. A field of lower rank has leading axes of length 1.
+/// A field of lower rank has leading axes of length 1.
 struct FieldGrid {
   int lengths[3];
-  int first[3];      ///< The mode at index 0.
-  int indices[3];    ///< Which of the hook's indices runs along each axis.
   bool transformed;  ///< Whether the modes go straight into a C2R transform, which itself takes the Hermitian part.
   bool crowded;      ///< Whether some row of the spectrum lies wholly inside a bucket.
 };
@@ -42,7 +40,7 @@ struct alignas(16) SpectrumRow {
 
 /// Wavenumbers count the longest side's fundamental, so none but 0 is below 1. They fall in buckets by their leading
 /// bits. A table holds a copy of the row in which each bucket starts, and then all the rows.
-/// Hooks read this in place from an array of words, because NVRTC would copy it a byte at a time.
+/// Kernels read this in place from an array of words, because NVRTC would copy it a byte at a time.
 template <typename Real>
 struct __attribute__((may_alias)) FieldConstants {
   RoundKeys keys;
@@ -66,7 +64,7 @@ struct __attribute__((may_alias)) FieldConstants {
       square = fused(component, component, square);
     }
     const Real wavenumber = root(larger(square, Real{1}));
-    const SpectrumRow<Real>* place = table + bucket(wavenumber);
+    const SpectrumRow<Real>* place = table + smaller(bucket(wavenumber), buckets - 2);  // For any index.
     SpectrumRow<Real> row = place[0];
     if (wavenumber >= row.end) row = place[1];
     if (crowded && wavenumber < row.start) row = search(table + buckets, rows, wavenumber);
@@ -90,10 +88,9 @@ template <typename Real>
 struct PairWords {
   /// Philox's first round does not multiply the counter's second and fourth words, along which a thread's other modes
   /// mostly lie.
-  WHITECAP_RNG_INLINE PairWords(const RoundKeys& keys, const int* m)
-      : leading(philox_block(keys, joined(m[2] / 2U, m[0]), joined(field_domain, m[1]))),
-        finer(sizeof(Real) == 8 ? philox_block(keys, joined(m[2] / 2U, m[0]), joined(field_domain + 1, m[1]))
-                                : Words{}) {}
+  WHITECAP_RNG_INLINE PairWords(const RoundKeys& keys, const int* m, u32 pair)
+      : leading(philox_block(keys, joined(pair, m[0]), joined(field_domain, m[1]))),
+        finer(sizeof(Real) == 8 ? philox_block(keys, joined(pair, m[0]), joined(field_domain + 1, m[1])) : Words{}) {}
 
   Words leading;
   Words finer;
@@ -126,38 +123,31 @@ WHITECAP_RNG_INLINE Mode<Real> draw_mode(const PairWords<Real>& words, bool seco
   return {modulus * phase.cosine, modulus * phase.sine};
 }
 
-/// The parts of one mode, or of two from an even index of the last axis on.
+/// The mode at an index of the C2R transform's input. The last axis's comes as a pair, and 0 or 1 within it.
 ///
-/// That axis's zero and Nyquist planes hold their own mirror images. There a mode is the Hermitian part of independent
-/// draws, times the square root of 2.
-template <int Count, typename Real, typename Index>
-WHITECAP_RNG_INLINE void field_modes(Real* parts, const FieldGrid& grid, const Index* index, const void* table,
-                                     const void* bits) {
+/// The last axis's zero and Nyquist planes hold their own mirror images. There a mode is the Hermitian part of
+/// independent draws, times the square root of 2.
+template <typename Real, typename Index>
+WHITECAP_RNG_INLINE Mode<Real> mode_at(const FieldGrid& grid, const Index* index, const void* table, const void* bits) {
   const auto& constants = *static_cast<const FieldConstants<Real>*>(bits);
   int m[3];
   int mirror[3];
   WHITECAP_RNG_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const int n = grid.lengths[axis];
-    const int j = grid.first[axis] + static_cast<int>(index[grid.indices[axis]]);
+    const int j = static_cast<int>(axis < 2 ? index[axis] : 2 * index[2] + index[3]);
     m[axis] = axis < 2 && j > n / 2 ? j - n : j;
     mirror[axis] = axis == 2 || (n % 2 == 0 && j == n / 2) ? j : -m[axis];
   }
-  const PairWords<Real> words(constants.keys, m);
-  WHITECAP_RNG_UNROLL
-  for (int i = 0; i < Count; ++i, ++m[2]) {
-    const bool second = Count == 2 ? i == 1 : m[2] % 2 == 1;
-    const bool planar = m[2] == 0 || (grid.lengths[2] % 2 == 0 && m[2] == grid.lengths[2] / 2);
-    const Real variance = constants.variance(static_cast<const SpectrumRow<Real>*>(table), grid.crowded, m);
-    const Real unit = planar ? constants.unit * static_cast<Real>(0x1.6a09e667f3bcdp0) : constants.unit;
-    Mode<Real> mode = draw_mode(words, second, variance, unit);
-    if (planar && !grid.transformed) {
-      const Mode<Real> image = draw_mode(PairWords<Real>(constants.keys, mirror), second, variance, unit);
-      mode = {fused(mode.re, Real{0.5}, image.re / 2), fused(mode.im, Real{0.5}, image.im / -2)};
-    }
-    parts[2 * i] = mode.re;
-    parts[2 * i + 1] = mode.im;
-  }
+  const auto pair = static_cast<u32>(index[2]);
+  const bool second = index[3] == 1;
+  const bool planar = m[2] == 0 || (grid.lengths[2] % 2 == 0 && m[2] == grid.lengths[2] / 2);
+  const Real variance = constants.variance(static_cast<const SpectrumRow<Real>*>(table), grid.crowded, m);
+  const Real unit = planar ? constants.unit * static_cast<Real>(0x1.6a09e667f3bcdp0) : constants.unit;
+  const Mode<Real> mode = draw_mode(PairWords<Real>(constants.keys, m, pair), second, variance, unit);
+  if (!planar || grid.transformed) return mode;
+  const Mode<Real> image = draw_mode(PairWords<Real>(constants.keys, mirror, pair), second, variance, unit);
+  return {fused(mode.re, Real{0.5}, image.re / 2), fused(mode.im, Real{0.5}, image.im / -2)};
 }
 
 }  // namespace whitecap::rng

@@ -23,6 +23,9 @@ std::string_view further_header_text();
 /// rng/field_mode.hpp with all it includes.
 std::string_view field_header_text();
 
+/// rng/draw.hpp likewise.
+std::string_view draw_header_text();
+
 /// The name of every kernel here.
 constexpr const char* kernel_entry = "whitecap_random";
 

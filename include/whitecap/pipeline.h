@@ -8,6 +8,7 @@
 #define WHITECAP_PIPELINE_H
 
 #include "whitecap/fusion.h"
+#include "whitecap/random.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -75,6 +76,19 @@ WHITECAP_API whitecap_status whitecap_pipeline_constant(whitecap_pipeline* pipel
 
 /** The array 0, 1, ..., length - 1, which takes no memory. */
 WHITECAP_API whitecap_status whitecap_pipeline_arange(whitecap_pipeline* pipeline, whitecap_dtype dtype, int64_t length,
+                                                      whitecap_value* result);
+
+/**
+ * Random values, which are drawn where they are used and take no memory. They are those of a Philox fill of this shape
+ * from `offset` words on: WHITECAP_UNIFORM in [0, 1) or the standard WHITECAP_NORMAL, in float32 or float64.
+ *
+ * `seed` and `stream` are int32 or int64 inputs, or integer scalars, constants or aranges, and are read exactly. They
+ * may be sliced and reshaped, but not computed with. They broadcast against the shape, so a column of streams gives a
+ * fill in each row.
+ */
+WHITECAP_API whitecap_status whitecap_pipeline_random(whitecap_pipeline* pipeline, whitecap_distribution_kind kind,
+                                                      whitecap_dtype dtype, int rank, const int64_t* shape,
+                                                      whitecap_value seed, whitecap_value stream, int64_t offset,
                                                       whitecap_value* result);
 
 /** Makes a value the next array that each execution writes. */

@@ -227,10 +227,23 @@ class Pipeline {
     return {handle_, whitecap_pipeline_arange, dtype, length};
   }
 
-  void output(const Value& value) const {
-    if (value.pipeline() != handle_) throw Error(WHITECAP_INVALID_ARGUMENT, "the value belongs to another pipeline");
-    check(whitecap_pipeline_output(get(), value.get()));
+  [[nodiscard]] Value constant(whitecap_dtype dtype, double real, double imaginary = 0) const {
+    return {handle_, whitecap_pipeline_constant, dtype, real, imaginary};
   }
+  [[nodiscard]] Value random(whitecap_distribution_kind kind, whitecap_dtype dtype, const Value::Shape& shape,
+                             const Value& seed, const Value& stream, std::int64_t offset = 0) const {
+    return {handle_,
+            whitecap_pipeline_random,
+            kind,
+            dtype,
+            static_cast<int>(shape.size()),
+            shape.data(),
+            own(seed),
+            own(stream),
+            offset};
+  }
+
+  void output(const Value& value) const { check(whitecap_pipeline_output(get(), own(value))); }
 
   /// The types and shapes of its inputs, scalars or outputs.
   [[nodiscard]] std::vector<whitecap_array> arrays(whitecap_role role) const {
@@ -276,6 +289,11 @@ class Pipeline {
   }
 
  private:
+  [[nodiscard]] whitecap_value own(const Value& value) const {
+    if (value.pipeline() != handle_) throw Error(WHITECAP_INVALID_ARGUMENT, "the value belongs to another pipeline");
+    return value.get();
+  }
+
   explicit Pipeline(std::shared_ptr<whitecap_pipeline> handle) : handle_(std::move(handle)) {}
 
   template <typename Function, typename... Arguments>

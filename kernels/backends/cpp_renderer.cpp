@@ -9,6 +9,7 @@
 #include "kernels/backends/printer.hpp"
 #include "kernels/ir/functions.hpp"
 #include "kernels/ir/lowering.hpp"
+#include "kernels/ir/routines.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -30,6 +31,9 @@ std::string value_type(const Instruction& instruction) {
 std::string CppRenderer::render() {
   text_ = "extern \"C\" __global__ void " + attributes() + " " + kernel_name + "(Arguments arguments) {\n" +
           "  extern __shared__ Run<double, 2> shared[];\n" + opening();
+  // NVRTC takes two reads of a parameter for different values, and would then share no work between calls.
+  if (std::ranges::count(program_.code, Op::call, &Instruction::op) > 0)
+    text_ += "  const Constants constants = arguments.hook_constants;\n";
   const auto count = static_cast<Value>(program_.code.size());
   for (Value next = 0; next < count;) {
     const auto take = [&](Phase phase) {
@@ -163,10 +167,9 @@ std::string CppRenderer::access(Value value) const {
 }
 
 std::string CppRenderer::call(Value value) const {
-  const std::int64_t hook = code(value).immediate;
-  const std::string function = code(value).width == 4 ? "call_pair" : std::string("call<") + hook_names[hook] + ">";
-  std::string text =
-      name(value) + " = " + function + "(arguments.hook_data[" + std::to_string(hook) + "], arguments.hook_constants";
+  const auto routine = static_cast<Routine>(code(value).immediate);
+  std::string text = name(value) + " = call<" + facts_of(routine).name + ">(arguments.hook_data[" +
+                     (routine == store_hook ? "1" : "0") + "], &constants";
   for (const Value operand : code(value).operands) {
     if (operand != no_value) text += ", " + name(operand);
   }
@@ -225,6 +228,7 @@ std::string CppRenderer::expression(const Instruction& instruction) const {
     case Op::real:
       return literal(instruction.number);
     case Op::real_argument:
+      if (instruction.type == Type::integer) return "(wide)arguments.reals[" + immediate + "]";
       return (program_.precision == Scalar::f32 ? "arguments.single_reals[" : "arguments.reals[") + immediate + "]";
     case Op::negate:
       return "-" + operand(0);

@@ -126,9 +126,7 @@ class Lowering {
     };
     std::vector<int> operands{row_or(instruction.guard, 1)};
     for (const Value operand : instruction.operands) operands.push_back(row_or(operand, 0));
-    const std::int64_t last = std::max<std::int64_t>(0, index_count(instruction) - 1);
-    return emit({.loop = loops_.call(instruction.width), .immediate = instruction.immediate + 2 * last},
-                instruction.width, bytes_of(Type::real), operands, true);
+    return emit({.loop = loops_.call(), .immediate = instruction.immediate}, 2, bytes_of(Type::real), operands, true);
   }
 
   int part(const Instruction& instruction) {

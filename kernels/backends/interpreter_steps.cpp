@@ -93,7 +93,8 @@ void real(const Step& step, const Chunk& chunk) {
 template <class Real>
 void real_argument(const Step& step, const Chunk& chunk) {
   const Arguments& given = *chunk.arguments;
-  fill<Real>(step, chunk, sizeof(Real) == 8 ? given.reals[step.immediate] : given.single_reals[step.immediate]);
+  fill<Real>(step, chunk,
+             static_cast<Real>(sizeof(Real) == 8 ? given.reals[step.immediate] : given.single_reals[step.immediate]));
 }
 
 void lane(const Step& step, const Chunk& chunk) {
@@ -174,7 +175,8 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
     case Op::real:
       return compiled_for<real<Real>>(set);
     case Op::real_argument:
-      return compiled_for<real_argument<Real>>(set);
+      return (instruction.type == Type::integer ? compiled_for<real_argument<Signed>>
+                                                : compiled_for<real_argument<Real>>)(set);
     case Op::negate:
       return compiled_for<each<std::negate{}, Real, Real>>(set);
     case Op::sum:
@@ -198,23 +200,17 @@ Loop compute_in(const Instruction& instruction, InstructionSet set) {
   }
 }
 
-/// The step's immediate holds the hook's number, and above its lowest bit that of the index along which elements
-/// follow.
-template <class Real, int Width>
-void call_hook(const Step& step, const Chunk& chunk) {
-  const HookArguments& hooks = chunk.arguments->hooks;
-  const std::int64_t hook = step.immediate % 2;
+template <class Real>
+void call_routine(const Step& step, const Chunk& chunk) {
   for (int i = 0; i < lanes; ++i) {
-    std::array<Real, Width> elements{};
-    if (i < chunk.present && row<Signed>(step, chunk, Width)[i] != 0) {
+    std::array<double, 2> element{};
+    if (i < chunk.present && row<Signed>(step, chunk, 2)[i] != 0) {
       std::array<Signed, hook_indices> index{};
-      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, Width + 3 + k)[i];
-      for (int part = 0; part < Width; part += 2, ++index[step.immediate / 2]) {
-        for (const int j : {0, 1}) elements[part + j] = row<Real>(step, chunk, Width + 1 + j)[i];
-        hooks.native[hook](&elements[part], index.data(), hooks.data[hook], hooks.constants.data());
-      }
+      for (int k = 0; k < hook_indices; ++k) index[k] = row<Signed>(step, chunk, 5 + k)[i];
+      element = {row<Real>(step, chunk, 3)[i], row<Real>(step, chunk, 4)[i]};
+      chunk.arguments->hooks.call(step.immediate, element.data(), index.data());
     }
-    for (int part = 0; part < Width; ++part) row<Real>(step, chunk, part)[i] = elements[part];
+    for (const int part : {0, 1}) row<Real>(step, chunk, part)[i] = static_cast<Real>(element[part]);
   }
 }
 
@@ -383,6 +379,8 @@ Loop widen_to(Scalar scalar, InstructionSet set) {
       return compiled_for<each<half::from_bf16, Real, std::uint16_t>>(set);
     case Scalar::index:
       return compiled_for<each<std::identity{}, Signed, std::int32_t>>(set);
+    case Scalar::wide_index:
+      return nullptr;
     case Scalar::i8:
       return compiled_for<each<std::identity{}, Real, std::int8_t>>(set);
     case Scalar::i16:
@@ -420,10 +418,7 @@ Loop Loops::compute(const Instruction& instruction) const {
                                   : compute_in<float>(instruction, instructions);
 }
 
-Loop Loops::call(int width) const {
-  if (width == 4) return precision == Scalar::f64 ? call_hook<double, 4> : call_hook<float, 4>;
-  return precision == Scalar::f64 ? call_hook<double, 2> : call_hook<float, 2>;
-}
+Loop Loops::call() const { return precision == Scalar::f64 ? call_routine<double> : call_routine<float>; }
 
 Loop Loops::route(Scalar scalar, bool guarded) const {
   constexpr int few = group<std::uint64_t>;

@@ -34,7 +34,7 @@ struct Step {
   /// Offsets in the frame: the results, then the operands. No result shares a row with an operand.
   /// A load or store has its scalars, then its address, then its route.
   /// A call has its results, its guard, and then all its operands.
-  std::array<std::uint32_t, 5 + Values().size()> rows{};
+  std::array<std::uint32_t, 3 + Values().size()> rows{};
   std::int64_t immediate = 0;  ///< As the instruction's; the bits of a real constant.
   int pointer = 0;             ///< Loads and stores: an index into Chunk::memory.
 };
@@ -50,8 +50,8 @@ struct Loops {
   /// An instruction that touches no memory. Op::thread counts through the whole cluster.
   [[nodiscard]] Loop compute(const Instruction& instruction) const;
 
-  /// Runs the native hook on each lane whose guard holds.
-  [[nodiscard]] Loop call(int width) const;
+  /// Runs the native routine on each lane whose guard holds.
+  [[nodiscard]] Loop call() const;
 
   /// From an address and perhaps a guard, finds the runs of lanes that touch adjacent or equal places. All accesses
   /// that differ only in their immediates share one route. Its own immediate is their width.

@@ -5,6 +5,7 @@
 
 #include "kernels/backends/ptx.hpp"
 #include "kernels/ir/functions.hpp"
+#include "kernels/ir/routines.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -31,24 +32,12 @@ __device__ inline float widen(f16 x) { return (float)x; }
 __device__ inline f16 to_f16(float x) { return (f16)x; }
 )";
 
-constexpr std::string_view hook_prelude = R"(template <auto Hook>
+constexpr std::string_view call_prelude = R"(template <auto Routine>
 __device__ __forceinline__ Run<real, 2> call(const void* data, const void* constants, real re, real im, wide i = 0,
                                              wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
   const wide index[] = {i, j, k, l, m, n};
-  Hook(re, im, index, data, constants);
+  Routine(re, im, index, data, constants);
   return {{re, im}};
-}
-)";
-
-constexpr std::string_view pair_prelude =
-    R"(__device__ __forceinline__ void load_pair(real* parts, const wide* index, const void* data,
-                                          const void* constants);
-__device__ __forceinline__ Run<real, 4> call_pair(const void* data, const void* constants, real, real, wide i,
-                                                  wide j = 0, wide k = 0, wide l = 0, wide m = 0, wide n = 0) {
-  const wide index[] = {i, j, k, l, m, n};
-  Run<real, 4> pair;
-  load_pair(pair.at, index, data, constants);
-  return pair;
 }
 )";
 
@@ -58,10 +47,11 @@ std::string arguments_type(bool hooked) {
     return std::string(" ") + declaration + "[" + std::to_string(array.size()) + "];";
   };
   const Arguments a;
-  std::string text = "struct Arguments {\n " + list("void* pointers", a.pointers) + " wide first_cluster;" +
-                     list("wide integers", a.integers) + list("double reals", a.reals) +
-                     list("float single_reals", a.single_reals);
-  if (hooked) text += list("const void* hook_data", a.hooks.data) + list("wide hook_constants", a.hooks.constants);
+  std::string text = hooked ? "struct Constants {" + list("wide at", a.hooks.constants) + " };\n" : "";
+  text += "struct Arguments {\n " + list("void* pointers", a.pointers) + " wide first_cluster;" +
+          list("wide integers", a.integers) + list("double reals", a.reals) +
+          list("float single_reals", a.single_reals);
+  if (hooked) text += list("const void* hook_data", a.hooks.data) + " Constants hook_constants;";
   return text + "\n};\n";
 }
 
@@ -74,19 +64,14 @@ bool applies(const Program& program, Function function) {
 }  // namespace
 
 std::string type_name(Scalar scalar) {
-  constexpr std::array names{"float",       "double", "f16", "bf16", "int",
-                             "signed char", "short",  "int", "wide", "unsigned char"};
+  constexpr std::array names{"float", "double", "f16",  "bf16",          "int", "signed char",
+                             "short", "int",    "wide", "unsigned char", "wide"};
   return names[static_cast<std::size_t>(scalar)];
 }
 
-std::string hook_head(int hook) {
-  return std::string("__device__ __forceinline__ void ") + hook_names[hook] +
+std::string routine_head(Routine routine) {
+  return std::string("__device__ __forceinline__ void ") + facts_of(routine).name +
          "(real& re, real& im, const wide* index, const void* address, const void* constants)";
-}
-
-bool calls(const Program& program, int hook) {
-  return std::ranges::any_of(program.code,
-                             [&](const Instruction& i) { return i.op == Op::call && i.immediate == hook; });
 }
 
 std::string prelude(const Program& program, Dialect dialect) {
@@ -95,7 +80,8 @@ std::string prelude(const Program& program, Dialect dialect) {
                        [&](const Buffer& b) { return b.scalar == scalar; });
   };
   std::string text(common_prelude);
-  text += arguments_type(std::ranges::count(program.code, Op::call, &Instruction::op) > 0);
+  const bool calling = std::ranges::count(program.code, Op::call, &Instruction::op) > 0;
+  text += arguments_type(calling);
   if (uses(Scalar::bf16) || applies(program, Function::round_to_bf16)) text += bf16_prelude;
   if (uses(Scalar::f16) || applies(program, Function::round_to_f16))
     text += dialect == Dialect::hip ? hip_f16_prelude : ptx::f16_prelude;
@@ -105,11 +91,9 @@ std::string prelude(const Program& program, Dialect dialect) {
     const auto function = static_cast<Function>(f);
     if (applies(program, function)) text += definition_of(function, program.precision, dialect);
   }
-  if (calls(program, load_hook) || calls(program, store_hook)) text += hook_prelude;
-  if (std::ranges::any_of(program.code, [](const Instruction& i) { return i.op == Op::call && i.width == 4; }))
-    text += pair_prelude;
-  for (const int hook : {load_hook, store_hook}) {
-    if (calls(program, hook)) text += hook_head(hook) + ";\n";
+  if (calling) text += call_prelude;
+  for (int r = 0; calling && r < routine_count; ++r) {
+    if (calls(program, static_cast<Routine>(r))) text += routine_head(static_cast<Routine>(r)) + ";\n";
   }
   return text;
 }

@@ -1,4 +1,4 @@
-// What a printed kernel's source begins with: its types, its helpers and its hooks' declarations.
+// What a printed kernel's source begins with: its types, its helpers and its routines' declarations.
 #pragma once
 
 #include <array>
@@ -9,12 +9,8 @@
 
 namespace whitecap::kernels {
 
-inline constexpr std::array<const char*, 2> hook_names{"load_hook", "store_hook"};
-
-/// What goes before a hook's body. Its parameters are `re`, `im`, `index`, its data's `address` and `constants`.
-std::string hook_head(int hook);
-
-bool calls(const Program& program, int hook);
+/// What goes before a routine's body. Its parameters are `re`, `im`, `index`, its data's `address` and `constants`.
+std::string routine_head(Routine routine);
 
 /// As the source spells it.
 std::string type_name(Scalar scalar);

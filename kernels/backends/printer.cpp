@@ -3,6 +3,7 @@
 #include "kernels/backends/cpp_renderer.hpp"
 #include "kernels/backends/ptx_renderer.hpp"
 #include "kernels/ir/lowering.hpp"
+#include "kernels/ir/routines.hpp"
 
 namespace whitecap::kernels {
 
@@ -16,7 +17,7 @@ std::string print(const Program& program, const Target& target, const HookSource
   std::string text = prelude(low, target.dialect);
   text +=
       target.dialect == Dialect::cuda ? render_for_nvidia(low, starts_early(low, target)) : CppRenderer(low).render();
-  for (const int hook : {load_hook, store_hook}) {
+  for (const Routine hook : {load_hook, store_hook, field_mode}) {
     if (calls(program, hook)) text += hooks[hook];
   }
   return text;

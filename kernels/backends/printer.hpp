@@ -11,9 +11,8 @@ namespace whitecap::kernels {
 /// The `extern "C"` name of every printed kernel.
 constexpr const char* kernel_name = "whitecap_pass";
 
-/// The hooks' definitions, which end the source of a program that calls them. That of an absent input's hook also
-/// defines `load_pair(parts, index, address, constants)`, which makes the four parts of two elements.
-using HookSources = std::array<std::string, 2>;
+/// The definitions of a plan's own routines, which end the source of a program that calls them.
+using HookSources = std::array<std::string, own_routines>;
 
 /// Whether the printed kernel itself waits for the one before it in its stream, and so may be launched before that
 /// ends.

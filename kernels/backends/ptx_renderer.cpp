@@ -106,10 +106,12 @@ class PtxRenderer final : public CppRenderer {
     CppRenderer::render_statement(value);
   }
 
-  /// They let the compiler settle a hook's tests of its indices.
+  /// They let the compiler settle a routine's tests of its indices.
   void state_ranges(Value call) {
     for (const Value operand : code(call).operands) {
-      if (operand == no_value || is_inline(code(operand)) || code(operand).type != Type::integer) continue;
+      if (operand == no_value || is_inline(code(operand)) || code(operand).type != Type::integer ||
+          code(operand).low < 0)
+        continue;
       write_statement(call, "__builtin_assume(" + name(operand) + " >= " + std::to_string(code(operand).low) +
                                 "); __builtin_assume(" + name(operand) + " <= " + std::to_string(code(operand).high) +
                                 ")");

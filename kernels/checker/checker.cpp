@@ -144,7 +144,7 @@ class Machine {
       call(instruction);
     } else if (instruction.op == Op::load || instruction.op == Op::store) {
       locate(instruction);
-      const bool integers = program_.buffers[instruction.buffer].scalar == Scalar::index;
+      const bool integers = is_index(program_.buffers[instruction.buffer].scalar);
       integers ? transfer<std::int64_t>(instruction) : transfer<Real>(instruction);
     } else if (instruction.type == Type::real) {
       compute_real(instruction);
@@ -166,23 +166,18 @@ class Machine {
   }
 
   void call(const Instruction& instruction) {
-    const HookArguments& hooks = arguments_.hooks;
-    Real* result = row<Real>(position_, instruction.width);
+    Real* result = row<Real>(position_, 2);
     const auto* guard = row<std::int64_t>(instruction.guard);
-    const std::int64_t count = index_count(instruction);
     for (int lane = 0; lane < lanes_; ++lane) {
-      for (int part = 0; part < instruction.width; part += 2) {
-        std::array<Real, 2> element{};
-        if (guard == nullptr || guard[lane] != 0) {
-          element = {row<Real>(instruction.operands[0])[lane], row<Real>(instruction.operands[1])[lane]};
-          std::array<std::int64_t, hook_indices> index{};
-          for (int k = 0; k < count; ++k) index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
-          if (part > 0 && (count == 0 || index[count - 1]++ % 2 != 0)) fail(lane, "its pair starts at no even index");
-          hooks.native[instruction.immediate](element.data(), index.data(), hooks.data[instruction.immediate],
-                                              hooks.constants.data());
-        }
-        for (const int j : {0, 1}) result[(part + j) * lanes_ + lane] = element[j];
+      std::array<double, 2> element{};
+      if (guard == nullptr || guard[lane] != 0) {
+        element = {row<Real>(instruction.operands[0])[lane], row<Real>(instruction.operands[1])[lane]};
+        std::array<std::int64_t, hook_indices> index{};
+        for (int k = 0; k < hook_indices && instruction.operands[2 + k] != no_value; ++k)
+          index[k] = row<std::int64_t>(instruction.operands[2 + k])[lane];
+        arguments_.hooks.call(instruction.immediate, element.data(), index.data());
       }
+      for (const int part : {0, 1}) result[part * lanes_ + lane] = static_cast<Real>(element[part]);
     }
   }
 
@@ -211,6 +206,8 @@ class Machine {
         return set<T>([&](int i) { return i / program_.threads; });
       case Op::cluster:
         return set<T>([&](int) { return cluster_; });
+      case Op::real_argument:
+        return set<T>([&](int) { return arguments_.reals[immediate]; });
       case Op::integer_argument:
         return set<T>([&](int) { return arguments_.integers[immediate]; });
       case Op::add:
@@ -348,7 +345,9 @@ class Machine {
     }
   }
 
-  static void read(Scalar, const std::byte* place, std::int64_t& value) { value = read_as<std::int32_t>(place); }
+  static void read(Scalar scalar, const std::byte* place, std::int64_t& value) {
+    value = scalar == Scalar::index ? read_as<std::int32_t>(place) : read_as<std::int64_t>(place);
+  }
   static void write(Scalar, std::byte* place, std::int64_t value) { write_as(place, static_cast<std::int32_t>(value)); }
 
   static void read(Scalar scalar, const std::byte* place, Real& value) {

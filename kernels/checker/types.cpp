@@ -21,7 +21,7 @@ struct Signature {
 bool is_access(const Instruction& instruction) { return instruction.op == Op::load || instruction.op == Op::store; }
 
 Type type_in(const Program& program, const Instruction& access) {
-  return program.buffers[access.buffer].scalar == Scalar::index ? Type::integer : Type::real;
+  return is_index(program.buffers[access.buffer].scalar) ? Type::integer : Type::real;
 }
 
 Signature signature(const Program& program, const Instruction& instruction) {
@@ -53,7 +53,7 @@ Signature signature(const Program& program, const Instruction& instruction) {
     case Op::real:
       return {"real", real};
     case Op::real_argument:
-      return {"real_argument", real, {}, below(Arguments{}.reals.size())};
+      return {"real_argument", instruction.type == integer ? integer : real, {}, below(Arguments{}.reals.size())};
     case Op::negate:
       return {"negate", real, {real}};
     case Op::sum:
@@ -76,7 +76,7 @@ Signature signature(const Program& program, const Instruction& instruction) {
     case Op::load:
       return {"load", instruction.type};
     case Op::call: {
-      Signature call{"call", none, {real, real}, below(2)};
+      Signature call{"call", none, {real, real}, below(routine_count)};
       for (std::size_t i = 2; i < call.operands.size() && instruction.operands[i] != no_value; ++i) {
         call.operands[i] = integer;
       }
@@ -117,7 +117,7 @@ const char* reference_fault(const Program& program, const Instruction& instructi
     const Op whole = instruction.operands[0] == no_value ? Op::part : program.code[instruction.operands[0]].op;
     if (whole != Op::load && whole != Op::call) return "it is part of no load or call";
   }
-  if (instruction.op == Op::call && instruction.width != 2 && instruction.width != 4) return "its width is impossible";
+  if (instruction.op == Op::call && instruction.width != 2) return "its width is impossible";
   if (!is_access(instruction)) return nullptr;
   if (instruction.buffer >= program.buffers.size()) return "it names no buffer";
   const int bytes = instruction.width * size_of(program.buffers[instruction.buffer].scalar);

@@ -77,10 +77,6 @@ class Generator {
     return {builder_, {.scalar = access.scalar, .pointer = pointer}, form};
   }
 
-  Real real_argument(int number) {
-    return {builder_, builder_.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
-  }
-
   /// The spectators' first values in the tile `ahead` after this one. Counted grids share one bound, and so one kernel.
   std::vector<Index> origins(int ahead) {
     const std::int64_t bound = pass_.counted ? std::max(pass_.tiles(), usual_grid) : pass_.tiles();
@@ -161,10 +157,8 @@ class Generator {
 
   /// Moves to the thread's set of butterflies number `round` in a stage.
   void enter(const Stage& stage, std::int64_t round) {
-    const Digit paired = pass_.paired(stage);
-    const int step = paired == no_digit ? 1 : 2;
-    const std::int64_t count = pass_.lane_count(stage) / step;
-    const Index wanted = thread_ + round / step * pass_.threads;
+    const std::int64_t count = pass_.lane_count(stage) / stage.run;
+    const Index wanted = thread_ + round / stage.run * pass_.threads;
     const Index lane = minimum(wanted, count - 1);
     position_.active = wanted < count;
     stage_ = &stage;
@@ -172,7 +166,7 @@ class Generator {
     std::int64_t faster = 1;
     for (const Digit digit : stage.lanes) {
       const std::int64_t size = pass_.block_size(digit, stage);
-      const int taken = digit == paired ? 2 : 1;
+      const int taken = digit == stage.lanes[0] ? stage.run : 1;
       Index value = digit_of(lane, faster, size / taken) * taken + round % taken;
       faster *= size / taken;
       if (digit == stage.spread) {
@@ -191,53 +185,34 @@ class Generator {
     return inside;
   }
 
-  Value emit_call(int hook, const Access& access, const Complex& z, const Flag& guard, std::uint8_t width) {
-    Instruction call{.op = Op::call,
-                     .width = width,
-                     .operands = {z.re.settle(builder_), z.im.settle(builder_)},
-                     .guard = guard.value(),
-                     .immediate = hook};
-    for (std::size_t k = 0; k < access.hook_indices.size(); ++k) {
-      Index index = position_.of(access.hook_indices[k]);
-      if (pass_.counted && contains(access.hook_indices[k], pass_.spectators.back().digit)) {
-        index = index + Index::given(builder_, Op::integer_argument, any_count, argument::first_entry);
-      }
-      call.operands[2 + k] = index.value(builder_);
-    }
-    return builder_.emit(call);
-  }
-
-  Complex call(int hook, const Access& access, const Complex& z, const Flag& guard) {
-    if (access.hook_indices.empty() || guard.never()) return z;
-    const Value result = emit_call(hook, access, z, guard, 2);
-    return {real_part(builder_, result, 0), access.real ? Real{} : real_part(builder_, result, 1)};
-  }
-
   Channels load(const Flag& guard) {
     if (pass_.input.mapped) return {};
-    const Flag wanted = in_array() & guard;
-    Complex z =
-        global(pass_.input, argument::input).load(position_.of(pass_.input.address), wanted & !pass_.input.absent);
-    z = call(load_hook, pass_.input, z, wanted);
-    if (pass_.input.scaled) z.im = z.im * real_argument(argument::input_sign);
-    return {z};
+    const Complex z = global(pass_.input, argument::input).load(position_.of(pass_.input.address), in_array() & guard);
+    return {pass_.input.scaled ? signed_input(builder_, z) : z};
   }
 
-  Channels map(const Map& step, const Channels& values, const Flag& exists, const Flag& owned) {
-    const auto at = [&](Digit digit) {
-      const auto ragged = std::ranges::find(ragged_, digit, &std::pair<Digit, Index>::first);
-      const Index value = ragged == ragged_.end()
-                              ? position_.at[digit]
-                              : position_.origin[digit] + minimum(position_.in_tile(digit), ragged->second - 1);
-      return value.within(0, pass_.sizes[digit] - 1);
-    };
+  /// A digit's value, or a neighbour's if that is past the end of a ragged tile. A thread's run stays whole, so its
+  /// last values may still be.
+  Index clamped(Digit digit) {
+    const auto ragged = std::ranges::find(ragged_, digit, &std::pair<Digit, Index>::first);
+    if (ragged == ragged_.end()) return position_.at[digit];
+    const int run = digit == stage_->lanes[0] ? stage_->run : 1;
+    const Index own = position_.in_tile(digit);
+    return position_.origin[digit] + minimum(own / run, (ragged->second - 1) / run) * run + own % run;
+  }
+
+  Channels map(const Map& step, const Channels& values, Flag exists, const Flag& owned) {
+    if (stage_->run > 1 && pass_.sizes[stage_->lanes[0]] % stage_->run != 0)
+      exists = exists & (clamped(stage_->lanes[0]) < pass_.sizes[stage_->lanes[0]]);
+    const auto at = [&](Digit digit) { return clamped(digit).within(0, pass_.sizes[digit] - 1); };
+    const Flag genuine = in_array() & exists;
     const auto store = [&](const Array& array, const Index& address, const Complex& value, const Flag& guard) {
-      stores_.push_back({array, address, value, in_array() & owned & exists & guard});
+      stores_.push_back({array, address, value, genuine & owned & guard});
     };
     const auto reduce = [&](std::size_t number, const Complex& term, const Flag& guard) {
-      reducer_of(step.reductions[number]).add(round_, term, in_array() & owned & exists & guard);
+      reducer_of(step.reductions[number]).add(round_, term, genuine & owned & guard);
     };
-    return step.formula->emit({builder_, at, values, exists, store, reduce});
+    return step.formula->emit({builder_, at, values, exists, genuine, store, reduce});
   }
 
   Reducer& reducer_of(const Reduction& reduction) {
@@ -261,13 +236,8 @@ class Generator {
 
   void store(const Channels& values, const Flag& guard) {
     if (pass_.output.mapped) return;
-    Complex z = values[0];
-    if (pass_.output.scaled) {
-      z = {z.re * real_argument(argument::real_scale), z.im * real_argument(argument::imaginary_scale)};
-    }
-    const Flag wanted = in_array() & guard;
-    global(pass_.output, argument::output)
-        .store(position_.of(pass_.output.address), call(store_hook, pass_.output, z, wanted), wanted);
+    const Complex z = pass_.output.scaled ? scaled_output(builder_, values[0]) : values[0];
+    global(pass_.output, argument::output).store(position_.of(pass_.output.address), z, in_array() & guard);
   }
 
   /// A digit's value among those that this block holds in a stage.
@@ -332,20 +302,6 @@ class Generator {
         [&](const Flag& guard) { return &stage == pass_.stages.data() ? load(guard) : read_exchange(stage, guard); });
   }
 
-  /// Reads two rounds from the hook that makes their elements in pairs. Both ask for them in the same order.
-  void read_pairs(StageSteps& steps, const Stage& stage, std::vector<Registers>& held) {
-    std::vector<Value> pairs;
-    const auto element = [&](Value pair, int i) {
-      return Channels{{real_part(builder_, pair, 2 * i), real_part(builder_, pair, 2 * i + 1)}};
-    };
-    held.push_back(steps.read([&](const Flag& guard) {
-      return element(pairs.emplace_back(emit_call(load_hook, pass_.input, {}, in_array() & guard, 4)), 0);
-    }));
-    enter(stage, std::ssize(held));
-    held.push_back(
-        steps.read([&, pair = pairs.begin()](const Flag& /*guard*/) mutable { return element(*pair++, 1); }));
-  }
-
   /// Nothing overwrites the last exchange, so the last stage reads a round at a time, and spare threads can leave.
   void run_last_stage(StageSteps& steps, const Stage& stage) {
     for (std::int64_t round = 0; round < rounds(stage); ++round) {
@@ -375,7 +331,7 @@ class Generator {
     std::vector<Registers> held;
     while (std::ssize(held) < rounds(stage)) {
       enter(stage, std::ssize(held));
-      pass_.paired(stage) == no_digit ? held.push_back(read(steps, stage)) : read_pairs(steps, stage, held);
+      held.push_back(read(steps, stage));
     }
     if (s == 0) look_ahead();
     // What has been read is about to be overwritten: shared memory, or in a lone stage the array itself.

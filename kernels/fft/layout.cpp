@@ -21,7 +21,6 @@ class Samples {
   /// Adds the reads of a stage, or its writes.
   void add(const Stage& stage, bool reads) {
     const std::int64_t lanes = std::min<std::int64_t>(pass_.lane_count(stage), pass_.threads);
-    const int apart = pass_.paired(stage) == no_digit ? 1 : 2;
     const std::int64_t groups = (lanes + group_ - 1) / group_;
     const std::int64_t count = std::min<std::int64_t>(groups, sampled_groups);
     const std::int64_t step = groups > 2 * count ? (groups / count - 1) | 1 : 1;
@@ -29,7 +28,7 @@ class Samples {
       const std::int64_t first = g * step * group_;
       groups_.push_back({.weight = 1.0 / static_cast<double>(count), .remote = stage.spread != reader_.spread});
       for (std::int64_t lane = first; lane < std::min(first + group_, lanes); ++lane)
-        add_lane(stage, reads, lane * apart);
+        add_lane(stage, reads, lane * stage.run);
     }
   }
 

@@ -24,20 +24,6 @@ std::int64_t Pass::lane_count(const Stage& stage) const {
   return count;
 }
 
-Digit Pass::paired(const Stage& stage) const {
-  // Stores to global memory or to other blocks need the neighbours in one instruction.
-  if (!input.absent || &stage != stages.data() || stages.size() == 1 || stages[1].spread != stage.spread)
-    return no_digit;
-  const Sum& last = input.hook_indices.back();
-  if (input.scaled || last.size() != 1 || last[0].weight != 1) return no_digit;
-  const Digit digit = last[0].digit;
-  const bool whole = std::ranges::count(spectators, digit, &Spectator::digit) == 1 && block_size(digit, stage) % 2 == 0;
-  return whole && stage.lanes[0] == digit && stage.spread != digit && !counted &&
-                 lane_count(stage) % (2 * std::int64_t{threads}) == 0
-             ? digit
-             : no_digit;
-}
-
 int Pass::channels() const {
   int most = 1;
   for (const Stage& stage : stages) {

@@ -122,6 +122,14 @@ struct Map {
   /// end and the next begin with no exchange between them.
   std::vector<Step> through;
   std::vector<Reduction> reductions;  ///< Only in a pass without clusters.
+
+  /// Neighbouring elements that share work, as random values share a block of Philox.
+  struct Sharing {
+    int width = 1;
+    Sum places;            ///< An element's place among them is this sum modulo `width`.
+    double lone_cost = 0;  ///< What an element costs beyond `cost` in a thread that does not have the others.
+  };
+  Sharing sharing;
 };
 
 /// It copies itself, because GCC 11's variant destroys a member that it never made if memory runs out during a copy.
@@ -140,6 +148,7 @@ struct Stage {
   std::vector<Step> steps;
   std::vector<Digit> lanes;  ///< The tile's digits that no thread holds, the fastest across threads first.
   Digit spread = no_digit;   ///< The lane digit that a cluster's blocks divide among them.
+  int run = 1;               ///< Each thread takes so many neighbouring values of the first lane digit, one a round.
 };
 
 /// A digit that a pass does not transform. A tile holds `width` of its values; the last tile may be ragged.
@@ -155,9 +164,6 @@ struct Access {
   bool real = false;
   bool planar = false;
   bool scaled = false;  ///< Loads multiply imaginary parts by an argument, and stores each part by one.
-
-  bool absent = false;            ///< Loads give zeros without touching memory.
-  std::vector<Sum> hook_indices;  ///< If there are any, this side's hook sees each element.
 
   /// If set, a Map does this side's accesses. The rest describes its largest array, and it moves so many times as much.
   std::optional<double> mapped;
@@ -199,9 +205,6 @@ struct Pass {
   [[nodiscard]] std::int64_t block_size(Digit digit, const Stage& stage) const;
   /// The sets of butterflies that one block's threads share out in a stage.
   [[nodiscard]] std::int64_t lane_count(const Stage& stage) const;
-  /// The spectator of which each thread takes two neighbouring values in a stage, if any. That is the last index of an
-  /// absent input's hook, which makes two elements for less than twice the work. The second may lie past the end.
-  [[nodiscard]] Digit paired(const Stage& stage) const;
   /// How many values a tile's Rader transforms keep beside the exchange.
   [[nodiscard]] std::int64_t bypassed_values() const;
   /// The grid's size when the last spectator has `last` values.

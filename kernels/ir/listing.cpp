@@ -20,7 +20,7 @@ constexpr std::array op_names{"integer",    "thread",  "rank",          "cluster
 static_assert(op_names.size() == static_cast<std::size_t>(Op::deliver) + 1);
 
 const char* scalar_name(Scalar scalar) {
-  constexpr std::array names{"f32", "f64", "f16", "bf16", "index", "i8", "i16", "i32", "i64", "u8"};
+  constexpr std::array names{"f32", "f64", "f16", "bf16", "index", "i8", "i16", "i32", "i64", "u8", "wide_index"};
   return names.at(static_cast<std::size_t>(scalar));
 }
 

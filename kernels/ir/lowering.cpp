@@ -37,7 +37,7 @@ Phase phase_of(const Program& program, const Instruction& instruction) {
   if (instruction.op != Op::load)
     return instruction.type == Type::real || instruction.op == Op::call ? Phase::arithmetic : Phase::indices;
   const Buffer& buffer = program.buffers[instruction.buffer];
-  if (buffer.scalar == Scalar::index) return Phase::indices;
+  if (is_index(buffer.scalar)) return Phase::indices;
   return buffer.space == Space::constant ? Phase::arithmetic : Phase::loads;
 }
 

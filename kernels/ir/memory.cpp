@@ -31,6 +31,10 @@ Real masked(Builder& builder, const Real& x, const Flag& flag) {
 
 }  // namespace
 
+Real real_argument(Builder& builder, int number) {
+  return {builder, builder.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
+}
+
 Real to_real(Builder& builder, const Index& index) {
   return index.is_constant() ? literal(builder, static_cast<double>(index.constant()))
                              : converted(builder, index.value(builder));
@@ -101,8 +105,8 @@ void Array::prefetch(const Index& element, const Flag& guard) const {
     builder_->emit(access(Op::prefetch, element, part, guard));
 }
 
-Index Array::load_index(const Index& element, std::int64_t low, std::int64_t high) const {
-  Instruction entry = part_of(builder_->emit(access(Op::load, element, 0, true)), 0, Type::integer);
+Index Array::load_index(const Index& element, std::int64_t low, std::int64_t high, const Flag& guard) const {
+  Instruction entry = part_of(builder_->emit(access(Op::load, element, 0, guard)), 0, Type::integer);
   entry.low = low;
   entry.high = high;
   return {*builder_, builder_->emit(entry)};

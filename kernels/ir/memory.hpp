@@ -11,6 +11,8 @@ namespace whitecap::kernels {
 /// One of the numbers that a load or a call gives.
 Real real_part(Builder& builder, Value bundle, int part);
 
+Real real_argument(Builder& builder, int number);
+
 Real to_real(Builder& builder, const Index& index);
 
 /// z where the flag holds, and 0 elsewhere.
@@ -44,8 +46,9 @@ class Array {
 
   void prefetch(const Index& element, const Flag& guard) const;
 
-  /// From a real array of i32, whose entries lie in [low, high].
-  [[nodiscard]] Index load_index(const Index& element, std::int64_t low, std::int64_t high) const;
+  /// From a real array of indices, whose entries lie in [low, high].
+  [[nodiscard]] Index load_index(const Index& element, std::int64_t low, std::int64_t high,
+                                 const Flag& guard = true) const;
 
  private:
   /// The access that moves the real part (0) or the imaginary part (1), or both at once for pairs.

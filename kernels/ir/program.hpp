@@ -10,17 +10,19 @@
 
 namespace whitecap::kernels {
 
-/// How a number is stored in memory. An `index` is a table's entry of 32 bits, which is loaded as an integer. All
+/// How a number is stored in memory. An `index` has 32 bits and a `wide_index` 64, and they are loaded as integers. All
 /// others become reals of the program's precision.
-enum class Scalar : std::uint8_t { f32, f64, f16, bf16, index, i8, i16, i32, i64, u8 };
+enum class Scalar : std::uint8_t { f32, f64, f16, bf16, index, i8, i16, i32, i64, u8, wide_index };
 
 constexpr int size_of(Scalar scalar) {
-  constexpr std::array sizes{4, 8, 2, 2, 4, 1, 2, 4, 8, 1};
+  constexpr std::array sizes{4, 8, 2, 2, 4, 1, 2, 4, 8, 1, 8};
   return sizes[static_cast<std::size_t>(scalar)];
 }
 
+constexpr bool is_index(Scalar scalar) { return scalar == Scalar::index || scalar == Scalar::wide_index; }
+
 /// Samples are integers of the caller's. Only u8 can be stored, from a real that it holds exactly.
-constexpr bool is_sample(Scalar scalar) { return scalar > Scalar::index; }
+constexpr bool is_sample(Scalar scalar) { return scalar > Scalar::index && !is_index(scalar); }
 
 /// The precision in which stored numbers are computed with.
 constexpr Scalar working_precision(Scalar stored) { return stored == Scalar::f64 ? Scalar::f64 : Scalar::f32; }
@@ -45,7 +47,7 @@ enum class Op : std::uint8_t {
   less,              ///< a < b, on integers
   both,              ///< a and b, on flags
   real,              ///< `number`, rounded to the program's precision
-  real_argument,     ///< Arguments::reals[immediate]
+  real_argument,     ///< Arguments::reals[immediate]; exactly, if the type is an integer
   negate,            ///< −a
   sum,               ///< a + b
   difference,        ///< a − b
@@ -54,24 +56,25 @@ enum class Op : std::uint8_t {
   function,          ///< Function number `immediate` (functions.hpp) of a, b and c
   convert,           ///< the integer or flag a as a real
   load,              ///< `width` adjacent scalars, which only `part` reads; zeros where the guard is false
-  call,              ///< what hook `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2.
-                     ///< With a `width` of 4, also of the next element along the last index, which must be even.
-  part,              ///< scalar number `immediate` of the load or call a; an integer from an index buffer, else a real
-  store,             ///< the first `width` operands, rounded to nearest even, to adjacent scalars
-  retire,            ///< threads in which the flag a is false may end here, since none of them stores again
-  prefetch,          ///< asks for the scalar's cache line, which need not exist; CUDA only
-  barrier,           ///< among a block's threads, or a cluster's if `immediate` is 1
-  deliver,           ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all
-  arrive,            ///< the first half of a cluster's barrier, which only lowering.hpp makes. It orders shared memory
-                     ///< alone, and if `immediate` is 0, only that this block has started
-  await,             ///< the second half: waits until every block has arrived
+  call,      ///< what Routine `immediate` makes of a + ib at the indices c, …; read and guarded as a load of 2
+  part,      ///< scalar number `immediate` of the load or call a; an integer from an index buffer, else a real
+  store,     ///< the first `width` operands, rounded to nearest even, to adjacent scalars
+  retire,    ///< threads in which the flag a is false may end here, since none of them stores again
+  prefetch,  ///< asks for the scalar's cache line, which need not exist; CUDA only
+  barrier,   ///< among a block's threads, or a cluster's if `immediate` is 1
+  deliver,   ///< a cluster's barrier after stores with an owner, which bring this block a bytes in all
+  arrive,    ///< the first half of a cluster's barrier, which only lowering.hpp makes. It orders shared memory
+             ///< alone, and if `immediate` is 0, only that this block has started
+  await,     ///< the second half: waits until every block has arrived
 };
 
 constexpr std::int64_t negate_product = 1;
 constexpr std::int64_t negate_addend = 2;
 
-constexpr int load_hook = 0;
-constexpr int store_hook = 1;
+/// See routines.hpp. A plan brings the first three with it, and back ends have the others.
+enum Routine : std::uint8_t { load_hook, store_hook, field_mode, uniform_f32, uniform_f64, normal_f32, normal_f64 };
+constexpr int own_routines = field_mode + 1;
+constexpr int routine_count = normal_f64 + 1;
 constexpr int hook_indices = 6;  ///< Those that a call leaves out are 0.
 
 /// An instruction's operands. Those not given are no_value.
@@ -96,11 +99,6 @@ struct Instruction {
 
   bool operator==(const Instruction&) const = default;
 };
-
-/// How many indices a call gives its hook.
-inline std::int64_t index_count(const Instruction& call) {
-  return std::find(call.operands.begin() + 2, call.operands.end(), no_value) - call.operands.begin() - 2;
-}
 
 enum class Space : std::uint8_t {
   global,    ///< Read and written; two global buffers may be the same memory.
@@ -133,14 +131,21 @@ struct Kernel {
   std::vector<std::byte> tables;
 };
 
-/// A hook compiled for the CPU. It changes the two reals, of the program's precision, at `element`.
-using NativeHook = void (*)(void* element, const std::int64_t* index, const void* data, const void* constants);
+/// A routine on the CPU. It changes `count` elements of two parts each. The first is at `index`, and each of the others
+/// is the next along the last axis. A hook is given one at a time.
+using NativeRoutine = void (*)(double* elements, const std::int64_t* index, std::int64_t count, const void* data,
+                               const void* constants);
+constexpr int most_native_elements = 256;
 
-/// What the hooks are given besides an element and its indices.
+/// What routines are given besides an element and its indices.
 struct HookArguments {
-  std::array<const void*, 2> data{};
-  std::array<std::uint64_t, 16> constants{};  ///< A built-in hook's own. A GPU reads them at no cost.
-  std::array<NativeHook, 2> native{};         ///< Only the CPU reads them.
+  std::array<const void*, 2> data{};                  ///< The second is the store hook's.
+  std::array<std::uint64_t, 16> constants{};          ///< A field's. A GPU reads them at no cost.
+  std::array<NativeRoutine, routine_count> native{};  ///< Only the CPU reads them.
+
+  void call(std::int64_t routine, double* elements, const std::int64_t* index, std::int64_t count = 1) const {
+    native[routine](elements, index, count, data[routine == store_hook ? 1 : 0], constants.data());
+  }
 };
 
 /// The one parameter of every generated kernel, passed by value.

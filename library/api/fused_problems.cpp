@@ -5,7 +5,6 @@
 
 #include "library/api/problems.hpp"
 #include "plan/pipeline/convolution.hpp"
-#include "rng/field.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -13,10 +12,19 @@ namespace {
 static_assert(WHITECAP_MAX_HOOK_AXES == kernels::hook_indices);
 static_assert(static_cast<plan::pipeline::Mode>(WHITECAP_CAUSAL) == plan::pipeline::Mode::causal);
 
-plan::Problem drawn(plan::Problem problem) {
-  problem.load_hook = problem.no_input = true;
-  plan::validate(problem);
-  return problem;
+using namespace plan::pipeline;
+
+/// Ends a preset's graph with y, times the execution's scale.
+void add_scaled_output(Value y, Type type) { add_output(retyped(y * scalar(*y.graph, Category::real), type)); }
+
+Type modes_type(const whitecap_field& field) {
+  return {Category::complex, working_precision(scalar_of(field.precision))};
+}
+
+Shape spectrum_shape(const whitecap_field& field) {
+  Shape shape(field.shape, field.shape + field.rank);
+  shape.back() = shape.back() / 2 + 1;
+  return shape;
 }
 
 }  // namespace
@@ -37,8 +45,7 @@ plan::Problem problem_of(const whitecap_problem* problem, const whitecap_fusion&
   return result;
 }
 
-ConvolutionPipeline pipeline_of(const whitecap_convolution& given) {
-  using namespace plan::pipeline;
+Preset preset_of(const whitecap_convolution& given) {
   constexpr unsigned known_flags = WHITECAP_COMPLEX_DATA | WHITECAP_CORRELATE | WHITECAP_FILTER_SPECTRUM;
   if (const unsigned unknown = given.flags & ~known_flags)
     throw std::invalid_argument("there is no convolution flag " + std::to_string(unknown));
@@ -51,7 +58,7 @@ ConvolutionPipeline pipeline_of(const whitecap_convolution& given) {
   const auto batch = items(given.batch_axes, given.batch_rank, "the batch rank", "batch_axes");
   if (axes.empty()) throw std::invalid_argument("rank 0: a convolution needs at least one axis");
 
-  ConvolutionPipeline result{.strides = std::vector<Shape>(3)};
+  Preset result{.strides = std::vector<Shape>(3)};
   Shape signal;
   Shape filter;
   const auto add = [&](const whitecap_convolution_axis& axis, std::int64_t filter_length) {
@@ -73,8 +80,8 @@ ConvolutionPipeline pipeline_of(const whitecap_convolution& given) {
   Graph& graph = result.graph;
   const Value x = input(graph, type, signal);
   const Value h = input(graph, convolution.filter_is_spectrum ? complex_type(type) : type, filter);
-  const Value y = convolve(x, h, convolution) * scalar(graph, Category::real);
-  add_output(retyped(y, type));
+  const Value y = convolve(x, h, convolution);
+  add_scaled_output(y, type);
   const auto name = [&](std::size_t k) {
     return k < batch.size() ? "batch axis " + std::to_string(k) : "axis " + std::to_string(k - batch.size());
   };
@@ -87,26 +94,40 @@ ConvolutionPipeline pipeline_of(const whitecap_convolution& given) {
   return result;
 }
 
-plan::Problem problem_of(const whitecap_field& field) {
+Preset preset_of(const whitecap_field& field) {
   rng::validate(field);
-  return drawn(problem_of(RowMajor{field.rank, field.shape, WHITECAP_C2R, field.precision}, false));
+  const Shape shape(field.shape, field.shape + field.rank);
+  check_shape(shape);
+  Preset result{.strides = {kernels::row_major_strides(shape)}, .field = rng::modes_of(field, true)};
+  TransformOptions inverse{{.kind = plan::Kind::c2r, .inverse = true}, shape, Norm::forward};
+  for (int axis = 0; axis < field.rank; ++axis) inverse.transform.axes.push_back(axis);
+  const Value modes = field_modes(result.graph, modes_type(field), Shape(field.rank), spectrum_shape(field));
+  add_scaled_output(transform(modes, inverse), {Category::real, scalar_of(field.precision)});
+  return result;
 }
 
-plan::Problem problem_of(const whitecap_field& field, const std::int64_t* first, const whitecap_axis* block) {
+Preset preset_of(const whitecap_field& field, const std::int64_t* first, const whitecap_axis* block) {
   rng::validate(field);
   required(first, "first");
   required(block, "the block");
-  plan::Problem result{.precision = scalar_of(field.precision), .axes = {{}}};
+  const auto name = [](std::size_t axis) { return "axis " + std::to_string(axis); };
+  const Shape all = spectrum_shape(field);
+  Shape shape;
+  Shape strides;
   for (int axis = 0; axis < field.rank; ++axis) {
-    const std::int64_t modes = axis + 1 == field.rank ? field.shape[axis] / 2 + 1 : field.shape[axis];
-    const std::int64_t length = block[axis].length;
-    if (first[axis] < 0 || length < 0 || length > modes - first[axis]) {
-      throw std::invalid_argument("axis " + std::to_string(axis) + ": " + std::to_string(length) + " modes from " +
-                                  std::to_string(first[axis]) + " on are not among its " + std::to_string(modes));
+    const std::int64_t length = shape.emplace_back(block[axis].length);
+    strides.push_back(length > 1 ? block[axis].output_stride : 0);
+    if (first[axis] < 0 || length < 0 || length > all[axis] - first[axis]) {
+      throw std::invalid_argument(name(axis) + ": " + std::to_string(length) + " modes from " +
+                                  std::to_string(first[axis]) + " on are not among its " + std::to_string(all[axis]));
     }
-    result.batch.push_back({length, block[axis].output_stride, block[axis].output_stride});
   }
-  return drawn(result);
+  check_shape(shape);
+  check_strides(kernels::extents_of(shape, strides), true, name, "output stride");
+  Preset result{.strides = {strides}, .field = rng::modes_of(field, false)};
+  add_scaled_output(field_modes(result.graph, modes_type(field), {first, first + field.rank}, shape),
+                    {Category::complex, scalar_of(field.precision)});
+  return result;
 }
 
 }  // namespace whitecap::library

@@ -1,24 +1,10 @@
 // The C entry points for plans with hooks or padding, for convolutions and for random fields.
 #include "library/api/fused_problems.hpp"
 #include "library/api/plans.hpp"
-#include "rng/field.hpp"
 #include "whitecap/fusion.h"
 
 using namespace whitecap;
 using namespace whitecap::library;
-
-namespace {
-
-std::shared_ptr<FftPlan> field_plan(const std::shared_ptr<Context>& context, const plan::Problem& problem,
-                                    const rng::FieldHook& hook) {
-  Hooks hooks{.sources = {hook.source},
-              .native = {hook.native},
-              .table = context->upload(hook.data),
-              .constants = hook.constants};
-  return std::make_shared<FftPlan>(context, problem, problem, std::move(hooks));
-}
-
-}  // namespace
 
 whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_problem* problem,
                                     const whitecap_fusion* fusion, whitecap_plan** plan) {
@@ -35,21 +21,19 @@ whitecap_status whitecap_plan_fused(whitecap_context* context, const whitecap_pr
 whitecap_status whitecap_plan_convolution(whitecap_context* context, const whitecap_convolution* convolution,
                                           whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
-    return std::make_shared<ConvolutionPlan>(owner, pipeline_of(required(convolution, "the convolution")));
+    return std::make_shared<PresetPlan>(owner, preset_of(required(convolution, "the convolution")));
   });
 }
 
 whitecap_status whitecap_plan_field(whitecap_context* context, const whitecap_field* field, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
-    const plan::Problem valid = problem_of(required(field, "the field"));
-    return field_plan(owner, valid, rng::field_hook(*field));
+    return std::make_shared<PresetPlan>(owner, preset_of(required(field, "the field")));
   });
 }
 
 whitecap_status whitecap_plan_field_modes(whitecap_context* context, const whitecap_field* field, const int64_t* first,
                                           const whitecap_axis* block, whitecap_plan** plan) {
   return create_plan(context, plan, [&](const std::shared_ptr<Context>& owner) {
-    const plan::Problem valid = problem_of(required(field, "the field"), first, block);
-    return field_plan(owner, valid, rng::field_hook(*field, first));
+    return std::make_shared<PresetPlan>(owner, preset_of(required(field, "the field"), first, block));
   });
 }

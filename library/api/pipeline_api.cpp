@@ -116,6 +116,18 @@ whitecap_status whitecap_pipeline_arange(whitecap_pipeline* pipeline, whitecap_d
   });
 }
 
+whitecap_status whitecap_pipeline_random(whitecap_pipeline* pipeline, whitecap_distribution_kind kind,
+                                         whitecap_dtype dtype, int rank, const int64_t* shape, whitecap_value seed,
+                                         whitecap_value stream, int64_t offset, whitecap_value* result) {
+  return add(pipeline, result, [&](Graph& graph) {
+    if (kind != WHITECAP_UNIFORM && kind != WHITECAP_NORMAL)
+      throw std::invalid_argument("random: the kind is " + std::to_string(kind) +
+                                  ", not WHITECAP_UNIFORM or WHITECAP_NORMAL");
+    return random(kind == WHITECAP_NORMAL, type_numbered(dtype), listed(shape, rank, "the shape"),
+                  value_in(graph, seed), value_in(graph, stream), offset);
+  });
+}
+
 whitecap_status whitecap_pipeline_output(whitecap_pipeline* pipeline, whitecap_value value) {
   return guard([&] { add_output(value_in(*graph_of(pipeline), value)); });
 }

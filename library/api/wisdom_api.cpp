@@ -43,7 +43,7 @@ whitecap_status whitecap_tune_pipeline(whitecap_context* context, const whitecap
 whitecap_status whitecap_tune_convolution(whitecap_context* context, const whitecap_convolution* convolution,
                                           whitecap_progress progress, void* user, whitecap_tuning* result) {
   return tuning(progress, user, result, [&](const Progress& relay) {
-    return ConvolutionPlan::tune(context_of(context), pipeline_of(required(convolution, "the convolution")), relay);
+    return PresetPlan::tune(context_of(context), preset_of(required(convolution, "the convolution")), relay);
   });
 }
 

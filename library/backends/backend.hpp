@@ -64,8 +64,7 @@ class Transform {
   virtual void prepare() const {}
 
   /// Queues one execution, whose operands have been checked. The caller has the submission keep this object.
-  virtual void run(Submission& submission, const plan::Operands& operands,
-                   const kernels::HookArguments& hooks) const = 0;
+  virtual void run(Submission& submission, const plan::Operands& operands) const = 0;
 };
 
 /// A whole pipeline, likewise.
@@ -83,9 +82,9 @@ std::shared_ptr<const Transform> own_plan(const kernels::Target& target, const p
 std::shared_ptr<const PipelineTransform> own_plan(const kernels::Target& target, const plan::pipeline::Graph& graph,
                                                   const std::vector<plan::pipeline::Shape>& strides);
 
-/// Hooks as functions of this process.
+/// A caller's hooks as functions of this process.
 struct NativeHooks {
-  std::array<kernels::NativeHook, 2> functions{};
+  std::array<kernels::NativeRoutine, kernels::routine_count> functions{};
   std::shared_ptr<const void> code;  ///< Keeps them loaded.
 };
 

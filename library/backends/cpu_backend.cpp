@@ -3,12 +3,14 @@
 #include "library/backends/cpu_backend.hpp"
 
 #include "kernels/backends/interpreter.hpp"
+#include "kernels/ir/routines.hpp"
 #include "library/backends/fills.hpp"
 #include "library/compile/system_compiler.hpp"
 #include "library/support/log.hpp"
 #include "plan/cpu/pipeline.hpp"
 #include "plan/cpu/scratch.hpp"
 #include "plan/cpu/transform.hpp"
+#include "rng/routines.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -29,6 +31,7 @@ class InterpretedProgram final : public Executable {
     log("launch %s: %lld blocks of %d threads, interpreted", label, static_cast<long long>(clusters) * cluster_,
         threads_);
     arguments.pointers[kernels::tables_pointer] = tables_ ? tables_->data() : nullptr;
+    arguments.hooks = rng::with_native_routines(arguments.hooks);
     interpreter_.run(arguments, clusters);
   }
 
@@ -59,8 +62,7 @@ class VectorTransform final : public Transform {
   [[nodiscard]] int passes() const override { return transform_.passes(); }
   [[nodiscard]] std::string describe() const override { return transform_.describe(); }
 
-  void run(Submission& /*submission*/, const plan::Operands& operands,
-           const kernels::HookArguments& /*hooks*/) const override {
+  void run(Submission& /*submission*/, const plan::Operands& operands) const override {
     if (logging()) log("launch %s on vector codelets", name_.c_str());
     transform_.run(operands);
   }
@@ -83,9 +85,11 @@ class VectorPipeline final : public PipelineTransform {
   [[nodiscard]] bool takes_scalars() const override { return pipeline_.takes_scalars(); }
   void prepare() const override { pipeline_.prepare(); }
 
-  void run(Submission& /*submission*/, const plan::Operands& operands,
-           const kernels::HookArguments& /*hooks*/) const override {
-    pipeline_.run(operands);
+  void run(Submission& /*submission*/, const plan::Operands& operands) const override {
+    const kernels::HookArguments hooks = rng::with_native_routines(*operands.hooks);
+    plan::Operands own = operands;
+    own.hooks = &hooks;
+    pipeline_.run(own);
   }
 
  private:
@@ -94,8 +98,9 @@ class VectorPipeline final : public PipelineTransform {
 
 std::string native_entry(const std::string& name) {
   return "extern \"C\" void native_" + name +
-         "(real* element, const wide* index, const void* data, const void* constants) { " + name +
-         "(element[0], element[1], index, data, constants); }\n";
+         "(double* parts, const wide* index, wide, const void* data, const void* constants) {\n  real re = parts[0], "
+         "im = parts[1];\n  " +
+         name + "(re, im, index, data, constants);\n  parts[0] = re;\n  parts[1] = im;\n}\n";
 }
 
 class CpuBackend final : public Backend {
@@ -114,8 +119,8 @@ class CpuBackend final : public Backend {
 
   NativeHooks link(const kernels::HookSources& hooks, kernels::Scalar precision) override {
     std::string text;
-    for (std::size_t hook = 0; hook < hooks.size(); ++hook) {
-      if (!hooks[hook].empty()) text += hooks[hook] + native_entry(kernels::hook_names[hook]);
+    for (const kernels::Routine hook : {kernels::load_hook, kernels::store_hook}) {
+      if (!hooks[hook].empty()) text += hooks[hook] + native_entry(facts_of(hook).name);
     }
     if (text.empty()) return {};
 
@@ -124,10 +129,10 @@ class CpuBackend final : public Backend {
         "#include <math.h>\n#define __device__\n#define __forceinline__ static inline\ntypedef __INT64_TYPE__ "
         "wide;\ntypedef " +
         real + " real;\n" + text);
-    const auto entry = [&](const std::string& name) {
-      return reinterpret_cast<kernels::NativeHook>(code->symbol("native_" + name));
+    const auto entry = [&](kernels::Routine hook) {
+      return reinterpret_cast<kernels::NativeRoutine>(code->symbol(std::string("native_") + facts_of(hook).name));
     };
-    return {{entry(kernels::hook_names[0]), entry(kernels::hook_names[1])}, code};
+    return {{entry(kernels::load_hook), entry(kernels::store_hook)}, code};
   }
 
  private:

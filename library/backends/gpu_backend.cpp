@@ -9,6 +9,7 @@
 #include "library/backends/named_kernels.hpp"
 #include "library/runtime/kernel_names.hpp"
 #include "library/support/process.hpp"
+#include "rng/routines.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -102,13 +103,14 @@ std::string identity_of(const kernels::Program& program, const kernels::HookSour
       if (operand == kernels::no_value) break;
     }
   }
-  return key + hooks[0] + hooks[1];
+  return key + hooks[0] + hooks[1] + hooks[2];
 }
 
 KernelSource source_of(const kernels::Program& program, const kernels::Target& target,
                        const kernels::HookSources& hooks) {
-  return {kernels::print(program, target, hooks) + name_line(identity_of(program, hooks)), kernels::kernel_name,
-          program.shared_bytes, program.cluster};
+  return {
+      kernels::print(program, target, hooks) + rng::routine_source(program) + name_line(identity_of(program, hooks)),
+      kernels::kernel_name, program.shared_bytes, program.cluster};
 }
 
 std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target) {

@@ -61,22 +61,17 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   if (execution.workspace != nullptr && workspace_bytes > 0)
     check_workspace(submission, layout, execution, workspace_bytes);
   submission.keep(prepared);
-  kernels::HookArguments hooks{.data = {execution.load_data, execution.store_data}, .native = hooks_.native};
-  if (hooks_.table) {
-    submission.keep(hooks_.table);
-    hooks.data[kernels::load_hook] = hooks_.table->data();
-    hooks.constants = hooks_.constants(execution.seed);
-  }
-  prepared->run(
-      submission,
-      {.input = const_cast<void*>(execution.input),
-       .input_imaginary = const_cast<void*>(execution.input_imaginary),
-       .output = execution.output,
-       .output_imaginary = execution.output_imaginary,
-       .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes),
-       .inverse = inverse && problem.kind == plan::Kind::c2c,
-       .scale = execution.scale},
-      hooks);
+  const kernels::HookArguments hooks{.data = {execution.load_data, execution.store_data},
+                                     .native = hooks_.native.functions};
+  prepared->run(submission, {.input = const_cast<void*>(execution.input),
+                             .input_imaginary = const_cast<void*>(execution.input_imaginary),
+                             .output = execution.output,
+                             .output_imaginary = execution.output_imaginary,
+                             .workspace = execution.workspace != nullptr ? execution.workspace
+                                                                         : submission.workspace(workspace_bytes),
+                             .inverse = inverse && problem.kind == plan::Kind::c2c,
+                             .scale = execution.scale,
+                             .hooks = &hooks});
 }
 
 }  // namespace whitecap::library

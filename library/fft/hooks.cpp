@@ -3,10 +3,10 @@
 
 #include <string>
 
+#include "kernels/ir/routines.hpp"
+
 namespace whitecap::library {
 namespace {
-
-using kernels::hook_names;
 
 // The compilers read C++ and no standard header. This gives a hook what it would have as C: a pointer that needs no
 // cast, and the usual names.
@@ -29,21 +29,20 @@ struct AnyPointer {
 }
 )";
 
-std::string definition(int hook, const char* statements) {
-  const std::string name = hook_names[hook];
-  return "namespace in_" + name + any_pointer + kernels::hook_head(hook) + " {\n  using in_" + name + "::AnyPointer;" +
-         scope + "  {\n#line 1 \"" + name + "\"\n" + statements + "\n  }\n}\n";
+std::string definition(kernels::Routine hook, const char* statements) {
+  const std::string name = facts_of(hook).name;
+  return "namespace in_" + name + any_pointer + kernels::routine_head(hook) + " {\n  using in_" + name +
+         "::AnyPointer;" + scope + "  {\n#line 1 \"" + name + "\"\n" + statements + "\n  }\n}\n";
 }
 
 }  // namespace
 
 Hooks user_hooks(const std::array<const char*, 2>& statements, kernels::Scalar precision, Backend& backend) {
   kernels::HookSources sources;
-  for (int hook = 0; hook < std::ssize(hook_names); ++hook) {
+  for (const kernels::Routine hook : {kernels::load_hook, kernels::store_hook}) {
     if (statements[hook] != nullptr) sources[hook] = definition(hook, statements[hook]);
   }
-  const NativeHooks native = backend.link(sources, precision);
-  return {.sources = sources, .native = native.functions, .code = native.code};
+  return {sources, backend.link(sources, precision)};
 }
 
 }  // namespace whitecap::library

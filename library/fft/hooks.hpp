@@ -2,8 +2,6 @@
 #pragma once
 
 #include <array>
-#include <functional>
-#include <memory>
 
 #include "library/backends/backend.hpp"
 
@@ -11,10 +9,7 @@ namespace whitecap::library {
 
 struct Hooks {
   kernels::HookSources sources;
-  std::array<kernels::NativeHook, 2> native{};
-  std::shared_ptr<const void> code;           ///< Keeps `native` loaded.
-  std::shared_ptr<const DeviceMemory> table;  ///< A built-in load hook's `data`,
-  std::function<decltype(kernels::HookArguments::constants)(std::uint64_t seed)> constants;  ///< and its constants.
+  NativeHooks native;
 };
 
 /// A caller's statements for the load hook and the store hook, either of which may be null. For the CPU they are

@@ -20,7 +20,7 @@ struct Array {
 
 /// The input's two planes, and the output's.
 std::array<Array, 4> arrays_of(const Layout& layout, const whitecap_execution& execution) {
-  return {{{"the input", execution.input, layout.input, !layout.problem.no_input},
+  return {{{"the input", execution.input, layout.input},
            {"the imaginary input", execution.input_imaginary, layout.input, layout.problem.planar_input},
            {"the output", execution.output, layout.output},
            {"the imaginary output", execution.output_imaginary, layout.output, layout.problem.planar_output}}};
@@ -75,7 +75,6 @@ void check_settings(const whitecap_execution& execution) {
 }
 
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution) {
-  if (problem.no_input) return false;
   return execution.input == execution.output ||
          (problem.planar_input && problem.planar_output && execution.input_imaginary == execution.output_imaginary);
 }

@@ -106,10 +106,9 @@ void Variant::get_ready(const plan::Operands& operands, bool lasting) const {
   for (std::size_t pass = 0; pass < passes_.size(); ++pass) passes_[pass].program->finish(needs[pass]);
 }
 
-void Variant::run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const {
+void Variant::run(Submission& submission, const plan::Operands& operands) const {
   get_ready(operands, submission.capturing());
   const auto launcher = [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
-    arguments.hooks = hooks;
     passes_[pass].program->run(submission, arguments, clusters, passes_[pass].label.c_str());
   };
   // A reference fits inside a std::function, so this allocates nothing.

@@ -35,7 +35,7 @@ class Variant final : public Transform {
   /// The same in less time, for arrays that are aligned to 16 bytes.
   void prepare_aligned() const;
 
-  void run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const override;
+  void run(Submission& submission, const plan::Operands& operands) const override;
 
  private:
   struct Pass {

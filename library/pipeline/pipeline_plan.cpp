@@ -41,7 +41,8 @@ struct Bytes {
 /// The passes of the fusing planner. Their programs are made at the first use.
 class ScheduledPipeline final : public PipelineTransform {
  public:
-  ScheduledPipeline(Context& context, plan::Schedule schedule) : context_(context), schedule_(std::move(schedule)) {}
+  ScheduledPipeline(Context& context, plan::Schedule schedule, const rng::FieldRoutine& field)
+      : context_(context), hooks_{"", "", field.source}, schedule_(std::move(schedule)) {}
 
   [[nodiscard]] std::size_t bytes() const override { return variant().bytes(); }
   [[nodiscard]] std::int64_t workspace_bytes() const override { return schedule_.workspace_bytes; }
@@ -64,20 +65,21 @@ class ScheduledPipeline final : public PipelineTransform {
 
   void prepare() const override { variant().prepare(); }
 
-  void run(Submission& submission, const plan::Operands& operands, const kernels::HookArguments& hooks) const override {
-    variant().run(submission, operands, hooks);
+  void run(Submission& submission, const plan::Operands& operands) const override {
+    variant().run(submission, operands);
   }
 
  private:
   const Variant& variant() const {
     if (ready_) return *variant_;
     const std::lock_guard lock(mutex_);
-    if (!variant_) variant_.emplace(context_, schedule_, "pipeline");
+    if (!variant_) variant_.emplace(context_, schedule_, "pipeline", hooks_);
     ready_ = true;
     return *variant_;
   }
 
   Context& context_;
+  kernels::HookSources hooks_;
   plan::Schedule schedule_;
   mutable std::mutex mutex_;
   mutable std::atomic<bool> ready_ = false;  ///< Once it is, `variant_` never changes.
@@ -102,9 +104,9 @@ std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* giv
 void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& strides) {
   passes_ = own_plan(context_->target(), graph, strides);
   if (passes_) return;
-  passes_ =
-      std::make_shared<ScheduledPipeline>(*context_, plan::fusion::make_schedule(graph, strides, context_->target()));
-  tunable_ = passes_->passes() > 0;
+  passes_ = std::make_shared<ScheduledPipeline>(
+      *context_, plan::fusion::make_schedule(graph, strides, context_->target()), field_);
+  tunable_ = passes_->passes() > 0 && field_.source.empty();
 }
 
 std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph,
@@ -155,12 +157,16 @@ Tuning PipelinePlan::tune(const std::shared_ptr<Context>& context, const Graph& 
 
 PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph, const std::vector<Shape>& strides,
                            const PipelineOptions& options)
-    : context_(std::move(context)), inputs_(graph.inputs.size()), outputs_(graph.outputs.size()) {
+    : context_(std::move(context)),
+      field_(options.field),
+      field_table_(options.field_table),
+      inputs_(graph.inputs.size()),
+      outputs_(graph.outputs.size()) {
   backend_of(*context_);  // Trimming the context must reach the scratch memory that executions leave.
   const auto [request, batch, piece] = plan_within_limits(graph, strides, options);
   if (tunable_) {
     if (auto tuned = planner_of(*context_).wisdom().tuned({piece ? *piece : graph, strides, request}))
-      passes_ = std::make_shared<ScheduledPipeline>(*context_, std::move(*tuned));
+      passes_ = std::make_shared<ScheduledPipeline>(*context_, std::move(*tuned), field_);
   }
   std::vector<bool> reached(strides.size());
   for (const plan::Place& place : passes_->arrays())
@@ -214,18 +220,24 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
   }
 }
 
-void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
+void PipelinePlan::execute(const whitecap_pipeline_execution& execution, std::uint64_t seed) const {
   if (arrays_.empty()) return;
   const kernels::WorkerLimit limit(execution.threads);
   Submission submission(*context_, execution.stream);
   check_arrays(submission, execution);
+  kernels::HookArguments hooks;
+  if (field_table_) {
+    submission.keep(field_table_);
+    hooks = field_.arguments(field_table_->data(), seed);
+  }
   const plan::Operands operands{
       .workspace = execution.workspace != nullptr ? execution.workspace : submission.workspace(workspace_bytes()),
       .inputs = execution.inputs,
       .outputs = execution.outputs,
-      .scalars = execution.scalars};
+      .scalars = execution.scalars,
+      .hooks = &hooks};
   submission.keep(passes_);
-  if (loop_.entries == 1) return passes_->run(submission, operands, {});
+  if (loop_.entries == 1) return passes_->run(submission, operands);
 
   std::vector<void*> pointers(inputs_ + outputs_);
   plan::Operands piece = operands;
@@ -239,7 +251,7 @@ void PipelinePlan::execute(const whitecap_pipeline_execution& execution) const {
           array.output ? operands.outputs[array.number] : const_cast<void*>(operands.inputs[array.number]);
       pointers[array.number + (array.output ? inputs_ : 0)] = static_cast<std::byte*>(start) + first * array.step;
     }
-    passes_->run(submission, piece, {});
+    passes_->run(submission, piece);
   }
 }
 

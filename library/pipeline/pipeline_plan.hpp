@@ -6,6 +6,7 @@
 #include "library/backends/backend.hpp"
 #include "library/tune/tuner.hpp"
 #include "plan/pipeline/batch.hpp"
+#include "rng/field.hpp"
 #include "whitecap/pipeline.h"
 
 namespace whitecap::library {
@@ -16,6 +17,8 @@ std::vector<plan::pipeline::Shape> strides_of(const plan::pipeline::Graph& graph
 struct PipelineOptions {
   std::vector<std::string> names;  ///< Of the inputs and the outputs, for messages, if they are not to be numbered.
   std::int64_t ample_workspace = INT64_MAX;  ///< A batch is cut to stay below this even where the context allows more.
+  rng::FieldRoutine field;                   ///< If the graph draws a field's modes, like the next.
+  std::shared_ptr<const DeviceMemory> field_table;
 };
 
 class PipelinePlan {
@@ -35,7 +38,8 @@ class PipelinePlan {
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] whitecap_facts facts() const;
   void prepare() const;
-  void execute(const whitecap_pipeline_execution& execution) const;
+  /// `seed` is the field's.
+  void execute(const whitecap_pipeline_execution& execution, std::uint64_t seed = 0) const;
 
  private:
   /// An input or an output that the passes reach.
@@ -67,8 +71,10 @@ class PipelinePlan {
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
 
   std::shared_ptr<Context> context_;
+  rng::FieldRoutine field_;
+  std::shared_ptr<const DeviceMemory> field_table_;
   std::shared_ptr<const PipelineTransform> passes_;
-  bool tunable_ = false;  ///< Whether there are passes, and the fusing planner chose them.
+  bool tunable_ = false;  ///< Whether the fusing planner chose passes, and they draw no field.
   plan::Loop loop_;
   std::size_t inputs_ = 0;
   std::size_t outputs_ = 0;

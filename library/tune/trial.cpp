@@ -161,7 +161,7 @@ double Trial::seconds(const Variant& variant, int repeats) {
   Submission submission(context_, stream_.get());
   const Silence silence;
   const auto start = std::chrono::steady_clock::now();
-  for (int run = 0; run < repeats; ++run) variant.run(submission, operands_, {});
+  for (int run = 0; run < repeats; ++run) variant.run(submission, operands_);
   context_.driver().synchronize(stream_.get());
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / repeats;
 }
@@ -172,7 +172,7 @@ Digest Trial::run_on_noise(const Variant& variant, double jitter) {
   make_room(variant);
   Submission submission(context_, stream_.get());
   fill_with_noise(jitter);
-  variant.run(submission, operands_, {});
+  variant.run(submission, operands_);
   Digest digest;
   for (const auto& [type, axes, memory, origin] : outputs_) {
     digest.push_back(sums_of(context_.driver(), stream_.get(), static_cast<const std::byte*>(origin), axes, type.scalar,

@@ -71,9 +71,7 @@ double link_cycles(const Demand& demand, const Weights& w) {
 /// Long code also misses the instruction cache.
 double issue_cycles(const Demand& demand, const Target& target, const Weights& w) {
   const double wide = demand.f64 ? w.f64_operation * demand.arithmetic * target.f64_slowdown : 0;
-  const double drawing = demand.drawn * (demand.f64 ? w.f64_draw : w.f32_draw);
-  return std::max(demand.instructions + drawing + (w.map_instruction - 1) * demand.mapping + w.guarded * demand.guarded,
-                  wide) *
+  return std::max(demand.instructions + (w.map_instruction - 1) * demand.mapping + w.guarded * demand.guarded, wide) *
          target.wave / 128 * (1 + demand.path / w.long_code);
 }
 

@@ -32,7 +32,6 @@ struct Demand {
   std::int64_t shared_bytes = 0;
   double instructions = 0;
   double arithmetic = 0;         ///< Those of them on real numbers.
-  double drawn = 0;              ///< Elements that a hook makes from nothing, whose instructions are slower than most.
   double mapping = 0;            ///< Those of them in Maps.
   double path = 0;               ///< The instructions of one thread.
   double shared_turns = 0;       ///< Cycles of shared memory.

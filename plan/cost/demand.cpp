@@ -21,11 +21,6 @@ constexpr double page_bytes = 2 << 20;
 constexpr double random_conflicts = 3;
 /// The registers that a thread can give to its elements on every target.
 constexpr int most_words = 184;
-/// The instructions of a hook that changes a value, which is a guess, and of a random field's for a mode and for a
-/// pair.
-constexpr double hook_cost = 4;
-constexpr double mode_cost = 150;
-constexpr double pair_cost = 210;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;
@@ -128,7 +123,7 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
       const double share = product->sequence.kind == kernels::Sequence::Kind::chirp ? 0.55 : 1;
       read_table(product->index, share * elements, share * elements);
     } else if (const auto* map = std::get_if<kernels::Map>(&step)) {
-      work.hooks += elements * map->cost;
+      work.mapping += elements * map->cost;
       work.loaded_words += elements * map->loaded_words;
       for (const kernels::Reduction& reduction : map->reductions)
         work.reduced_scalars = std::max(work.reduced_scalars, reduction.real ? 1 : 2);
@@ -164,17 +159,33 @@ StageCounts::StageCounts(const Pass& pass)
   const double most = 4.0 * most_words / kernels::size_of(pass.precision());
   for (Work& work : stages_)
     work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
-  if (!pass.input.hook_indices.empty()) stages_.front().hooks += stages_.front().accesses[0] * hook_cost;
-  if (!pass.output.hook_indices.empty()) stages_.back().hooks += stages_.back().accesses[1] * hook_cost;
   if (!pass.input.mapped) {
     stages_.front().scaling += stages_.front().accesses[0];
     stages_.back().scaling += 2 * stages_.back().accesses[1];
   }
   for (Work& work : stages_) {
     const double indexing = work.arithmetic == 0 ? 2 : 12;
-    work.instructions =
-        work.arithmetic + work.hooks + work.table_loads + work.accesses[0] + work.accesses[1] + indexing + work.scaling;
+    work.instructions = work.arithmetic + work.mapping + work.table_loads + work.accesses[0] + work.accesses[1] +
+                        indexing + work.scaling;
   }
+  const Stage& first = pass.stages[0];
+  const auto* map = first.steps.empty() ? nullptr : std::get_if<kernels::Map>(first.steps.data());
+  if (map == nullptr || map->sharing.width == 1) return;
+  lone_cost_ = map->sharing.lone_cost * stages_[0].accesses[0];
+  for (const Stride& stride : gathered_strides({.address = map->sharing.places}, first.steps)) {
+    if (stride.digit == first.lanes[0] && !stride.permuted && stride.elements > 0 &&
+        map->sharing.width % stride.elements == 0)
+      neighbours_ = map->sharing.width / static_cast<int>(stride.elements);
+  }
+}
+
+int StageCounts::run_of_neighbours(const Pass& pass) const {
+  const Stage& stage = pass.stages[0];
+  // Stores to global memory or to other blocks need the neighbours in one instruction.
+  if (neighbours_ == 1 || pass.stages.size() == 1 || pass.stages[1].spread != stage.spread) return 1;
+  const bool fits = stage.spread != stage.lanes[0] && pass.tile_size(stage.lanes[0]) % neighbours_ == 0 &&
+                    pass.lane_count(stage) % (std::int64_t{neighbours_} * pass.threads) == 0;
+  return fits ? neighbours_ : 1;
 }
 
 double StageCounts::run(const Pass& pass, int side) const {
@@ -190,7 +201,6 @@ double StageCounts::run(const Pass& pass, int side) const {
 Traffic StageCounts::extent(const Pass& pass, int side, double blocks) const {
   const kernels::Access& access = side == 0 ? pass.input : pass.output;
   const std::int64_t element = access.element_bytes();
-  if (access.absent) return {};
   const int planes = access.planar ? 2 : 1;
   Traffic traffic{.bytes = static_cast<double>(element * planes) / blocks, .run = run(pass, side)};
   for (const kernels::Term& term : access.address) traffic.bytes *= static_cast<double>(pass.sizes[term.digit]);
@@ -214,7 +224,6 @@ void StageCounts::count_accesses(Traffic& traffic, const Pass& pass, int side, i
   const kernels::Access& access = side == 0 ? pass.input : pass.output;
   const Stage& stage = side == 0 ? pass.stages.front() : pass.stages.back();
   const std::int64_t element = access.element_bytes();
-  if (access.absent) return;
 
   // The addresses of one wave's first access.
   std::array<std::int64_t, 64> addresses;  // Not cleared, since this is the planner's busiest function.
@@ -294,7 +303,6 @@ void StageCounts::add_accesses(Demand& demand, const Pass& pass, int wave) const
   const int scalar = kernels::size_of(pass.precision());
   const std::int64_t width = width_of(pass);
   for (int side = 0; side < 2; ++side) count_accesses(demand.traffic[side], pass, side, wave);
-  if (pass.input.absent) demand.drawn = demand.traffic[1].bytes / (2 * scalar * wave);
   for (std::size_t s = 0; s < stages_.size(); ++s) {
     const Work& work = stages_[s];
     const Stage& stage = pass.stages[s];
@@ -357,7 +365,7 @@ Demand StageCounts::least_demand(const Demand& whole, const Pass& pass, int clus
     least.path += (sets <= target.max_threads ? 1 : std::ceil(sets / target.max_threads)) * work.instructions;
     least.instructions += waves * work.instructions;
     least.arithmetic += waves * (work.arithmetic + work.scaling);
-    if (pass.input.mapped) least.mapping += waves * work.hooks;
+    if (pass.input.mapped) least.mapping += waves * work.mapping;
     if (s > 0 && work.loaded_words > 0) ++least.late_loads;
     table_turns += waves * work.table_loads;
     const double accesses = (s > 0 ? work.accesses[0] * (work.real[0] ? 1 : 2) : 0) +
@@ -379,18 +387,15 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     const Work& work = stages_[s];
     const std::int64_t sets = in_block(work.sets * width, pass, pass.stages[s]);
     const auto rounds = static_cast<double>(kernels::ceil_quotient(sets, pass.threads));
-    const double drawing =
-        s > 0 || !pass.input.absent
-            ? 0
-            : work.accesses[0] * (pass.paired(pass.stages[s]) == kernels::no_digit ? mode_cost : pair_cost / 2);
-    const double instructions = drawing + work.instructions;
+    const double lone = s == 0 && pass.stages[0].run == 1 ? lone_cost_ : 0;
+    const double instructions = work.instructions + lone;
     // The last stage works a round at a time, and its spare waves leave.
     const bool last = s > 0 && s + 1 == stages_.size();
     const double spare =
         sets % pass.threads == 0 ? 0 : waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave));
     const double scalars = std::min((last ? 1 : rounds) * work.scalars, 1e6);
     demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1));
-    if (pass.input.mapped) demand.mapping += waves * rounds * work.hooks;
+    if (pass.input.mapped) demand.mapping += waves * rounds * (work.mapping + lone);
     if (s > 0 && work.loaded_words > 0) {
       ++demand.late_loads;
       demand.late_words = std::max(demand.late_words, work.loaded_words);
@@ -398,7 +403,7 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     demand.path += rounds * instructions;
     if (sets % pass.threads != 0 && !last) demand.guarded += waves * instructions;
     demand.instructions += (waves * rounds - (last ? spare : 0)) * instructions;
-    demand.arithmetic += waves * rounds * (work.arithmetic + work.scaling + (pass.input.mapped ? work.hooks : 0));
+    demand.arithmetic += waves * rounds * (work.arithmetic + work.scaling + (pass.input.mapped ? work.mapping : 0));
   }
   // The traffic is that of the first round. Later ones start where the threads end, which may be within a sector.
   Traffic& out = demand.traffic[1];

@@ -23,6 +23,9 @@ class StageCounts {
   /// Adds the others that depend on the widths and the cluster, but not on the threads.
   void add_accesses(Demand& demand, const kernels::Pass& pass, int wave) const;
 
+  /// The first stage's Stage::run for `pass.threads`.
+  [[nodiscard]] int run_of_neighbours(const kernels::Pass& pass) const;
+
   /// Completes them for `pass.threads`, all but Demand::resident.
   void add_threads(Demand& demand, const kernels::Pass& pass, int wave) const;
 
@@ -44,7 +47,7 @@ class StageCounts {
     double scalars = 0;  ///< The most held at once.
     double margin = 1;   ///< The registers that they are likely to take, over the fewest.
     double arithmetic = 0;
-    double hooks = 0;         ///< Instructions, those of Maps too.
+    double mapping = 0;       ///< The instructions of Maps.
     double loaded_words = 0;  ///< By Maps.
     int reduced_scalars = 0;  ///< The most that one of its reductions has for a term.
     bool tabulated = false;   ///< It multiplies by a sequence.
@@ -65,6 +68,8 @@ class StageCounts {
   std::vector<Work> stages_;
   std::array<std::vector<Stride>, 2> strides_;
   std::int64_t bypassed_values_ = 0;  ///< In a tile that is one wide.
+  int neighbours_ = 1;                ///< The values of the first lane digit that share work in the first Map,
+  double lone_cost_ = 0;              ///< and what a set of butterflies costs more where they do not.
 };
 
 /// Whether the model credits a pass for its prefetches. Among many resident blocks they help too little to choose a

@@ -30,8 +30,6 @@ struct Weights {
 
   // Instructions.
   double f64_operation = 1.09;
-  double f32_draw = 25;  ///< For a random field's mode, beyond its instructions.
-  double f64_draw = 310;
   double guarded = 0.24;     ///< More for an instruction that spare threads skip.
   double long_code = 15000;  ///< The length of a kernel at which the instruction cache's misses double its time.
   double issue = 0.99;
@@ -89,8 +87,6 @@ inline constexpr Weights pipeline_weights{.bandwidth = 1.07,
                                           .remote_byte = 0.0919,
                                           .remote_run = 0.482,
                                           .f64_operation = 0.97,
-                                          .f32_draw = 25,
-                                          .f64_draw = 310,
                                           .guarded = 0.173,
                                           .long_code = 5570,
                                           .issue = 0.551,

@@ -100,7 +100,8 @@ class Writer {
 
   int add(Term term) {
     const auto varies = [&](int operand) { return operand != none && !formula_.terms[operand].uniform; };
-    term.uniform = term.kind != Term::Kind::access && std::ranges::none_of(term.operands, varies);
+    term.uniform =
+        term.kind != Term::Kind::access && term.kind != Term::Kind::draw && std::ranges::none_of(term.operands, varies);
     return numbered(term, term_numbers_, formula_.terms);
   }
 
@@ -171,9 +172,30 @@ class Writer {
       const auto part = [&](int which) { return add({Term::Kind::scalar, true, 2 * node.integers[0] + which}); };
       return {{{part(0)}, {node.type.is_complex() ? part(1) : none}}};
     }
+    if (node.op == Op::draw) return draw(node, at);
     if (is_elementwise(node.op)) return elementwise(node, position);
     if (sources_.uniform[id]) return value(node.operands[0], 0);
     return is_reduction(node.op) ? short_reduction(node, at) : viewed(node, at);
+  }
+
+  Complex draw(const pipeline::Node& node, const Position& at) {
+    Term term{Term::Kind::draw, is_wide(node.type), node.integers[0]};
+    for (int k = 0; k < 3; ++k) term.operands[k] = integer(node.operands[k], at);
+    const int real = add(term);
+    return {{{real}, {node.type.is_complex() ? add({Term::Kind::imaginary, term.wide, 0, {real, none, none}}) : none}}};
+  }
+
+  /// One of a draw's indices.
+  int integer(Id id, Position at) {
+    const pipeline::Graph& graph = sources_.graph;
+    for (; !graph[id].operands.empty(); id = graph[id].operands[0]) {
+      if (is_view(graph[id].op) && !follow(formula_.variables, graph[id], graph[graph[id].operands[0]].shape, at))
+        return add({Term::Kind::literal, true});
+    }
+    if (graph[id].op == Op::constant || graph[id].op == Op::scalar) return term_of(definition(id, 0)[0], true);
+    if (graph[id].op == Op::input) at.array = sources_.stored[id];
+    at.bits = graph[id].op == Op::input && graph[id].type.scalar == kernels::Scalar::i64;
+    return access(at, true);
   }
 
   Complex elementwise(const pipeline::Node& node, int position) {
@@ -207,7 +229,8 @@ class Writer {
     for (Real& part : z) {
       if (inner.guards.size() == at.guards.size() || part.term == none) continue;
       const Term term = formula_.terms[part.term];
-      if (!part.negated && (term.kind == Term::Kind::access || term.kind == Term::Kind::imaginary)) continue;
+      const Term::Kind whole = term.kind == Term::Kind::imaginary ? formula_.terms[term.operands[0]].kind : term.kind;
+      if (!part.negated && whole == Term::Kind::access) continue;
       const int inside = access({none, {Affine{1}}, inner.guards}, term.wide);
       part = apply(Function::select, term.wide, {Real{inside}, part, Real{}});
     }

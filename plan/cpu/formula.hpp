@@ -43,6 +43,7 @@ struct Access {
   int array = none;
   std::vector<Affine> indices;
   std::vector<Guard> guards;
+  bool bits = false;  ///< Its 64-bit integers are moved as they are, for a draw.
   auto operator<=>(const Access&) const = default;
 };
 
@@ -51,9 +52,10 @@ struct Term {
     literal,     ///< The number whose bits are `code`.
     scalar,      ///< That part of the execution's scalars.
     access,      ///< That access, or its real part.
-    imaginary,   ///< The imaginary part of the access that is its operand.
+    imaginary,   ///< The imaginary part of the access or the draw that is its operand.
     arithmetic,  ///< That kernels::cpu::Arithmetic.
     function,    ///< That kernels::Function.
+    draw,        ///< That kernels::Routine, or its real part. The operands are its indices, in f64.
   };
 
   Kind kind = Kind::literal;
@@ -63,6 +65,9 @@ struct Term {
   bool uniform = false;                           ///< It is the same for every element.
   auto operator<=>(const Term&) const = default;
 };
+
+/// About the vector instructions that a draw is worth.
+constexpr double draw_operations = 64;
 
 /// For the elements of one region.
 struct Formula {

@@ -26,8 +26,9 @@ std::int64_t steps_on_one_side(std::int64_t x, std::int64_t slope, std::int64_t 
 /// One run. A strip is some rows along the `outer` axis, of some elements along the `inner` one.
 class Map::Walk {
  public:
-  Walk(const Map& map, std::byte* scratch, Prefetcher* prefetcher)
+  Walk(const Map& map, const Operands& operands, std::byte* scratch, Prefetcher* prefetcher)
       : map_(map),
+        operands_(operands),
         prefetcher_(prefetcher),
         memory_(scratch),
         strips_(reinterpret_cast<std::byte**>(scratch + map.code_.bytes)),
@@ -40,9 +41,9 @@ class Map::Walk {
            map.links_.size() * sizeof(Cursor);
   }
 
-  void run(const Interval* wanted, const Origins& origins, const double* scalars) {
+  void run(const Interval* wanted, const Origins& origins) {
     if (!arrange(wanted)) return;
-    map_.code_.begin(memory_, strips_, scalars);
+    map_.code_.begin(memory_, strips_, operands_.scalars);
     const Loop inner = loops_[0];
     const Loop outer = loops_[1];
     std::fill_n(slopes_, map_.variables_.count() + 1, 0);
@@ -124,8 +125,9 @@ class Map::Walk {
     const std::vector<StripCode::Call>& calls = map_.code_.calls;
     const bool writes_directly = calls.end()[-2].codelet != nullptr && points_into_array(calls.back(), rows, count);
     for (const StripCode::Call& call : std::span(calls).first(calls.size() - (writes_directly ? 1 : 0))) {
-      if (call.codelet != nullptr) {
-        call.codelet(strips_, call.operands, rows * count);
+      if (call.access == none) {
+        call.draw ? StripCode::draw(call, strips_, rows * count, *operands_.hooks)
+                  : call.codelet(strips_, call.operands, rows * count);
         continue;
       }
       if (&call != &calls.back() && points_into_array(call, rows, count)) continue;
@@ -233,6 +235,7 @@ class Map::Walk {
   }
 
   const Map& map_;
+  const Operands& operands_;
   Prefetcher* prefetcher_;
   std::byte* memory_;
   std::byte** strips_;
@@ -249,7 +252,9 @@ Map::Map(const kernels::cpu::VectorSet& set, const Formula& formula, const Step&
     : variables_(formula.variables),
       region_(variables_.region()),
       code_(set, formula),
-      cost_(2.0 * static_cast<double>(code_.calls.size()) /
+      cost_(2.0 *
+            (static_cast<double>(code_.calls.size()) +
+             draw_operations * static_cast<double>(std::ranges::count(formula.terms, Term::Kind::draw, &Term::kind))) /
             (is_wide(arrays[step.result].type) ? set.f64 : set.f32).lanes) {
   for (const Term& term : formula.terms) {
     if (term.kind == Term::Kind::access) add_link(formula.accesses[term.code], arrays, set.strips[term.wide]);
@@ -294,7 +299,7 @@ void Map::add_link(const Access& access, const std::vector<StoredArray>& arrays,
                      ? access.indices[0]
                      : address_of(access.indices, arrays[access.array].strides) * arrays[access.array].type.bytes();
   if (access.array != none) {
-    link.transfer = codelets.load[static_cast<int>(arrays[access.array].type.scalar)];
+    link.transfer = codelets.load[static_cast<int>(access.bits ? Scalar::f64 : arrays[access.array].type.scalar)];
     link.element_bytes = arrays[access.array].type.bytes();
   }
   std::vector<const Affine*> all{&link.address};
@@ -326,8 +331,8 @@ std::int64_t Map::scratch_bytes() const {
   return kernels::round_up(code_.bytes + static_cast<std::int64_t>(Walk::state_bytes(*this)), cache_line);
 }
 
-void Map::run(const Interval* wanted, const Origins& origins, const double* scalars, const Run& run) const {
-  Walk(*this, run.scratch, run.prefetcher).run(wanted, origins, scalars);
+void Map::run(const Interval* wanted, const Origins& origins, const Operands& operands, const Run& run) const {
+  Walk(*this, operands, run.scratch, run.prefetcher).run(wanted, origins);
 }
 
 void Map::look_ahead(const Interval* wanted, const Origins& origins, const std::function<bool(int array)>& distant,

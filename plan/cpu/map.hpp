@@ -7,6 +7,7 @@
 #include "plan/cpu/node.hpp"
 #include "plan/cpu/steps.hpp"
 #include "plan/cpu/strip_code.hpp"
+#include "plan/search/schedule.hpp"
 
 namespace whitecap::plan::cpu {
 
@@ -27,7 +28,7 @@ class Map {
   [[nodiscard]] double cost() const { return cost_; }
 
   /// For the elements that `wanted` has in common with the formula's region, on the calling thread.
-  void run(const Interval* wanted, const Origins& origins, const double* scalars, const Run& run) const;
+  void run(const Interval* wanted, const Origins& origins, const Operands& operands, const Run& run) const;
 
   /// Has the memory fetched that such a run would reach in the arrays that are `distant`.
   void look_ahead(const Interval* wanted, const Origins& origins, const std::function<bool(int array)>& distant,

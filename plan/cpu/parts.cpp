@@ -95,9 +95,9 @@ class MapPart final : public StepPart {
       for (std::size_t axis = 0; axis < step_.shape.size(); ++axis)
         sums[axis] = {sums[axis].begin / step_.together[axis],
                       kernels::ceil_quotient(sums[axis].end, step_.together[axis])};
-      clear_->run(sums.data(), origin_of, nullptr, run);
+      clear_->run(sums.data(), origin_of, *frame.operands, run);
     }
-    for (const Map& map : maps_) map.run(region.data(), origin_of, frame.operands->scalars, run);
+    for (const Map& map : maps_) map.run(region.data(), origin_of, *frame.operands, run);
   }
 
   void look_ahead(const Frame& frame, Prefetcher& prefetcher) const override {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "kernels/support/numbers.hpp"
 #include "plan/cpu/surroundings.hpp"
@@ -35,8 +36,10 @@ Type working_type(Type type) {
           is_wide(type) ? kernels::Scalar::f64 : kernels::Scalar::f32};
 }
 
-std::int64_t operations_of(kernels::Function function) {
-  return static_cast<std::int64_t>(1 + cost_of(function, kernels::Scalar::f32) / 4);
+double operations_of(const Term& term) {
+  if (term.kind == Term::Kind::draw) return draw_operations;
+  if (term.kind != Term::Kind::function) return 1;
+  return std::floor(1 + cost_of(static_cast<kernels::Function>(term.code), kernels::Scalar::f32) / 4);
 }
 
 /// For each element, on average.
@@ -45,9 +48,7 @@ double operations_of(const Step& step) {
   for (const Formula& formula : step.formulas) {
     const double count = elements_in(formula.variables.region());
     for (const Term& term : formula.terms) {
-      const bool is_function = term.kind == Term::Kind::function;
-      if (!term.uniform)
-        all += count * static_cast<double>(is_function ? operations_of(static_cast<kernels::Function>(term.code)) : 1);
+      if (!term.uniform) all += count * operations_of(term);
     }
   }
   return all / static_cast<double>(elements(step.shape));
@@ -151,7 +152,8 @@ class Chooser {
     if (is_reduction(node.op) && elements(graph_[node.operands[0]].shape) > most_inline_terms * elements(node.shape))
       return add_long_reduction(id);
 
-    bool uniform = node.op != Op::arange && node.op != Op::shift && node.op != Op::shear && !is_reduction(node.op);
+    bool uniform = node.op != Op::arange && node.op != Op::draw && node.op != Op::shift && node.op != Op::shear &&
+                   !is_reduction(node.op);
     for (const Id operand : node.operands) {
       uniform = uniform && sources_.uniform[operand];
       facts.size += facts_[operand].size;

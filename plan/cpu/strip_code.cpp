@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
+#include "kernels/ir/routines.hpp"
 #include "plan/cpu/machine.hpp"
 
 namespace whitecap::plan::cpu {
@@ -120,16 +122,54 @@ StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula)
       calls.push_back({nullptr, {t, {t + 1}}, static_cast<int>(term.code), is_complex[t]});
     } else {
       const kernels::cpu::StripCodelets& codelets = set.strips[term.wide];
-      Call call{term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code], {t}};
+      Call call{.operands = {t}, .complex = is_complex[t]};
+      if (term.kind == Kind::draw) {
+        call.draw = {static_cast<kernels::Routine>(term.code), term.wide};
+      } else {
+        call.codelet = term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code];
+      }
       for (int k = 0; k < 3 && term.operands[k] != none; ++k) {
+        const Term& operand = terms.all[term.operands[k]];
+        if (call.draw) call.draw->bits[k] = operand.kind == Kind::access && formula.accesses[operand.code].bits;
         call.operands.from[k] = term.operands[k];
-        call.operands.moves[k] = terms.all[term.operands[k]].uniform ? 0 : 1;
+        call.operands.moves[k] = operand.uniform ? 0 : 1;
       }
       (terms.all[t].uniform ? once : calls).push_back(call);
     }
   }
   const auto [real, imaginary] = terms.result;
   calls.push_back({nullptr, {real, {imaginary}}, static_cast<int>(formula.accesses.size()), imaginary != none});
+}
+
+// A result may take the strip of an index, so each run's indices are read before it is written.
+void StripCode::draw(const Call& call, std::byte* const* strips, std::int64_t count,
+                     const kernels::HookArguments& hooks) {
+  const auto [routine, wide, bits] = *call.draw;
+  const auto number = [&](int k, std::int64_t i) {
+    return reinterpret_cast<const double*>(strips[call.operands.from[k]])[i * call.operands.moves[k]];
+  };
+  const auto same = [](double a, double b) { return std::bit_cast<std::int64_t>(a) == std::bit_cast<std::int64_t>(b); };
+  const double step = wide && !call.complex ? 2 : 1;
+  std::array<double, std::size_t{2} * kernels::most_native_elements> elements;
+  for (std::int64_t first = 0, end = 0; first < count; first = end) {
+    const std::int64_t last = std::min(count, first + kernels::most_native_elements);
+    for (end = first + 1; end < last && number(2, end) == number(2, end - 1) + step &&
+                          same(number(0, end), number(0, first)) && same(number(1, end), number(1, first));)
+      ++end;
+    std::array<std::int64_t, 4> index{};
+    for (int k = 0; k < 3; ++k)
+      index[k] = bits[k] ? std::bit_cast<std::int64_t>(number(k, first)) : std::llround(number(k, first));
+    index[3] = index[2] % facts_of(routine).group;
+    index[2] /= facts_of(routine).group;
+    hooks.call(routine, elements.data(), index.data(), end - first);
+    for (int part = 0; part < (call.complex ? 2 : 1); ++part) {
+      const auto copy_to = [&]<class Real>(Real* strip) {
+        for (std::int64_t i = first; i < end; ++i) strip[i] = static_cast<Real>(elements[2 * (i - first) + part]);
+      };
+      std::byte* const strip = strips[call.operands.to + part];
+      wide ? copy_to(reinterpret_cast<double*>(strip)) : copy_to(reinterpret_cast<float*>(strip));
+    }
+  }
 }
 
 void StripCode::begin(std::byte* memory, std::byte** strips, const double* scalars) const {

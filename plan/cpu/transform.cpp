@@ -87,7 +87,7 @@ NodePointer through_a_copy(Machine& machine, Task task) {
 
 }  // namespace
 
-bool takes(const Problem& problem) { return !problem.load_hook && !problem.store_hook && !problem.no_input; }
+bool takes(const Problem& problem) { return !problem.load_hook && !problem.store_hook; }
 
 Transform::Transform(const Problem& problem, const Request& request)
     : Transform(problem, request, kernels::cpu::chosen_vector_set()) {

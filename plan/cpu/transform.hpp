@@ -17,7 +17,7 @@ namespace whitecap::plan::cpu {
 struct Machine;
 class Node;
 
-/// Whether a Transform can do the problem: any but those with hooks, with a filter or with no input.
+/// Whether a Transform can do the problem: any but those with hooks.
 bool takes(const Problem& problem);
 
 /// Any number of threads may run one at once. Its results do not depend on the number of threads.

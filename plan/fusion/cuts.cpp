@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "kernels/ir/routines.hpp"
 #include "plan/fusion/known.hpp"
 #include "plan/fusion/unit_axes.hpp"
 #include "plan/fusion/unstack.hpp"
@@ -30,6 +31,11 @@ constexpr std::int64_t most_terms = 32;
 std::int64_t terms_in(const Graph& graph, const Node& node) {
   const bool reduces = is_reduction(node.op) && elements(node.shape) > 0;
   return reduces ? elements(graph[node.operands[0]].shape) / elements(node.shape) : 1;
+}
+
+double instructions_in(const Node& node) {
+  if (node.op == Op::draw) return facts_of(node.routine()).cost + facts_of(node.routine()).shared_cost;
+  return node.op == Op::function ? cost_of(node.function(), kernels::Scalar::f32) : 2;
 }
 
 /// Copies a graph's live nodes, and follows the order of the axes in memory.
@@ -167,8 +173,8 @@ class Cutter {
     if (known_.suits_f32(id)) return false;
     if (node.op == Op::function && node.type.category == pipeline::Category::boolean)
       return std::ranges::any_of(node.operands, counts);
-    return counts(id) &&
-           (node.op == Op::add || node.op == Op::multiply || node.op == Op::function || is_reduction(node.op));
+    return counts(id) && (node.op == Op::add || node.op == Op::multiply || node.op == Op::function ||
+                          node.op == Op::draw || is_reduction(node.op));
   }
 
   /// The nodes that are used only as parts of complex values.
@@ -247,8 +253,7 @@ class Cutter {
     while (!leaves_[x] && is_view(graph_[x].op)) x = graph_[x].operands[0];
     if (leaves_[x]) return;
     double cost = 0;
-    for (const auto& [part, hash] : expressions_[x])
-      cost += graph_[part].op == Op::function ? cost_of(graph_[part].function(), kernels::Scalar::f32) : 2;
+    for (const auto& [part, hash] : expressions_[x]) cost += instructions_in(graph_[part]);
     const auto repeats = static_cast<double>(elements(node.shape) - 2 * elements(graph_[x].shape));
     const bool wasteful = cost > costly && cost * repeats > instructions_worth_a_launch && !graph_[x].shape.empty();
     if (follows_transform_[x] || wasteful) cut_below_views(node.operands[0]);

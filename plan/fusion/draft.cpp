@@ -80,9 +80,17 @@ void Drafter::add(std::shared_ptr<PlacedFormula> formula, int channels, bool rea
   mapped.step = {.formula = formula,
                  .channels = channels,
                  .real = real,
-                 .cost = found.instructions,
+                 .cost = found.instructions + found.shared_instructions,
                  .loaded_words = words,
                  .through = std::move(through)};
+  // Only a pass's first stage can give neighbours to one thread.
+  if (maps_.empty() && found.group > 1) {
+    std::int64_t step = found.group;
+    for (const auto& [digit, stride] : found.group_strides) step = stride > 0 ? std::min(step, stride) : step;
+    mapped.step.sharing = {found.group, {}, found.shared_instructions * (1 - static_cast<double>(step) / found.group)};
+    mapped.step.cost -= mapped.step.sharing.lone_cost;
+    mapped.shared.strides = found.group_strides;
+  }
   mapped.formula = std::move(formula);
   maps_.push_back(std::move(mapped));
 }
@@ -104,8 +112,8 @@ const Drafter::Traffic& Drafter::largest(const Mapped& mapped, std::optional<boo
 bool Drafter::chains(Digit finer, Digit coarser) const {
   const auto in = [&](const Traffic& t) { return t.strides.at(coarser) == t.strides.at(finer) * sizes_[finer]; };
   const auto small = [](const Traffic& t) { return t.share < large_share; };
-  return in(largest(maps_.front(), false)) && in(largest(maps_.back(), true)) &&
-         std::ranges::all_of(maps_, [&](const Mapped& m) {
+  return (maps_[0].step.sharing.width == 1 || in(maps_[0].shared)) && in(largest(maps_.front(), false)) &&
+         in(largest(maps_.back(), true)) && std::ranges::all_of(maps_, [&](const Mapped& m) {
            return std::ranges::all_of(m.traffic, [&](const Traffic& t) { return small(t) || in(t); });
          });
 }
@@ -182,6 +190,7 @@ PassDraft Drafter::finish(PassWork work, bool merge_all) {
     if (const Traffic& main = largest(mapped, std::nullopt); &main != &mapped.dense)
       mapped.step.strides = address_of(main);
     if (&mapped == &maps_.front()) {
+      mapped.step.sharing.places = address_of(mapped.shared);
       prepend(untiled.outer[0], {mapped.step});
     } else if (&mapped == &maps_.back()) {
       untiled.outer[1].emplace_back(mapped.step);

@@ -57,7 +57,8 @@ class Drafter {
     std::shared_ptr<PlacedFormula> formula;
     kernels::Map step;
     std::vector<Traffic> traffic;
-    Traffic dense;  ///< What stands in for the largest array, if all are small.
+    Traffic shared;  ///< The places of elements that share work, as if they were an array's.
+    Traffic dense;   ///< What stands in for the largest array, if all are small.
   };
 
   [[nodiscard]] static const Traffic& largest(const Mapped& mapped, std::optional<bool> stores);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/ir/routines.hpp"
 #include "plan/pipeline/operations.hpp"
 
 namespace whitecap::plan::fusion {
@@ -39,8 +40,13 @@ Indices reshaped(const Shape& shape, const Shape& source, const Indices& indices
 
 bool equal(const Indices& a, const Indices& b) { return std::ranges::equal(a, b, same); }
 
-Evaluator::Evaluator(const Graph& graph, const std::vector<bool>& leaves, kernels::Builder& builder, Leaf leaf)
-    : graph_(graph), leaves_(leaves), builder_(builder), leaf_(std::move(leaf)) {}
+Evaluator::Evaluator(const Graph& graph, const std::vector<bool>& leaves, kernels::Builder& builder, Leaf leaf,
+                     IntegerLeaf integer_leaf)
+    : graph_(graph),
+      leaves_(leaves),
+      builder_(builder),
+      leaf_(std::move(leaf)),
+      integer_leaf_(std::move(integer_leaf)) {}
 
 Complex Evaluator::value(Id id, const Indices& indices, const Flag& guard) {
   if (guard.never()) return {};
@@ -57,6 +63,7 @@ Complex Evaluator::definition(Id id, const Indices& indices, const Flag& guard) 
   const Node& node = graph_[id];
   if (node.op == Op::constant) return {kernels::literal(builder_, node.number())};
   if (node.op == Op::arange) return {kernels::to_real(builder_, indices[0])};
+  if (node.op == Op::draw) return draw(node, indices, guard);
   Indices reflected = node.op == Op::add ? indices : Indices();
   const std::optional<Id> mirrored = node.op == Op::add ? follow_reflection(id, reflected) : std::nullopt;
   if (is_elementwise(node.op) && !mirrored) return elementwise(node, indices, guard);
@@ -100,6 +107,32 @@ Complex Evaluator::elementwise(const Node& node, const Indices& indices, const F
     default:
       return x[0];
   }
+}
+
+// These routines are safe at any indices. With no guard, a compiler can share their work between neighbours.
+Complex Evaluator::draw(const Node& node, const Indices& indices, const Flag& guard) {
+  const auto operand = [&](int k) { return integer(node.operands[k], indices, guard); };
+  const Index place = operand(2);
+  const int group = facts_of(node.routine()).group;
+  const std::array values{operand(0).value(builder_), operand(1).value(builder_), (place / group).value(builder_),
+                          (place % group).value(builder_)};
+  const Complex z = call(builder_, node.routine(), {}, values, true);
+  return {z.re, node.type.is_complex() ? z.im : kernels::Real()};
+}
+
+Index Evaluator::integer(Id id, const Indices& indices, const Flag& guard) {
+  const Node& node = graph_[id];
+  if (guard.never()) return 0;
+  if (node.op == Op::constant) return static_cast<std::int64_t>(node.number());
+  if (node.op == Op::arange) return indices[0];
+  if (node.operands.empty()) return {builder_, integer_leaf_(id, indices, guard)};
+  if (node.op == Op::retype) return integer(node.operands[0], indices, guard);
+  path_.push_back(id);
+  Flag inside = true;
+  const Indices source = follow(node, graph_[node.operands[0]].shape, indices, guard, inside);
+  const Index result = integer(node.operands[0], source, guard & inside);
+  path_.pop_back();
+  return result;
 }
 
 // Padding by reflection is a sum of three views, each with a guard. Reflecting the index takes one load and none.

@@ -29,8 +29,12 @@ class Evaluator {
   /// Gives an element of a node that is not worked out here. It must be safe where the guard is false.
   using Leaf = std::function<Complex(Id, const Indices&, const Flag& guard)>;
 
+  /// The same for an input or a scalar whose integers a draw takes exactly.
+  using IntegerLeaf = std::function<kernels::Value(Id, const Indices&, const Flag& guard)>;
+
   /// `leaves` has a flag for each node.
-  Evaluator(const Graph& graph, const std::vector<bool>& leaves, kernels::Builder& builder, Leaf leaf);
+  Evaluator(const Graph& graph, const std::vector<bool>& leaves, kernels::Builder& builder, Leaf leaf,
+            IntegerLeaf integer_leaf);
 
   /// Where the guard is false, the indices may be anything, and so may the result.
   Complex value(Id id, const Indices& indices, const Flag& guard);
@@ -60,6 +64,8 @@ class Evaluator {
   };
 
   Complex elementwise(const Node& node, const Indices& indices, const Flag& guard);
+  Complex draw(const Node& node, const Indices& indices, const Flag& guard);
+  Index integer(Id id, const Indices& indices, const Flag& guard);
   Complex reduction(const Node& node, Indices indices, const Flag& guard);
   std::optional<Id> follow_reflection(Id id, Indices& indices) const;
   Index rolled(Index index, std::int64_t shift, std::int64_t length, const Flag& guard);
@@ -68,6 +74,7 @@ class Evaluator {
   const std::vector<bool>& leaves_;
   kernels::Builder& builder_;
   Leaf leaf_;
+  IntegerLeaf integer_leaf_;
   std::multimap<Id, Known> known_;
   std::vector<Roll> rolls_;
   std::vector<Id> path_;

@@ -39,6 +39,19 @@ void store(const Element& element, const Stored& stored, const Indices& indices,
                 guard & holds(stored.box, indices));
 }
 
+kernels::Value exact_argument(kernels::Builder& builder, int number) {
+  return builder.emit({.op = kernels::Op::real_argument,
+                       .type = kernels::Type::integer,
+                       .immediate = number,
+                       .low = INT64_MIN,
+                       .high = INT64_MAX});
+}
+
+kernels::Value exact_load(kernels::Builder& builder, Stored array, const Indices& indices, const Flag& guard) {
+  array.type.scalar = array.type.scalar == kernels::Scalar::i64 ? kernels::Scalar::wide_index : kernels::Scalar::index;
+  return array_of(builder, array).load_index(address_of(array, indices), INT64_MIN, INT64_MAX, guard).value(builder);
+}
+
 /// A complex transform that runs its family's packing in the other direction does so between two conjugations.
 Complex directed(const Node& transform, End start, const Complex& z) {
   if (transform.op != Op::transform) return z;
@@ -105,24 +118,25 @@ Signal JunctionFormula::emit(const Element& element) const {
   kernels::Builder& builder = element.builder;
   const Graph& graph = tasks->graph;
   std::map<Id, Complex> in_hand;
-  Evaluator evaluator(graph, tasks->leaves, builder,
-                      [&](Id leaf, const Indices& indices, const Flag& guard) -> Complex {
-                        if (const auto found = in_hand.find(leaf); found != in_hand.end()) return found->second;
-                        if (const auto found = scalars.find(leaf); found != scalars.end()) {
-                          const auto part = [&](int k) {
-                            return kernels::Real(builder, builder.emit({.op = kernels::Op::real_argument,
-                                                                        .type = kernels::Type::real,
-                                                                        .immediate = found->second + k}));
-                          };
-                          return {part(0), graph[leaf].type.is_complex() ? part(1) : kernels::Real()};
-                        }
-                        // One that the task was seen not to use can only be met in padding.
-                        const auto found = arrays.find(leaf);
-                        if (found == arrays.end()) return {};
-                        const auto need = tasks->needs.find(leaf);
-                        const Flag wanted = need == tasks->needs.end() ? guard : guard & holds(need->second, indices);
-                        return array_of(builder, found->second).load(address_of(found->second, indices), wanted);
-                      });
+  const auto leaf_value = [&](Id leaf, const Indices& indices, const Flag& guard) -> Complex {
+    if (const auto found = in_hand.find(leaf); found != in_hand.end()) return found->second;
+    if (const auto found = scalars.find(leaf); found != scalars.end()) {
+      return {real_argument(builder, found->second),
+              graph[leaf].type.is_complex() ? real_argument(builder, found->second + 1) : kernels::Real()};
+    }
+    // One that the task was seen not to use can only be met in padding.
+    const auto found = arrays.find(leaf);
+    if (found == arrays.end()) return {};
+    const auto need = tasks->needs.find(leaf);
+    const Flag wanted = need == tasks->needs.end() ? guard : guard & holds(need->second, indices);
+    return array_of(builder, found->second).load(address_of(found->second, indices), wanted);
+  };
+  const auto leaf_integer = [&](Id leaf, const Indices& indices, const Flag& guard) {
+    if (const auto found = scalars.find(leaf); found != scalars.end()) return exact_argument(builder, found->second);
+    const auto found = arrays.find(leaf);
+    return found == arrays.end() ? builder.integer(0) : exact_load(builder, found->second, indices, guard);
+  };
+  Evaluator evaluator(graph, tasks->leaves, builder, leaf_value, leaf_integer);
 
   const Indices here = coordinates.of(element);
   Signal started;

@@ -41,6 +41,8 @@ std::vector<double> signature(const PassDraft& draft) {
     add(map->channels, map->real, map->cost, map->loaded_words, map->reductions.size());
     for (const kernels::Reduction& reduction : map->reductions) add(reduction.real);
     add_sum(map->strides);
+    add(map->sharing.width, map->sharing.lone_cost);
+    add_sum(map->sharing.places);
   }
   return key;
 }

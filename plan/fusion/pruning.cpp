@@ -60,7 +60,8 @@ class Pruner {
 
   Box support_of(Id id) {
     const Node& node = graph_[id];
-    if (elements(node.shape) == 0 || node.operands.empty() || node.op >= Op::sum) return whole(node.shape);
+    if (elements(node.shape) == 0 || node.operands.empty() || node.op == Op::draw || node.op >= Op::sum)
+      return whole(node.shape);
     if (const std::optional<Box> box = known_.where_true(id)) return *box;
     const auto of = [&](std::size_t k) -> const Box& { return result_.supports[node.operands[k]]; };
     if (is_view(node.op)) return through(node, graph_[node.operands[0]].shape, of(0));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/ir/routines.hpp"
+
 namespace whitecap::plan::fusion {
 namespace {
 
@@ -10,9 +12,7 @@ using namespace kernels;
 /// Each digit is an integer argument, and the results go to shared memory.
 Program program_of(const Formula& formula, const Sizes& sizes, int channels) {
   Builder builder;
-  auto unknown = [&, count = 0]() mutable {
-    return Real(builder, builder.emit({.op = Op::real_argument, .type = Type::real, .immediate = --count}));
-  };
+  auto unknown = [&, count = 0]() mutable { return real_argument(builder, --count); };
   Signal values;
   for (int c = 0; c < channels; ++c) values.push_back({unknown(), unknown()});
   const auto at = [&](Digit digit) { return Index::given(builder, Op::integer_argument, sizes[digit] - 1, digit); };
@@ -23,7 +23,8 @@ Program program_of(const Formula& formula, const Sizes& sizes, int channels) {
   const auto reduce = [&](std::size_t /*number*/, const Complex& term, const Flag& guard) {
     results.store(0, term, guard);
   };
-  for (const Complex& result : formula.emit({builder, at, values, true, store, reduce})) results.store(0, result, true);
+  for (const Complex& result : formula.emit({builder, at, values, true, true, store, reduce}))
+    results.store(0, result, true);
   Program program;
   builder.finish(program);
   return program;
@@ -53,8 +54,16 @@ Survey survey(const Formula& formula, const Sizes& sizes, const std::vector<Digi
   const Program program = program_of(formula, sizes, channels);
   Survey result;
   std::vector<const Instruction*> accesses;
+  const Instruction* call = nullptr;
   for (const Instruction& instruction : program.code) {
     const Op op = instruction.op;
+    if (op == Op::call) {
+      const RoutineFacts& facts = facts_of(static_cast<Routine>(instruction.immediate));
+      result.instructions += facts.cost;
+      result.shared_instructions += facts.shared_cost;
+      call = &instruction;
+      result.group = facts.group;
+    }
     if (op == Op::function) result.instructions += cost_of(static_cast<Function>(instruction.immediate), precision);
     if (op >= Op::sum && op <= Op::fma) ++result.instructions;
     if ((op != Op::load && op != Op::store) || program.buffers[instruction.buffer].space == Space::shared) continue;
@@ -72,6 +81,8 @@ Survey survey(const Formula& formula, const Sizes& sizes, const std::vector<Digi
     std::vector<std::int64_t> before = start;
     for (moved[digit] = 1; moved[digit] <= 2; ++moved[digit]) {
       const std::vector<std::int64_t> after = integers_at(program, moved);
+      const auto moved_by = [&](int k) { return after[call->operands[k]] - before[call->operands[k]]; };
+      if (call != nullptr) result.group_strides.emplace(digit, moved_by(4) * result.group + moved_by(5));
       for (std::size_t a = 0; a < accesses.size(); ++a) {
         const std::int64_t step = (after[accesses[a]->address] - before[accesses[a]->address]) / accesses[a]->width;
         const auto [stride, first] = result.accesses[a].strides.emplace(digit, step);

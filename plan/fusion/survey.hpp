@@ -18,6 +18,10 @@ struct Survey {
 
   double instructions = 0;
   std::vector<Access> accesses;
+  /// Of the routines that it calls: the last one's group, the strides of its third index, and the work that all share.
+  int group = 1;
+  std::map<Digit, std::int64_t> group_strides;
+  double shared_instructions = 0;
 };
 
 /// `digits` are those that the formula reads, and `channels` the values that it is given.

@@ -70,10 +70,11 @@ class Lister {
       own.push_back(Index::given(builder, kernels::Op::integer_argument, length - 1, std::ssize(own)));
 
     std::vector<Indices> first_indices;
-    Evaluator evaluator(graph_, all_.leaves, builder, [&](Id leaf, const Indices& indices, const Flag& guard) {
+    std::optional<Evaluator> evaluator;
+    const auto use_leaf = [&](Id leaf, const Indices& indices, const Flag& guard) {
       const auto place = std::ranges::find(task.uses, leaf, &Use::leaf) - task.uses.begin();
       const bool in_place = graph_[leaf].shape == shape && equal(indices, own);
-      const std::vector<Id>& path = evaluator.path();
+      const std::vector<Id>& path = evaluator->path();
       const auto mixes = [&](Id id) { return graph_[id].op == Op::broadcast || !is_view(graph_[id].op); };
       const bool local = in_place || (guard.always() && std::ranges::none_of(path, mixes));
       if (place == std::ssize(task.uses)) {
@@ -85,11 +86,14 @@ class Lister {
       use.local = use.local && local && equal(indices, first_indices[place]);
       use.partial = use.partial || !guard.always();
       note_reading(leaf, indices);
-      const kernels::Real unknown(
-          builder, builder.emit({.op = kernels::Op::real_argument, .type = kernels::Type::real, .immediate = leaf}));
+      const kernels::Real unknown = real_argument(builder, leaf);
       return Complex{unknown, graph_[leaf].type.is_complex() ? unknown : kernels::Real()};
+    };
+    evaluator.emplace(graph_, all_.leaves, builder, use_leaf, [&](Id leaf, const Indices& indices, const Flag& guard) {
+      use_leaf(leaf, indices, guard);
+      return builder.integer(0);
     });
-    task.job == Job::keep ? evaluator.definition(root, own, true) : evaluator.value(root, own, true);
+    task.job == Job::keep ? evaluator->definition(root, own, true) : evaluator->value(root, own, true);
     std::ranges::stable_sort(task.uses, std::greater{}, [&](const Use& use) { return depths_[use.leaf]; });
   }
 

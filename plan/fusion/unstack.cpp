@@ -88,6 +88,7 @@ class Unstacker {
     const auto mark = [&](Id id, int axis) {
       const Node& node = graph_[id];
       if (axis == no_axis || axes_[id] != no_axis || !is_short(node.shape[axis]) || node.operands.empty()) return;
+      if (source_of_integer(graph_, id)) return;  // A draw could not read it once its parts were joined again.
       if (axis_in_operand(node, graph_[node.operands[0]].shape, axis) == no_axis) return;
       axes_[id] = axis;
       marked.push_back(id);

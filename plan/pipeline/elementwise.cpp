@@ -37,12 +37,6 @@ Type common_type(std::span<const Value> operands) {
   return type;
 }
 
-Value primitive(Op op, Type type, const Values& operands, std::vector<std::int64_t> integers = {}) {
-  Node node{op, type, common_shape(operands), {}, std::move(integers)};
-  for (const Value x : operands) node.operands.push_back(broadcast(x, node.shape).id);
-  return make(*operands[0].graph, node);
-}
-
 Value number(Value beside, double value) { return constant(*beside.graph, value); }
 Value zero(Value beside) { return constant(*beside.graph, 0, Category::boolean); }
 Value one(Value beside) { return constant(*beside.graph, 1, Category::boolean); }
@@ -298,6 +292,12 @@ Value apply(Function function, const Values& operands) {
   if (function >= Function::less && function <= Function::equal) type = boolean_type(type.weak);
   type.weak = type.weak && operands[0]->type.weak;
   return primitive(Op::function, type, operands, {static_cast<int>(function)});
+}
+
+Value primitive(Op op, Type type, const Values& operands, std::vector<std::int64_t> integers) {
+  Node node{op, type, common_shape(operands), {}, std::move(integers)};
+  for (const Value x : operands) node.operands.push_back(broadcast(x, node.shape).id);
+  return make(*operands[0].graph, node);
 }
 
 Value cast(Value x, Type type) {

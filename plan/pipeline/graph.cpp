@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <stdexcept>
 #include <utility>
@@ -45,6 +46,13 @@ bool is_valid_elementwise(const Graph& graph, const Node& node) {
   if (function || node.op == Op::join) return !complex && node.type.is_complex() != function;
   if (node.op == Op::real || node.op == Op::imaginary) return !node.type.is_complex();
   return !complex || node.type.is_complex();
+}
+
+bool is_valid_draw(const Graph& graph, const Node& node) {
+  const auto is_index = [&](Id x) { return graph[x].shape == node.shape && source_of_integer(graph, x); };
+  return node.integers.size() == 1 && in_range(node.integers[0], kernels::field_mode, kernels::routine_count) &&
+         node.operands.size() == 3 && std::ranges::all_of(node.operands, is_index) && node.type.is_floating() &&
+         node.type.is_complex() == (node.routine() == kernels::field_mode);
 }
 
 bool is_valid_view(const Node& node, const Node& x) {
@@ -96,6 +104,7 @@ bool is_valid_transform(const Node& node, const Node& x) {
 bool is_valid(const Graph& graph, const Node& node) {
   if (!std::ranges::all_of(node.operands, [&](Id id) { return in_range(id, 0, graph.size()); })) return false;
   if (node.op <= Op::arange) return node.operands.empty() && is_valid_source(graph, node);
+  if (node.op == Op::draw) return is_valid_draw(graph, node);
   if (is_elementwise(node.op)) return is_valid_elementwise(graph, node);
   if (node.operands.size() != 1) return false;
   const Node& x = graph[node.operands[0]];
@@ -167,6 +176,14 @@ std::vector<bool> Graph::live() const {
     for (const Id operand : nodes_[id]->operands) live[operand] = live[operand] || live[id];
   }
   return live;
+}
+
+std::optional<Id> source_of_integer(const Graph& graph, Id id) {
+  while (graph[id].op == Op::retype || is_view(graph[id].op)) id = graph[id].operands[0];
+  const Node& node = graph[id];
+  if (node.op == Op::constant) return std::abs(node.number()) <= 0x1p53 ? std::optional(id) : std::nullopt;
+  return node.op <= Op::arange && node.type.category == Category::integer && is_wide(node.type) ? std::optional(id)
+                                                                                                : std::nullopt;
 }
 
 std::int64_t elements(const Shape& shape) {

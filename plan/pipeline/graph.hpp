@@ -7,6 +7,7 @@
 #include <compare>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,6 +40,7 @@ enum class Op : std::uint8_t {
   imaginary,
   join,      ///< x + iy
   function,  ///< kernels::Function a, of real operands.
+  draw,      ///< kernels::Routine a, at three indices. Each is a view of a source of integers, which it takes exactly.
 
   // Views: each element is an element of x, or 0 where that lies outside x.
   shift,      ///< Along axis a, element b + c·i, where c is 1 or −1. It crops, pads and reverses.
@@ -53,7 +55,7 @@ enum class Op : std::uint8_t {
   transform,  ///< Unscaled; see `Transform`.
 };
 
-constexpr bool is_elementwise(Op op) { return op >= Op::retype && op <= Op::function; }
+constexpr bool is_elementwise(Op op) { return op >= Op::retype && op <= Op::draw; }
 constexpr bool is_view(Op op) { return op >= Op::shift && op <= Op::broadcast; }
 constexpr bool is_reduction(Op op) { return op == Op::sum || op == Op::maximum; }
 
@@ -65,6 +67,7 @@ struct Node {
   std::vector<std::int64_t> integers;
 
   [[nodiscard]] kernels::Function function() const { return static_cast<kernels::Function>(integers[0]); }
+  [[nodiscard]] kernels::Routine routine() const { return static_cast<kernels::Routine>(integers[0]); }
   [[nodiscard]] double number() const;
   auto operator<=>(const Node&) const = default;
 };
@@ -107,6 +110,9 @@ class Graph {
   std::map<Node, Id> ids_;
   std::vector<const Node*> nodes_;  ///< Into `ids_`, so a reference to a node outlasts further additions.
 };
+
+/// The source whose integers a node only shows, if a draw can read them.
+std::optional<Id> source_of_integer(const Graph& graph, Id id);
 
 /// The product of the lengths.
 std::int64_t elements(const Shape& shape);

@@ -37,6 +37,8 @@ inline std::optional<double> constant_in(Value x) { return constant_in(*x.graph,
 
 // On each element, with broadcasting and promotion (elementwise.cpp).
 
+/// A primitive of operands that are broadcast to one shape.
+Value primitive(Op op, Type type, const Values& operands, std::vector<std::int64_t> integers = {});
 Value apply(std::string_view operation, const Values& operands);
 Value apply(kernels::Function function, const Values& operands);
 Value cast(Value x, Type type);
@@ -112,6 +114,15 @@ std::optional<Transform> plain_transform(const TransformOptions& options);
 
 /// The adjoint of the transform node y, applied to a value of y's shape.
 Value adjoint_transform(Value y, Value gradient);
+
+// Random sources (random.cpp).
+
+/// Philox's standard normal values, or those uniform in [0, 1), as a fill of that shape from that offset gives them.
+/// The seed and the stream broadcast against the shape.
+Value random(bool normal, Type type, const Shape& shape, Value seed, Value stream, std::int64_t offset);
+
+/// A block of the modes of the field that the plan is given, from index `first` on.
+Value field_modes(Graph& graph, Type type, const Shape& first, const Shape& shape);
 
 // Graphs from graphs (calls.cpp, derivatives.cpp). A mask has a flag for each input, or each output.
 

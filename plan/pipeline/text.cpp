@@ -12,10 +12,10 @@ namespace {
 
 constexpr std::string_view heading = "whitecap pipeline 1";
 
-constexpr std::array op_names{"input",     "scalar", "constant",  "arange",   "retype",    "add",
-                              "multiply",  "negate", "conjugate", "real",     "imaginary", "join",
-                              "function",  "shift",  "roll",      "shear",    "transpose", "reshape",
-                              "broadcast", "sum",    "maximum",   "transform"};
+constexpr std::array op_names{"input",    "scalar",    "constant",  "arange",  "retype",    "add",
+                              "multiply", "negate",    "conjugate", "real",    "imaginary", "join",
+                              "function", "draw",      "shift",     "roll",    "shear",     "transpose",
+                              "reshape",  "broadcast", "sum",       "maximum", "transform"};
 static_assert(op_names.size() == static_cast<std::size_t>(Op::transform) + 1);
 
 template <class Integer>
@@ -61,6 +61,8 @@ Node read_node(const std::string& op, std::istream& words) {
   node.shape = read_list<std::int64_t>(words);
   node.operands = read_list<Id>(words);
   node.integers = read_list<std::int64_t>(words);
+  if (node.op == Op::draw && !node.integers.empty() && node.integers[0] < kernels::own_routines)
+    throw std::invalid_argument("it draws from no known distribution");
   if (node.op == Op::function) {
     node.integers = {number_named(function, kernels::function_count,
                                   [](int n) { return name_of(static_cast<kernels::Function>(n)); })};

@@ -19,15 +19,8 @@ bool chains(const Axis& finer, const Axis& axis) {
          finer.length * finer.output_stride == axis.output_stride;
 }
 
-/// Gives an input that is not in memory the order of the output, from which the planner takes its bearings.
-void follow_output(Problem& problem) {
-  for (std::vector<Axis>* list : {&problem.axes, &problem.batch}) {
-    for (Axis& axis : *list) axis.input_stride = axis.output_stride;
-  }
-}
-
 Span span(const Problem& problem, Side side) {
-  if (is_empty(problem) || (side == Side::input && problem.no_input)) return {};
+  if (is_empty(problem)) return {};
   return span_of(extents(problem, side), format(problem, side).element_bytes());
 }
 
@@ -96,7 +89,6 @@ Problem normalised(Problem problem) {
       if (is_trivial(axis)) axis.input_stride = axis.output_stride = 0;
     }
   }
-  if (problem.no_input) follow_output(problem);
   const auto finer = [&](const Axis& a, const Axis& b) {
     const Side side = problem.kind == Kind::c2r ? Side::input : Side::output;
     return std::abs(a.stride(side)) < std::abs(b.stride(side));

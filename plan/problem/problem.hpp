@@ -63,9 +63,8 @@ struct Problem {
   bool planar_output = false;
   bool overwrite_input = false;
 
-  bool load_hook = false;                       ///< The first pass calls hook 0 on each element that it reads.
-  bool store_hook = false;                      ///< The last pass calls hook 1 on each element that it writes.
-  bool no_input = false;                        ///< Nothing is read: the load hook is given zeros.
+  bool load_hook = false;                       ///< The first pass calls it on each element that it reads.
+  bool store_hook = false;                      ///< The last pass calls it on each element that it writes.
   std::optional<kernels::Scalar> input_scalar;  ///< If it is not `precision`.
   bool real_output = false;                     ///< Only the real parts of a complex output are stored.
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
+#include "plan/algorithms/hook.hpp"
 #include "plan/search/sequence.hpp"
 
 namespace whitecap::plan {
@@ -76,12 +77,6 @@ class BufferChooser {
  private:
   static Side side_of(Store store) { return store == Store::input ? Side::input : Side::output; }
 
-  /// An axis's room in workspace. With no input to match, the halved axis may as well end on a sector.
-  [[nodiscard]] std::int64_t pitch(std::size_t b, std::size_t axis) const {
-    const bool padded = problem_.no_input && axis + 1 == problem_.axes.size();
-    return kernels::round_up(sequence_.boundaries[b].layouts[axis].extent, padded ? 4 : 1);
-  }
-
   /// Each axis's stride in a store. Workspace is dense, with its axes in the order of the complex side's array.
   [[nodiscard]] std::vector<std::int64_t> strides(std::size_t b, Store store) const {
     std::vector<std::int64_t> all(axes_.size());
@@ -93,7 +88,8 @@ class BufferChooser {
     std::stable_sort(order.begin(), order.end(),
                      [&](std::size_t i, std::size_t j) { return std::abs(all[i]) < std::abs(all[j]); });
     std::int64_t stride = 1;
-    for (const std::size_t axis : order) all[axis] = std::exchange(stride, stride * pitch(b, axis));
+    for (const std::size_t axis : order)
+      all[axis] = std::exchange(stride, stride * sequence_.boundaries[b].layouts[axis].extent);
     return all;
   }
 
@@ -142,8 +138,7 @@ class BufferChooser {
       if (!boundary.layouts[axis].fits_output || boundary.layouts[axis].extent > room[axis].length) return false;
     }
     if (home.real != boundary.real || home.scalar != kernels::working_precision(problem_.precision)) return false;
-    return home_ == Store::output ||
-           ((request_.in_place || problem_.overwrite_input) && !problem_.no_input && !find_overlap(room));
+    return home_ == Store::output || ((request_.in_place || problem_.overwrite_input) && !find_overlap(room));
   }
 
   /// Finds stores up to `last` for the boundaries from `b` on, preferring the home.
@@ -176,7 +171,7 @@ class BufferChooser {
       if (stores_[b] != store) continue;
       std::int64_t bytes = access(b, store).element_bytes();
       for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-        if (__builtin_mul_overflow(bytes, pitch(b, axis), &bytes)) return INT64_MAX / 4;
+        if (__builtin_mul_overflow(bytes, sequence_.boundaries[b].layouts[axis].extent, &bytes)) return INT64_MAX / 4;
       }
       most = std::max(most, bytes);
     }
@@ -265,26 +260,25 @@ class BufferChooser {
     pass.backwards = runs_backwards(p) && is_short();
     pass.input = access(p, stores_[p]);
     pass.output = access(p + 1, stores_[p + 1]);
-    if (p == 0) {
-      pass.input.scaled = problem_.kind == Kind::c2c;
-      pass.input.absent = problem_.no_input;
-      if (problem_.load_hook) pass.input.hook_indices = hook_indices(p);
-    }
-    if (p + 1 == sequence_.passes.size()) {
-      pass.output.scaled = true;
-      if (problem_.store_hook) pass.output.hook_indices = hook_indices(p + 1);
-    }
+    const bool last = p + 1 == sequence_.passes.size();
+    pass.input.scaled = p == 0 && problem_.kind == Kind::c2c;
+    pass.output.scaled = last;
+    const Digit counted = counted_axis_ != 0 ? batch_digit(counted_axis_) : kernels::no_digit;
+    const std::array hooked{p == 0 && problem_.load_hook, last && problem_.store_hook};
+    if (hooked[0]) prepend(untiled.outer[0], {hook_step(kernels::load_hook, pass.input, hook_indices(p), counted)});
+    if (hooked[1])
+      untiled.outer[1].emplace_back(hook_step(kernels::store_hook, pass.output, hook_indices(p + 1), counted));
 
     std::vector<Digit> named = work.named;
     std::vector<Digit> idle = work.idle;
     pass.counted = counted_axis_ != 0;
-    if (pass.counted) std::erase(idle, batch_digit(counted_axis_));
-    if (!pass.input.hook_indices.empty() || !pass.output.hook_indices.empty()) {
+    std::erase(idle, counted);
+    if (hooked[0] || hooked[1]) {
       append(named, idle);
     } else {
       add_merged_spectators(pass, idle);
     }
-    if (pass.counted) named.push_back(batch_digit(counted_axis_));
+    if (pass.counted) named.push_back(counted);
     for (const Digit digit : named) pass.spectators.push_back({digit});
     return untiled;
   }

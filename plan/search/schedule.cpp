@@ -44,9 +44,9 @@ Schedule make_schedule(const Problem& problem, const kernels::Target& target, co
 void launch_all(const Schedule& schedule, const Operands& operands, const Launcher& launch) {
   namespace argument = kernels::argument;
   // An inverse transform is the forward one between two conjugations.
-  const bool conjugated = operands.inverse && !schedule.passes.empty() && schedule.passes[0].pass.input.scaled;
   kernels::Arguments arguments;
-  arguments.reals[argument::input_sign] = conjugated ? -1 : 1;
+  if (operands.hooks != nullptr) arguments.hooks = *operands.hooks;
+  arguments.reals[argument::input_sign] = operands.inverse ? -1 : 1;
   arguments.reals[argument::real_scale] = operands.scale;
   arguments.reals[argument::imaginary_scale] =
       arguments.reals[argument::input_sign] * arguments.reals[argument::real_scale];

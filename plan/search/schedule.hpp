@@ -85,11 +85,12 @@ struct Operands {
   void* output = nullptr;
   void* output_imaginary = nullptr;
   void* workspace = nullptr;
-  bool inverse = false;
+  bool inverse = false;  ///< Only for C2C.
   double scale = 1;
   const void* const* inputs = nullptr;  ///< A pipeline's, like the next two.
   void* const* outputs = nullptr;
   const double* scalars = nullptr;
+  const kernels::HookArguments* hooks = nullptr;  ///< If any routine is called.
 };
 
 /// Receives a pass's number, how many clusters of blocks to run, and its arguments, all but the tables' pointer.

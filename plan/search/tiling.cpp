@@ -183,8 +183,7 @@ class Search {
 
   /// Leaves the pass with the last widths that it tried.
   void try_widths(Pass& pass, const StageCounts& stage_counts) {
-    const std::array short_run{!pass.input.absent && stage_counts.run(pass, 0) < long_run,
-                               stage_counts.run(pass, 1) < long_run};
+    const std::array short_run{stage_counts.run(pass, 0) < long_run, stage_counts.run(pass, 1) < long_run};
     std::vector<std::vector<kernels::Spectator>> tried;
     const auto is_current = [&](const std::vector<kernels::Spectator>& other) {
       return std::ranges::equal(other, pass.spectators, {}, &kernels::Spectator::width, &kernels::Spectator::width);
@@ -240,7 +239,7 @@ class Search {
   /// blocks of 16-bit data, which have half as many bytes in flight.
   [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
     const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda && !pass.input.absent &&
+        target_.dialect == kernels::Dialect::cuda &&
         std::all_of(pass.spectators.begin(), pass.spectators.end(),
                     [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
         (demand.resident <= 2 || size_of(pass.input.scalar) == 2) &&
@@ -269,6 +268,7 @@ class Search {
     counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
     for (const std::int64_t threads : counts) {
       pass.threads = static_cast<int>(threads);
+      pass.stages[0].run = stage_counts.run_of_neighbours(pass);
       Demand demand = tile;
       stage_counts.add_threads(demand, pass, target_.wave);
       for (const int resident : resident_choices(demand, target_)) {

@@ -17,7 +17,7 @@ void for_each_number(AnySample& sample, const Visit& visit) {
 #define COLUMN(field) visit(#field, d.field)
   COLUMN(blocks), COLUMN(threads), COLUMN(cluster), COLUMN(resident), COLUMN(f64), COLUMN(mapped), COLUMN(words),
       COLUMN(shared_bytes);
-  COLUMN(instructions), COLUMN(arithmetic), COLUMN(drawn), COLUMN(mapping), COLUMN(path), COLUMN(shared_turns);
+  COLUMN(instructions), COLUMN(arithmetic), COLUMN(mapping), COLUMN(path), COLUMN(shared_turns);
   COLUMN(table_turns), COLUMN(fresh_table_bytes), COLUMN(remote_bytes), COLUMN(remote_run), COLUMN(guarded);
   COLUMN(exchanges), COLUMN(remote_exchanges), COLUMN(late_remote_exchanges), COLUMN(late_loads), COLUMN(late_words);
   COLUMN(looks_ahead);

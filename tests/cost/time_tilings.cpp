@@ -168,7 +168,7 @@ void time_trials(Context& context, Subject& subject, std::byte* ballast) {
     const auto microseconds = [&](int runs, bool queued) {
       const auto start = std::chrono::steady_clock::now();
       if (queued) context.driver().copy(ballast, ballast + ballast_bytes / 2, ballast_bytes / 2, nullptr);
-      for (int run = 0; run < runs; ++run) trial.variant->run(submission, operands, {});
+      for (int run = 0; run < runs; ++run) trial.variant->run(submission, operands);
       context.driver().synchronize(nullptr);
       return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
     };

@@ -122,7 +122,9 @@ TEST(Field, TheMeasuredSpectrumIsTheOneAskedForOnEveryPlane) {
 
 TEST(Field, ModesDrawnInPairsAreThoseDrawnAlone) {
   for (const Field& field : {sloping({64, 64, 64}, {1, 2, 3}), sloping({256, 1026}, {9, 1})}) {
-    ASSERT_THAT(sources(field, *kernels::find_target("sm_90"))[0], HasSubstr("= call_pair("));
+    // The second of a pair has the constant 1 for its last index.
+    ASSERT_THAT(sources(field, *kernels::find_target("sm_90"))[0],
+                testing::ContainsRegex("= call<field_mode>[^;]*, 1\\);"));
     for (const char* place : {"sm_90", "device"}) EXPECT_EQ(fault_of(trial_of(field, 9), place), "") << place;
   }
 }

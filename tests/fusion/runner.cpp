@@ -12,7 +12,6 @@
 #include "library/fft/hooks.hpp"
 #include "library/fft/variant.hpp"
 #include "plan/fusion/fuse.hpp"
-#include "rng/field.hpp"
 #include "tests/accuracy/checking.hpp"
 
 namespace whitecap::fusion {
@@ -65,10 +64,11 @@ void run_on_device(Job& job) {
   job.output.bytes = buffers[2].download();
 }
 
+/// A fused plan's problem and hooks, or else a preset.
 struct Parts {
   plan::Problem problem;
   library::Hooks hooks;
-  std::vector<std::byte> table;
+  std::optional<library::Preset> preset;
 };
 
 Parts parts_of(const Fused& fused, bool for_cpu) {
@@ -81,20 +81,16 @@ Parts parts_of(const Fused& fused, bool for_cpu) {
   return {valid, library::user_hooks({fusion.load_hook, fusion.store_hook}, valid.precision, *backend)};
 }
 
-Parts parts_of(const Convolution& /*convolution*/, bool /*for_cpu*/) { return {}; }
-
-Parts drawn(plan::Problem problem, const rng::FieldHook& hook) {
-  return {
-      std::move(problem), {.sources = {hook.source}, .native = {hook.native}, .constants = hook.constants}, hook.data};
+Parts parts_of(library::Preset preset) {
+  return {.hooks = {{"", "", preset.field ? preset.field->routine.source : ""}}, .preset = std::move(preset)};
 }
 
-Parts parts_of(const Field& field, bool /*for_cpu*/) {
-  return drawn(library::problem_of(field.view()), rng::field_hook(field.view()));
+Parts parts_of(const Convolution& convolution, bool /*for_cpu*/) {
+  return parts_of(library::preset_of(convolution.view()));
 }
-
+Parts parts_of(const Field& field, bool /*for_cpu*/) { return parts_of(library::preset_of(field.view())); }
 Parts parts_of(const Modes& modes, bool /*for_cpu*/) {
-  return drawn(library::problem_of(modes.field.view(), modes.first.data(), modes.block.data()),
-               rng::field_hook(modes.field.view(), modes.first.data()));
+  return parts_of(library::preset_of(modes.field.view(), modes.first.data(), modes.block.data()));
 }
 
 Parts parts_of(const Description& description, bool for_cpu) {
@@ -102,11 +98,9 @@ Parts parts_of(const Description& description, bool for_cpu) {
 }
 
 /// Only a context cuts a pipeline's batch, so a convolution is never cramped here.
-plan::Schedule schedule_of(const Job& job, const plan::Problem& problem, const kernels::Target& target) {
-  if (const auto* convolution = std::get_if<Convolution>(&job.description)) {
-    const auto [graph, strides] = library::pipeline_of(convolution->view());
-    return plan::fusion::make_schedule(graph, strides, target);
-  }
+plan::Schedule schedule_of(const Job& job, const Parts& parts, const kernels::Target& target) {
+  if (parts.preset) return plan::fusion::make_schedule(parts.preset->graph, parts.preset->strides, target);
+  const plan::Problem& problem = parts.problem;
   plan::Request request{.in_place = job.in_place};
   if (job.cramped) request.workspace_limit = plan::make_schedule(problem, target, request).workspace_bytes * 3 / 4;
   return plan::make_schedule(problem, target, request);
@@ -114,29 +108,33 @@ plan::Schedule schedule_of(const Job& job, const plan::Problem& problem, const k
 
 void run_checked(Job& job, const kernels::Target& target) {
   const Parts parts = parts_of(job.description, true);
-  const plan::Schedule schedule = schedule_of(job, parts.problem, target);
+  const plan::Schedule schedule = schedule_of(job, parts, target);
   std::vector workspace(schedule.workspace_bytes, std::byte{0xff});
   const auto origin = [](Strided& array) { return array.bytes.data() + array.origin_bytes(); };
   void* const input = origin(job.in_place ? job.output : job.input);
   const std::array<const void*, 2> inputs{input, origin(job.filter)};
   void* const output = origin(job.output);
   const std::array scale{job.settings.scale, 0.0};
-  const plan::Operands operands{.input = input,
-                                .input_imaginary = second_plane(input, job.input),
-                                .output = origin(job.output),
-                                .output_imaginary = second_plane(origin(job.output), job.output),
-                                .workspace = workspace.data(),
-                                .inverse = job.settings.direction == WHITECAP_INVERSE,
-                                .scale = job.settings.scale,
-                                .inputs = inputs.data(),
-                                .outputs = &output,
-                                .scalars = scale.data()};
+  const auto* field = parts.preset && parts.preset->field ? &*parts.preset->field : nullptr;
+  const kernels::HookArguments hooks =
+      field != nullptr ? field->routine.arguments(field->table.data(), job.settings.seed)
+                       : kernels::HookArguments{.data = {origin(job.hook_data[0]), origin(job.hook_data[1])},
+                                                .native = parts.hooks.native.functions};
+  const plan::Operands operands{
+      .input = input,
+      .input_imaginary = second_plane(input, job.input),
+      .output = origin(job.output),
+      .output_imaginary = second_plane(origin(job.output), job.output),
+      .workspace = workspace.data(),
+      .inverse = job.settings.direction == WHITECAP_INVERSE && parts.problem.kind == plan::Kind::c2c,
+      .scale = job.settings.scale,
+      .inputs = inputs.data(),
+      .outputs = &output,
+      .scalars = scale.data(),
+      .hooks = &hooks};
   plan::launch_all(schedule, operands, [&](std::size_t pass, std::int64_t clusters, kernels::Arguments& arguments) {
     kernels::Kernel kernel = kernels::generate(schedule.passes[pass].pass, target);
     arguments.pointers[kernels::tables_pointer] = kernel.tables.data();
-    arguments.hooks = {{parts.table.empty() ? origin(job.hook_data[0]) : parts.table.data(), origin(job.hook_data[1])},
-                       parts.table.empty() ? rng::FieldHook::Constants{} : parts.hooks.constants(job.settings.seed),
-                       parts.hooks.native};
     if (!kernels::Alignment(kernel.program).holds(arguments))
       kernel.program = kernels::for_any_alignment(kernel.program);
     kernels::run_checked(kernel.program, arguments, clusters,
@@ -162,9 +160,9 @@ void run(Job& job, const std::string& place) {
 std::string describe(const Job& job, const std::string& place) {
   std::ostringstream text;
   try {
-    const plan::Problem problem = parts_of(job.description, false).problem;
-    if (const auto* convolution = std::get_if<Convolution>(&job.description))
-      text << save(library::pipeline_of(convolution->view()).graph);
+    const Parts parts = parts_of(job.description, false);
+    const plan::Problem& problem = parts.problem;
+    if (parts.preset) text << save(parts.preset->graph);
     text << "kind " << static_cast<int>(problem.kind) << ", precision " << static_cast<int>(problem.precision)
          << (problem.load_hook ? ", load hook" : "") << (problem.store_hook ? ", store hook" : "")
          << (problem.input_scalar ? ", samples" : "") << (problem.real_output ? ", real output" : "")
@@ -178,7 +176,7 @@ std::string describe(const Job& job, const std::string& place) {
            << "\n";
     }
     text << (place == "device" ? plan_of(job).describe(placement_of(job))
-                               : plan::describe(schedule_of(job, problem, accuracy::target_named(place))));
+                               : plan::describe(schedule_of(job, parts, accuracy::target_named(place))));
   } catch (const std::exception& error) {
     text << "no plan: " << error.what();
   }
@@ -189,7 +187,7 @@ std::vector<std::string> sources(const Description& description, const kernels::
   const Parts parts = parts_of(description, false);
   std::vector<std::string> texts;
   for (const auto& source :
-       library::sources_of(schedule_of({description}, parts.problem, target), target, parts.hooks.sources)) {
+       library::sources_of(schedule_of({description}, parts, target), target, parts.hooks.sources)) {
     texts.push_back(source.text);
   }
   return texts;

@@ -54,41 +54,14 @@ TEST(Interpreter, CallsAHookOnSamplesWhereItsGuardHolds) {
   alignas(2) std::array<std::int8_t, 6> in{-128, 127, 3, -4, 5, 6};
   std::array<std::vector<float>, 2> outs{std::vector<float>(6, -1), std::vector<float>(6, -1)};
   Arguments arguments{.pointers = {nullptr, in.data(), outs[0].data()}, .hooks = {.constants = {1000}}};
-  arguments.hooks.native[store_hook] = [](void* element, const std::int64_t* index, const void*,
+  arguments.hooks.native[store_hook] = [](double* parts, const std::int64_t* index, std::int64_t, const void*,
                                           const void* constants) {
-    static_cast<float*>(element)[1] +=
-        static_cast<float>(index[0] * index[1] + index[5] + *static_cast<const std::int64_t*>(constants));
+    parts[1] += static_cast<double>(index[0] * index[1] + index[5] + *static_cast<const std::int64_t*>(constants));
   };
   Interpreter(a.program).run(arguments, 1);
   arguments.pointers[2] = outs[1].data();
   run_checked(a.program, arguments, 1, {{{}, std::as_bytes(std::span(in)), std::as_bytes(std::span(outs[1]))}});
   for (const auto& out : outs) EXPECT_THAT(out, ElementsAre(-128, 1127, 3, 1006, 0, 0));
-}
-
-TEST(Interpreter, CallsAHookForAPairFromAnEvenIndexOn) {
-  const auto pairs = [](std::int64_t apart) {
-    Assembler a(2);
-    const Value zero = a.emit(Op::real, Type::real);
-    const Value call = a.emit(Op::call, Type::none, {zero, zero, a.integer(7), a.times(a.thread, apart)}, load_hook);
-    a.program.code[call].width = 4;
-    std::vector<Value> parts;
-    for (int part = 0; part < 4; ++part) parts.push_back(a.emit(Op::part, Type::real, {call}, part));
-    a.store(output, a.times(a.thread, 4), parts);
-    return a.program;
-  };
-  alignas(16) std::array<std::array<float, 8>, 2> outs{};
-  Arguments arguments{.pointers = {nullptr, nullptr, outs[0].data()}};
-  arguments.hooks.native[load_hook] = [](void* element, const std::int64_t* index, const void*, const void*) {
-    std::copy_n(index, 2, static_cast<float*>(element));
-  };
-  Interpreter(pairs(2)).run(arguments, 1);
-  arguments.pointers[2] = outs[1].data();
-  const auto check = [&](std::int64_t apart) {
-    run_checked(pairs(apart), arguments, 1, {{{}, {}, std::as_bytes(std::span(outs[1]))}});
-  };
-  check(2);
-  for (const auto& out : outs) EXPECT_THAT(out, ElementsAre(7, 0, 7, 1, 7, 2, 7, 3));
-  EXPECT_THROW(check(3), ProgramFault);
 }
 
 TEST(Interpreter, DividesClusterNumbersOfAnySize) {

@@ -62,9 +62,25 @@ class Author {
 
   Value new_input(const Shape& shape, bool complex) {
     const Type type{complex ? Category::complex : Category::real, f64_ ? Scalar::f64 : Scalar::f32};
+    if (!complex && one_in(8)) return noise(shape);
     if (!one_in(6)) return input(graph_, type, shape);
     const Type stored = type_numbered(below(dtype_count));
     return cast(input(graph_, complex ? stored : real_type(stored), shape), type);
+  }
+
+  /// Its seed and stream come from any kind of source, and one that is an array may vary along any axes.
+  Value noise(const Shape& shape) {
+    const auto key = [&] {
+      if (one_in(2))
+        return one_in(2) ? scalar(graph_, Category::integer) : constant(graph_, below(9), Category::integer);
+      Shape own = shape;
+      for (std::int64_t& length : own) length = one_in(4) ? length : 1;
+      return input(graph_, {Category::integer, one_in(2) ? Scalar::i32 : Scalar::i64}, own);
+    };
+    const Values keys{key(), key()};
+    const bool normal = one_in(2);
+    const Type type{Category::real, f64_ ? Scalar::f64 : Scalar::f32};
+    return random(normal, type, shape, keys[0], keys[1], one_in(2) ? 0 : below(9));
   }
 
   Value transformed(Value x) {
@@ -97,6 +113,7 @@ class Author {
     }
     Shape shape = x->shape;
     for (std::int64_t& length : shape) length = one_in(3) ? 1 : length;
+    if (one_in(8)) return noise(shape);
     return new_input(shape, x->type.is_complex() && one_in(2));
   }
 

@@ -1,6 +1,7 @@
 #include "tests/pipeline/reference.hpp"
 
 #include <algorithm>
+#include "whitecap/device/direct.hpp"
 
 namespace whitecap::pipeline_tests {
 namespace {
@@ -73,6 +74,15 @@ Signal transform(const Node& node, const Shape& source, const Signal& x) {
   return view(back, moved, y);
 }
 
+long double drawn(kernels::Routine routine, std::uint64_t seed, std::uint64_t stream, std::uint64_t offset) {
+  if (routine == kernels::normal_f32) return rng::philox_normal<float>(seed, stream, offset);
+  if (routine == kernels::normal_f64) return rng::philox_normal<double>(seed, stream, offset);
+  rng::Philox engine(seed, stream, offset);
+  const std::uint32_t word = engine();
+  return routine == kernels::uniform_f32 ? rng::Uniform<float>()(word, 0)
+                                         : rng::Uniform<double>()(rng::joined(word, engine()), 0);
+}
+
 Complex elementwise(const Node& node, const std::array<Complex, 3>& x) {
   switch (node.op) {
     case Op::add:
@@ -89,6 +99,8 @@ Complex elementwise(const Node& node, const std::array<Complex, 3>& x) {
       return x[0].imag();
     case Op::join:
       return {x[0].real(), x[1].real()};
+    case Op::draw:
+      return drawn(node.routine(), std::llround(x[0].real()), std::llround(x[1].real()), std::llround(x[2].real()));
     case Op::function:
       return kernels::evaluate(node.function(), x[0].real(), x[1].real(), x[2].real());
     default:

@@ -1,4 +1,5 @@
 #include "tests/pipeline/trial.hpp"
+#include "rng/routines.hpp"
 
 #include <algorithm>
 #include <cstring>
@@ -100,6 +101,8 @@ std::string run_on_device(const Graph& graph, std::vector<Strided>& arrays, cons
   return plan.describe();
 }
 
+const kernels::HookArguments routines = rng::with_native_routines({});
+
 /// An execution on the arrays themselves. Its workspace begins full of NaNs.
 struct OnHost {
   OnHost(const Graph& graph, std::vector<Strided>& arrays, const std::vector<double>& scalars) {
@@ -107,7 +110,10 @@ struct OnHost {
       pointers.push_back(array.bytes.data() + array.origin);
       strides.push_back(array.strides);
     }
-    operands = {.inputs = pointers.data(), .outputs = pointers.data() + graph.inputs.size(), .scalars = scalars.data()};
+    operands = {.inputs = pointers.data(),
+                .outputs = pointers.data() + graph.inputs.size(),
+                .scalars = scalars.data(),
+                .hooks = &routines};
   }
 
   void set_workspace(std::int64_t bytes) {

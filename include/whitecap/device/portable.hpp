@@ -95,7 +95,9 @@ WHITECAP_RNG_INLINE double to_real(u64 x) {
 }
 
 WHITECAP_RNG_INLINE u64 wide_product(u32 a, u32 b) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && defined(WHITECAP_RNG_REPEATED_BLOCKS)
+  return joined(a * b, __umulhi(a, b));  // NVRTC merges equal blocks only if they have no assembly.
+#elif defined(__CUDA_ARCH__)
   u64 product;
   asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));  // Else it becomes a longer 64-bit multiplication.
   return product;

@@ -1,24 +1,23 @@
-// A whitecap_convolution as a pipeline, behind the calls of an ordinary plan.
+// A ready-made pipeline, such as a convolution or a random field, behind the calls of an ordinary plan.
 #pragma once
 
 #include "library/fft/plan.hpp"
 #include "library/pipeline/pipeline_plan.hpp"
-#include "whitecap/fusion.h"
 
 namespace whitecap::library {
 
-/// Its inputs are the signal and the filter, and its scalar is the execution's scale. The batch axes come first.
-struct ConvolutionPipeline {
+/// Its inputs, if it has any, are an execution's input and filter, and its scalar is the execution's scale.
+struct Preset {
   plan::pipeline::Graph graph;
-  std::vector<plan::pipeline::Shape> strides;  ///< Of the two inputs and the output.
+  std::vector<plan::pipeline::Shape> strides;  ///< Of the inputs and the output.
+  std::optional<rng::FieldModes> field;        ///< Whose modes it draws.
 };
 
-class ConvolutionPlan final : public Plan {
+class PresetPlan final : public Plan {
  public:
-  ConvolutionPlan(std::shared_ptr<Context> context, const ConvolutionPipeline& convolution);
+  PresetPlan(const std::shared_ptr<Context>& context, const Preset& preset);
 
-  static Tuning tune(const std::shared_ptr<Context>& context, const ConvolutionPipeline& convolution,
-                     const Progress& progress);
+  static Tuning tune(const std::shared_ptr<Context>& context, const Preset& preset, const Progress& progress);
 
   [[nodiscard]] whitecap_facts facts(bool in_place) const override { return pipeline(in_place).facts(); }
   [[nodiscard]] std::string describe(bool in_place) const override { return pipeline(in_place).describe(); }
@@ -29,6 +28,7 @@ class ConvolutionPlan final : public Plan {
   [[nodiscard]] const PipelinePlan& pipeline(bool in_place) const;
 
   PipelinePlan pipeline_;
+  bool has_inputs_;
 };
 
 }  // namespace whitecap::library
