@@ -241,6 +241,18 @@ def test_a_whole_graph_compiles(tensors):
         assert_same(*(with_gradients(f, *operands(tensors, batch)) for f in (compiled, everything)))
 
 
+def test_compiled_autograd_runs_the_backward_pass_of_eager_calls(tensors):
+    from torch._dynamo import compiled_autograd
+
+    expected = with_gradients(everything, *operands(tensors))[1]
+    inputs = [x.requires_grad_() for x in operands(tensors)]
+    loss = sum(y.real.sum() for y in everything(*inputs))
+    torch.compiler.reset()
+    with compiled_autograd._enable(torch.compile(backend="eager")):
+        loss.backward()
+    assert_same(tuple(x.grad for x in inputs), expected)
+
+
 def test_a_transform_compiles_once_for_all_lengths(tensors):
     def there_and_back(x):
         return whitecap.fft.irfft(whitecap.fft.rfft(x, n=2 * x.shape[1]) ** 2, norm="ortho")
