@@ -1,12 +1,12 @@
 """Prints the time of whitecap.fft on NumPy arrays beside scipy.fft's, both with one worker.
 
-The cases are the suite's shapes, with batches cut to each size in KiB that is given: against_scipy.py 64 2048
+The cases are a suite's shapes, with batches cut to each size. `whitecap-bench --random 40 --list` prints fresh ones.
 """
 
+import argparse
 import csv
 import math
 import statistics
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -51,11 +51,15 @@ def times(case: dict[str, str], limit: int) -> list[float]:
 
 
 def main() -> None:
-    with Path(__file__).with_name("suite.tsv").open() as file:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("kibibytes", type=int, nargs="*", default=[64, 2048, 65536], help="the sizes")
+    parser.add_argument("--suite", type=Path, default=Path(__file__).with_name("suite.tsv"), help="a file of cases")
+    options = parser.parse_args()
+    with options.suite.open() as file:
         cases = list(csv.DictReader(file, delimiter="\t"))
     speedups = defaultdict(list)
     print("KiB\tcase\tscipy_us\twhitecap_us\tspeedup")
-    for kibibytes in map(int, sys.argv[1:] or ["64", "2048", "65536"]):
+    for kibibytes in options.kibibytes:
         for case in cases:
             if pair := times(case, kibibytes << 10):
                 speedups[kibibytes].append(pair[0] / pair[1])
