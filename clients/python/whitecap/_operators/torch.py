@@ -213,7 +213,8 @@ class DirectLinear(torch.autograd.Function):  # type: ignore[misc]
 
 # Autograd calls a node's `apply`, which would look for `backward` each time. Compiled autograd would trace the latter.
 for _kind in (Direct, DirectLinear):
-    _kind._backward_cls.apply, _kind.backward = _kind.backward, staticmethod(eager(_kind.backward))
+    _kind._backward_cls.apply = _kind.backward
+    _kind.backward = staticmethod(eager(_kind.backward))  # type: ignore[method-assign]
 # Function.apply only adds what torch.func needs.
 _apply_direct, _apply_linear = (super(torch.autograd.Function, kind).apply for kind in (Direct, DirectLinear))
 
