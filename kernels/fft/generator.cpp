@@ -80,22 +80,24 @@ class Generator {
   /// The spectators' first values in the tile `ahead` after this one. Counted grids share one bound, and so one kernel.
   std::vector<Index> origins(int ahead) {
     const std::int64_t bound = pass_.counted ? std::max(pass_.tiles(), usual_grid) : pass_.tiles();
-    Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
-    if (pass_.backwards && !pass_.spectators.empty()) {
-      const auto [digit, width] = pass_.spectators.back();
-      const std::int64_t faster = pass_.tiles(1);
-      const Index slowest =
-          ((size_of_spectator(digit) - 1).within(0, any_count) / width).within(0, (bound - 1) / faster);
-      const Index last = slowest * faster + (faster - 1);
-      // As a value of its own, or its constant would join each address's offset and no longer fit an instruction.
-      const Index reversed = (last - (ahead > 0 ? minimum(tile, last) : tile)).within(0, bound - 1);
-      tile = reversed.is_constant() ? reversed : Index(builder_, reversed.value(builder_)).within(0, bound - 1);
-    }
+    const Index tile = Index::given(builder_, Op::cluster, bound - 1) + ahead;
+    std::int64_t tile_bytes = pass_.input.element_bytes();
+    for (const Term& term : pass_.input.address) tile_bytes *= pass_.tile_size(term.digit);
     std::vector<Index> origin(pass_.sizes.size());
     std::int64_t faster = 1;
     for (const auto& [digit, width] : pass_.spectators) {
       const std::int64_t tiles = ceil_quotient(pass_.sizes[digit], width);
-      origin[digit] = (digit == pass_.spectators.back().digit ? tile / faster : digit_of(tile, faster, tiles)) * width;
+      const bool slowest = digit == pass_.spectators.back().digit;
+      Index place = slowest ? tile / faster : digit_of(tile, faster, tiles);
+      // Among tiles that the cache holds together the order does not matter, and reversing a digit costs a register.
+      if (pass_.backwards && (slowest || faster * tiles * tile_bytes > target_.cache_bytes / 2)) {
+        const std::int64_t most = slowest ? (bound - 1) / faster : tiles - 1;
+        const Index last = ((size_of_spectator(digit) - 1).within(0, any_count) / width).within(0, most);
+        place = (last - (slowest && ahead > 0 ? minimum(place, last) : place)).within(0, most);
+        // As a value of its own, or its constant would join each address's offset and no longer fit an instruction.
+        if (!place.is_constant()) place = Index(builder_, place.value(builder_)).within(0, most);
+      }
+      origin[digit] = place * width;
       faster *= tiles;
     }
     return origin;

@@ -160,7 +160,7 @@ TEST_F(PipelineTuner, PlansRecallWhatWasTunedWithinTheLimitOnWorkspace) {
   // Whatever the clock said, the entry gets other tilings of a piece's passes.
   Convolution piece = convolution;
   piece.batch_axes[0].length = 2;
-  const auto [graph, strides] = library::pipeline_of(piece.view());
+  const auto [graph, strides, field] = library::preset_of(piece.view());
   const kernels::Target& own = library::context_of(device.get())->target();
   const auto all =
       library::PipelineProblem{graph, strides, {false, static_cast<std::int64_t>(limit)}}.alternatives(own);
