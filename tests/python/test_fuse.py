@@ -173,7 +173,7 @@ def test_views_and_unusual_storage_are_read():
         assert_close(double(view), 2.0 * view)
 
 
-GAIN, WINDOW, GENERATOR = 2.0, np.ones(4), whitecap.random.Generator(1)
+GAIN, WINDOW, GENERATOR = 2.0, np.ones(4), np.random.default_rng(1)
 
 
 def windowed(x):

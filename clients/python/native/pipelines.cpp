@@ -90,6 +90,11 @@ void bind_values(nb::class_<Pipeline>& type) {
            })
       .def("arange", [](const Pipeline& self, Name dtype,
                         Length length) { return add(self, whitecap_pipeline_arange, dtype_named(dtype), length); })
+      .def("random",
+           [](const Pipeline& self, const Values& keys, int kind, Name dtype, const Lengths& shape, Length offset) {
+             return add(self, whitecap_pipeline_random, static_cast<whitecap_distribution_kind>(kind),
+                        dtype_named(dtype), count_of(shape), shape.data(), keys.at(0), keys.at(1), offset);
+           })
       .def("output", [](const Pipeline& self, Value x) { check(whitecap_pipeline_output(self.get(), x)); })
       .def("apply",
            [](const Pipeline& self, Name operation, const Values& operands) {

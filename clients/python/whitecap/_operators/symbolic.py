@@ -72,6 +72,7 @@ _SHAPES: dict[str, Callable[..., Shape]] = {
     "frames": lambda x, axis, n, hop: _with(x, axis, [(x[axis] - n) // hop + 1, n]),
     "overlap_add": lambda x, axis, hop: _with(x, axis, [(x[axis] - 1) * hop + x[axis + 1]], 2),
     "pad": lambda x, axis, before, after, _: _with(x, axis, [before + x[axis] + after]),
+    "random": lambda keys, kind, dtype, shape, offset: shape,
     "reshape": _reshaped,
     "roll": lambda x, *_: x,
     "slice": lambda x, axis, start, step, n: _with(x, axis, [n]),

@@ -11,20 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from ..random import Generator
 from .captures import Path, follow, is_library
 
 
 @contextlib.contextmanager
 def watching(function: Any, arrays: Sequence[Path], others: Sequence[Any]) -> Iterator[None]:
     """Refuses effects that later calls would lack: changing a captured array, or drawing from a captured generator."""
-    kinds = (Generator, np.random.Generator, np.random.RandomState, random.Random)
+    kinds = (np.random.Generator, np.random.RandomState, random.Random)
     generators = [x for x in others if type(x) in kinds]
     states = pickle.dumps(generators)
     before = [(x := follow(function, path), x.number) for path in arrays]
     yield
     if pickle.dumps(generators) != states:
-        raise ValueError("the function draws random numbers, which every call would repeat: pass them in")
+        raise ValueError(
+            "the function draws random numbers, which every call would repeat: pass them in, "
+            "or use whitecap.random.Generator(1, stream=step) with an argument"
+        )
     for path, (x, number) in zip(arrays, before, strict=True):
         if follow(function, path) is not x or x.number != number or x.changed_view is not None:
             raise ValueError(f"the function changes the array {_name(function, path)!r} outside it: return its values")

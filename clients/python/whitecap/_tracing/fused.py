@@ -15,6 +15,7 @@ from .._devices import CACHE, context
 from .._native import Pipeline, follow_all
 from .._problems import integers, is_symbol
 from .._program import Program, Tuning
+from ..random._tracing import FrozenError
 from . import captures
 from .errors import locating, watching
 from .trees import leaves_of, mapped, with_leaves
@@ -46,6 +47,7 @@ class _Operand(NamedTuple):
 class _Traced(NamedTuple):
     program: Program
     structure: Any  # Of the result, with 0 for each array.
+    seeded_by_numbers: bool
 
 
 def _returning(structure: Any, run: Runner) -> Callable[[list[Any]], Any]:
@@ -54,6 +56,16 @@ def _returning(structure: Any, run: Runner) -> Callable[[list[Any]], Any]:
     if type(structure) is tuple and all(item == 0 and item is not False for item in structure):
         return lambda operands: tuple(run(operands))
     return lambda operands: with_leaves(structure, run(operands))
+
+
+def _seeds_checked(framework: Framework, operands: list[Any]) -> list[Any]:
+    """For each call of a function that has numbers as seeds or streams."""
+    for x in operands:
+        if isinstance(x, int | np.integer):
+            Trace.exact_key(int(x))
+    if any(framework.capturing(x) for x in operands if framework.owns(x)):
+        raise ValueError("a captured graph would repeat these random numbers: pass the seed or stream as an array")
+    return operands
 
 
 class Fused:
@@ -169,11 +181,16 @@ class Fused:
             return lambda _: self.call(args, kwargs), None
         _require_runnable(framework, operands)
         if symbolic:
+            if traced.seeded_by_numbers:
+                _seeds_checked(framework, _symbolic().hinted(operands))
             return lambda _: self._call_on_symbols(arguments, operands, traced), None
         if all(a is b for a, b in zip(given, operands, strict=True)):
             run, size = framework.prepare(traced.program, operands)
-            return _returning(traced.structure, run), size
-        return _returning(traced.structure, lambda later: traced.program(*_adopted(framework, later))), 0
+        else:
+            run, size = lambda later: traced.program(*_adopted(framework, later)), 0
+        if traced.seeded_by_numbers:
+            return _returning(traced.structure, lambda later: run(_seeds_checked(framework, later))), size
+        return _returning(traced.structure, run), size
 
     def _call_on_symbols(self, arguments: Any, operands: list[Any], present: _Traced) -> Any:
         """`present` was traced on their present values. It serves, under guards, if the function needs numbers."""
@@ -198,12 +215,18 @@ class Fused:
         """Integer arguments are run-time scalars, until the function turns out to need their values."""
         try:
             return CACHE.get(self._trace, self._key(arguments, operands), ())
-        except Exception:
+        except Exception as error:
             if self._reads_integers or not any(weak_type(x) == "int64" for x in operands):
                 raise
+            first = error
         self._reads_integers = True
         self._rescan()
-        return self._traced(arguments, operands)
+        try:
+            return self._traced(arguments, operands)
+        except FrozenError:  # One of them is a seed or a stream, so they must stay scalars.
+            self._reads_integers = False
+            self._rescan()
+            raise first from None
 
     def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
         version, (_, constants, _), reads_integers = self._state
@@ -244,7 +267,7 @@ class Fused:
         arrays, constants, _ = self._state[1]
         trace, result = self._record(lambda: Trace(Pipeline(), *dialect), structure, described)
         program = Program(trace.pipeline, frozenset(trace.lengths))
-        traced = _Traced(program, result)
+        traced = _Traced(program, result, trace.seeded_by_numbers)
         after = self._values(constants)
         if changed := [path for path, *pair in zip(constants, before, after, strict=True) if not _same(*pair)]:
             self._ignored.update(changed)
@@ -267,10 +290,11 @@ def _run(trace: Trace, function: Callable[..., Any], args: Sequence[Any], kwargs
     return mapped(lambda _: 0, result)
 
 
-def _dialect(arguments: Any) -> tuple[str, str]:
-    """The arrays' package, and PyTorch's device."""
-    package = framework_of(like := leader(*leaves_of(arguments), None)).name
-    return package, str(getattr(like, "device", "")) if package == "PyTorch" else ""
+def _dialect(arguments: Any) -> tuple[str, str, str]:
+    """The arrays' package, PyTorch's device, and what the package stores for float64."""
+    framework = framework_of(like := leader(*leaves_of(arguments), None))
+    device = str(getattr(like, "device", "")) if framework.name == "PyTorch" else ""
+    return framework.name, device, framework.stored_type("float64")
 
 
 def _modules() -> Any:

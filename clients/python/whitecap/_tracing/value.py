@@ -32,15 +32,24 @@ def weak_type(number: object) -> str | None:
 class Trace:
     """A pipeline under construction."""
 
-    def __init__(self, pipeline: _native.Pipeline, package: str, device: str) -> None:
+    def __init__(self, pipeline: _native.Pipeline, package: str, device: str, widest: str) -> None:
         """Values behave as that package's arrays do, where it differs from NumPy."""
         self.pipeline, self.package, self.device, self.kind = pipeline, package, device, Value
+        self.widest = widest  # The type that the package stores for float64.
         if package == "PyTorch":
             from .pytorch import Tensor
 
             self.kind = Tensor
         self.lengths: list[int] = []  # Of its transforms.
         self.narrows_integers = False  # As in PyTorch and JAX, where an integer array never makes a result float64.
+        self.seeded_by_numbers = False  # Whether a scalar is a generator's seed or stream.
+
+    @staticmethod
+    def exact_key(number: int) -> int:
+        """Numbers reach a pipeline as doubles. A seed or a stream that was rounded would be another one's."""
+        if abs(number) > 2**53:
+            raise ValueError(f"a fused function that draws cannot read {number} exactly: pass it in an int64 array")
+        return number
 
     def value(self, number: int) -> "Value":
         return self.kind(self, number)

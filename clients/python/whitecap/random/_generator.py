@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import _native
+from .._tracing import Value
 from ._continuous import Continuous
 from ._discrete import Discrete
 from ._position import Engine
@@ -20,10 +21,15 @@ class Generator(Continuous, Discrete, Sampling):
     `like`, which is that of its array parameters or else NumPy's. One generator serves all devices and threads.
 
     If the seed or the stream is a CuPy, PyTorch or JAX array without axes, or a tracer, the position stays in such an
-    array. Fills then give arrays beside it, and can be compiled, mapped and captured in graphs.
+    array. Fills then give arrays beside it, and can be compiled, mapped and captured in graphs. Inside a fused
+    function they may be its arguments, and uniform and normal values are then drawn in the pass that uses them.
     """
 
     def __new__(cls, seed: Any = None, engine: Any = None, stream: Any = None, *_: Any, **__: Any) -> "Generator":
+        if cls is Generator and (isinstance(seed, Value) or isinstance(stream, Value)):
+            from ._fused import FusedGenerator
+
+            return object.__new__(FusedGenerator)
         if cls is Generator and (_is_device_scalar(seed) or _is_device_scalar(stream)):
             from ._on_arrays import ArrayGenerator
 

@@ -18,7 +18,7 @@ from ._fills import Bounds, Size, default_type, require_storable
 from ._generator import Generator
 from ._position import ENGINES, Engine, Ordering, number_of
 from ._stateless import Fill
-from ._tracing import jax_scope, refuse_if_traced
+from ._tracing import jax_scope, refuse_if_fused, refuse_if_traced
 
 
 def _is_foreign(x: Any) -> bool:
@@ -121,6 +121,7 @@ class ArrayGenerator(Generator):
             values, following = random_draw(self._engine, self._position, name, args, kwargs)
             self._position.copy_(following)
             return values
+        refuse_if_fused()
         if jax_scope() is not self._scope:
             raise TypeError(
                 "this generator was made outside the function that is being traced, where its numbers would repeat: "

@@ -2,16 +2,31 @@
 
 import sys
 
+from .._tracing import current_trace
+
+
+class FrozenError(TypeError):
+    """A fused function drew from a generator that its pipeline would not follow."""
+
 
 def can_be_traced() -> bool:
-    return "torch" in sys.modules or "jax" in sys.modules
+    return "torch" in sys.modules or "jax" in sys.modules or current_trace() is not None
 
 
 # As torch.compiler.assume_constant_result does. Reading the function, it would walk sys.modules while it imports.
 vars(can_be_traced)["_dynamo_marked_constant"] = True
 
 
+def refuse_if_fused() -> None:
+    if current_trace() is not None:
+        raise FrozenError(
+            "these random numbers would repeat at every call of the fused function: pass them in, or make the "
+            "generator inside it with an argument as its seed or stream, as in Generator(1, stream=step)"
+        )
+
+
 def refuse_if_traced() -> None:
+    refuse_if_fused()
     if (sys.modules.get("torch") and _torch_traces()) or jax_scope() is not None:
         raise TypeError(
             "these random numbers would repeat in a traced, exported or mapped function: draw them outside jit, "
