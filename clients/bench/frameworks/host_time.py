@@ -1,6 +1,7 @@
-"""Prints the host time of one small cached call on the GPU, beside the same work with each array package's own FFT."""
+"""Prints the host time of one small cached call on the GPU, beside the same work with each array package's own."""
 
 import functools
+import os
 import statistics
 import time
 from collections.abc import Callable, Iterator
@@ -11,7 +12,7 @@ import torch
 import whitecap
 
 CALLS = 100  # Few enough that the GPU's queue never fills.
-ROUNDS = 15
+ROUNDS = 31
 
 Work = Callable[[], Any]
 
@@ -63,6 +64,16 @@ def cases(package: Any) -> Iterator[tuple[str, list[Work]]]:
         functools.partial(filtered, package.fft),
     ]
     yield "fused filter", [functools.partial(function, x, weights) for function in filters]
+    ours, theirs = whitecap.random.Generator(1), cupy.random.default_rng(1)
+    for name, own in (("random", torch.rand), ("standard_normal", torch.randn)):
+        draw = functools.partial(getattr(theirs, name), 256, "float32")
+        yield (
+            f"{name} (256,)",
+            [
+                functools.partial(getattr(ours, name), 256, "float32", like=x),
+                functools.partial(own, 256, device=x.device) if package is torch else draw,
+            ],
+        )
     if package is torch:
         yield "fft and its gradient", [with_gradient(fft.fft, weights[:256]) for fft in (whitecap.fft, torch.fft)]
         yield "rfft and its gradient", [with_gradient(rfft, x) for rfft in rffts]
@@ -74,6 +85,7 @@ def cases(package: Any) -> Iterator[tuple[str, list[Work]]]:
 
 
 def main() -> None:
+    os.environ.setdefault("WHITECAP_COMPILE", "wait")
     print(f"{torch.cuda.get_device_name()}: median microseconds a call\npackage\tcall\twhitecap\town")
     for package in (cupy, torch):
         for name, forms in cases(package):
