@@ -124,9 +124,16 @@ struct Checks {
     within(which, -largest_of(given.type), largest_of(given.type), "finite in {type}");
   }
 
+  /// As in NumPy, -0 is negative.
+  [[nodiscard]] WHITECAP_RNG_INLINE bool has_minus(int which) const { return bits_as<i64>(given.real[which]) < 0; }
+
   WHITECAP_RNG_INLINE void size(int which) {
-    require(given.real[which] >= 0, which, "0 or more");
+    require(given.real[which] >= 0 && !has_minus(which), which, "0 or more");
     finite(which);
+  }
+
+  WHITECAP_RNG_INLINE void shape(int which) {
+    require(given.real[which] <= 1e300 && !has_minus(which), which, "from 0 to 1e300");
   }
 
   WHITECAP_RNG_INLINE void positive(int which) {

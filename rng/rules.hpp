@@ -190,7 +190,7 @@ struct GammaRule : Makes<Gamma, 0, 1> {
   static constexpr About about{"gamma", "Gamma", Family::real, {names::shape, names::scale}};
 
   static WHITECAP_RNG_INLINE void check(Checks& checks) {
-    checks.within(0, 0, 1e300, "from 0 to 1e300");
+    checks.shape(0);
     checks.size(1);
   }
 };
@@ -262,7 +262,7 @@ struct TriangularRule : Follows<TriangularLaw, 0, 1, 2> {
 
 struct WeibullRule : Follows<WeibullLaw, 0> {
   static constexpr About about{"weibull", "Weibull", Family::real, {names::shape}};
-  static WHITECAP_RNG_INLINE void check(Checks& checks) { checks.within(0, 0, 1e300, "from 0 to 1e300"); }
+  static WHITECAP_RNG_INLINE void check(Checks& checks) { checks.shape(0); }
 };
 
 template <typename Law, int... Index>

@@ -1,5 +1,6 @@
 """Arrays and numbers as the library's draws take them."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +72,15 @@ def number(value: Any) -> float:
             raise TypeError(f"a distribution's parameters must be real numbers, not {value!r}")
         framework_of(value).constant(value)
     return float(value)
+
+
+def trials(n: Any) -> Any:
+    """As in NumPy, a number or a list loses its fractions. Those in an array are left for the library to refuse."""
+    if isinstance(n, float | np.floating):
+        return int(n) if math.isfinite(n) else n
+    if isinstance(n, list | tuple) and (array := np.asarray(n)).dtype.kind == "f":
+        return np.trunc(array)
+    return n
 
 
 def beside(framework: Framework, value: Any, out: Located, dense: bool = False) -> Located:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._arrays import NUMPY, Array, dtype_name, eager, framework_of
 from .._problems import integers
-from ._arguments import TYPES, shape_of
+from ._arguments import TYPES, shape_of, trials
 from ._fills import Fills, Size
 from ._tracing import can_be_traced
 
@@ -31,7 +31,7 @@ class Discrete(Fills):
     def binomial(
         self, n: Array, p: Array, size: Size = None, *, dtype: Any = None, out: Array = None, like: Array = None
     ) -> Array:
-        return self._draw("binomial", (n, p), size, dtype, out, like)
+        return self._draw("binomial", (trials(n), p), size, dtype, out, like)
 
     def geometric(
         self, p: Array, size: Size = None, *, dtype: Any = None, out: Array = None, like: Array = None
