@@ -98,12 +98,17 @@ struct BadParameters {
       offsets.add(view.parameters, i);
       return form.read(parameters, offsets);
     };
+    u32 bad = run;
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
     Parameters own[run];  // All the loads come first, so that a GPU waits for memory once.
     WHITECAP_RNG_UNROLL
     for (u32 i = 0; i < run; ++i) own[i] = parameters_of(smaller(i, low_word(piece.length) - 1));
-    u32 bad = run;
     WHITECAP_RNG_UNROLL
     for (u32 i = 0; i < run; ++i) bad = form.passes(own[i]) ? bad : smaller(bad, i);
+#else
+    // The host's form has every rule's checks, which would take long to compile four times.
+    for (u32 i = 0; i < piece.length && bad == run; ++i) bad = form.passes(parameters_of(i)) ? run : i;
+#endif
     if (bad < run) evidence = {parameters_of(bad), piece.place + bad};
     return bad < run;
   }
