@@ -28,7 +28,8 @@ endmacro()
 set(joined "")
 whitecap_join_headers(DEVICE_TEXT whitecap/device/generator.hpp whitecap/device/direct.hpp)
 whitecap_join_headers(KERNEL_TEXT rng/gpu_kernels.hpp)
-whitecap_join_headers(FURTHER_TEXT rng/sampling/steps.hpp rng/sampling/vector_steps.hpp rng/sobol/steps.hpp)
+whitecap_join_headers(FURTHER_TEXT rng/sampling/steps.hpp rng/sampling/vector_steps.hpp
+                      rng/sampling/correlated_steps.hpp rng/sobol/steps.hpp)
 set(joined "")
 whitecap_join_headers(FIELD_TEXT rng/field_mode.hpp)
 set(joined "")
@@ -43,5 +44,5 @@ target_link_libraries(whitecap_rng PUBLIC whitecap_kernels)
 # The values are a format, whatever flags the rest of a build has.
 target_compile_options(whitecap_rng PRIVATE -fno-fast-math -ffp-contract=off)
 # At -O2, GCC vectorises no loop with a remainder or a choice. Neither option changes a value.
-set_source_files_properties(cpu/values.cpp cpu/words.cpp sampling/covariance.cpp
+set_source_files_properties(cpu/values.cpp cpu/words.cpp sampling/correlated.cpp sampling/covariance.cpp
                             PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math" SKIP_PRECOMPILE_HEADERS ON)

@@ -177,10 +177,24 @@ __device__ __forceinline__ void fill_vendor(const VendorFill& fill, const JumpTa
   if (slot < fill.end * fill.slots) fill_lane<Engine, Output, T>(fill, jumps, slot, blockIdx.x / blocks_per_piece);
 }
 
+/// The same as resident_blocks, for a step. It may ask for more than one, to keep its registers down.
+template <typename Step, typename = void>
+constexpr int resident_step_blocks = 1;
+#ifdef __CUDA_ARCH__
+template <typename Step>
+constexpr int resident_step_blocks<Step, decltype(void(Step::resident_blocks))> = Step::resident_blocks;
+#endif
+
 template <typename Step>
 __device__ __forceinline__ void run_step(const Step& step, u64 count) {
 #pragma unroll 1
   for (u64 index = thread_index(); index < count; index += u64{gridDim.x} * blockDim.x) step(index);
+}
+
+template <typename Step>
+__device__ __forceinline__ void run_teams(const Step& step, u64 count) {
+#pragma unroll 1
+  for (u64 index = blockIdx.x; index < count; index += gridDim.x) step(index);
 }
 
 }  // namespace whitecap::rng

@@ -7,11 +7,13 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 
 #include "rng/cpu/instructions.hpp"
 #include "rng/layout.hpp"
 #include "rng/sampler.hpp"
 #include "rng/steps.hpp"
+#include "rng/team.hpp"
 
 namespace whitecap::rng {
 
@@ -21,7 +23,8 @@ struct Task {
   const void* step;
   void (*on_cpu)(const void* step, u64 begin, u64 end);
   u64 count;
-  u64 cost;  ///< About how many values one index makes.
+  u64 cost;       ///< About how many values one index makes.
+  bool in_teams;  ///< Whether it is a TeamStep.
 };
 
 template <typename Step>
@@ -53,8 +56,8 @@ class Machine {
   /// Waits for the stream.
   virtual void read(void* host, const void* device, std::size_t bytes) = 0;
   virtual void clear(u64* number) = 0;
-  /// A copy on the device, for this call: in `room`, which waits for the stream, unless a graph must own it.
-  virtual const void* upload(std::span<const std::byte> bytes, std::byte* room) = 0;
+  /// Waits for the stream.
+  virtual void write(void* device, std::span<const std::byte> bytes) = 0;
   /// A copy on the device of bytes that last as long as the process, made once for each name.
   virtual const void* constant(const std::string& name, std::span<const std::byte> bytes) = 0;
 
@@ -69,7 +72,7 @@ class Machine {
 
   template <typename Step>
   void run(const Step& step, u64 count, u64 cost = 1, const std::string& spelling = Step::spelling) {
-    run_task({spelling, &step, with_fma<run_range<Step>>(), count, cost});
+    run_task({spelling, &step, with_fma<run_range<Step>>(), count, cost, std::is_base_of_v<TeamStep, Step>});
   }
 
   static constexpr std::size_t search_bytes = 128;

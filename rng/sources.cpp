@@ -5,6 +5,7 @@
 
 #include "rng/dense.hpp"
 #include "rng/engines.hpp"
+#include "rng/team.hpp"
 
 namespace whitecap::rng {
 namespace {
@@ -62,8 +63,10 @@ KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind) {
           true};
 }
 
-KernelDefinition step_kernel(const std::string& spelling) {
-  return {define(default_threads, {spelling, " step, u64 count"}, {"run_step(step, count)"}), false};
+KernelDefinition step_kernel(const std::string& spelling, bool in_teams) {
+  return {define(in_teams ? team_threads : default_threads, {spelling, " step, u64 count"},
+                 {in_teams ? "run_teams" : "run_step", "(step, count)"}, {"resident_step_blocks<", spelling, ">"}),
+          false};
 }
 
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64) {

@@ -46,8 +46,8 @@ KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& 
 KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
 /// (VendorFill, const JumpTable*, u32 blocks_per_piece)
 KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind);
-/// (step, u64 count)
-KernelDefinition step_kernel(const std::string& spelling);
+/// (step, u64 count). An index is a thread's, or `in_teams` a block's.
+KernelDefinition step_kernel(const std::string& spelling, bool in_teams = false);
 
 /// Those of a contiguous fill in the native ordering, from a state on the host.
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64);

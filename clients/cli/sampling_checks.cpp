@@ -125,10 +125,12 @@ std::vector<Check> sampling_checks() {
           has_means<std::int64_t>({100, 200, 500}, 1.1)),
       sampled<float>(
           "multivariate normal", means,
-          [=](const Context&, const Generator& generator, float* rows) {
-            const Values<double> covariance = {1, 0.5, 0, 0.5, 1, 0.25, 0, 0.25, 1};
-            generator.multivariate_normal({3, shares.data(), covariance.data(), 1e-8}, WHITECAP_TYPE_F32, rows,
-                                          count / 3);
+          [=](const Context& context, const Generator& generator, float* rows) {
+            const Buffer<double> mean(context, shares);
+            const Buffer<double> covariance(context, Values<double>{1, 0.5, 0, 0.5, 1, 0.25, 0, 0.25, 1});
+            generator.multivariate_normal(
+                {3, mean.data(), WHITECAP_TYPE_F64, covariance.data(), WHITECAP_TYPE_F64, 1e-8}, WHITECAP_TYPE_F32,
+                rows, count / 3);
           },
           has_means<float>(shares, 0.08)),
   };

@@ -70,15 +70,16 @@ WHITECAP_API whitecap_status whitecap_random_multinomial(whitecap_generator* gen
                                                          const whitecap_parameter_rows* probabilities, int64_t* output,
                                                          int64_t rows, whitecap_stream stream);
 
-/** A multivariate normal distribution. Both arrays are in host memory. */
 typedef struct whitecap_multivariate_normal {
   int64_t length;
-  const double* mean;
-  const double* covariance; /**< Symmetric and positive semidefinite. */
-  double tolerance;         /**< How far from that it may be, once scaled to a diagonal of ones. Try 1e-8. */
+  const void* mean;
+  whitecap_type mean_type;
+  const void* covariance; /**< Symmetric and positive semidefinite. In a captured graph, positive definite. */
+  whitecap_type covariance_type;
+  double tolerance; /**< How far from that it may be, once scaled to a diagonal of ones. Try 1e-8. */
 } whitecap_multivariate_normal;
 
-/** Writes `rows` vectors, as f32 or f64. The covariance is factored on the host in each call. */
+/** Writes `rows` vectors, as f32 or f64. Each call factors the covariance. */
 WHITECAP_API whitecap_status whitecap_random_multivariate_normal(whitecap_generator* generator,
                                                                  const whitecap_multivariate_normal* distribution,
                                                                  whitecap_type type, void* output, int64_t rows,

@@ -37,16 +37,9 @@ void RandomWork::clear(rng::u64* number) {
   context_.driver().copy(number, &zero, sizeof zero, stream_);
 }
 
-const void* RandomWork::upload(std::span<const std::byte> bytes, std::byte* room) {
-  if (!capturing()) {
-    context_.driver().copy(room, bytes.data(), bytes.size(), stream_);
-    context_.driver().synchronize(stream_);  // A runtime may read the bytes only when the stream gets there.
-    return room;
-  }
-  // A captured copy would read the host's bytes at each replay, when they are gone.
-  const std::shared_ptr<DeviceMemory> copy = context_.upload(bytes);
-  submission_.keep(copy);
-  return copy->data();
+void RandomWork::write(void* device, std::span<const std::byte> bytes) {
+  context_.driver().copy(device, bytes.data(), bytes.size(), stream_);
+  context_.driver().synchronize(stream_);  // A runtime may read the bytes only when the stream gets there.
 }
 
 rng::Start RandomWork::start() const {

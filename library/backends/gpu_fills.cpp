@@ -56,7 +56,9 @@ class GpuWork final : public RandomWork {
   }
 
   void run_task(const rng::Task& task) override {
-    launch(rng::step_kernel(task.spelling), blocks_for(task.count), rng::default_threads, {task.step, &task.count});
+    const int threads = task.in_teams ? rng::team_threads : rng::default_threads;
+    launch(rng::step_kernel(task.spelling, task.in_teams),
+           blocks_for(task.count * (task.in_teams ? threads : 1), threads), threads, {task.step, &task.count});
   }
 
  private:
@@ -73,9 +75,8 @@ class GpuWork final : public RandomWork {
   }
 
   /// For a kernel whose threads loop over whatever the grid leaves.
-  [[nodiscard]] u64 blocks_for(u64 threads) const {
-    return std::min<u64>(divided_up(threads, rng::default_threads),
-                         max_launch_blocks(context_.target(), rng::default_threads));
+  [[nodiscard]] u64 blocks_for(u64 threads, int a_block = rng::default_threads) const {
+    return std::min<u64>(divided_up(threads, a_block), max_launch_blocks(context_.target(), a_block));
   }
 
   [[nodiscard]] const void* origin_argument() const {
@@ -112,7 +113,7 @@ class GpuWork final : public RandomWork {
   void fill_dense_on_host(const rng::Sampler& sampler, const rng::View& view, void* output) {
     std::vector<std::byte> values(view.row_length * sampler.value_bytes);
     rng::fill_pieces(engine_, origin_, sampler, view, values.data(), 0, rng::piece_count(view, rng::cpu_run));
-    send(values, output);
+    write(output, values);
   }
 
   void fill_vendor_on_host(rng::VendorWork work, rng::VendorKind kind) {
@@ -123,12 +124,7 @@ class GpuWork final : public RandomWork {
       fill.rounds_per_piece = static_cast<u32>(work.rounds);
       rng::fill_lane_pieces(engine_, kind, fill, 0, fill.slot_count());
     }
-    send(values, output);
-  }
-
-  void send(std::span<const std::byte> values, void* output) {
-    context_.driver().copy(output, values.data(), values.size(), stream_);
-    context_.driver().synchronize(stream_);
+    write(output, values);
   }
 
   void fill_view(const rng::Sampler& sampler, const rng::View& view, void* output) {

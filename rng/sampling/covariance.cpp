@@ -47,9 +47,6 @@ void subtract_multiple(double* __restrict row, const double* __restrict other, d
 }  // namespace
 
 std::vector<double> factor_covariance(const double* covariance, std::size_t n, double tolerance) {
-  if (!(tolerance >= 0 && tolerance < 1)) {
-    throw std::invalid_argument("the tolerance is " + text_of(tolerance) + ", but must be 0 or more, and below 1");
-  }
   std::vector<double> deviations(n);
   for (std::size_t i = 0; i < n; ++i) {
     const double variance = covariance[i * n + i];

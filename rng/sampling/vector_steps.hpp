@@ -1,4 +1,4 @@
-// The steps of the distributions whose values are vectors. Host and device code.
+// The steps of Dirichlet and multinomial vectors. Host and device code.
 #pragma once
 
 #include "rng/each.hpp"
@@ -296,49 +296,6 @@ struct DealTrials : Multinomial {
   [[nodiscard]] WHITECAP_RNG_INLINE Hand whole_hand(u64 row) const {
     const double n = trials.at(row, 0);
     return {counts_trials(n) && sums[tree_row(row)] <= most() ? n : -1, 1};
-  }
-};
-
-/// A tile of mean + normals x factor. Its columns are far apart, so that neighbouring indices read neighbours.
-template <typename T, u64 Columns>
-struct Correlate {
-  static constexpr u64 tile_rows = 4;
-
-  const T* normals;
-  const T* matrix;  ///< The mean, then the factor's `rank` rows.
-  u64 length;
-  u64 rank;
-  u64 rows;
-  T* output;
-
-  [[nodiscard]] WHITECAP_RNG_INLINE u64 tiles_across() const { return divided_up(length, Columns); }
-
-  WHITECAP_RNG_INLINE void operator()(u64 index) const {
-    const u64 first = index / tiles_across() * tile_rows;
-    const u64 left = index % tiles_across();
-    // Past an edge, a tile repeats its first row or column.
-    u64 starts[tile_rows];
-    u64 columns[Columns];
-    T sums[tile_rows * Columns];
-    WHITECAP_RNG_UNROLL
-    for (u64 k = 0; k < tile_rows * Columns; ++k) {
-      const u64 column = left + k % Columns * tiles_across();
-      starts[k / Columns] = (first + k / Columns < rows ? first + k / Columns : first) * length;
-      columns[k % Columns] = column < length ? column : left;
-      sums[k] = matrix[columns[k % Columns]];
-    }
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-#pragma unroll 2
-#endif
-    for (u64 i = 0; i < rank; ++i) {
-      const T* const weights = matrix + (i + 1) * length;
-      WHITECAP_RNG_UNROLL
-      for (u64 k = 0; k < tile_rows * Columns; ++k) {
-        sums[k] = fused(normals[starts[k / Columns] + i], weights[columns[k % Columns]], sums[k]);
-      }
-    }
-    WHITECAP_RNG_UNROLL
-    for (u64 k = 0; k < tile_rows * Columns; ++k) output[starts[k / Columns] + columns[k % Columns]] = sums[k];
   }
 };
 

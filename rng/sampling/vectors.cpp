@@ -1,8 +1,6 @@
-// The Dirichlet, multinomial and multivariate normal distributions.
-#include <cmath>
+// The Dirichlet and multinomial distributions.
 #include <vector>
 
-#include "rng/sampling/covariance.hpp"
 #include "rng/sampling/draws.hpp"
 #include "rng/sampling/vector_steps.hpp"
 
@@ -54,42 +52,6 @@ class Tree {
  private:
   std::vector<Level> levels_;
 };
-
-template <typename T, u64 Columns>
-void correlate(Machine& machine, const Correlate<T, Columns>& step) {
-  const std::string type = sizeof(T) == 4 ? "float" : "double";
-  machine.run(step, divided_up(step.rows, step.tile_rows) * step.tiles_across(), Columns * step.length,
-              "Correlate<" + type + ", " + std::to_string(Columns) + ">");
-}
-
-template <typename T>
-Draw correlated(const whitecap_multivariate_normal& given, whitecap_type type, void* output, u64 rows) {
-  const auto length = static_cast<u64>(given.length);
-  std::vector<T> matrix(given.mean, given.mean + length);
-  const std::vector<double> factor = factor_covariance(given.covariance, length, given.tolerance);
-  matrix.insert(matrix.end(), factor.begin(), factor.end());
-  for (u64 j = 0; j < length; ++j) {
-    const double reach =
-        std::abs(given.mean[j]) + 9.2 * std::sqrt(length) * std::sqrt(given.covariance[j * (length + 1)]);
-    if (reach <= largest_of(static_cast<Type>(type))) continue;
-    throw std::invalid_argument("component " + std::to_string(j) + ", with mean " + text_of(given.mean[j]) +
-                                " and variance " + text_of(given.covariance[j * (length + 1)]) + ", is not finite in " +
-                                name_of(static_cast<Type>(type)));
-  }
-  const u64 total = rows * length;
-  const PartSizes sizes{total * sizeof(T), matrix.size() * sizeof(T)};
-  return {total * sizeof(T) / 4, sizes, [=, matrix = std::move(matrix)](Machine& machine, const Workspace& parts) {
-            checked_output(machine, output, total, sizeof(T));
-            const auto bytes = std::as_bytes(std::span(matrix));
-            const auto [normals, room, unused] = parts;
-            const auto* const z = reinterpret_cast<T*>(normals);
-            const auto* const copy = static_cast<const T*>(machine.upload(bytes, room));
-            const u64 rank = matrix.size() / length - 1;
-            machine.fill_array({WHITECAP_NORMAL, type, 0, 1}, normals, total);
-            length < 32 ? correlate<T, 1>(machine, {z, copy, length, rank, rows, static_cast<T*>(output)})
-                        : correlate<T, 4>(machine, {z, copy, length, rank, rows, static_cast<T*>(output)});
-          }};
-}
 
 void check(Machine& machine, const BadMultinomial& test, u64 rows, std::byte* room) {
   const bool shared = test.trials.stride == 0 && test.probabilities.stride == 0;
@@ -174,19 +136,6 @@ Draw multinomial(i64 length, const whitecap_parameter_rows& trials, const whitec
                   static_cast<u64>(length)},
                  reinterpret_cast<u64*>(output), rows);
           }};
-}
-
-Draw multivariate_normal(const whitecap_multivariate_normal& distribution, whitecap_type type, void* output, i64 rows) {
-  const Type real = checked_type(type, "the type");
-  if (real != Type::f32 && real != Type::f64) {
-    throw std::invalid_argument(std::string("multivariate normal vectors need f32 or f64, not ") + name_of(real));
-  }
-  elements_in(rows, distribution.length);
-  elements_in(distribution.length, distribution.length);
-  if (distribution.length == 0) return {};
-  if (distribution.mean == nullptr) throw std::invalid_argument("the mean is null");
-  if (distribution.covariance == nullptr) throw std::invalid_argument("the covariance is null");
-  return (real == Type::f32 ? correlated<float> : correlated<double>)(distribution, type, output, rows);
 }
 
 }  // namespace whitecap::rng

@@ -56,21 +56,26 @@ TEST_F(RandomOnGpu, ACapturedPoissonFillMarksEachBadLambda) {
   EXPECT_THAT(counts.download(stream_.get()), testing::ElementsAre(0, -1, 0, -1));
 }
 
-TEST_F(RandomOnGpu, ACapturedDrawOwnsItsMatrixAndMovesOnAtEachReplay) {
-  const auto correlate = [](const Generator& generator, float* output, whitecap_stream stream) {
-    const std::vector<double> numbers{2, 1, 1, 3};
-    generator.multivariate_normal({2, numbers.data(), numbers.data(), 0}, WHITECAP_TYPE_F32, output, count / 2, stream);
+TEST_F(RandomOnGpu, ACapturedDrawMovesOnAtEachReplayAndMarksABadCovariance) {
+  const auto correlate = [](const Generator& generator, const float* numbers, float* output, whitecap_stream stream) {
+    generator.multivariate_normal({2, numbers, WHITECAP_TYPE_F32, numbers, WHITECAP_TYPE_F32, 0}, WHITECAP_TYPE_F32,
+                                  output, count / 2, stream);
   };
+  const Floats good{2, 1, 1, 3};
+  const Buffer<float> numbers(context_, good);
   const Generator generator(context_, whitecap_generator_state{}, WHITECAP_STATE_ON_DEVICE);
   const Generator host(Context("cpu"), 0);
-  const Graph graph(context_, stream_, [&] { correlate(generator, output_.data(), stream_.get()); });
+  const Graph graph(context_, stream_, [&] { correlate(generator, numbers.data(), output_.data(), stream_.get()); });
   for (int replay = 0; replay < 2; ++replay) {
     graph.launch(stream_);
     const Floats found = output_.download(stream_.get());
     Floats expected = found;
-    correlate(host, expected.data(), nullptr);
+    correlate(host, good.data(), expected.data(), nullptr);
     EXPECT_EQ(std::memcmp(found.data(), expected.data(), output_.bytes()), 0);
   }
+  context_.copy(numbers.data(), Floats{2, 5, 5, 3}.data(), numbers.bytes());
+  graph.launch(stream_);
+  EXPECT_TRUE(std::isnan(output_.download(stream_.get()).front()));
 }
 
 TEST_F(RandomOnGpu, AHostPointerIsRefusedAndConsumesNothing) {

@@ -138,18 +138,19 @@ TEST_F(DrawsFormat, OfIndicesNeverChanges) {
 
 TEST_F(DrawsFormat, OfVectorsNeverChanges) {
   const std::vector<double> numbers{0.001, 0.3, 0.6, 500};
-  const std::vector<double> covariance{2, 1.2, -0.1, 1.2, 1, 0, -0.1, 0, 5};
+  const Buffer<double> covariance(device(), std::vector<double>{2, 1.2, -0.1, 1.2, 1, 0, -0.1, 0, 5});
   const Buffer<double> on_device(device(), numbers);
   const whitecap_parameter_rows rows{on_device.data(), WHITECAP_TYPE_F64, 0};
   for (const auto& [type, elements] : {std::pair(WHITECAP_TYPE_F32, 2 * count), {WHITECAP_TYPE_F64, count}}) {
     generator_.dirichlet(4, rows, type, output_.data(), elements / 4);
     add();
-    generator_.multivariate_normal({3, numbers.data(), covariance.data(), 1e-8}, type, output_.data(), elements / 3);
+    generator_.multivariate_normal({3, on_device.data(), WHITECAP_TYPE_F64, covariance.data(), WHITECAP_TYPE_F64, 1e-8},
+                                   type, output_.data(), elements / 3);
     add();
   }
   generator_.multinomial(3, {on_device.data() + 3, WHITECAP_TYPE_F64, 0}, rows, indices(), count / 3);
   add();
-  expect(0xc32c2fe94f588a4c);
+  expect(0x3ba7f59f8de83113);
 }
 
 TEST_F(DrawsFormat, OfLongVectorsNeverChanges) {

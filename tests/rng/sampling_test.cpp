@@ -182,18 +182,36 @@ TEST(Vectors, LongMultinomialOnesGiveNothingToAnOutcomeOfProbability0) {
   EXPECT_EQ(std::reduce(found.begin(), found.begin() + length), 1LL << 53);
 }
 
-TEST(Vectors, LongNormalOnesHaveEveryColumn) {
-  constexpr int length = 35;
-  Reals mean(length);
-  std::iota(mean.begin(), mean.end(), 0);
-  Reals covariance(length * length);
-  for (int j = 0; j < length; ++j) covariance[j * (length + 1)] = 4;
-  const Buffer<double> output(device(), 7 * length);
-  Generator(device(), 11)
-      .multivariate_normal({length, mean.data(), covariance.data(), 0}, WHITECAP_TYPE_F64, output.data(), 7);
-  Reals expected = draw<double>(Generator(cpu(), 11), whitecap_normal(WHITECAP_TYPE_F64, 0, 2), 7 * length, cpu());
-  for (int i = 0; i < 7 * length; ++i) expected[i] += i % length;
-  EXPECT_EQ(output.download(), expected);
+template <typename T>
+std::vector<T> correlated(const Generator& generator, const Reals& mean, const Reals& covariance, std::int64_t rows) {
+  const Buffer<double> centre(device(), mean);
+  const Buffer<double> spread(device(), covariance);
+  const Buffer<T> output(device(), rows * mean.size());
+  generator.multivariate_normal(
+      {std::ssize(mean), centre.data(), WHITECAP_TYPE_F64, spread.data(), WHITECAP_TYPE_F64, 1e-8},
+      sizeof(T) == 4 ? WHITECAP_TYPE_F32 : WHITECAP_TYPE_F64, output.data(), rows);
+  return output.download();
+}
+
+TEST(Vectors, LongNormalOnesUseCholeskysFactor) {
+  constexpr int rows = 67;
+  for (const int length : {31, 32, 165}) {
+    // Small whole numbers, and powers of two on the diagonal, make every step of the factoring exact.
+    const auto factor = [](int k, int j) { return k > j ? 0 : k == j ? 8 << j % 2 : (k * k + 3 * j) % 3 - 1; };
+    Reals mean(length);
+    std::iota(mean.begin(), mean.end(), 0);
+    Reals covariance(length * length);
+    for (int i = 0; i < length * length; ++i) {
+      for (int k = 0; k < length; ++k) covariance[i] += factor(k, i / length) * factor(k, i % length);
+    }
+    const auto z = draw<double>(Generator(cpu(), 11), whitecap_normal(WHITECAP_TYPE_F64, 0, 1), rows * length, cpu());
+    const Reals found = correlated<double>(Generator(device(), 11), mean, covariance, rows);
+    for (int i = 0; i < rows * length; ++i) {
+      double expected = mean[i % length];
+      for (int k = 0; k < length; ++k) expected += z[i / length * length + k] * factor(k, i % length);
+      ASSERT_NEAR(found[i], expected, 1e-10) << "element " << i << " with length " << length;
+    }
+  }
 }
 
 TEST(Draws, TakeTheirWorkspaceFromTheGeneratorsAllocator) {
@@ -222,16 +240,12 @@ TEST(Draws, TakeTheirWorkspaceFromTheGeneratorsAllocator) {
 }
 
 TEST(Vectors, NormalOnesMayHaveASingularCovariance) {
-  const Reals mean{1, -2, 7};
-  const Reals covariance{4, -6, 0, -6, 9, 0, 0, 0, 0};
-  const Buffer<float> output(device(), 30);
-  Generator(device(), 11)
-      .multivariate_normal({3, mean.data(), covariance.data(), 1e-8}, WHITECAP_TYPE_F32, output.data(), 10);
+  const auto found = correlated<float>(Generator(device(), 11), {1, -2, 7}, {4, -6, 0, -6, 9, 0, 0, 0, 0}, 10);
   const auto z = draw<float>(Generator(cpu(), 11), whitecap_normal(WHITECAP_TYPE_F32, 0, 1), 30, cpu());
   std::vector<float> expected;
   for (int i = 0; i < 30; i += 3)
     expected.insert(expected.end(), {std::fma(z[i], 2.F, 1.F), std::fma(z[i], -3.F, -2.F), 7});
-  EXPECT_EQ(output.download(), expected);
+  EXPECT_EQ(found, expected);
 }
 
 TEST(BadSampling, IsNamedAndConsumesNothing) {
@@ -258,15 +272,14 @@ TEST(BadSampling, IsNamedAndConsumesNothing) {
   EXPECT_THAT([&] { generator.multinomial(2, rows(0), rows(0), output.data(), 1); }, refused("n is 0.75"));
   EXPECT_THAT([&] { generator.multinomial(2, rows(3), rows(1), output.data(), 1); }, refused("probability 1 is -1"));
   const auto correlate = [&](const Reals& covariance) {
-    return [&, covariance] {
-      const Reals mean(3);
-      generator.multivariate_normal({3, mean.data(), covariance.data(), 1e-8}, WHITECAP_TYPE_F64, output.data(), 1);
-    };
+    return [&, covariance] { correlated<float>(generator, Reals(3), covariance, 1); };
   };
   EXPECT_THAT(correlate({1, -0.9, -0.9, -0.9, 1, -0.9, -0.9, -0.9, 1}), refused("not positive semidefinite"));
   EXPECT_THAT(correlate({1, 0, 0, 0, -1e-30, 0, 0, 0, 1}), refused("not positive semidefinite"));
   EXPECT_THAT(correlate({1, 0.5, 0, 0, 1, 0, 0, 0, 1}), refused("not symmetric"));
   EXPECT_THAT(correlate({1, 0, 0, NAN, 1, 0, 0, 0, 1}), refused("not finite"));
+  EXPECT_THAT(correlate({1, 0, INFINITY, 0, 1, 0, INFINITY, 0, 1}), refused("not finite"));
+  EXPECT_THAT(correlate({1, 0, 0, 0, 1e76, 0, 0, 0, 1}), refused("component 1"));
   EXPECT_EQ(generator.state().offset, 0U);
 }
 

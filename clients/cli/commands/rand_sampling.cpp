@@ -119,8 +119,10 @@ void multivariate_normal(const Options& options, const Context& context) {
                                 std::to_string(length * length));
   }
   const Generator generator(context, options.state);
+  const Buffer<double> mean(context, options.parameters);
+  const Buffer<double> covariance(context, options.covariance);
   write_rows(options, context, vectors_shape(options), [&](void* values, std::int64_t rows) {
-    generator.multivariate_normal({length, options.parameters.data(), options.covariance.data(), 1e-8},
+    generator.multivariate_normal({length, mean.data(), WHITECAP_TYPE_F64, covariance.data(), WHITECAP_TYPE_F64, 1e-8},
                                   options.value_type(), values, rows);
   });
 }

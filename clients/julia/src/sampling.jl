@@ -14,8 +14,10 @@ end
 
 struct MultivariateNormal
     length::Int64
-    mean::Ptr{Cdouble}
-    covariance::Ptr{Cdouble}
+    mean::Address
+    mean_type::Cint
+    covariance::Address
+    covariance_type::Cint
     tolerance::Cdouble
 end
 
@@ -141,8 +143,9 @@ function rand_multivariate_normal!(rng::RNG, x::AbstractArray{<:Float}; covarian
     n = size(x, 1)
     size(mean) == (n,) && size(covariance) == (n, n) || throw(DimensionMismatch(
         "the mean has size $(size(mean)) and the covariance $(size(covariance)), but a column has $n elements"))
-    centre, spread = Array{Float64}(Array(mean)), Array{Float64}(Array(covariance))
-    law = MultivariateNormal(n, pointer(centre), pointer(spread), eltype(covariance) === Float32 ? 1e-5 : 1e-8)
+    centre, spread = dense_beside(x, mean), dense_beside(x, covariance)
+    law = MultivariateNormal(n, address(centre), type_code(eltype(centre)), address(spread), type_code(eltype(spread)),
+                             eltype(covariance) === Float32 ? 1e-5 : 1e-8)
     return sampling(rng, x, centre, spread) do generator, output, stream
         @ccall libwhitecap.whitecap_random_multivariate_normal(
             generator::Address, law::Ref{MultivariateNormal}, type_code(eltype(x))::Cint, output::Address,

@@ -216,12 +216,13 @@ void bind_draws(nb::module_& module) {
                                      pointer(stream));
              });
            })
-      .def("multivariate_normal", [](Draws& draws, std::int64_t length, Address mean, Address covariance,
-                                     double tolerance, std::int64_t rows, int type, Address output, Address stream) {
+      .def("multivariate_normal", [](Draws& draws, std::int64_t length, Address mean, int mean_type, Address covariance,
+                                     int covariance_type, double tolerance, std::int64_t rows, int type, Address output,
+                                     Address stream) {
         draws.run([&](const Generator& generator) {
-          generator.multivariate_normal({length, static_cast<const double*>(pointer(mean)),
-                                         static_cast<const double*>(pointer(covariance)), tolerance},
-                                        type_of(type), pointer(output), rows, pointer(stream));
+          generator.multivariate_normal(
+              {length, pointer(mean), type_of(mean_type), pointer(covariance), type_of(covariance_type), tolerance},
+              type_of(type), pointer(output), rows, pointer(stream));
         });
       });
 }

@@ -12,7 +12,7 @@ from .._arrays import NUMPY, Array, Framework, dtype_name, eager, framework_of
 from .._devices import context
 from .._outputs import output_array
 from .._problems import integers
-from ._arguments import TYPES, Located, beside, example, locate, shape_of
+from ._arguments import TYPES, Located, beside, example, locate, shape_of, trials
 from ._fills import Size
 from ._position import Position
 from ._tracing import refuse_if_traced
@@ -120,12 +120,13 @@ class Sampling(Position):
     @eager
     def multinomial(self, n: Array, pvals: Array, size: Size = None, *, like: Array = None) -> Array:
         """Counts along the last axis of `pvals`. Its other axes broadcast with `n`."""
+        n = trials(n)
         batch, length = _vectors(pvals, "pvals", size, shape_of(n))
 
         def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             both = [_rows(framework, n, out, batch, ()), _rows(framework, pvals, out, batch, (length,))]
-            trials, probabilities = ((rows.address, rows.type, stride) for rows, stride in both)
-            generator.multinomial(length, trials, probabilities, math.prod(batch), out.address, stream)
+            counts, probabilities = ((rows.address, rows.type, stride) for rows, stride in both)
+            generator.multinomial(length, counts, probabilities, math.prod(batch), out.address, stream)
 
         most = np.max(n, initial=0) if framework_of(n) is NUMPY else 0
         return self._indices((*batch, length), example(like, n, pvals), work, most + 1.0)
@@ -149,20 +150,22 @@ class Sampling(Position):
         """
         if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
             raise ValueError(f"check_valid {check_valid!r} or method {method!r} is not one of NumPy's")
-        centre, matrix = _on_host(mean), _on_host(cov)
-        if centre.ndim != 1 or matrix.shape != 2 * centre.shape:
-            raise ValueError(f"mean and cov have shapes {centre.shape} and {matrix.shape}, not (n,) and (n, n)")
+        shape = shape_of(mean)
+        if len(shape) != 1 or shape_of(cov) != 2 * shape:
+            raise ValueError(f"mean and cov have shapes {shape} and {shape_of(cov)}, not (n,) and (n, n)")
+        (length,) = shape
         if dtype_name(getattr(cov, "dtype", "float64")) == "float32":
-            tol = max(tol, len(centre) * 2.0**-20)
+            tol = max(tol, length * 2.0**-20)
         batch = () if size is None else integers(size, "the size")
 
         def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
             if out.layout.dtype not in TYPES:
                 raise TypeError(f"multivariate normal vectors cannot be stored as {out.layout.dtype}")
-            addresses = centre.ctypes.data, matrix.ctypes.data
-            generator.multivariate_normal(len(centre), *addresses, tol, math.prod(batch), out.type, out.address, stream)
+            centre, matrix = beside(framework, mean, out, dense=True), beside(framework, cov, out, dense=True)
+            arrays = centre.address, centre.type, matrix.address, matrix.type
+            generator.multivariate_normal(length, *arrays, tol, math.prod(batch), out.type, out.address, stream)
 
-        return self._new((*batch, len(centre)), dtype, example(like, mean, cov), work)
+        return self._new((*batch, length), dtype, example(like, mean, cov), work)
 
     def _new(self, shape: tuple[int, ...], dtype: Any, like: Array, work: Work) -> Array:
         refuse_if_traced()
@@ -254,13 +257,3 @@ def _rows(
         return beside(framework, value, out, dense=True), 0
     spread = framework_of(value).namespace.broadcast_to(value, batch + row)
     return beside(framework, spread, out, dense=True), math.prod(row)
-
-
-def _on_host(value: Any) -> Any:
-    framework = framework_of(value)
-    array = framework.on_host(value if framework is NUMPY else framework.constant(value))
-    if array is None:
-        raise TypeError("the mean and the covariance are read on the host, so they cannot be traced or captured")
-    if array.dtype.kind not in "biuf" and array.dtype.name != "bfloat16":
-        raise TypeError(f"a distribution's parameters must be real numbers, not {array.dtype}")
-    return np.require(array, np.float64, ["C", "A"])
