@@ -5,6 +5,7 @@ Each figure is the best of several runs, in microseconds, and includes allocatin
 
 import ctypes
 import importlib
+import itertools
 import math
 import sys
 import time
@@ -93,11 +94,10 @@ def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
         yield same_call(f"dirichlet of {d}", ours, peers, like, "dirichlet", first + xp.arange(d) % 8, n // d)
     for d, trials in ((8, 30), (1000, 1000)):
         p = xp.full(d, 1 / d)
-        yield same_call(f"multinomial of {d}", ours, peers, like, "multinomial", trials, p, n // (8 * d))
-    for d in (4, 64, 256):
-        yield same_call(
-            f"multivariate_normal of {d}", ours, peers, like, "multivariate_normal", xp.ones(d), xp.eye(d) + 1, n // d
-        )
+        yield same_call(f"multinomial of {d}", ours, peers, like, "multinomial", trials, p, max(n // (8 * d), 1))
+    for d in (4, 24, 64, 256, 1024) if like is not None else (4, 64, 256):
+        law = xp.ones(d), xp.eye(d) + 1
+        yield same_call(f"multivariate_normal of {d}", ours, peers, like, "multivariate_normal", *law, n // d)
     count = min(n, 10**7)
     yield same_call(f"permutation of {count}", ours, peers, like, "permutation", count)
     for size in (1000, 10**6):
@@ -108,29 +108,32 @@ def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
 def sobol_cases(cupy: Any) -> Iterator[Case]:
     """A GiB of f32: uniform values beside a plain fill, and normal ones beside cuRAND's scrambled Sobol."""
     curand = importlib.import_module("cupy_backends.cuda.libs.curand")
+    library = ctypes.CDLL("libcurand.so.10")
+    generate = library.curandGenerateNormal  # CuPy's own wrapper refuses an odd count.
+    generate.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_float, ctypes.c_float]
     memory = cupy.empty(2**28, "float32")
 
-    def cases(d: int, order: str) -> Iterator[Case]:
-        out = memory[: memory.size // (4 * d) * 4 * d].reshape((-1, d), order=order)
+    def cases(d: int, fewer: int, order: str) -> Iterator[Case]:
+        out = memory[: (memory.size // d - fewer) * d].reshape((-1, d), order=order)
         sobol, vendor = (
             whitecap.random.Sobol(d, seed=1),
             curand.createGenerator(curand.CURAND_RNG_QUASI_SCRAMBLED_SOBOL32),
         )
-        ctypes.CDLL("libcurand.so.10").curandSetQuasiRandomGeneratorDimensions(ctypes.c_void_p(vendor), d)
+        library.curandSetQuasiRandomGeneratorDimensions(ctypes.c_void_p(vendor), d)
         plain = whitecap.random.Generator(1)
         yield (
-            f"Sobol uniform, d = {d}, {order}",
+            f"Sobol uniform, {out.shape}, {order}",
             lambda: sobol.reset().random(out=out),
             [lambda: plain.bits(out=memory.view("I"))],
         )
         yield (
-            f"Sobol normal, d = {d}, {order}",
+            f"Sobol normal, {out.shape}, {order}",
             lambda: sobol.reset().normal(out=out),
-            [lambda: curand.generateNormal(vendor, out.data.ptr, out.size, 0, 1)],
+            [lambda: generate(vendor, out.data.ptr, out.size, 0, 1)] if d <= 20000 else [],
         )
 
-    for d, order in ((1, "C"), (64, "C"), (64, "F"), (365, "C"), (365, "F"), (20000, "C"), (20000, "F")):
-        yield from cases(d, order)
+    for d, fewer, order in itertools.product((1, 3, 64, 365, 20000, 21201), (0, 1), "CF"):
+        yield from cases(d, fewer, order)
 
 
 def report(cases: Iterator[Case], wait: Call, repeats: int) -> None:
@@ -151,8 +154,10 @@ def main(device: str) -> None:
     warnings.simplefilter("ignore", FutureWarning)  # CuPy calls its multivariate_normal experimental.
     peers, like, wait = [cupy.random.default_rng(1), cupy.random], cupy.empty(0), cupy.cuda.Device().synchronize
     report(small_cases(cupy, peers, like), wait, 500)
-    report(sobol_cases(cupy), wait, 10)
-    report(large_cases(cupy, peers, like, 2**24), wait, 1)
+    report(sobol_cases(cupy), wait, 20)
+    for n, repeats in ((2**10, 20), (2**18, 10), (2**24, 1)):
+        print(f"{n} values")
+        report(large_cases(cupy, peers, like, n), wait, repeats)
 
 
 if __name__ == "__main__":

@@ -15,8 +15,11 @@ typedef struct whitecap_sobol {
   int bits;      /**< 32 or 64: the bits of a coordinate. The sequence has 2^bits points. */
   int scrambled; /**< Not 0: Owen-scrambled by the seed. */
   uint64_t seed;
-  /** A vendor's ordering gives uniform values by that vendor's formulas, on (0, 1]. It changes nothing else. */
+  /** A vendor's ordering gives uniform values by that vendor's formulas, on (0, 1], and normal ones by cuRAND's. */
   whitecap_ordering ordering;
+  /** NULL, or what whitecap_sobol_make_table wrote, copied to the device. It must hold every dimension that is drawn.
+   */
+  const void* table;
 } whitecap_sobol;
 
 /** Some dimensions of some points, and where they go. */
@@ -45,6 +48,16 @@ WHITECAP_API whitecap_status whitecap_sobol_fill(whitecap_context* context, cons
  * 32-bit sequence's are the high halves of the first 32.
  */
 WHITECAP_API whitecap_status whitecap_sobol_directions(int first_dimension, int dimensions, uint64_t* directions);
+
+/** The size of a table of so many dimensions. */
+WHITECAP_API size_t whitecap_sobol_table_bytes(int dimensions);
+
+/**
+ * Writes a table for a sequence with other direction numbers, given as by whitecap_sobol_directions. Point 0 is
+ * `shifts`, one for each dimension, or 0 if that is NULL. All three arrays are in host memory.
+ */
+WHITECAP_API whitecap_status whitecap_sobol_make_table(int dimensions, const uint64_t* directions,
+                                                       const uint64_t* shifts, void* table);
 
 #ifdef __cplusplus
 }

@@ -18,7 +18,7 @@ class Sobol {
 
   /// Scrambled by the seed.
   Sobol(Context context, std::uint64_t seed, int bits = 32)
-      : Sobol(std::move(context), whitecap_sobol{bits, 1, seed, WHITECAP_ORDERING_NATIVE}) {}
+      : Sobol(std::move(context), whitecap_sobol{bits, 1, seed, WHITECAP_ORDERING_NATIVE, nullptr}) {}
 
   void fill_block(const whitecap_distribution& distribution, void* output, const whitecap_sobol_block& block,
                   whitecap_stream stream = nullptr) const {

@@ -178,3 +178,18 @@ whitecap_status whitecap_sobol_directions(int first_dimension, int dimensions, u
     rng::copy_directions(first_dimension, dimensions, &required(directions, "the pointer for the directions"));
   });
 }
+
+size_t whitecap_sobol_table_bytes(int dimensions) {
+  return rng::table_words(std::max(dimensions, 0)) * sizeof(rng::u32);
+}
+
+whitecap_status whitecap_sobol_make_table(int dimensions, const uint64_t* directions, const uint64_t* shifts,
+                                          void* table) {
+  return guard([&] {
+    rng::check_dimensions(0, dimensions);
+    const std::vector<rng::u32> words =
+        rng::make_table(dimensions, &required(directions, "the pointer to the directions"), shifts);
+    std::ranges::copy(std::as_bytes(std::span(words)),
+                      &required(static_cast<std::byte*>(table), "the pointer for the table"));
+  });
+}

@@ -41,26 +41,27 @@ std::array<u64, 64> next_dimension(BitReader& reader) {
   return numbers;
 }
 
+void store(std::vector<u32>& table, u32 dimension, u64 k, u64 number) {
+  const u64 place = direction_place(dimension, k);
+  table[place] = reversed_bits(high_word(number));
+  table[place + high_words] = reversed_bits(low_word(number));
+}
+
 /// Never destroyed, because callers' static destructors may still draw.
-const DirectionTable* make_table(u32 dimensions) {
-  auto* const table =
-      new DirectionTable{dimensions, std::vector<u32>(128 * direction_band * divided_up(dimensions, direction_band))};
-  const auto store = [&](u32 dimension, u64 k, u64 reversed) {
-    table->reversed[direction_place(dimension, k)] = low_word(reversed);
-    table->reversed[direction_place(dimension, 64 + k)] = high_word(reversed);
-  };
-  for (u64 k = 0; k < 64; ++k) store(0, k, u64{1} << k);  // Van der Corput's sequence.
+const DirectionTable* unpack_table(int dimensions) {
+  auto* const table = new DirectionTable{dimensions, std::vector<u32>(table_words(dimensions))};
+  for (u64 k = 0; k < 64; ++k) store(table->reversed, 0, k, u64{1} << (63 - k));  // Van der Corput's sequence.
   BitReader reader;
-  for (u32 dimension = 1; dimension < dimensions; ++dimension) {
+  for (int dimension = 1; dimension < dimensions; ++dimension) {
     const std::array<u64, 64> numbers = next_dimension(reader);
-    for (u64 k = 0; k < 64; ++k) store(dimension, k, reversed_bits(numbers[k]));
+    for (u64 k = 0; k < 64; ++k) store(table->reversed, dimension, k, numbers[k]);
   }
   return table;
 }
 
-template <u32 Dimensions>
+template <int Dimensions>
 const DirectionTable& table_of() {
-  static const DirectionTable* const table = make_table(Dimensions);
+  static const DirectionTable* const table = unpack_table(Dimensions);
   return *table;
 }
 
@@ -70,6 +71,17 @@ const DirectionTable& direction_table(int dimensions) {
   if (dimensions <= 80) return table_of<80>();
   return dimensions <= 1200 ? table_of<1200>() : table_of<WHITECAP_SOBOL_MAX_DIMENSIONS>();
 }
+
+std::vector<u32> make_table(int dimensions, const std::uint64_t* directions, const std::uint64_t* shifts) {
+  std::vector<u32> table(table_words(dimensions));
+  for (int dimension = 0; dimension < dimensions; ++dimension) {
+    for (u64 k = 0; k < 64; ++k) store(table, dimension, k, *directions++);
+    if (shifts != nullptr) store(table, dimension, shift_number, shifts[dimension]);
+  }
+  return table;
+}
+
+u64 table_words(int dimensions) { return 2 * high_words * divided_up(dimensions, direction_band); }
 
 void check_dimensions(int first, int count) {
   if (first < 0) throw std::invalid_argument("the first dimension, " + std::to_string(first) + ", is negative");

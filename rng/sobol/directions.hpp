@@ -10,12 +10,18 @@ namespace whitecap::rng {
 
 /// See direction_place.
 struct DirectionTable {
-  u32 dimensions;
+  int dimensions;
   std::vector<u32> reversed;
 };
 
 /// One that has at least so many dimensions, and lasts as long as the process.
 const DirectionTable& direction_table(int dimensions);
+
+/// Of the caller's numbers, 64 for each dimension. `shifts` may be null.
+std::vector<u32> make_table(int dimensions, const std::uint64_t* directions, const std::uint64_t* shifts);
+
+/// The length of a table.
+u64 table_words(int dimensions);
 
 /// Throws std::invalid_argument or std::length_error unless all these dimensions exist.
 void check_dimensions(int first, int count);

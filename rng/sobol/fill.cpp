@@ -41,39 +41,54 @@ void check_distribution(const Sampler& sampler) {
   if (sampler.varies) throw std::invalid_argument("the parameters of Sobol points must be single numbers");
 }
 
-/// A GPU's neighbouring threads write neighbouring elements, and each has enough to pay for its first coordinate.
-void share_out(SobolWork& work, bool on_host, bool from_normal) {
-  work.dimension_fastest =
-      work.points == 1 || (work.dimensions > 1 && std::abs(work.dimension_stride) < std::abs(work.point_stride));
-  if (on_host) {
-    work.run = work.dimension_fastest && work.dimensions > 64 ? 64 : 256;
-  } else {
-    // Memory takes stores more slowly from longer runs, which matters unless arithmetic is the limit.
-    const u64 run = std::clamp<u64>(std::bit_floor(work.points * work.dimensions >> 19), 8, from_normal ? 128 : 64);
-    // Steps of a multiple of 64 elements keep the stores within whole pairs of cache lines.
-    const u64 aligned = 64 / std::gcd(work.dimensions, 64);
-    const u64 lanes = work.dimension_fastest ? std::max(divided_up(4096, work.dimensions), aligned)
-                                             : std::clamp<u64>(std::bit_floor(work.points / run * 4 / 3), 32, 1024);
-    work.lane_bits = std::bit_width(std::min(lanes, divided_up(work.points, 8)) - 1);
-    // Among few tiles a short one would waste much, so they share the points evenly.
-    const u64 turns = divided_up(work.points, u64{1} << work.lane_bits);
-    const u64 tiles = std::max<u64>((turns + run * 3 / 4) / run, 1);
-    work.run = tiles > 8 ? run : divided_up(turns, 8 * tiles) * 8;
+const u32* directions_of(Machine& machine, const whitecap_sobol& sobol, int dimensions, const Extent& written) {
+  if (sobol.table != nullptr) {
+    machine.check_input({sobol.table, 0, static_cast<i64>(table_words(dimensions) * sizeof(u32))}, sizeof(u32), written,
+                        "the table");
+    return static_cast<const u32*>(sobol.table);
   }
-  work.tiles = divided_up(work.points, u64{work.run} << work.lane_bits);
+  const DirectionTable& table = direction_table(dimensions);
+  return static_cast<const u32*>(machine.constant("Sobol's directions in " + std::to_string(table.dimensions),
+                                                  std::as_bytes(std::span(table.reversed))));
+}
+
+/// A GPU's neighbouring threads write neighbouring elements, and each has enough to pay for its first coordinate.
+/// Returns the elements that a thread takes of each slab.
+u32 share_out(SobolWork& work, bool on_host, int value_bytes) {
+  const bool dimension_fastest =
+      work.points == 1 || (work.dimensions > 1 && std::abs(work.dimension_stride) < std::abs(work.point_stride));
+  work.width = dimension_fastest ? work.dimensions : 1;
+  work.line = 1;
+  u32 pack = 1;
+  if (on_host) {
+    work.run = work.width > 64 ? 64 : 256;
+  } else {
+    const bool contiguous = work.point_stride == work.width && (work.width == 1 || work.dimension_stride == 1);
+    if (contiguous) pack = 16 / value_bytes;
+    const u64 for_whole_sectors = contiguous ? 8 / std::gcd(work.width, 8U) : 1;
+    const u64 lanes = work.width == 1 ? std::clamp<u64>(std::bit_floor(work.points / 32), 32, 1024)
+                                      : std::max(divided_up(4096, work.width), for_whole_sectors);
+    work.lane_bits = std::bit_width(lanes - 1);
+    if (contiguous) work.line = std::gcd(work.width << work.lane_bits, 64U);
+    const u64 share = std::bit_floor(work.points * work.dimensions >> 19);
+    work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, 64);
+  }
+  // The first tile may be short of 7 turns, and the slabs may begin before the block.
+  work.tiles = divided_up(divided_up(work.points, u64{1} << work.lane_bits) + 8, work.run);
+  return pack;
 }
 
 class Launcher {
  public:
-  Launcher(Machine& machine, const whitecap_sobol& sobol, const SobolWork& work)
-      : machine_(machine), sobol_(sobol), work_(work) {}
+  Launcher(Machine& machine, const whitecap_sobol& sobol, const SobolWork& work, u32 pack)
+      : machine_(machine), sobol_(sobol), work_(work), pack_(pack) {}
 
   template <typename T, typename Unsigned>
   void run(const Sampler& sampler, const std::string& type) const {
     const Parameters& given = sampler.parameters.shared;
     if (sampler.kind == WHITECAP_BITS) return run(Bits<Unsigned>(), sizeof(T) == 4 ? "Bits<u32>" : "Bits<u64>");
-    if (sampler.kind == WHITECAP_NORMAL) return run(NormalRule::make<T>(given), "Normal" + type);
-    if (sampler.kind == WHITECAP_LOG_NORMAL) return run(LogNormalRule::make<T>(given), "LogNormal" + type);
+    if (sampler.kind == WHITECAP_NORMAL) return run_normal(NormalRule::make<T>(given), "Normal" + type);
+    if (sampler.kind == WHITECAP_LOG_NORMAL) return run_normal(LogNormalRule::make<T>(given), "LogNormal" + type);
     if (sobol_.ordering != WHITECAP_ORDERING_NATIVE && given.interval != WHITECAP_OPEN) {
       return run(VendorSobolUniform<T>{{},
                                        {sobol_.ordering == WHITECAP_ORDERING_ROCRAND},
@@ -87,18 +102,30 @@ class Launcher {
   }
 
  private:
+  template <typename FromNormal>
+  void run_normal(const FromNormal& distribution, const std::string& spelling) const {
+    if (sobol_.bits == 32 || sobol_.ordering == WHITECAP_ORDERING_NATIVE) return run(distribution, spelling);
+    run_with<u64>(CutShort<FromNormal>{distribution}, "CutShort<" + spelling + ">");
+  }
+
   template <typename AnyDistribution>
   void run(const AnyDistribution& distribution, const std::string& spelling) const {
-    const u64 count = work_.dimensions * work_.tiles << work_.lane_bits;
-    const std::string step = "SobolFill<u" + std::to_string(sobol_.bits) + ", " + spelling + ">";
-    if (sobol_.bits == 32)
-      return machine_.run(SobolFill<u32, AnyDistribution>{work_, distribution}, count, work_.run, step);
-    machine_.run(SobolFill<u64, AnyDistribution>{work_, distribution}, count, work_.run, step);
+    sobol_.bits == 32 ? run_with<u32>(distribution, spelling) : run_with<u64>(distribution, spelling);
+  }
+
+  template <typename Word, typename AnyDistribution>
+  void run_with(const AnyDistribution& distribution, const std::string& spelling) const {
+    const u64 count = (work_.dimensions * work_.tiles << work_.lane_bits) / pack_;
+    // The packs are in the kernel's type alone.
+    const std::string step = "SobolFill<u" + std::to_string(sobol_.bits) + ", " + spelling + ", " +
+                             std::to_string(pack_) + (work_.width == 1 ? ", true>" : ", false>");
+    machine_.run(SobolFill<Word, AnyDistribution>{work_, distribution}, count, work_.run, step);
   }
 
   Machine& machine_;
   const whitecap_sobol& sobol_;
   const SobolWork& work_;
+  u32 pack_;
 };
 
 }  // namespace
@@ -113,25 +140,22 @@ void fill_sobol(Machine& machine, const whitecap_sobol& sobol, const whitecap_di
   const std::int64_t strides[] = {dense ? block.dimensions : block.point_stride, dense ? 1 : block.dimension_stride};
   const BlockLayout layout = lay_out({2, shape, strides}, 1);
   if (layout.count() == 0) return;
-  machine.check({output, layout.begin * sampler.value_bytes, layout.end * sampler.value_bytes}, sampler.value_bytes,
-                "the output");
+  const Extent written{output, layout.begin * sampler.value_bytes, layout.end * sampler.value_bytes};
+  machine.check(written, sampler.value_bytes, "the output");
 
-  const DirectionTable& table = direction_table(block.first_dimension + block.dimensions);
-  SobolWork work{
-      .directions = static_cast<const u32*>(machine.constant(
-          "Sobol's directions in " + std::to_string(table.dimensions), std::as_bytes(std::span(table.reversed)))),
-      .first_dimension = static_cast<u32>(block.first_dimension),
-      .dimensions = static_cast<u32>(block.dimensions),
-      .scrambled = sobol.scrambled != 0,
-      .seed = sobol.seed,
-      .first_point = block.first_point,
-      .points = static_cast<u64>(block.points),
-      .output = output,
-      // The stride of an axis of length 1 has not been checked.
-      .point_stride = block.points > 1 ? strides[0] : 0,
-      .dimension_stride = block.dimensions > 1 ? strides[1] : 0};
-  share_out(work, machine.on_host(), sampler.kind == WHITECAP_NORMAL || sampler.kind == WHITECAP_LOG_NORMAL);
-  const Launcher launcher(machine, sobol, work);
+  SobolWork work{.directions = directions_of(machine, sobol, block.first_dimension + block.dimensions, written),
+                 .first_dimension = static_cast<u32>(block.first_dimension),
+                 .dimensions = static_cast<u32>(block.dimensions),
+                 .scrambled = sobol.scrambled != 0,
+                 .seed = sobol.seed,
+                 .first_point = block.first_point,
+                 .points = static_cast<u64>(block.points),
+                 .output = output,
+                 // The stride of an axis of length 1 has not been checked.
+                 .point_stride = block.points > 1 ? strides[0] : 0,
+                 .dimension_stride = block.dimensions > 1 ? strides[1] : 0};
+  const u32 pack = share_out(work, machine.on_host(), sampler.value_bytes);
+  const Launcher launcher(machine, sobol, work, pack);
   sampler.value_bytes == 4 ? launcher.run<float, u32>(sampler, "<float>")
                            : launcher.run<double, u64>(sampler, "<double>");
 }

@@ -25,113 +25,231 @@ struct VendorSobolUniform : Distribution<T> {
   }
 };
 
+/// cuRAND takes a normal value from a coordinate's first 32 bits for f32, or 53 for f64, so its tails end sooner.
+template <typename FromNormal>
+struct CutShort : FromNormal {
+  WHITECAP_RNG_INLINE typename FromNormal::Value operator()(typename FromNormal::Input bits,
+                                                            const SobolCell& cell) const {
+    constexpr u64 half = u64{1} << (sizeof bits == 4 ? 31 : 10);
+    return FromNormal::operator()(bits, SobolCell{(cell.middle & (0 - half)) | half, true});
+  }
+};
+
 /// The table of direction numbers has bands of so many dimensions. A wave then reads neighbours, and a thread finds all
 /// of its dimension's at constant distances.
 constexpr u64 direction_band = 32;
 
-/// The place of a number's low word. Its high word is 64 numbers later, where 32-bit points never read.
+/// After a dimension's 64 numbers comes its coordinate of point 0.
+constexpr u32 shift_number = 64;
+
+/// From a number's low word to its high one, which 32-bit points never read.
+constexpr u64 high_words = (shift_number + 1) * direction_band;
+
+/// The place of a number's low word.
 WHITECAP_RNG_INLINE u64 direction_place(u32 dimension, u64 k) {
-  return (dimension / direction_band * 128 + k) * direction_band + dimension % direction_band;
+  return dimension / direction_band * 2 * high_words + k * direction_band + dimension % direction_band;
 }
 
 template <typename Word>
 WHITECAP_RNG_INLINE Word direction_at(const u32* place) {
-  return static_cast<Word>(joined(place[0], sizeof(Word) == 8 ? place[64 * direction_band] : 0));
+  return static_cast<Word>(joined(place[0], sizeof(Word) == 8 ? place[high_words] : 0));
 }
 
-/// A block, and how it is shared out. Each index takes one dimension of `run` points that are 2^lane_bits apart.
+/// A block, and how it is shared out. Memory is cut into slabs of 2^lane_bits points by `width` dimensions. An index
+/// takes the same few elements of `run` slabs in turn.
 struct SobolWork {
   const u32* directions;  ///< With their bits reversed. See direction_place.
   u32 first_dimension;
   u32 dimensions;
+  u32 width;  ///< 1, or all the dimensions.
   u32 lane_bits;
-  u32 run;
+  u32 run;   ///< A multiple of 8.
+  u32 line;  ///< Slabs begin at multiples of so many elements, a power of two. It is 1 unless a slab is contiguous.
   bool scrambled;
-  bool dimension_fastest;  ///< Whether neighbouring indices take neighbouring dimensions, and not points.
   u64 seed;
   u64 first_point;
   u64 points;
-  u64 tiles;  ///< Of run 2^lane_bits points.
+  u64 tiles;  ///< Of `run` slabs.
   void* output;
   i64 point_stride;
   i64 dimension_stride;
 };
 
-/// Coordinates are kept with their bits reversed, as the hash wants them.
-template <typename Word, typename AnyDistribution>
+/// One dimension's direction numbers. They and the coordinates have their bits reversed, as the hash wants them.
+template <typename Word>
+class Directions {
+ public:
+  Directions() = default;
+  WHITECAP_RNG_INLINE Directions(const u32* table, u32 dimension) : numbers_(table + direction_place(dimension, 0)) {}
+
+  WHITECAP_RNG_INLINE Word operator[](u32 k) const { return direction_at<Word>(numbers_ + k * direction_band); }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE Word coordinate(Word point) const {
+    Word x = (*this)[shift_number];
+    const u32* next = numbers_;
+    // No load waits for another.
+    for (Word gray = point ^ point >> 1; gray != 0; gray >>= 16, next += 16 * direction_band) {
+      WHITECAP_RNG_UNROLL
+      for (u64 k = 0; k < 16; ++k) x ^= (gray >> k & 1) != 0 ? direction_at<Word>(next + k * direction_band) : 0;
+    }
+    return x;
+  }
+
+  /// That of the bit which a count carried into, to reach `point`. Past the last point the count starts again.
+  [[nodiscard]] WHITECAP_RNG_INLINE Word carried_into(Word point) const {
+    point |= Word{1} << (8 * sizeof(Word) - 1);
+#ifdef __CUDA_ARCH__
+    return (*this)[(sizeof point == 4 ? __ffs(static_cast<int>(point)) : __ffsll(static_cast<i64>(point))) - 1];
+#else
+    return (*this)[__builtin_ctzll(point)];
+#endif
+  }
+
+ private:
+  const u32* numbers_;
+};
+
+/// Adding 2^lane_bits to a point changes two bits of its Gray code: the one below that, and the one that the addition
+/// carries into. So a coordinate costs one exclusive or, and in an aligned group of eight turns all but the last change
+/// are known beforehand.
+///
+/// A GPU's thread takes `Pack` neighbouring elements, which are of one dimension if `AlongPoints`, and stores them with
+/// one instruction. A store to part of a sector makes the cache read the rest from memory. So slabs follow the
+/// addresses and not the points, and an element may be one turn ahead of its slab.
+template <typename Word, typename AnyDistribution, u32 Pack = 1, bool AlongPoints = false>
 struct SobolFill : SobolWork {
+  using Value = typename AnyDistribution::Value;
+  static constexpr int resident_blocks = 4;
+  static constexpr u32 own_dimensions = AlongPoints ? 1 : Pack;
+
+  struct alignas(Pack * sizeof(Value)) Values {
+    Value at[Pack];
+  };
+
+  struct Dimension {
+    Directions<Word> directions;
+    OwenHash<Word> hash;
+    Word below;
+    Word changes[4];  ///< For a carry into each of the three lowest bits of the turn, then for the next other carry.
+  };
+
   AnyDistribution distribution;
 
   WHITECAP_RNG_INLINE void operator()(u64 index) const { scrambled ? fill<true>(index) : fill<false>(index); }
 
   template <bool Scrambled>
   WHITECAP_RNG_INLINE void fill(u64 index) const {
-    const u64 line = dimension_fastest ? index / dimensions : index;
-    const u64 tile = dimension_fastest ? line >> lane_bits : (line >> lane_bits) % tiles;
-    const auto column = static_cast<u32>(dimension_fastest ? index - line * dimensions : (line >> lane_bits) / tiles);
-    // A dimension's points may start anywhere in a cache line. Turning the lanes round puts the waves on whole lines.
-    using Value = typename AnyDistribution::Value;
-    const u64 start = bits_as<u64>(output) / sizeof(Value) + column * static_cast<u64>(dimension_stride);
-    const u64 lane = dimension_fastest ? line : line - start % 64;
-    const u64 row = (tile * run << lane_bits) + (lane & ((u64{1} << lane_bits) - 1));
-    if (row >= points) return;
+    const u32 across = AlongPoints ? 1 : width;
+    const u32 lanes = 1U << lane_bits;
+    const u32 packs = (across << lane_bits) / Pack;
+    const u64 run_number = index / packs;
+    const auto first_column = static_cast<u32>(across == dimensions ? 0 : run_number / tiles);
+    const u64 tile = run_number - first_column * tiles;
 
-    const u32* const numbers = directions + direction_place(first_dimension + column, 0);
-    const auto direction = [&](u32 k) { return direction_at<Word>(numbers + k * direction_band); };
-    const auto point = static_cast<Word>(first_point + row);
-    Word x = 0;
-    // No load waits for another.
-    for (Word gray = point ^ point >> 1, first = 0; gray != 0; gray >>= 16, first += 16) {
-      const u32* const next = numbers + first * direction_band;
-      WHITECAP_RNG_UNROLL
-      for (u64 k = 0; k < 16; ++k) x ^= (gray >> k & 1) != 0 ? direction_at<Word>(next + k * direction_band) : 0;
+    // The first slab begins `lead` elements before the block, which is in the `back`th point before its first.
+    const i64 corner = first_column * dimension_stride;
+    const auto lead = static_cast<u32>(bits_as<u64>(output) / sizeof(Value) + corner) & (line - 1);
+    const u32 back = (lead + across - 1) / across;
+    const auto earliest = static_cast<Word>(first_point - back);
+    const Word start = earliest >> lane_bits << lane_bits;
+    const u64 skipped = (start >> lane_bits) % 8;  // Tiles begin with groups of eight turns.
+    const u64 begin = tile == 0 ? 0 : tile * run - skipped;
+    const u64 end = smaller((tile + 1) * run - skipped, (points + back + lanes - 1) >> lane_bits);
+    if (begin >= end) return;
+    Word point = start + static_cast<Word>(begin << lane_bits);
+
+    const u32 place_in_slab = static_cast<u32>(index - run_number * packs) * Pack;
+    u32 row = (place_in_slab + back * across - lead) / across;
+    u32 column = place_in_slab + back * across - lead - row * across;
+    i64 place = corner + static_cast<i64>((begin << lane_bits) + row - back) * point_stride + column * dimension_stride;
+    const i64 step = point_stride * lanes;
+    row += static_cast<u32>(earliest - start);
+
+    Dimension own[own_dimensions];
+    Word x[Pack];
+    Word ahead[Pack];
+    WHITECAP_RNG_UNROLL
+    for (u32 e = 0; e < Pack; ++e) {
+      Dimension& dimension = own[e % own_dimensions];
+      if (e < own_dimensions) {
+        const u32 number = first_dimension + first_column + column;
+        const Directions<Word> numbers(directions, number);
+        const Word below = lane_bits == 0 ? 0 : numbers[lane_bits - 1];
+        dimension = {numbers,
+                     OwenHash<Word>(seed, number),
+                     below,
+                     {below ^ numbers[lane_bits], below ^ numbers[lane_bits + 1], below ^ numbers[lane_bits + 2]}};
+        x[e] = numbers.coordinate(point + (row & (lanes - 1)));
+      } else {
+        x[e] = x[e - 1] ^ dimension.directions.carried_into(row | lanes / 2);
+      }
+      ahead[e] = row >= lanes ? ~Word{0} : 0;
+      if (++column == across) {
+        column = 0;
+        ++row;
+      }
     }
 
-    const OwenHash<Word> hash(seed, first_dimension + column);
-    i64 place = static_cast<i64>(row) * point_stride + column * dimension_stride;
-    const i64 step = point_stride * (i64{1} << lane_bits);
-    const auto write = [&](Word change) {
-      Value* const element = static_cast<Value*>(output) + place;
-      const Value value = sobol_value(reversed_bits(Scrambled ? hash(x) : x), distribution);
-#ifdef __CUDA_ARCH__
-      __stcs(element, value);  // A streaming store is up to a tenth quicker when there are many dimensions.
-#else
-      *element = value;
-#endif
-      x ^= change;
-      place += step;
+    const auto next_values = [&](int carry) {
+      Values values;
+      WHITECAP_RNG_UNROLL
+      for (u32 e = 0; e < Pack; ++e) {
+        const Word change = own[e % own_dimensions].changes[carry];
+        const Word own_x = x[e] ^ (change & ahead[e]);
+        values.at[e] =
+            sobol_value(reversed_bits(Scrambled ? own[e % own_dimensions].hash(own_x) : own_x), distribution);
+        x[e] ^= change;
+      }
+      return values;
+    };
+    const auto advance = [&](u32 turns) {
+      point += static_cast<Word>(turns) << lane_bits;
+      WHITECAP_RNG_UNROLL
+      for (Dimension& each : own) each.changes[3] = each.below ^ each.directions.carried_into(point);
     };
 
-    // Adding 2^lane_bits to a point changes two bits of its Gray code: the one below that, and the one that the
-    // addition carries into. In an aligned group of eight the carries are known beforehand.
-    const Word below = lane_bits == 0 ? 0 : direction(lane_bits - 1);
-    const Word changes[3] = {below ^ direction(lane_bits), below ^ direction(lane_bits + 1),
-                             below ^ direction(lane_bits + 2)};
-    Word turn = point >> lane_bits;
-    auto left = static_cast<u32>(smaller<u64>(run, ((points - row - 1) >> lane_bits) + 1));
-    const auto advance = [&](u32 made) {
-      turn += made;
-      left -= made;
-      return left == 0 ? 0 : below ^ direction(lane_bits + trailing_zeros(turn));
-    };
-    while (left > 0) {
-      if (turn % 8 != 0 || left < 8) {
-        write(advance(1));
-      } else {
-        const Word last = advance(8);  // Loaded before the stores, to hide the wait.
+    const u64 elements = points * across;
+    // Every thread of a slab takes the same branches, so that neighbours' stores fill their sectors together.
+    const u64 whole_end = smaller(end, (elements + lead) / across >> lane_bits);
+    for (u64 turn = begin; turn < end;) {
+      if ((turn + skipped) % 8 == 0 && turn + 8 <= whole_end && (turn > 0 || lead == 0)) {
+        advance(8);  // Loaded before the stores, to hide the wait.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
 #endif
-        for (int i = 0; i < 8; ++i) write(i == 7 ? last : changes[i % 2 == 0 ? 0 : i == 3 ? 2 : 1]);
+        for (int i = 0; i < 8; ++i, place += step) {
+          store(place, next_values(i % 2 == 0 ? 0 : i % 4 == 1 ? 1 : i == 3 ? 2 : 3));
+        }
+        turn += 8;
+      } else {
+        advance(1);
+        const Values values = next_values(3);
+        const u64 position = (turn * across << lane_bits) + place_in_slab - lead;
+        if (position < elements && position + Pack <= elements) {
+          store(place, values);
+        } else {
+          WHITECAP_RNG_UNROLL
+          for (u32 e = 0; e < Pack; ++e) {
+            if (position + e < elements) static_cast<Value*>(output)[place + e] = values.at[e];
+          }
+        }
+        place += step;
+        ++turn;
       }
     }
   }
 
-  static WHITECAP_RNG_INLINE u32 trailing_zeros(Word x) {
+  WHITECAP_RNG_INLINE void store(i64 place, const Values& values) const {
+    Value* const first = static_cast<Value*>(output) + place;
 #ifdef __CUDA_ARCH__
-    return (sizeof x == 4 ? __ffs(static_cast<int>(x)) : __ffsll(static_cast<i64>(x))) - 1;
+    // A streaming store is up to a tenth quicker when there are many dimensions.
+    if constexpr (Pack == 1) {
+      __stcs(first, values.at[0]);
+    } else {
+      __stcs(reinterpret_cast<uint4*>(first), bits_as<uint4>(values));
+    }
 #else
-    return __builtin_ctzll(x);
+    *reinterpret_cast<Values*>(first) = values;
 #endif
   }
 };

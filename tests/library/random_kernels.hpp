@@ -38,7 +38,8 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         step_kernel("Advance<Xorwow>"),
         step_kernel("LinkSwaps"),
         step_kernel("Search<" + each.check_spelling() + ">"),
-        step_kernel("SobolFill<u32, Normal<float>>")}) {
+        step_kernel("FactorPanel", true),
+        step_kernel("SobolFill<u32, Normal<float>, 4, true>")}) {
     sources.push_back({definition.text(), rng::kernel_entry});
   }
   return sources;

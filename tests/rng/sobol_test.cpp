@@ -1,5 +1,7 @@
 // Sobol fills against the device header, which sums each point's direction numbers anew. Python's tests have SciPy's
 // points, the net property and the rates of convergence.
+#include <random>
+
 #include "tests/rng/support.hpp"
 #include "whitecap/device/random.hpp"
 
@@ -18,10 +20,12 @@ void expect_headers_values(const AnyDistribution& ours, const whitecap_distribut
                                               {5, 300, 70, 37, 37, 1},
                                               {last / 2 - 1000, 9000, 21199, 2, 1, 9003},
                                               {last - 99, 100, 3, 5, -7, 1},
+                                              {0, 1301, 2, 7, 1, 1301},
+                                              {last - 2998, 2999, 0, 3, 3, 1},
                                               {u64{1} << (4 * sizeof(Word)), 1, 0, 1500, 0, 1}}) {
       const std::int64_t span = (block.points - 1) * block.point_stride;
-      const std::int64_t origin = std::max<std::int64_t>(-span, 0);
-      std::vector<Value> expected(std::abs(span) + (block.dimensions - 1) * block.dimension_stride + 9, 77);
+      const std::int64_t origin = std::max<std::int64_t>(-span, 0) + block.first_point % 7;
+      std::vector<Value> expected(std::abs(span) + (block.dimensions - 1) * block.dimension_stride + 16, 77);
       const Buffer<Value> output(device(), expected);
       for (int j = 0; j < block.dimensions; ++j) {
         const std::vector<std::uint64_t> directions = Sobol::directions(block.first_dimension + j);
@@ -67,6 +71,26 @@ TEST(SobolValues, InAVendorsOrderingExcludeZero) {
   EXPECT_THAT(first(WHITECAP_ORDERING_CURAND, 32), testing::ElementsAre(0x1p-32, 0.5 + 0x1p-32));
   EXPECT_THAT(first(WHITECAP_ORDERING_CURAND, 64), testing::ElementsAre(0x1p-54, 0.5));
   EXPECT_THAT(first(WHITECAP_ORDERING_ROCRAND, 64), testing::ElementsAre(0x1p-53, 0.5 + 0x1p-53));
+}
+
+TEST(SobolValues, FollowTheCallersTable) {
+  constexpr int dimensions = 33;
+  std::vector<std::uint64_t> directions(64 * dimensions);
+  std::vector<std::uint64_t> shifts(dimensions);
+  std::ranges::generate(directions, std::mt19937_64(1));
+  std::ranges::generate(shifts, std::mt19937_64(2));
+  std::vector<std::byte> bytes(whitecap_sobol_table_bytes(dimensions));
+  check(whitecap_sobol_make_table(dimensions, directions.data(), shifts.data(), bytes.data()));
+  const Buffer<std::byte> table(device(), bytes);
+  const Buffer<u64> output(device(), 100 * dimensions);
+  Sobol(device(), {.bits = 64, .table = table.data()})
+      .fill(whitecap_bits(WHITECAP_TYPE_U64), output.data(), 100, dimensions, 5);
+  std::vector<u64> expected;
+  for (u64 point = 5; point < 105; ++point) {
+    for (int j = 0; j < dimensions; ++j)
+      expected.push_back(shifts[j] ^ rng::Sobol<u64, std::uint64_t>(&directions[64 * j]).coordinate(point));
+  }
+  EXPECT_TRUE(same(output.download(), expected));
 }
 
 TEST(SobolRefusals, AreNamed) {

@@ -5,6 +5,7 @@ struct SobolSequence
     scrambled::Cint
     seed::UInt64
     ordering::Cint
+    table::Address
 end
 
 struct SobolBlock
@@ -32,7 +33,8 @@ end
 
 function Sobol(dimensions::Integer; scramble::Bool = true, seed::Integer = system_seed(), bits::Integer = 32,
                offset::Integer = 0)
-    sobol = Sobol(dimensions, SobolSequence(bits, scramble, word("seed", seed), 0), word("offset", offset), ReentrantLock())
+    sobol = Sobol(dimensions, SobolSequence(bits, scramble, word("seed", seed), 0, C_NULL), word("offset", offset),
+                  ReentrantLock())
     dimensions >= 1 || throw(ArgumentError("a Sobol sequence cannot have $dimensions dimensions"))
     rand(sobol, 0) # The library checks the rest.
     return sobol

@@ -28,6 +28,7 @@ WHITECAP_RNG_INLINE u64 reversed_bits(u64 x) { return joined(reversed_bits(high_
 template <typename Word>
 class OwenHash {
  public:
+  OwenHash() = default;
   WHITECAP_RNG_INLINE OwenHash(u64 seed, u32 dimension) {
     // No generator of the same seed has a reason to be in this stream.
     const Words key = philox_block(seed, dimension, 0x4f77656e536f626f);
@@ -50,7 +51,7 @@ class OwenHash {
 /// As a site, a coordinate's cell: what lies below a word is its middle, and not a side draw.
 struct SobolCell {
   u64 middle;
-  bool coarse;  ///< The coordinate has 32 bits, so `middle` is exact. A 64-bit one's is 1/2 more.
+  bool coarse;  ///< The cell is wide, so `middle` is exact. That of a 64-bit coordinate is 1/2 more.
 };
 
 WHITECAP_RNG_RARE double coarse_tail_quantile(u64 middle) {
