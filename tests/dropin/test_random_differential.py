@@ -1,12 +1,15 @@
 """Seeded random calls, valid and invalid, get the same statuses and values from the drop-in as from cuRAND."""
 
 import ctypes
+import os
 import random
+import sys
 
 import numpy as np
 import pytest
 
 ENGINES = {"default": 100, "xorwow": 101, "mrg32k3a": 121, "philox": 161, "sobol32": 201, "sobol64": 203}
+SCRAMBLED = {"scrambled sobol32": 202, "scrambled sobol64": 204}
 # A call's name, its type, and how far its values may be from cuRAND's.
 DRAWS = [
     ("Generate", np.uint32, 0),
@@ -23,12 +26,11 @@ DRAWS = [
 
 def draws_of(engine):
     """Those that Whitecap serves."""
-    lacking = {"sobol32": ["Poisson"], "sobol64": ["Poisson", "Normal"]}.get(engine, [])
-    return [draw for draw in DRAWS if not any(word in draw[0] for word in lacking)]
+    return [draw for draw in DRAWS if not ("sobol" in engine and "Poisson" in draw[0])]
 
 
 def random_setting(pick, engine):
-    far = pick.getrandbits(31 if engine == "sobol32" else 50)
+    far = pick.getrandbits(31 if "sobol32" in engine else 50)
     orderings = [100, 101, 103, 201, 7] + ([] if engine in ("default", "xorwow") else [102])
     return pick.choice(
         [
@@ -36,7 +38,7 @@ def random_setting(pick, engine):
             ("SetGeneratorOffset", pick.choice([0, 0, 1, 6, pick.getrandbits(20), far])),
             ("SetGeneratorOrdering", pick.choice(orderings)),
             ("GenerateSeeds",),
-            ("SetQuasiRandomGeneratorDimensions", pick.choice([0, 1, 2, 2, 3, 20001])),
+            ("SetQuasiRandomGeneratorDimensions", pick.choice([0, 1, 2, 2, 3, 50, 20001])),
         ]
     )
 
@@ -53,7 +55,7 @@ def draw(api, generator, device, name, values, parameters):
 def compare(ours, theirs, engine, seed, steps, device=None):
     pick = random.Random(f"{engine} {seed}")
     create = "CreateGenerator" if device else "CreateGeneratorHost"
-    pairs = [(api, api.made_by(create, ENGINES[engine])) for api in (ours, theirs)]
+    pairs = [(api, api.made_by(create, (ENGINES | SCRAMBLED)[engine])) for api in (ours, theirs)]
     for api, generator in pairs if device else []:
         assert api.SetStream(generator, device.stream) == 0
     history = []
@@ -93,3 +95,36 @@ def test_host_generators_agree(dropin, real_curand, engine, steps, alone):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_device_generators_agree(dropin, real_curand, gpu, engine, seed, alone):
     compare(dropin["curand"], real_curand, engine, seed, 100, gpu)
+
+
+@pytest.mark.parametrize("on_gpu", [False, True])
+@pytest.mark.parametrize("engine", SCRAMBLED)
+def test_scrambled_sobol_generators_agree(dropin, real_curand, engine, on_gpu, request):
+    compare(dropin["curand"], real_curand, engine, 0, 300, request.getfixturevalue("gpu") if on_gpu else None)
+
+
+@pytest.mark.parametrize("engine", [202, 203, 204])
+def test_the_first_points_of_every_dimension_are_curands(dropin, real_curand, engine):
+    """Unscrambled, point 0 is at the very end of the tail."""
+    values = np.zeros((2, 20000 * 5))
+    for api, row in zip((dropin["curand"], real_curand), values, strict=True):
+        generator = api.made_by("CreateGeneratorHost", engine)
+        assert api.SetQuasiRandomGeneratorDimensions(generator, 20000) == 0
+        assert api.GenerateNormalDouble(generator, row, len(row), ctypes.c_double(0), ctypes.c_double(1)) == 0
+        assert api.DestroyGenerator(generator) == 0
+    np.testing.assert_allclose(*values, 1e-13, 1e-13)
+
+
+SCRAMBLED_DRAW = """
+import ctypes
+api, generator, word = ctypes.CDLL("libcurand.so.10"), ctypes.c_void_p(), ctypes.c_uint()
+api.curandCreateGeneratorHost(ctypes.byref(generator), 202)
+api.curandGenerate(generator, ctypes.byref(word), ctypes.c_size_t(1))
+"""
+
+
+def test_scrambled_sobol_points_are_drawn_by_whitecap(whitecap_run):
+    result = whitecap_run(
+        "--report", sys.executable, "-c", SCRAMBLED_DRAW, WHITECAP_CURAND_LIBRARY=os.environ["CURAND"]
+    )
+    assert "cuRAND: scrambled Sobol32 on the host" in result.stderr and "calls that went" not in result.stderr

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import random
+import subprocess
 import sys
 from pathlib import Path
 
@@ -35,19 +36,18 @@ def draw(api, generator, call, count, sigma=1):
     return getattr(api, name)(generator, values, count, real(0.5), real(sigma)), values.tolist()
 
 
-@pytest.mark.parametrize("engine", [141, 202, 204])
-def test_the_other_engines_give_curands_values_and_statuses(both, engine):
+def test_another_engine_gives_curands_values_and_statuses(both):
     def program(api, generator):
         settings = [api.SetPseudoRandomGeneratorSeed(generator, 5), api.SetQuasiRandomGeneratorDimensions(generator, 3)]
         return settings, [
             draw(api, generator, call, count) for call in (WORDS, WIDE_WORDS, UNIFORM) for count in (6, 7)
         ]
 
-    ours, theirs = both(engine, program)
+    ours, theirs = both(141, program)
     assert ours == theirs and len(set(ours[1][4][1])) > 1
 
 
-@pytest.mark.parametrize("engine", [201, 203])
+@pytest.mark.parametrize("engine", [201, 202, 203, 204])
 def test_sobol_goes_over_at_its_point(both, engine):
     def program(api, generator):
         api.SetQuasiRandomGeneratorDimensions(generator, 3)
@@ -56,6 +56,34 @@ def test_sobol_goes_over_at_its_point(both, engine):
 
     ours, theirs = both(engine, program)
     assert ours == theirs and ours[0][0] == 0
+
+
+HIPRAND_THAT_COUNTS_POINTS = """
+static unsigned long long offset, point, dimensions = 1;
+int hiprandCreateGeneratorHost(void** handle) { return *handle = &point, 0; }
+int hiprandDestroyGenerator(void) { return 0; }
+int hiprandSetGeneratorOffset(void* handle, unsigned long long to) { return point = offset = to, 0; }
+int hiprandSetQuasiRandomGeneratorDimensions(void* handle, unsigned to) { return dimensions = to, point = offset, 0; }
+int hiprandGenerateUniformDouble(void* handle, double* output, unsigned long n) { return point += n / dimensions, 0; }
+int hiprandGenerateNormal(void* handle, float* output, unsigned long n) { return *output = point, 0; }
+"""
+
+
+def test_hiprands_sobol_still_rewinds_to_its_offset_after_going_over(dropin, tmp_path, monkeypatch):
+    stand_in = tmp_path / "libhiprand.so.1"
+    subprocess.run(
+        ["cc", "-shared", "-fPIC", "-xc", "-", "-o", stand_in], input=HIPRAND_THAT_COUNTS_POINTS, text=True, check=True
+    )
+    monkeypatch.setenv("WHITECAP_HIPRAND_LIBRARY", str(stand_in))
+    api = dropin["hiprand"]
+    generator = api.made_by("CreateGeneratorHost", 501)
+    api.SetGeneratorOffset(generator, 7)
+    api.SetQuasiRandomGeneratorDimensions(generator, 3)
+    draw(api, generator, WORDS, 30)
+    assert draw(api, generator, NORMAL, 3)[1][0] == 17
+    api.SetQuasiRandomGeneratorDimensions(generator, 2)
+    assert draw(api, generator, NORMAL, 2)[1][0] == 7
+    assert api.DestroyGenerator(generator) == 0
 
 
 def test_the_seeded_ordering_goes_on_from_whitecaps_draws(both):

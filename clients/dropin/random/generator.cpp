@@ -35,9 +35,10 @@ std::unique_ptr<Generator> Generator::create(const Origin& origin) {
   if (is(161, 405)) return pseudo_generator(origin, WHITECAP_PHILOX);
   if (is(141, 403)) lack("MTGP32");
   if (is(142, 404)) lack("MT19937");
-  if (is(202, 502) || is(204, 504)) lack("the vendor's scrambled Sobol points");
-  if (is(200, 500) || is(201, 501)) return sobol_generator(origin, 32);
-  if (is(203, 503)) return sobol_generator(origin, 64);
+  if (is(200, 500) || is(201, 501)) return sobol_generator(origin, 32, false);
+  if (is(202, 502)) return sobol_generator(origin, 32, true);
+  if (is(203, 503)) return sobol_generator(origin, 64, false);
+  if (is(204, 504)) return sobol_generator(origin, 64, true);
   if (type == 0 && is_nvidia()) lack("the test generator");
   throw Refusal(Refusal::shared, type_error, "there is no generator type " + std::to_string(type));
 }

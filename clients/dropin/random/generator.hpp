@@ -65,6 +65,15 @@ class Generator {
   /// A generator of the vendor's with this one's type and stream.
   [[nodiscard]] std::unique_ptr<Twin> new_twin(const VendorLibrary& vendor) const;
 
+  /// Calls `repeat(stream)` with the twin on a stream of its own, because the program's may be capturing.
+  template <typename Repeat>
+  void repeat_aside(const Twin& twin, const Repeat& repeat) const {
+    const Stream aside(*context_);
+    if (!origin_.on_host) twin.require("SetStream", aside.get());
+    repeat(aside);
+    if (!origin_.on_host) twin.require("SetStream", stream_);
+  }
+
   const Origin origin_;
   const std::shared_ptr<const Context> context_;
   whitecap_stream stream_ = nullptr;
@@ -75,7 +84,7 @@ class Generator {
 };
 
 std::unique_ptr<Generator> pseudo_generator(const Origin& origin, whitecap_engine engine);
-std::unique_ptr<Generator> sobol_generator(const Origin& origin, int bits);
+std::unique_ptr<Generator> sobol_generator(const Origin& origin, int bits, bool scrambled);
 
 using Generators = Handles<Generator, Handle>;
 

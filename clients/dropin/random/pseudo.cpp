@@ -193,11 +193,7 @@ bool Pseudo::stand_by() {
 std::unique_ptr<Twin> Pseudo::twin(const VendorLibrary& vendor, const Refusal& /*refusal*/) {
   if (std::exchange(standby_state_, unseeded) != ready) seed_standby(vendor);
   std::unique_ptr<Twin> twin = std::move(standby_);
-  // The program's stream may be capturing.
-  const Stream aside(*context_);
-  if (!origin_.on_host) twin->require("SetStream", aside.get());
-  history_.repeat(*twin, *context_, aside);
-  if (!origin_.on_host) twin->require("SetStream", stream_);
+  repeat_aside(*twin, [&](const Stream& aside) { history_.repeat(*twin, *context_, aside); });
   return twin;
 }
 
