@@ -4,14 +4,15 @@ set -euo pipefail
 here=$(dirname "$(realpath "$0")")
 build=$(realpath "$1")
 
-# Julia loads any package whose folder lies in one on the load path, under the package's name.
+# Julia loads any package whose folder lies in one on the load path, under the package's name. Whitecap ends that path
+# as a project, since Julia 1.10 would not load its extensions otherwise.
 packages=$build/tests/julia/packages
 rm -rf "$packages"
 mkdir "$packages"
-ln -s "$here/../../clients/julia" "$packages/Whitecap"
 ln -s "$here"/stand_ins/* "$packages"
 [[ -z ${2:-} ]] || ln -sfn "$(realpath "$2")" "$packages/AbstractFFTs"
-export JULIA_LOAD_PATH=$packages:@stdlib JULIA_DEPOT_PATH=$build/tests/julia/depot:
+project=$(realpath "$here/../../clients/julia")
+export JULIA_LOAD_PATH=$packages:@stdlib:$project JULIA_DEPOT_PATH=$build/tests/julia/depot:
 
 export WHITECAP_LIBRARY=$build/library/libwhitecap.so WHITECAP_CACHE_DIR=$build/test-cache
 export WHITECAP_DEVICE=${WHITECAP_DEVICE:-cpu} WHITECAP_SIZES=$build/tests/julia/julia_sizes
