@@ -63,6 +63,31 @@ end
     @test agrees(W.fuse(x -> W.pad(x, 2, 1, 2; with = :reflect))(there(FIELD)), FIELD[:, [2; 1:10; 9; 8]])
 end
 
+@testset "random values are the generator's, in $T" for T in (Float32, Float64)
+    x, shapes = there(T.(FIELD)), there(collect(1.0:12))
+    draws(rng, x) = (randn!(rng, similar(x)), rand!(rng, view(copy(x), 2:4, :)), randn!(rng, similar(x, Float32, 3)),
+                     randn!(rng, similar(x)), randn!(rng, similar(x, Complex{T})), W.rand_gamma!(rng, similar(x); shape = shapes))
+    fused = W.fuse(draws)
+    for options in ((; stream = 3), (; stream = typemax(UInt64)), (; offset = 5), (; engine = :xorwow)), seed in (7, 2^53 + 1)
+        inside, outside = W.RNG(seed; options...), W.RNG(seed; options...)
+        for _ in 1:2
+            @test Array.(fused(inside, x)) == Array.(draws(outside, x))
+            @test inside == outside
+        end
+    end
+    @test length(fused.plans.plans) == 5 # Each key as a scalar or an array, and every draw as a fill.
+end
+
+@testset "a new generator's values are drawn in the pass that uses them" begin
+    noisy = W.fuse((rng, x) -> W.rfft(x .+ randn!(rng, similar(x)), 1))
+    @test occursin("1 pass", W.describe(noisy, W.RNG(1), FIELD; target = "sm_90"))
+    @test length(W.trace(noisy.f, (W.RNG(1), FIELD), (;)).pipeline.inputs) == 1
+    @test agrees(noisy(W.RNG(1), there(FIELD)), noisy.f(W.RNG(1), FIELD))
+    x = there(FIELD)
+    inside, outside = [(Random.seed!(1); Array(f(x))) for f in (W.fuse(randn!), randn!)]
+    @test inside == outside != FIELD
+end
+
 @testset "what a function captures is read at each call" begin
     weights, gain = there(ones(12)), 1
     f = W.fuse((x, t) -> gain * t .* weights .* x)

@@ -76,7 +76,7 @@ normal!(rng::RNG, x::AbstractArray{<:Complex}; stddev::Parameter = 1)::AbstractA
 exponential!(rng::RNG, x::AbstractArray; scale::Parameter = 1)::AbstractArray = draw!(rng, x, EXPONENTIAL, scale)
 
 # `randn!` and `randexp!` have no samplers, so they name their arrays. Any other gets the same values one at a time.
-const Own{T} = Union{Array{T},DeviceArray{T},WhitecapArray{T}}
+const Own{T} = Union{Array{T},DeviceArray{T},WhitecapArray{T},Traced{T}}
 const ViewOf{T,P} = Union{SubArray{T,<:Any,<:P},Base.ReshapedArray{T,<:Any,<:P},Transpose{T,<:P},Adjoint{T,<:P},
                           Base.ReinterpretArray{T,<:Any,<:Any,<:P},PermutedDimsArray{T,<:Any,<:Any,<:Any,<:P}}
 const Known{T} = Union{Own{T},ViewOf{T,Union{Own,ViewOf{<:Any,Own}}}}
@@ -101,7 +101,8 @@ Core.kwcall(options::NamedTuple, ::typeof(Random.randn!), rng::RNG, x::AbstractA
 Core.kwcall(options::NamedTuple, ::typeof(Random.randexp!), rng::RNG, x::AbstractArray{<:Float}) =
     exponential!(rng, x; options...)
 
-# Julia's own generator would fill a DeviceArray one element at a time.
+# Julia's own generator would fill these one element at a time.
 for f in (:rand!, :randn!, :randexp!)
-    @eval Random.$f(x::Union{DeviceArray,DeviceView}; options...)::AbstractArray = Random.$f(default_rng(), x; options...)
+    @eval Random.$f(x::Union{DeviceArray,DeviceView,Traced}; options...)::AbstractArray =
+        Random.$f(default_rng(), x; options...)
 end

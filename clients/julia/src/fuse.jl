@@ -14,7 +14,7 @@ end
 
 A function that does what `f` does, in as few passes over memory as the library can plan. `f` takes arrays and numbers,
 and returns arrays, numbers, tuples of those, or nothing. It may use broadcasts, transforms, slices, `sum`, `circshift`,
-`reshape`, `permutedims` and `cat`, and may write into its arguments and into arrays of its own.
+`reshape`, `permutedims`, `cat` and random fills, and may write into its arguments and into arrays of its own.
 
 Each call runs `f` on arrays that have no elements yet, so whatever it captures is read anew. A program is planned and
 compiled only once. Floating-point arguments may change freely; any other number is part of the program.

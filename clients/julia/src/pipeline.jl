@@ -44,6 +44,7 @@ struct Pipeline
     handle::Handle
     inputs::Vector{AbstractArray}
     scalars::Vector{ComplexF64}
+    generators::Base.IdSet{Random.AbstractRNG} # Those whose values it draws itself.
 end
 
 Base.unsafe_convert(::Type{Address}, pipeline::Pipeline)::Address = pipeline.handle.pointer
@@ -51,7 +52,7 @@ Base.unsafe_convert(::Type{Address}, pipeline::Pipeline)::Address = pipeline.han
 "The pipeline that `call` leaves in its argument."
 function pipeline_of(call::Function, inputs::Vector{AbstractArray}, scalars::Vector{ComplexF64})::Pipeline
     handle = Handle(made -> @ccall(libwhitecap.whitecap_pipeline_destroy(made::Address)::Cint), result_of(call))
-    return Pipeline(handle, inputs, scalars)
+    return Pipeline(handle, inputs, scalars, Base.IdSet{Random.AbstractRNG}())
 end
 
 function Pipeline()

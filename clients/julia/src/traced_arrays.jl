@@ -1,6 +1,7 @@
 # Whole-array operations inside a fused function.
 
 strided(::Type{T}, x::Traced) where {T} = T.(x)
+queue(x::Traced)::Queue = queue(first(x.pipeline.inputs))
 
 Base.size(x::Traced)::Dims = x.dims
 Base.copy(x::Traced)::Traced = Traced(x.pipeline, value(x))
