@@ -106,10 +106,10 @@ void PipelinePlan::plan_for(const Graph& graph, const std::vector<Shape>& stride
   if (passes_) return;
   passes_ = std::make_shared<ScheduledPipeline>(
       *context_, plan::fusion::make_schedule(graph, strides, context_->target()), field_);
-  tunable_ = passes_->passes() > 0 && field_.source.empty();
+  scheduled_ = passes_->passes() > 0;
 }
 
-std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& graph,
+std::optional<BatchAxis> PipelinePlan::fit_to(std::int64_t limit, const Graph& graph,
                                               const std::vector<Shape>& strides) {
   const std::int64_t whole = workspace_bytes();
   for (BatchAxis& batch : batches_of(graph)) {
@@ -126,6 +126,9 @@ std::optional<BatchAxis> PipelinePlan::cut_to(std::int64_t limit, const Graph& g
     }
   }
   plan_for(graph, strides);
+  if (!scheduled_) return std::nullopt;
+  if (auto lean = plan::fusion::schedule_within(limit, graph, strides, context_->target()))
+    passes_ = std::make_shared<ScheduledPipeline>(*context_, std::move(*lean), field_);
   return std::nullopt;
 }
 
@@ -135,8 +138,8 @@ PipelinePlan::Piece PipelinePlan::plan_within_limits(const Graph& graph, const s
   const std::int64_t limit = context_->workspace().limit();
   std::optional<BatchAxis> batch;
   if (workspace_bytes() > options.ample_workspace && options.ample_workspace < limit)
-    batch = cut_to(options.ample_workspace, graph, strides);
-  if (workspace_bytes() > limit) batch = cut_to(limit, graph, strides);
+    batch = fit_to(options.ample_workspace, graph, strides);
+  if (workspace_bytes() > limit) batch = fit_to(limit, graph, strides);
   if (workspace_bytes() > limit) {
     throw std::length_error("this pipeline needs " + std::to_string(workspace_bytes()) +
                             " bytes of workspace, and the limit is " + std::to_string(limit));
@@ -151,7 +154,7 @@ Tuning PipelinePlan::tune(const std::shared_ptr<Context>& context, const Graph& 
                           const std::vector<Shape>& strides, const PipelineOptions& options, const Progress& progress) {
   PipelinePlan usual(context);
   const Piece piece = usual.plan_within_limits(graph, strides, options);
-  if (!usual.tunable_) return {};
+  if (!usual.scheduled_) return {};
   return library::tune(*context, {piece.graph ? *piece.graph : graph, strides, piece.request}, progress);
 }
 
@@ -164,7 +167,7 @@ PipelinePlan::PipelinePlan(std::shared_ptr<Context> context, const Graph& graph,
       outputs_(graph.outputs.size()) {
   backend_of(*context_);  // Trimming the context must reach the scratch memory that executions leave.
   const auto [request, batch, piece] = plan_within_limits(graph, strides, options);
-  if (tunable_) {
+  if (scheduled_ && !field_table_) {
     if (auto tuned = planner_of(*context_).wisdom().tuned({piece ? *piece : graph, strides, request}))
       passes_ = std::make_shared<ScheduledPipeline>(*context_, std::move(*tuned), field_);
   }

@@ -16,7 +16,7 @@ std::vector<plan::pipeline::Shape> strides_of(const plan::pipeline::Graph& graph
 
 struct PipelineOptions {
   std::vector<std::string> names;  ///< Of the inputs and the outputs, for messages, if they are not to be numbered.
-  std::int64_t ample_workspace = INT64_MAX;  ///< A batch is cut to stay below this even where the context allows more.
+  std::int64_t ample_workspace = INT64_MAX;  ///< A plan stays below this if it can, even where the context allows more.
   rng::FieldRoutine field;                   ///< If the graph draws a field's modes, like the next.
   std::shared_ptr<const DeviceMemory> field_table;
 };
@@ -65,8 +65,9 @@ class PipelinePlan {
   Piece plan_within_limits(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides,
                            const PipelineOptions& options);
   void plan_for(const plan::pipeline::Graph& graph, const std::vector<plan::pipeline::Shape>& strides);
-  /// Plans a few entries of a batch at a time, if that needs no more workspace than the limit. Returns the batch.
-  std::optional<plan::pipeline::BatchAxis> cut_to(std::int64_t limit, const plan::pipeline::Graph& graph,
+  /// Plans a few entries of a batch at a time, or else dearer passes, if that needs no more workspace than the limit.
+  /// Returns the batch.
+  std::optional<plan::pipeline::BatchAxis> fit_to(std::int64_t limit, const plan::pipeline::Graph& graph,
                                                   const std::vector<plan::pipeline::Shape>& strides);
   void check_arrays(const Submission& submission, const whitecap_pipeline_execution& execution) const;
 
@@ -74,7 +75,7 @@ class PipelinePlan {
   rng::FieldRoutine field_;
   std::shared_ptr<const DeviceMemory> field_table_;
   std::shared_ptr<const PipelineTransform> passes_;
-  bool tunable_ = false;  ///< Whether the fusing planner chose passes, and they draw no field.
+  bool scheduled_ = false;  ///< Whether there are passes, and the fusing planner chose them.
   plan::Loop loop_;
   std::size_t inputs_ = 0;
   std::size_t outputs_ = 0;

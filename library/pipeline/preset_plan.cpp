@@ -7,7 +7,13 @@ namespace {
 
 PipelineOptions options_for(Context& context, const Preset& preset) {
   if (!preset.field) return {{"the input", "the filter", "the output"}, plan::ample_workspace};
-  return {.names = {"the output"}, .field = preset.field->routine, .field_table = context.upload(preset.field->table)};
+  // One copy of the modes, with room to pad their rows.
+  const plan::pipeline::Node& field = preset.graph[preset.graph.outputs[0]];
+  const std::int64_t bytes = plan::pipeline::elements(field.shape) * size_of(working_precision(field.type.scalar));
+  return {.names = {"the output"},
+          .ample_workspace = bytes + bytes / 4,
+          .field = preset.field->routine,
+          .field_table = context.upload(preset.field->table)};
 }
 
 }  // namespace

@@ -21,6 +21,8 @@ constexpr double page_bytes = 2 << 20;
 constexpr double random_conflicts = 3;
 /// The registers that a thread can give to its elements on every target.
 constexpr int most_words = 184;
+/// What a random draw keeps in registers beyond the usual, for its key and its constants.
+constexpr int drawing_words = 8;
 
 bool leaves_real(const Reindex& reindex, bool real) {
   if (reindex.taps.empty()) return real;
@@ -394,7 +396,8 @@ void StageCounts::add_threads(Demand& demand, const Pass& pass, int wave) const 
     const double spare =
         sets % pass.threads == 0 ? 0 : waves - static_cast<double>(kernels::ceil_quotient(sets % pass.threads, wave));
     const double scalars = std::min((last ? 1 : rounds) * work.scalars, 1e6);
-    demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1));
+    const int drawing = s == 0 && lone_cost_ > 0 ? drawing_words : 0;
+    demand.words = std::max(demand.words, static_cast<int>(scalars) * (demand.f64 ? 2 : 1) + drawing);
     if (pass.input.mapped) demand.mapping += waves * rounds * (work.mapping + lone);
     if (s > 0 && work.loaded_words > 0) {
       ++demand.late_loads;

@@ -24,9 +24,15 @@ bool padding_has_a_price(const Tasks& tasks, int family, const Course& course) {
   return false;
 }
 
+std::size_t legs_of(const Packing& packing) {
+  std::size_t legs = 0;
+  for (const std::vector<LegLength>& pass : packing.passes) legs += pass.size();
+  return legs;
+}
+
 }  // namespace
 
-std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding) {
+std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding, bool fewest_legs) {
   const Family& family = tasks.families[number];
   const Id first = std::ranges::find(tasks.tasks, number, &Task::family)->node;
   Course course{.f64 = family.f64, .order = slowest_first(tasks.strides[first])};
@@ -54,6 +60,10 @@ std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target targ
   if (crowding > 1) target.max_cluster = 1;
   target.shared_bytes /= std::max(1, crowding / 2);
   std::vector<Packing> all = packings(problem, target);
+  if (fewest_legs && !all.empty()) {
+    const std::size_t fewest = legs_of(*std::ranges::min_element(all, {}, legs_of));
+    std::erase_if(all, [&](const Packing& packing) { return legs_of(packing) > fewest; });
+  }
   std::ranges::stable_sort(all, {}, &Packing::cycles);
   // The estimates are for a lone transform, and fusing changes what a pass is worth. So each count of passes is kept.
   std::vector<Course> found;

@@ -20,7 +20,7 @@ struct Course {
 };
 
 /// The likeliest courses of the family of that number, if a tile had only 1 / `crowding` of a block's room, and from 2
-/// on no cluster.
-std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding);
+/// on no cluster. With `fewest_legs`, only those that cut the fewest axes, since the others pass through more arrays.
+std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding, bool fewest_legs);
 
 }  // namespace whitecap::plan::fusion

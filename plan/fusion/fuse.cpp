@@ -97,10 +97,11 @@ std::int64_t place_workspace(Drafts& drafts) {
 class Search {
  public:
   /// It keeps so many choices for each family.
-  Search(Tasks tasks, const kernels::Target& target, std::size_t kept)
+  Search(Tasks tasks, const kernels::Target& target, std::size_t kept, bool fewest_legs = false)
       : tasks_(std::make_shared<const Tasks>(std::move(tasks))),
         target_(target),
         kept_(kept),
+        fewest_legs_(fewest_legs),
         tiler_(target),
         courses_(tasks_->families.size()),
         limits_(courses_.size()),
@@ -138,7 +139,7 @@ class Search {
     for (int crowding = 1;
          crowding <= 4 * channels || (choices_[family].empty() && target_.shared_bytes / crowding >= 128);
          crowding *= 2) {
-      for (Course& course : courses(*tasks_, family, target_, crowding)) {
+      for (Course& course : courses(*tasks_, family, target_, crowding, fewest_legs_)) {
         if (std::ranges::count(tried, std::pair{course.packing.passes, course.padded}) != 0) continue;
         tried.emplace_back(course.packing.passes, course.padded);
         course.number = courses_tried_++;
@@ -189,6 +190,7 @@ class Search {
   std::shared_ptr<const Tasks> tasks_;
   const kernels::Target& target_;
   std::size_t kept_;
+  bool fewest_legs_;
   Tiler tiler_;
   std::vector<Course> courses_;  ///< By family, like the next two.
   std::vector<Limits> limits_;
@@ -212,6 +214,16 @@ std::vector<Candidate> alternatives(const pipeline::Graph& graph, const std::vec
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target) {
   return std::move(alternatives(graph, strides, target, 0).front().schedule);
+}
+
+std::optional<Schedule> schedule_within(std::int64_t limit, const pipeline::Graph& graph,
+                                        const std::vector<pipeline::Shape>& strides, const kernels::Target& target) {
+  std::vector<Candidate> all = Search(make_tasks(cut(graph, strides)), target, 8, true).run();
+  std::ranges::stable_sort(all, {}, &Candidate::cycles);
+  for (Candidate& candidate : all) {
+    if (candidate.schedule.workspace_bytes <= limit) return std::move(candidate.schedule);
+  }
+  return std::nullopt;
 }
 
 }  // namespace whitecap::plan::fusion

@@ -10,7 +10,11 @@ namespace whitecap::plan::fusion {
 Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                        const kernels::Target& target);
 
-/// That schedule with its untiled passes, and then dearer ones: up to `others` more choices for each family of
+/// The cheapest of some dearer schedules that needs no more workspace than the limit.
+std::optional<Schedule> schedule_within(std::int64_t limit, const pipeline::Graph& graph,
+                                        const std::vector<pipeline::Shape>& strides, const kernels::Target& target);
+
+/// The usual schedule with its untiled passes, and then dearer ones: up to `others` more choices for each family of
 /// transforms.
 std::vector<Candidate> alternatives(const pipeline::Graph& graph, const std::vector<pipeline::Shape>& strides,
                                     const kernels::Target& target, std::size_t others);

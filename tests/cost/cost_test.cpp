@@ -37,10 +37,11 @@ kernels::Profile first_tile(const plan::Problem& problem, const plan::Schedule& 
   std::vector<std::byte> workspace(schedule.workspace_bytes);
   kernels::Profile profile;
   plan::launch_all(schedule, {.input = input.data(), .output = output.data(), .workspace = workspace.data()},
-                   [&](std::size_t p, std::int64_t clusters, kernels::Arguments& arguments) {
+                   [&](std::size_t p, std::int64_t, kernels::Arguments& arguments) {
                      if (p != wanted) return;
-                     if (schedule.passes[p].pass.backwards) arguments.first_cluster = clusters - 1;
-                     kernels::Kernel kernel = kernels::generate(schedule.passes[p].pass, hopper);
+                     kernels::Pass forwards = schedule.passes[p].pass;
+                     forwards.backwards = false;
+                     kernels::Kernel kernel = kernels::generate(forwards, hopper);
                      arguments.pointers[kernels::tables_pointer] = kernel.tables.data();
                      kernels::run_checked(kernel.program, arguments, 1,
                                           accuracy::regions_of(arguments, {input, output, workspace, kernel.tables}),

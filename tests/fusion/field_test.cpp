@@ -161,6 +161,16 @@ TEST(Field, ModesAreAFormatWithTheSameBitsOnEveryDevice) {
   EXPECT_EQ(hash(WHITECAP_F64), 14228563830517875467U);
 }
 
+TEST(Field, ALargeOneTakesAboutOneCopyOfWorkspace) {
+  setenv("WHITECAP_TARGET", "sm_90", 1);
+  const Context hopper("cpu");
+  unsetenv("WHITECAP_TARGET");
+  for (const std::int64_t n : {500, 512, 1024}) {
+    const Plan plan = plan_field(hopper, {WHITECAP_F32, {n, n, n}, {1, 1, 1}, {0, 99}, {1, 1}});
+    EXPECT_LE(plan.workspace(), 1.1 * sizeof(float) * std::pow(n, 3)) << n;
+  }
+}
+
 TEST(Field, RefusalsNameTheCause) {
   const auto message = [](const Field& field, whitecap_status status = WHITECAP_INVALID_ARGUMENT) {
     return refusal([&] { plan_field(device(), field); }, status);
