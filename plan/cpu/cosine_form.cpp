@@ -26,7 +26,7 @@ CosineForm::CosineForm(Symmetry symmetry, std::int64_t n, const Extras& extras) 
   if (!extras.output.empty()) scatter = weighed(scatter, extras.output);
 }
 
-std::vector<kernels::Tap> weighed(const std::vector<kernels::Tap>& taps, const Weights& weights) {
+std::vector<kernels::Tap> weighed(const std::vector<kernels::Tap>& taps, const std::vector<Weight>& weights) {
   std::vector<kernels::Tap> pieces;
   for (const kernels::Tap& tap : taps) {
     // The first index at which the tap has crossed the line between `position` and the one before it.

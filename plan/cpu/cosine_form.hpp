@@ -22,7 +22,7 @@ struct CosineForm {
 };
 
 /// What is left of the taps at the positions that have a weight, with their factors multiplied by it.
-std::vector<kernels::Tap> weighed(const std::vector<kernels::Tap>& taps, const Weights& weights);
+std::vector<kernels::Tap> weighed(const std::vector<kernels::Tap>& taps, const std::vector<Weight>& weights);
 
 /// The factor of each index.
 std::function<Exact(std::int64_t)> factors_of(const kernels::Product& turn, Scalar precision);

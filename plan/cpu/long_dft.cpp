@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "kernels/fft/sequences.hpp"
 #include "kernels/support/numbers.hpp"
@@ -71,24 +72,32 @@ struct Columns {
   std::int64_t first;
   std::int64_t count;
   std::int64_t rows;
-
-  /// One of them, in a line with that stride.
-  [[nodiscard]] Extent within(std::int64_t columns, std::int64_t stride) const {
-    return {rows, rows > 1 ? columns * stride : 0};
-  }
   auto operator<=>(const Columns&) const = default;
 };
 
-std::vector<Columns> columns_up_to(std::int64_t length, std::int64_t columns) {
-  const std::int64_t longer = length % columns;
-  std::vector<Columns> all{{longer, columns - longer, length / columns}};
-  if (longer > 0) all.push_back({0, longer, length / columns + 1});
-  return all;
-}
+/// Where the passes keep the matrix, as the lines that one of them transforms.
+struct Middle {
+  Place place;
+  Lines line;
+  std::int64_t apart;  ///< The bytes from one line to the next.
+};
 
-/// Adds a pass that may be the second part of the previous one.
-void add_part(Chain& chain, bool first, NodePointer pass, Place from, Place to) {
-  (chain.*(first ? &Chain::add : &Chain::add_rest))(std::move(pass), from, to);
+/// Adds the pass between the task's input or output, seen as a matrix of that many columns, and the middle.
+void add_pass(Machine& machine, Chain& chain, const Task& task, Side side, std::int64_t columns, const Middle& middle,
+              const std::function<TileRecipe(const Columns&)>& recipe) {
+  const bool loads = side == Side::input;
+  const auto [length, stride] = loads ? task.axes[0].from : task.axes[0].to;
+  const std::int64_t longer = length % columns;
+  auto add = &Chain::add;
+  for (const Columns some : {Columns{longer, columns - longer, length / columns}, {0, longer, length / columns + 1}}) {
+    if (some.count == 0 || (some.rows == 0 && !loads)) continue;
+    const Lines outer{loads ? task.from : task.to, {some.rows, some.rows > 1 ? columns * stride : 0}};
+    const Place outside = (loads ? Chain::source : Chain::destination) + some.first * stride;
+    const Place inside = middle.place + some.first * middle.apart;
+    NodePointer pass = loads ? lane_pass(machine, recipe(some), outer, middle.line, {some.count, stride, middle.apart})
+                             : lane_pass(machine, recipe(some), middle.line, outer, {some.count, middle.apart, stride});
+    (chain.*std::exchange(add, &Chain::add_rest))(std::move(pass), loads ? outside : inside, loads ? inside : outside);
+  }
 }
 
 LaneTable twiddles_of(Machine& machine, const Matrix& matrix, std::int64_t first, std::int64_t count) {
@@ -138,20 +147,10 @@ NodePointer four_step(Machine& machine, const Task& task, const Matrix& matrix) 
                                                 : pitch_of(machine, columns, rows);
 
   auto chain = std::make_unique<Chain>(in_output || in_input ? 0 : columns * column_stride);
-  for (bool first = true; const Columns& some : columns_up_to(input.length, columns)) {
-    add_part(*chain, std::exchange(first, false),
-             lane_pass(machine, column_recipe(machine, matrix, some.first, some.count),
-                       {task.from, some.within(columns, input.stride)}, {format, {rows, row_stride}},
-                       {some.count, input.stride, column_stride}),
-             Chain::source + some.first * input.stride, middle + some.first * column_stride);
-  }
-  for (bool first = true; const Columns& some : columns_up_to(output.length, rows)) {
-    if (some.rows == 0) continue;
-    add_part(*chain, std::exchange(first, false),
-             lane_pass(machine, dft_recipe(machine, columns), {format, {columns, column_stride}},
-                       {task.to, some.within(rows, output.stride)}, {some.count, row_stride, output.stride}),
-             middle + some.first * row_stride, Chain::destination + some.first * output.stride);
-  }
+  add_pass(machine, *chain, task, Side::input, columns, {middle, {format, {rows, row_stride}}, column_stride},
+           [&](const Columns& some) { return column_recipe(machine, matrix, some.first, some.count); });
+  add_pass(machine, *chain, task, Side::output, rows, {middle, {format, {columns, column_stride}}, row_stride},
+           [&](const Columns&) { return dft_recipe(machine, matrix.columns); });
   if (stays_in_cache(machine, n)) chain->merge_passes("four-step");
   return chain;
 }
@@ -207,23 +206,13 @@ class Bluestein final : public Chain {
         pitch_(pitch_of(machine, matrix.rows, matrix.columns)),
         column_{format_, {matrix.rows, pitch_}},
         row_{format_, {matrix.columns, format_.element_bytes()}} {
-    const auto& [n, input, output, symmetry] = task.axes[0];
-    const std::int64_t element = format_.element_bytes();
-    for (bool first = true; const Columns& some : columns_up_to(input.length, matrix.columns)) {
-      add_part(
-          *this, std::exchange(first, false),
-          lane_pass(machine, outer_recipe(machine, some, true), {task.from, some.within(matrix.columns, input.stride)},
-                    column_, {some.count, input.stride, element}),
-          source + some.first * input.stride, buffer + some.first * element);
-    }
+    const auto add_columns = [&](Side side) {
+      add_pass(machine, *this, task, side, matrix.columns, {buffer, column_, format_.element_bytes()},
+               [&](const Columns& some) { return outer_recipe(machine, some, side == Side::input); });
+    };
+    add_columns(Side::input);
     add(lane_pass(machine, filter_recipe(machine), row_, row_, {matrix.rows, pitch_, pitch_}), buffer, buffer);
-    for (bool first = true; const Columns& some : columns_up_to(output.length, matrix.columns)) {
-      if (some.rows == 0) continue;
-      add_part(*this, std::exchange(first, false),
-               lane_pass(machine, outer_recipe(machine, some, false), column_,
-                         {task.to, some.within(matrix.columns, output.stride)}, {some.count, element, output.stride}),
-               buffer + some.first * element, destination + some.first * output.stride);
-    }
+    add_columns(Side::output);
     if (stays_in_cache(machine, matrix.size())) merge_passes("bluestein");
   }
 

@@ -104,10 +104,8 @@ std::string describe_passes(const std::vector<std::string>& stages, const std::s
          std::to_string(workspace) + " bytes of workspace\n";
 }
 
-Chain::Chain(std::int64_t buffer_bytes) {
-  (buffer_bytes <= largest_scratch_buffer ? own_scratch_ : own_workspace_) =
-      kernels::round_up(buffer_bytes, cache_line);
-  workspace = own_workspace_;
+OwnMemory::OwnMemory(std::int64_t bytes) {
+  (bytes <= largest_scratch_buffer ? scratch : workspace) = kernels::round_up(bytes, cache_line);
 }
 
 void Chain::add(NodePointer node, Place from, Place to) {
@@ -117,7 +115,7 @@ void Chain::add(NodePointer node, Place from, Place to) {
 
 void Chain::add_rest(NodePointer node, Place from, Place to) {
   cost += node->cost;
-  workspace = std::max(workspace, own_workspace_ + node->workspace);
+  workspace = std::max(workspace, own_.workspace + node->workspace);
   links_.push_back({std::move(node), from, to});
 }
 
@@ -130,15 +128,14 @@ void Chain::merge_passes(const std::string& name) {
 void Chain::prepare(Machine& machine) {
   for (const Link& link : links_) {
     link.node->prepare(machine);
-    scratch = std::max(scratch, own_scratch_ + link.node->scratch);
+    scratch = std::max(scratch, own_.scratch + link.node->scratch);
   }
 }
 
 void Chain::run(Pointer from, Pointer to, const Run& run) const {
-  const std::array arrays{from, to, Pointer{own_workspace_ > 0 ? run.workspace : run.scratch}};
+  const std::array arrays{from, to, Pointer{own_.in(run)}};
   const auto at = [&](const Place& place) { return arrays[static_cast<std::size_t>(place.array)] + place.offset; };
-  const Run within{run.inverse, run.scale,     run.threads, run.workspace + own_workspace_, run.scratch + own_scratch_,
-                   run.streams, run.prefetcher};
+  const Run within = own_.past(run);
   for (const Link& link : links_) link.node->run(at(link.from), at(link.to), within);
 }
 

@@ -30,6 +30,20 @@ struct Run {
   Prefetcher* prefetcher = nullptr;  ///< An enclosing loop's.
 };
 
+/// A node's own memory: scratch if it is small, and else workspace. What the nodes within need comes after it.
+struct OwnMemory {
+  explicit OwnMemory(std::int64_t bytes);
+
+  [[nodiscard]] std::byte* in(const Run& run) const { return workspace > 0 ? run.workspace : run.scratch; }
+  [[nodiscard]] Run past(const Run& run) const {
+    return {run.inverse, run.scale,     run.threads, run.workspace + workspace, run.scratch + scratch,
+            run.streams, run.prefetcher};
+  }
+
+  std::int64_t scratch = 0;
+  std::int64_t workspace = 0;
+};
+
 class Node {
  public:
   virtual ~Node() = default;
@@ -113,10 +127,10 @@ class Chain : public Node {
   static constexpr Place destination{Place::Array::to, 0};
   static constexpr Place buffer{Place::Array::buffer, 0};
 
-  explicit Chain(std::int64_t buffer_bytes = 0);
+  explicit Chain(std::int64_t buffer_bytes = 0) : own_(buffer_bytes) { workspace = own_.workspace; }
 
   /// What remains of a limit on workspace for the nodes within.
-  [[nodiscard]] std::int64_t remaining(std::int64_t limit) const { return limit - own_workspace_; }
+  [[nodiscard]] std::int64_t remaining(std::int64_t limit) const { return limit - own_.workspace; }
 
   void add(NodePointer node, Place from, Place to);
   /// For a node that completes the previous one's passes, and so is not described.
@@ -135,8 +149,7 @@ class Chain : public Node {
   };
 
   std::vector<Link> links_;
-  std::int64_t own_scratch_ = 0;
-  std::int64_t own_workspace_ = 0;
+  OwnMemory own_;
 };
 
 }  // namespace whitecap::plan::cpu

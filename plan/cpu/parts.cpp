@@ -203,8 +203,7 @@ class TransformPart final : public StepPart {
 class LoopPart final : public Part {
  public:
   LoopPart(Layout& layout, const Nest& nest, const Loops& loops)
-      : nest_(nest), count_(kernels::ceil_quotient(nest.length, nest.block)) {
-    (nest.array_bytes <= largest_scratch_buffer ? own_scratch_ : own_workspace_) = nest.array_bytes;
+      : nest_(nest), count_(kernels::ceil_quotient(nest.length, nest.block)), own_(nest.array_bytes) {
     for (const Nest& inner : nest.body) {
       Loops within = loops;
       if (!inner.body.empty()) {
@@ -217,7 +216,7 @@ class LoopPart final : public Part {
         body_.push_back(std::make_unique<MapPart>(layout, inner.first, loops));
       }
       block_cost_ += body_.back()->cost;
-      workspace = std::max(workspace, own_workspace_ + body_.back()->workspace);
+      workspace = std::max(workspace, own_.workspace + body_.back()->workspace);
       name += (name.empty() ? "" : loops.empty() ? "\n" : " | ") + body_.back()->name;
     }
     if (count_ > 1) name = std::to_string(count_) + " blocks(" + name + ")";
@@ -227,7 +226,7 @@ class LoopPart final : public Part {
   void prepare() override {
     for (const auto& part : body_) {
       part->prepare();
-      scratch = std::max(scratch, own_scratch_ + part->scratch);
+      scratch = std::max(scratch, own_.scratch + part->scratch);
     }
   }
 
@@ -235,10 +234,8 @@ class LoopPart final : public Part {
     const auto work = [&](std::int64_t begin, std::int64_t end, const Run& mine) {
       Frame frame = outer;
       const int depth = frame.depth++;
-      frame.arrays[depth] = own_workspace_ > 0 ? mine.workspace : mine.scratch;
-      Run within = mine;
-      within.workspace += own_workspace_;
-      within.scratch += own_scratch_;
+      frame.arrays[depth] = own_.in(mine);
+      Run within = own_.past(mine);
       for (std::int64_t i = begin; i < end; ++i) {
         Prefetcher next(block_cost_);
         if (is_innermost_ && mine.threads == 1 && i + 1 < count_) {
@@ -260,11 +257,10 @@ class LoopPart final : public Part {
 
   const Nest& nest_;
   std::int64_t count_;
+  OwnMemory own_;
   std::vector<std::unique_ptr<Part>> body_;
   bool is_innermost_ = true;
   double block_cost_ = 0;
-  std::int64_t own_scratch_ = 0;
-  std::int64_t own_workspace_ = 0;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/cpu/surroundings.hpp"
+#include "plan/cpu/absorbed.hpp"
 #include "plan/fusion/pruning.hpp"
 
 namespace whitecap::plan::cpu {
@@ -100,7 +100,7 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
     std::sort(axes.begin(), axes.end() - (is_halved(how.kind) ? 1 : 0));
     ends_with_slowest[id] = how.kind == Kind::r2c || (how.kind != Kind::c2r && !ends_with_slowest[id]);
     if (ends_with_slowest[id]) std::ranges::reverse(axes);
-    const Surroundings around = surroundings_of(graph, users, id);
+    const AbsorbedNodes around = absorbed_by(graph, users, id);
     const Value x{&result, copies[around.operand]};
     const Box support = where_worthwhile(pruning.supports[around.operand], x->shape);
     const Box need = where_worthwhile(pruning.needs[around.result], node.shape);

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "kernels/support/numbers.hpp"
-#include "plan/cpu/surroundings.hpp"
+#include "plan/cpu/absorbed.hpp"
 #include "plan/fusion/cuts.hpp"
 
 namespace whitecap::plan::cpu {
@@ -276,7 +276,7 @@ class Chooser {
     const pipeline::Node& node = graph_[id];
     const pipeline::Transform how = pipeline::Transform::of(node);
     const int axis = how.axes[0];
-    const Surroundings around = surroundings_of(graph_, only_users_, id);
+    const AbsorbedNodes around = absorbed_by(graph_, only_users_, id);
     Id source = around.operand;
     Step::Lines lines{how.kind, how.inverse, how.symmetries[0], axis,
                       (how.kind == Kind::c2r ? node : graph_[source]).shape[axis]};

@@ -79,14 +79,11 @@ struct Weight {
   auto operator<=>(const Weight&) const = default;
 };
 
-/// They cover a line, unless there are none.
-using Weights = std::vector<Weight>;
-
 /// What a transform along one axis can do besides, at no cost.
 struct Extras {
   bool conjugates = false;  ///< The spectrum of R2C or C2R.
-  Weights input;            ///< Of R2R, like the next.
-  Weights output;
+  std::vector<Weight> input;            ///< Of R2R, like the next. They cover a line, unless there are none.
+  std::vector<Weight> output;
   auto operator<=>(const Extras&) const = default;
 };
 

@@ -1,4 +1,4 @@
-#include "plan/cpu/surroundings.hpp"
+#include "plan/cpu/absorbed.hpp"
 
 #include <algorithm>
 
@@ -14,14 +14,14 @@ constexpr std::size_t most_weights = 3;
 
 /// Whether a node is a product with constant runs along one of the transform's axes, which has no weights on that side
 /// yet. If so they become that side's.
-bool takes_weights(const Graph& graph, const pipeline::Node& node, const std::vector<int>& axes, Weights Extras::*side,
+bool takes_weights(const Graph& graph, const pipeline::Node& node, const std::vector<int>& axes, std::vector<Weight> Extras::*side,
                    std::vector<Extras>& extras) {
   if (node.op != Op::multiply || graph[node.operands[0]].type != node.type) return false;
   Id factor = node.operands[1];
   if (graph[factor].op == Op::broadcast) factor = graph[factor].operands[0];
   const auto joined = as_concatenation(graph, factor, most_weights);
   if (!joined || std::ranges::count(axes, joined->axis) == 0 || !(extras[joined->axis].*side).empty()) return false;
-  Weights weights;
+  std::vector<Weight> weights;
   for (std::int64_t end = 0; const Id piece : joined->pieces) {
     const std::optional<double> constant = constant_in(graph, piece);
     if (!constant) return false;
@@ -49,9 +49,9 @@ std::vector<Id> only_users(const Graph& graph) {
   return users;
 }
 
-Surroundings surroundings_of(const Graph& graph, const std::vector<Id>& only_users, Id transform) {
+AbsorbedNodes absorbed_by(const Graph& graph, const std::vector<Id>& only_users, Id transform) {
   const pipeline::Transform how = pipeline::Transform::of(graph[transform]);
-  Surroundings found{graph[transform].operands[0], transform, std::vector<Extras>(graph[transform].shape.size())};
+  AbsorbedNodes found{graph[transform].operands[0], transform, std::vector<Extras>(graph[transform].shape.size())};
   const auto takes = [&](Id id, bool before) {
     if (how.kind == Kind::r2r)
       return takes_weights(graph, graph[id], how.axes, before ? &Extras::input : &Extras::output, found.extras);
@@ -67,7 +67,7 @@ Surroundings surroundings_of(const Graph& graph, const std::vector<Id>& only_use
   return found;
 }
 
-pipeline::Value weighed(pipeline::Value x, int axis, const Weights& weights) {
+pipeline::Value weighed(pipeline::Value x, int axis, const std::vector<Weight>& weights) {
   pipeline::Values runs;
   for (const auto& [begin, end, factor] : weights) {
     pipeline::Shape shape(x.rank(), 1);
