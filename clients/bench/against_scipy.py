@@ -1,4 +1,4 @@
-"""Prints the time of whitecap.fft on NumPy arrays beside scipy.fft's, both with one worker.
+"""Prints the CPU time of whitecap.fft on NumPy arrays beside scipy.fft's, both with one worker.
 
 The cases are a suite's shapes, with batches cut to each size. `whitecap-bench --random 40 --list` prints fresh ones.
 """
@@ -23,10 +23,10 @@ SHORTEST_SAMPLE = 3e-4
 
 
 def seconds(work: Callable[[], object], calls: int) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     for _ in range(calls):
         work()
-    return (time.perf_counter() - start) / calls
+    return (time.process_time() - start) / calls
 
 
 def median_seconds(work: Callable[[], object]) -> float:

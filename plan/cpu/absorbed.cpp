@@ -14,8 +14,8 @@ constexpr std::size_t most_weights = 3;
 
 /// Whether a node is a product with constant runs along one of the transform's axes, which has no weights on that side
 /// yet. If so they become that side's.
-bool takes_weights(const Graph& graph, const pipeline::Node& node, const std::vector<int>& axes, std::vector<Weight> Extras::*side,
-                   std::vector<Extras>& extras) {
+bool takes_weights(const Graph& graph, const pipeline::Node& node, const std::vector<int>& axes,
+                   std::vector<Weight> Extras::*side, std::vector<Extras>& extras) {
   if (node.op != Op::multiply || graph[node.operands[0]].type != node.type) return false;
   Id factor = node.operands[1];
   if (graph[factor].op == Op::broadcast) factor = graph[factor].operands[0];

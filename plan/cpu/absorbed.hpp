@@ -18,7 +18,7 @@ struct AbsorbedNodes {
 };
 
 AbsorbedNodes absorbed_by(const pipeline::Graph& graph, const std::vector<pipeline::Id>& only_users,
-                             pipeline::Id transform);
+                          pipeline::Id transform);
 
 /// The product of x and the weights, in the form that `absorbed_by` finds.
 pipeline::Value weighed(pipeline::Value x, int axis, const std::vector<Weight>& weights);

@@ -36,8 +36,8 @@ struct OwnMemory {
 
   [[nodiscard]] std::byte* in(const Run& run) const { return workspace > 0 ? run.workspace : run.scratch; }
   [[nodiscard]] Run past(const Run& run) const {
-    return {run.inverse, run.scale,     run.threads, run.workspace + workspace, run.scratch + scratch,
-            run.streams, run.prefetcher};
+    return {run.inverse,           run.scale,   run.threads,   run.workspace + workspace,
+            run.scratch + scratch, run.streams, run.prefetcher};
   }
 
   std::int64_t scratch = 0;

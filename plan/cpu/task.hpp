@@ -81,8 +81,8 @@ struct Weight {
 
 /// What a transform along one axis can do besides, at no cost.
 struct Extras {
-  bool conjugates = false;  ///< The spectrum of R2C or C2R.
-  std::vector<Weight> input;            ///< Of R2R, like the next. They cover a line, unless there are none.
+  bool conjugates = false;    ///< The spectrum of R2C or C2R.
+  std::vector<Weight> input;  ///< Of R2R, like the next. They cover a line, unless there are none.
   std::vector<Weight> output;
   auto operator<=>(const Extras&) const = default;
 };

@@ -15,6 +15,7 @@ from programs import Array
 
 SAMPLE_STRIDE = 1009  # A prime, so that the sample meets every position along the short axes.
 BATCH_SECONDS = 0.008
+LONG_SECONDS = 0.25
 
 
 def _completed(package: NumPy, problem: Problem, function: Function) -> Function:
@@ -125,7 +126,7 @@ def sample(job: Job, package: NumPy) -> list[Any]:
 
 
 def measure(job: Job, package: NumPy) -> float:
-    """Seconds for one call, in the best of five batches of calls that are queued back to back."""
+    """Seconds for one call, in the best of five batches of calls that are queued back to back, or of two long calls."""
     call = _call(job, package)
 
     def batch(calls: int) -> float:
@@ -135,9 +136,10 @@ def measure(job: Job, package: NumPy) -> float:
         package.wait(call())
         return (time.perf_counter() - start) / calls
 
-    batch(1)
-    calls = math.ceil(BATCH_SECONDS / batch(1))
-    best = min(batch(calls) for _ in range(5))
+    first, second = batch(1), batch(1)
+    best = min(first, second)
+    if best < LONG_SECONDS:
+        best = min(batch(math.ceil(BATCH_SECONDS / second)) for _ in range(5))
     del _functions[str(job)]
     return best
 
