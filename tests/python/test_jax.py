@@ -1,10 +1,12 @@
 """Transforms and fused functions as JAX's primitive: jit, vmap, derivatives, loops and sharding."""
 
+import os
+
 import numpy as np
 import pytest
 import scipy.fft
 import whitecap
-from support import assert_close, noise
+from support import assert_close, in_new_process, noise
 from whitecap.random import Generator
 
 
@@ -120,6 +122,34 @@ def test_work_in_flight_is_waited_for(jax):
     expected = 2 * scipy.fft.rfft2(np.asarray(slow(x)))
     for transform in (whitecap.fft.rfft2, whitecap.Plan(x, "r2c")):
         assert_close(np.asarray(2 * transform(slow(x))), expected)
+
+
+def queue_behind_products():
+    import jax
+
+    @jax.jit
+    def busy(a):
+        for _ in range(16):
+            a = jax.numpy.matmul(a, a, precision="highest")
+        return a, a[0, 0].astype("int32")
+
+    def work(a, seed):
+        return whitecap.fft.irfft2(a[:1024, :513]), FUSED(a[0, :6], a[0, :5]), Generator(seed).normal(size=999)
+
+    identity, calls = jax.numpy.eye(8192), (work, jax.jit(work))
+    for warm in (False, True):
+        a, seed = busy(identity)
+        results = [call(a, seed) for call in calls]
+        assert not (warm and a.is_ready())
+        jax.block_until_ready(results)
+    assert_same(jax, *results)
+    assert not any(context.workspace_held() for context in whitecap._native.open_contexts())
+
+
+def test_compiled_work_waits_for_nothing_and_takes_xlas_memory(jax):
+    if jax.default_backend() == "cpu":
+        pytest.skip("JAX sees no GPU")
+    in_new_process(queue_behind_products, env={**os.environ, "WHITECAP_COMPILE": "wait"})
 
 
 def test_jax_keeps_to_32_bits_unless_told(jax):

@@ -211,9 +211,22 @@ def test_pytorch_compiles_and_differentiates_them(tensors, compiled):
     assert not signal.welch(x, nperseg=8)[0].requires_grad
 
 
+def test_pytorch_maps_and_exports_them(tensors):
+    torch, (x, window, expected, _) = tensors.module, everything_expected()
+
+    class Model(torch.nn.Module):
+        def forward(self, x, window):
+            return everything(x, window)
+
+    rows, window = tensors.put([x[::-1], x]), tensors.put(window)
+    assert_close(tensors.get(torch.vmap(everything, (0, None))(rows, window)[1]), expected, 64)
+    assert_close(tensors.get(torch.export.export(Model(), (rows[0], window)).module()(rows[1], window)), expected, 64)
+
+
 def test_jax_compiles_and_differentiates_them(jax):
     x, window, expected, gradient = everything_expected()
     assert_close(np.asarray(jax.jit(everything)(x, window)), expected, 64)
+    assert_close(np.asarray(jax.vmap(everything, (0, None))(np.stack([x[::-1], x]), window)[1]), expected, 64)
     np.testing.assert_allclose(jax.jit(jax.grad(lambda x, w: everything(x, w).sum()))(x, window), gradient, rtol=1e-6)
 
 

@@ -2,6 +2,7 @@
 
 import copy
 import functools
+import re
 
 import pytest
 import scipy.fft
@@ -239,6 +240,23 @@ def test_a_whole_graph_compiles(tensors):
     compiled = torch.compile(everything, fullgraph=True, **options)
     for batch in (3, 3, 3, 4):
         assert_same(*(with_gradients(f, *operands(tensors, batch)) for f in (compiled, everything)))
+
+
+def test_inductor_compiles_a_graph_of_whitecaps_operators_alone(tensors):
+    def function(x, weights):
+        return whitecap.fft.dct(FUSED(x, weights)[0], dim=0)
+
+    torch.compiler.reset()
+    inputs = [x.requires_grad_() for x in operands(tensors)]
+    calls = function, torch.compile(function, fullgraph=True)
+    assert_same(*([y := f(*inputs), torch.autograd.grad(y, inputs, y.detach())] for f in calls))
+
+
+@pytest.mark.parametrize("name", [name for name in dir(torch.fft) if re.fullmatch("i?[rh]?fft([2n]|shift)?", name)])
+def test_each_of_pytorchs_transforms_has_a_stand_in(tensors, name):
+    x = tensors.put(noise((4, 3, 5), "float64" if name.startswith(("r", "ih")) else "complex128"))
+    dim = 1 if name.endswith("fft") else (0, 1)
+    assert_same(*(getattr(fft, name)(x, dim=dim) for fft in (whitecap.fft, torch.fft)))
 
 
 def test_compiled_autograd_runs_the_backward_pass_of_eager_calls(tensors):
