@@ -52,7 +52,8 @@ add_dropin(dropin_curand random curand 10)
 add_dropin(dropin_hiprand random hiprand 1)
 
 # CuPy for CUDA 12 looks up a function in the newest cuFFT that is loaded. As a dependency, the older one is searched too.
-target_link_libraries(dropin_cufft PRIVATE -Wl,--push-state,--no-as-needed dropin_cufft11 -Wl,--pop-state)
+# A test that links the newer one names both, or the linker warns of a conflict.
+target_link_libraries(dropin_cufft PUBLIC -Wl,--push-state,--no-as-needed dropin_cufft11 -Wl,--pop-state)
 
 if(TARGET whitecap_cli)
   add_dependencies(whitecap_cli whitecap_run)
