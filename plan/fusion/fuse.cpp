@@ -218,7 +218,9 @@ Schedule make_schedule(const pipeline::Graph& graph, const std::vector<pipeline:
 
 std::optional<Schedule> schedule_within(std::int64_t limit, const pipeline::Graph& graph,
                                         const std::vector<pipeline::Shape>& strides, const kernels::Target& target) {
-  std::vector<Candidate> all = Search(make_tasks(cut(graph, strides)), target, 8, true).run();
+  constexpr std::size_t choices = 8;
+  std::vector<Candidate> all = alternatives(graph, strides, target, choices);
+  append(all, Search(make_tasks(cut(graph, strides)), target, choices, true).run());
   std::ranges::stable_sort(all, {}, &Candidate::cycles);
   for (Candidate& candidate : all) {
     if (candidate.schedule.workspace_bytes <= limit) return std::move(candidate.schedule);
