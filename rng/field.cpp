@@ -11,6 +11,7 @@
 #include <stdexcept>
 
 #include "kernels/backends/prelude.hpp"
+#include "rng/cpu/instructions.hpp"
 #include "rng/engines.hpp"
 #include "rng/field_extended.hpp"
 #include "rng/field_mode.hpp"
@@ -136,17 +137,47 @@ std::string source_of(const FieldGrid& grid) {
          ", constants);\n  re = mode.re;\n  im = mode.im;\n}\n";
 }
 
+/// Neighbours along the last axis, in a loop that the compiler turns into vector instructions. Those on its zero and
+/// Nyquist planes come out wrong.
 template <typename Real>
-void native(double* elements, const std::int64_t* first, std::int64_t count, const void* data, const void* constants) {
-  const void* table = static_cast<const std::byte*>(data) + grid_bytes;
-  with_hardware_fma([&] {
-    for (std::int64_t i = 0; i < count; ++i) {
-      const std::array index{first[0], first[1], first[2] + (first[3] + i) / 2, (first[3] + i) % 2};
-      const Mode<Real> mode = mode_at<Real>(*static_cast<const FieldGrid*>(data), index.data(), table, constants);
-      elements[2 * i] = mode.re;
-      elements[2 * i + 1] = mode.im;
+void draw_run(const FieldGrid& grid, const FieldConstants<Real>& constants, const SpectrumRow<Real>* table,
+              const std::int64_t* first, std::int64_t count, double* elements) {
+  const auto pair = static_cast<u32>(first[2]);
+  const auto pairs = static_cast<u32>(first[3] + count + 1) / 2;
+  std::array<int, 3> m{};
+  for (const int axis : {0, 1}) m[axis] = frequency(static_cast<int>(first[axis]), grid.lengths[axis]);
+
+  std::array<Real, kernels::most_native_elements + 2> variances;
+  for (u32 i = 0; i < 2 * pairs; ++i) {
+    m[2] = static_cast<int>(2 * pair + i);
+    variances[i] = constants.variance(table, grid.crowded, m.data());
+  }
+  std::array<Real, 2 * variances.size()> parts;
+  for (std::size_t i = 0; i < pairs; ++i) {
+    const PairWords<Real> words(constants.keys, m.data(), pair + static_cast<u32>(i));
+    WHITECAP_RNG_UNROLL
+    for (std::size_t k = 0; k < 2; ++k) {
+      const Mode<Real> mode = draw_mode(words, k == 1, variances[2 * i + k], constants.unit);
+      parts[4 * i + 2 * k] = mode.re;
+      parts[4 * i + 2 * k + 1] = mode.im;
     }
-  });
+  }
+  std::copy_n(parts.data() + 2 * first[3], 2 * count, elements);
+}
+
+template <typename Real>
+void native(double* elements, const std::int64_t* first, std::int64_t count, const void* data, const void* bits) {
+  const auto& grid = *static_cast<const FieldGrid*>(data);
+  const auto* table = reinterpret_cast<const SpectrumRow<Real>*>(static_cast<const std::byte*>(data) + grid_bytes);
+  const bool is_long = count >= 8;
+  if (is_long) draw_run(grid, *static_cast<const FieldConstants<Real>*>(bits), table, first, count, elements);
+  for (std::int64_t i = 0, j = 2 * first[2] + first[3]; i < count; ++i, ++j) {
+    if (is_long && j != 0 && 2 * j != grid.lengths[2]) continue;
+    const std::array index{first[0], first[1], j / 2, j % 2};
+    const Mode<Real> mode = mode_at<Real>(grid, index.data(), table, bits);
+    elements[2 * i] = mode.re;
+    elements[2 * i + 1] = mode.im;
+  }
 }
 
 template <typename Real>
@@ -163,7 +194,7 @@ FieldModes modes_in(const whitecap_field& field, FieldGrid grid) {
     std::memcpy(bits.data(), &keyed, sizeof keyed);
     return bits;
   };
-  return {{seeded, source_of(grid), native<Real>}, std::move(data)};
+  return {{seeded, source_of(grid), with_widest_vectors<native<Real>>()}, std::move(data)};
 }
 
 void validate_table(const whitecap_field& field) {

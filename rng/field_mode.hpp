@@ -123,6 +123,9 @@ WHITECAP_RNG_INLINE Mode<Real> draw_mode(const PairWords<Real>& words, bool seco
   return {modulus * phase.cosine, modulus * phase.sine};
 }
 
+/// The signed frequency at an index of a whole axis of length n.
+WHITECAP_RNG_INLINE int frequency(int index, int n) { return index > n / 2 ? index - n : index; }
+
 /// The mode at an index of the C2R transform's input. The last axis's comes as a pair, and 0 or 1 within it.
 ///
 /// The last axis's zero and Nyquist planes hold their own mirror images. There a mode is the Hermitian part of
@@ -136,7 +139,7 @@ WHITECAP_RNG_INLINE Mode<Real> mode_at(const FieldGrid& grid, const Index* index
   for (int axis = 0; axis < 3; ++axis) {
     const int n = grid.lengths[axis];
     const int j = static_cast<int>(axis < 2 ? index[axis] : 2 * index[2] + index[3]);
-    m[axis] = axis < 2 && j > n / 2 ? j - n : j;
+    m[axis] = axis < 2 ? frequency(j, n) : j;
     mirror[axis] = axis == 2 || (n % 2 == 0 && j == n / 2) ? j : -m[axis];
   }
   const auto pair = static_cast<u32>(index[2]);
