@@ -52,7 +52,7 @@ end
     x = view(randn(NOISE, 300, 400), :, 400:-2:1)
     p, y = W.plan_ifft(x), W.ifft(complex(x))
     @test p * x ≈ y ≈ p * complex(x) && W.bfft(Float32.(x), 2) ≈ W.bfft(complex(x), 2)
-    allocated(f) = minimum(_ -> @allocated(f()), 1:2)
+    allocated(f) = minimum(_ -> @allocated(f()), 1:3) # The second call may still compile.
     @test allocated(() -> mul!(y, p, x)) < sizeof(y) / 100
     @test allocated(() -> fft(WhitecapArray(x))) < 1.1 * sizeof(y)
     parts = view(reinterpret(Float64, y), 2:2:600, :)

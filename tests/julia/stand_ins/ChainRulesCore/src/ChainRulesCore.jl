@@ -13,6 +13,11 @@ struct Thunk
 end
 unthunk(x) = x isa Thunk ? x.f() : x
 
+# The real AbstractFFTs' rules need this to load.
+macro thunk(body)
+    return :(Thunk(() -> $(esc(body))))
+end
+
 struct NotImplemented
     reason::String
 end
