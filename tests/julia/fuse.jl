@@ -86,6 +86,8 @@ end
     x = there(FIELD)
     inside, outside = [(Random.seed!(1); Array(f(x))) for f in (W.fuse(randn!), randn!)]
     @test inside == outside != FIELD
+    others(x) = (rand!(W.Sobol(12; seed = 1), similar(x)), W.rand_dirichlet!(W.RNG(1), similar(x); alpha = 1:12))
+    @test Array.(W.fuse(others)(x)) == others(FIELD)
 end
 
 @testset "what a function captures is read at each call" begin

@@ -14,8 +14,7 @@ end
 
 function draw!(rng::RNG, x::Traced{T}, distribution::Distribution, parts::Int = 1)::Traced where {T}
     pipeline, dims = x.pipeline, size(x)
-    draws_itself(pipeline, rng, T, distribution) ||
-        return assign!(x, draw!(rng, allocate(first(pipeline.inputs), T, dims), distribution, parts))
+    draws_itself(pipeline, rng, T, distribution) || return writing(dense -> draw!(rng, dense, distribution, parts), x)
     push!(pipeline.generators, rng)
     seed, stream = add_key!(pipeline, rng.seed), add_key!(pipeline, rng.stream)
     drawn = exclusively(rng) do offset

@@ -54,6 +54,14 @@ Broadcast.materialize!(::TracedStyle, y::Traced, x::Broadcasted)::Traced = assig
 Broadcast.materialize!(::TracedStyle, _, ::Broadcasted) =
     throw(ArgumentError("a fused function cannot write into an array that it captures: make that an argument"))
 
+# Work that a pipeline cannot do runs at once, into a real array that becomes an input.
+allocate(x::Traced, ::Type{T}, dims::Dims) where {T} = allocate(first(x.pipeline.inputs), T, dims)
+function writing(write!::Function, y::Traced, _ = isstrided)::Traced
+    dense = allocate(y, eltype(y), size(y))
+    write!(dense)
+    return assign!(y, dense)
+end
+
 Base.similar(x::Traced, ::Type{T}, dims::Dims) where {T} = filled(x.pipeline, T, dims, false)
 Base.fill!(x::Traced, number)::Traced = assign!(x, number)
 Base.copyto!(y::Traced, x::Union{Traced,Array,DeviceArray})::Traced = setindex!(y, x, 1:length(x))
