@@ -1,16 +1,25 @@
-# Precompiles the standard headers, on which the library's sources would otherwise spend much of their build.
+# Spares the library's many short sources from each parsing the standard headers and instantiating the same templates.
 
 # A launcher such as ccache saves more, and by default it caches nothing that uses a precompiled header.
 if(CMAKE_CXX_COMPILER_LAUNCHER)
   return()
 endif()
 
-set(headers <algorithm> <array> <atomic> <bit> <cmath> <complex> <cstring> <functional> <map> <memory> <mutex> <numeric>
-            <optional> <set> <span> <stdexcept> <string> <variant> <vector>)
+set(headers <algorithm> <array> <atomic> <bit> <charconv> <cmath> <complex> <cstring> <functional> <map> <memory>
+            <mutex> <numeric> <optional> <set> <span> <stdexcept> <string> <variant> <vector>)
 target_precompile_headers(whitecap_kernels PRIVATE ${headers})
 target_precompile_headers(whitecap_plan REUSE_FROM whitecap_kernels)
 target_precompile_headers(whitecap_rng PRIVATE ${headers}) # Its flags differ.
-target_precompile_headers(whitecap_library PRIVATE ${headers} <condition_variable> <filesystem> <fstream> <thread>)
+target_precompile_headers(whitecap_library PRIVATE ${headers} <condition_variable> <filesystem> <thread>)
+
+# Each of these folders compiles as one file, so its private names must differ. A compilation database needs them apart.
+if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
+  set_target_properties(whitecap_plan PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  foreach(folder algorithms cpu)
+    file(GLOB sources plan/${folder}/*.cpp)
+    set_source_files_properties(${sources} TARGET_DIRECTORY whitecap_plan PROPERTIES UNITY_GROUP ${folder})
+  endforeach()
+endif()
 
 # GCC's precompiled headers lose the pragmas with which the standard library turns these warnings off in its own code.
 set(misplaced_warnings -Wno-array-bounds -Wno-stringop-overflow -Wno-stringop-overread)

@@ -14,7 +14,8 @@ CosineForm::CosineForm(Symmetry symmetry, std::int64_t n, const Extras& extras) 
   Sizes sizes;
   OuterSteps outer{.from = new_digit(sizes, length), .to = new_digit(sizes, length)};
   add_cosine_steps(sizes, symmetry, n, outer);
-  const auto read = [](const Steps& steps, std::vector<kernels::Tap>& taps, std::optional<kernels::Product>& turn) {
+  const auto read = [](const plan::Steps& steps, std::vector<kernels::Tap>& taps,
+                       std::optional<kernels::Product>& turn) {
     for (const kernels::Step& step : steps) {
       if (const auto* reindex = std::get_if<kernels::Reindex>(&step)) taps = reindex->taps;
       if (const auto* product = std::get_if<kernels::Product>(&step)) turn = *product;

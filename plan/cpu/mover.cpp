@@ -13,10 +13,10 @@ namespace {
 
 using kernels::cpu::Batch;
 using kernels::cpu::Move;
-using kernels::cpu::Storage;
 
 /// How the vector codelets know a scalar, if they can move it.
-std::optional<Storage> storage_of(const Machine& machine, Scalar scalar) {
+std::optional<kernels::cpu::Storage> storage_of(const Machine& machine, Scalar scalar) {
+  using kernels::cpu::Storage;
   if (scalar == machine.precision) return Storage::native;
   if (scalar == Scalar::i8) return Storage::i8;
   if (scalar == Scalar::i16) return Storage::i16;
@@ -107,7 +107,7 @@ Mover::Mover(const Machine& machine, const Format& format, const Extent& side, W
   two_transfers_ = complex && !pairs;
   if (pairs && way == Way::along) slots_ = both_parts(machine, slots_);
   constexpr std::int64_t rows_ahead = 8;
-  move_ = {.storage = storage_of(machine, format.scalar).value_or(Storage::native),
+  move_ = {.storage = storage_of(machine, format.scalar).value_or(kernels::cpu::Storage::native),
            .count = std::ssize(slots_),
            .stride = side.stride,
            .tile_bytes = tiles.bytes,

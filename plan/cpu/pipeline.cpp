@@ -32,9 +32,9 @@ std::string Pipeline::describe() const {
   return describe_passes(stages, plan_->layout.set.name + std::string(" vectors"), workspace_bytes());
 }
 
-std::vector<Place> Pipeline::arrays() const {
+std::vector<plan::Place> Pipeline::arrays() const {
   const Steps& steps = plan_->layout.steps;
-  std::vector<Place> places;
+  std::vector<plan::Place> places;
   const auto reach = [&](const StoredArray& array) {
     if (array.owner == StoredArray::Owner::plan) return;
     places.push_back(

@@ -31,7 +31,7 @@ class Pipeline {
   /// As plan::describe.
   [[nodiscard]] std::string describe() const;
   /// The inputs that it reads and the outputs that it writes.
-  [[nodiscard]] std::vector<Place> arrays() const;
+  [[nodiscard]] std::vector<plan::Place> arrays() const;
   [[nodiscard]] bool takes_scalars() const;
 
   /// Fills the tables, if that has not been done. Returns the bytes that they hold.

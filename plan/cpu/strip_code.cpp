@@ -12,12 +12,11 @@ namespace {
 
 using kernels::cpu::Arithmetic;
 using kernels::cpu::strip_slack;
-using Kind = Term::Kind;
 
 constexpr std::int64_t uniform_bytes = strip_slack * sizeof(double);
 
 bool is(const Term& term, Arithmetic which) {
-  return term.kind == Kind::arithmetic && term.code == static_cast<int>(which);
+  return term.kind == Term::Kind::arithmetic && term.code == static_cast<int>(which);
 }
 
 /// A formula's terms, after products have joined the sums that are their only users.
@@ -26,7 +25,8 @@ struct Terms {
     for (int& part : result) {
       if (part == none || !all[part].uniform) continue;
       // Only strips can be stored, and a selection copies a number to one.
-      all.push_back({Kind::function, all[part].wide, static_cast<int>(kernels::Function::select), {part, part, part}});
+      all.push_back(
+          {Term::Kind::function, all[part].wide, static_cast<int>(kernels::Function::select), {part, part, part}});
       part = static_cast<int>(all.size()) - 1;
     }
     uses.resize(all.size());
@@ -74,13 +74,13 @@ struct Allocation {
     };
     for (std::size_t t = 0; t < terms.all.size(); ++t) {
       const Term& term = terms.all[t];
-      if (terms.uses[t] == 0 && term.kind != Kind::imaginary) continue;
+      if (terms.uses[t] == 0 && term.kind != Term::Kind::imaginary) continue;
       if (terms.all[t].uniform) {
         strips[t][0] = uniforms++;
         continue;
       }
-      const bool apart = term.kind == Kind::imaginary || is(term, Arithmetic::convert);
-      if (apart) strips[t][0] = term.kind == Kind::imaginary ? strips[term.operands[0]][1] : take();
+      const bool apart = term.kind == Term::Kind::imaginary || is(term, Arithmetic::convert);
+      if (apart) strips[t][0] = term.kind == Term::Kind::imaginary ? strips[term.operands[0]][1] : take();
       for (const int operand : term.operands) {
         if (operand != none && !terms.all[operand].uniform && --terms.uses[operand] == 0)
           free.push_back(strips[operand][0]);
@@ -103,7 +103,7 @@ StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula)
   std::vector<bool> is_complex(terms.all.size());
   std::int64_t number_bytes = sizeof(float);
   for (std::size_t t = 0; t < terms.all.size(); ++t) {
-    if (terms.all[t].kind == Kind::imaginary) is_complex[terms.all[t].operands[0]] = true;
+    if (terms.all[t].kind == Term::Kind::imaginary) is_complex[terms.all[t].operands[0]] = true;
     if (terms.all[t].wide && !terms.all[t].uniform) number_bytes = sizeof(double);
   }
   const Allocation allocation(terms, is_complex);
@@ -115,22 +115,23 @@ StripCode::StripCode(const kernels::cpu::VectorSet& set, const Formula& formula)
     const int strip = allocation.strips[t][0];
     offsets.push_back(terms.all[t].uniform ? bytes - (strip + 1) * uniform_bytes : strip * strip_bytes);
     const Term& term = terms.all[t];
-    if (terms.uses[t] == 0 || term.kind == Kind::imaginary) continue;
-    if (term.kind == Kind::literal || term.kind == Kind::scalar) {
+    if (terms.uses[t] == 0 || term.kind == Term::Kind::imaginary) continue;
+    if (term.kind == Term::Kind::literal || term.kind == Term::Kind::scalar) {
       numbers.emplace_back(t, term);
-    } else if (term.kind == Kind::access) {
+    } else if (term.kind == Term::Kind::access) {
       calls.push_back({nullptr, {t, {t + 1}}, static_cast<int>(term.code), is_complex[t]});
     } else {
       const kernels::cpu::StripCodelets& codelets = set.strips[term.wide];
       Call call{.operands = {t}, .complex = is_complex[t]};
-      if (term.kind == Kind::draw) {
+      if (term.kind == Term::Kind::draw) {
         call.draw = {static_cast<kernels::Routine>(term.code), term.wide};
       } else {
-        call.codelet = term.kind == Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code];
+        call.codelet =
+            term.kind == Term::Kind::function ? codelets.functions[term.code] : codelets.arithmetic[term.code];
       }
       for (int k = 0; k < 3 && term.operands[k] != none; ++k) {
         const Term& operand = terms.all[term.operands[k]];
-        if (call.draw) call.draw->bits[k] = operand.kind == Kind::access && formula.accesses[operand.code].bits;
+        if (call.draw) call.draw->bits[k] = operand.kind == Term::Kind::access && formula.accesses[operand.code].bits;
         call.operands.from[k] = term.operands[k];
         call.operands.moves[k] = operand.uniform ? 0 : 1;
       }
@@ -175,7 +176,7 @@ void StripCode::draw(const Call& call, std::byte* const* strips, std::int64_t co
 void StripCode::begin(std::byte* memory, std::byte** strips, const double* scalars) const {
   for (std::size_t t = 0; t < offsets.size(); ++t) strips[t] = memory + offsets[t];
   for (const auto& [strip, term] : numbers) {
-    const double value = term.kind == Kind::scalar ? scalars[term.code] : std::bit_cast<double>(term.code);
+    const double value = term.kind == Term::Kind::scalar ? scalars[term.code] : std::bit_cast<double>(term.code);
     if (term.wide) {
       std::fill_n(reinterpret_cast<double*>(strips[strip]), strip_slack, value);
     } else {
