@@ -102,9 +102,6 @@ class Backend : public ContextPart {
 
   /// One call's random numbers. See fills.hpp.
   virtual std::unique_ptr<RandomWork> random_work(Stream stream) = 0;
-
-  /// Whether work waits in streams, so that a generator's state on the device is not simply the host's.
-  [[nodiscard]] virtual bool queues_work() const = 0;
 };
 
 /// It lives as long as the context.

@@ -108,7 +108,6 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(Context& context) : context_(context) {}
 
   std::unique_ptr<RandomWork> random_work(Stream stream) override { return cpu_random_work(context_, stream); }
-  [[nodiscard]] bool queues_work() const override { return false; }
 
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& /*hooks*/) override {
     return std::make_shared<InterpretedProgram>(context_,

@@ -55,7 +55,6 @@ class GpuBackend final : public Backend {
   std::unique_ptr<RandomWork> random_work(Stream stream) override {
     return gpu_random_work(shared_.context, fills_, stream);
   }
-  [[nodiscard]] bool queues_work() const override { return true; }
 
   std::shared_ptr<const Executable> prepare(kernels::Draft draft, const kernels::HookSources& hooks) override {
     const auto make = [&] { return std::make_shared<GpuProgram>(shared_, std::move(draft.program), hooks); };

@@ -75,6 +75,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   virtual void check_memory(const std::byte* /*begin*/, const std::byte* /*end*/, const char* /*name*/,
                             bool /*captured*/) {}
 
+  /// Whether work waits in streams, and so goes on after the call that gave it.
+  [[nodiscard]] virtual bool queues_work() const { return false; }
   virtual Stream create_stream() { return nullptr; }
   virtual void destroy_stream(Stream /*stream*/) {}
   virtual void synchronize(Stream /*stream*/) {}

@@ -37,6 +37,7 @@ class GpuDriver : public Driver {
   void upload(void* destination, const void* source, std::size_t bytes) override;
   void check_memory(const std::byte* begin, const std::byte* end, const char* name, bool captured) override;
 
+  [[nodiscard]] bool queues_work() const override { return true; }
   Stream create_stream() override;
   void destroy_stream(Stream stream) override;
   void synchronize(Stream stream) override;

@@ -116,7 +116,7 @@ Generator::Generator(std::shared_ptr<Context> context, rng::Position position, b
   shared_->position = std::move(position);
   if (!state_on_device) return;
   require_native(shared_->position.state);
-  if (!backend_of(*context_).queues_work()) return;
+  if (!context_->driver().queues_work()) return;
   const rng::Origin origin = origin_of(shared_->position.state);
   device_state_ = context_->trimming_if_full([&] { return context_->workspace().lease(sizeof origin); });
   const DeviceScope scope(context_->driver());

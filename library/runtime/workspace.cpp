@@ -76,7 +76,7 @@ void WorkspacePool::repay(const Loan& loan, Stream stream) noexcept {
   } catch (...) {  // With no event to guard it, the block is safe only once it is freed, which waits.
     blocks_.remove_if([&](const Block& block) { return &block == loan.block; });
   }
-  if (!is_queued() && total_bytes() > spare_bytes) shed_idle_blocks();
+  if (!driver_->queues_work() && total_bytes() > spare_bytes) shed_idle_blocks();
   repaid_.notify_all();
 }
 
@@ -124,13 +124,11 @@ WorkspacePool::Block* WorkspacePool::grow(std::size_t bytes, Stream stream) {
   return &block;
 }
 
-bool WorkspacePool::is_queued() const { return driver_->description().target.dialect != kernels::Dialect::interpreter; }
-
 bool WorkspacePool::has_room(std::size_t bytes) const {
   const std::size_t total = total_bytes() + bytes;
   if (total > static_cast<std::size_t>(limit_)) return false;
   // On the CPU a block is lent for a whole transform, and one a thread keeps every core at work.
-  if (!is_queued()) return true;
+  if (!driver_->queues_work()) return true;
   std::size_t largest = bytes;
   for (const Block& block : blocks_) largest = std::max(largest, block.memory.bytes());
   return blocks_.size() < max_blocks && total - largest <= spare_bytes;

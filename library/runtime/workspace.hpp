@@ -54,8 +54,6 @@ class WorkspacePool {
   Block* grow(std::size_t bytes, Stream stream);
   void shed_idle_blocks();
   [[nodiscard]] bool has_room(std::size_t bytes) const;
-  /// Whether work goes on after its loan is repaid.
-  [[nodiscard]] bool is_queued() const;
   [[nodiscard]] std::size_t total_bytes() const;
 
   std::shared_ptr<Driver> driver_;
