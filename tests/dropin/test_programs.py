@@ -48,7 +48,7 @@ SECTIONS = {
     "callback": {FORWARDED},
     "properties": {FORWARDED},
     "several_gpus": {FORWARDED},
-    "other_generators": {FORWARDED},
+    "other_generators": {SERVED, FORWARDED},
     "late_property": {SERVED, FORWARDED},
     "draws_in_a_graph": {SERVED, FORWARDED},
     "short_draws": {SERVED, FORWARDED},
@@ -79,11 +79,17 @@ def test_a_program_gives_the_vendors_answers(built, whitecap_run, monkeypatch, c
     assert SECTIONS[name] in (None, {heading for heading in (SERVED, FORWARDED) if heading in result.stderr})
 
 
+def links_with(library, folder):
+    source = folder / "empty.c"
+    source.write_text("int main(void) { return 0; }")
+    return shutil.which("nvcc") and subprocess.run(["nvcc", source, f"-l{library}"], cwd=folder).returncode == 0
+
+
 @pytest.mark.parametrize("in_a_library", [False, True])
 def test_a_legacy_callback_works_with_the_static_cufft(gpu, whitecap_run, tmp_path, in_a_library):
     """A shared library's calls to its own copy of cuFFT reach the drop-in. An executable's do not."""
-    if shutil.which("nvcc") is None:
-        pytest.skip("needs nvcc")
+    if not links_with("cufft_static", tmp_path):
+        pytest.skip("needs nvcc and libcufft_static.a")
     options = ["-arch=native", "-rdc=true", "-lcufftw_static", "-lcufft_static", "-lculibos", "-lcurand", "-lcuda"]
     program, library = tmp_path / "program", tmp_path / "libprograms.so"
     if in_a_library:
