@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 import pytest
+from foreign import ints
 
 ENGINES = {"default": 100, "xorwow": 101, "mrg32k3a": 121, "philox": 161, "sobol32": 201, "sobol64": 203}
 SCRAMBLED = {"scrambled sobol32": 202, "scrambled sobol64": 204}
@@ -29,8 +30,16 @@ def draws_of(engine):
     return [draw for draw in DRAWS if not ("sobol" in engine and "Poisson" in draw[0])]
 
 
-def random_setting(pick, engine):
-    far = pick.getrandbits(31 if "sobol32" in engine else 50)
+def offset_bits(curand, engine, device):
+    version = ints(0)
+    assert curand.GetVersion(version) == 0
+    # On the host, cuRAND 10.4.0 drops the high half of this engine's offset. 10.4.5 does not.
+    faulty = engine == "scrambled sobol64" and device is None and version[0] < 10405
+    return 31 if faulty or "sobol32" in engine else 50
+
+
+def random_setting(pick, engine, bits):
+    far = pick.getrandbits(bits)
     orderings = [100, 101, 103, 201, 7] + ([] if engine in ("default", "xorwow") else [102])
     return pick.choice(
         [
@@ -61,7 +70,7 @@ def compare(ours, theirs, engine, seed, steps, device=None):
     history = []
     for _ in range(steps):
         if pick.random() < 0.3:
-            name, *arguments = random_setting(pick, engine)
+            name, *arguments = random_setting(pick, engine, offset_bits(theirs, engine, device))
             history.append((name, *arguments))
             assert len({getattr(api, name)(generator, *arguments) for api, generator in pairs}) == 1, history
             continue
