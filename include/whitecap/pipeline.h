@@ -100,7 +100,7 @@ WHITECAP_API whitecap_status whitecap_pipeline_output(whitecap_pipeline* pipelin
  * Applies an operation to each element. The names and meanings are NumPy's:
  * add, subtract, multiply, divide, power, negative, positive, reciprocal, square, sqrt, absolute, sign, conjugate,
  * real, imag, angle, exp, exp2, expm1, log, log2, log10, log1p, sin, cos, tan, sinh, cosh, tanh, arctan, arctan2,
- * arcsin, arccos, hypot, floor, ceil, trunc, rint, floor_divide, remainder, copysign, minimum, maximum, less,
+ * arcsin, arccos, hypot, floor, ceil, trunc, rint, floor_divide, remainder, fmod, copysign, minimum, maximum, less,
  * less_equal, greater, greater_equal, equal, not_equal, isnan, logical_and, logical_or, logical_xor, logical_not and
  * where. "complex" joins a real and an imaginary part.
  */

@@ -11,6 +11,7 @@
 #include <limits>
 #include <span>
 #include <utility>
+#include "kernels/ir/routines.hpp"
 
 namespace whitecap::kernels::bytecode {
 namespace {
@@ -31,7 +32,7 @@ struct Kind {
 };
 
 /// A step whose operands and results still number values, not words.
-struct Draft {
+struct UnplacedStep {
   Kind kind;
   std::int64_t immediate = 0;
   Value a = no_value;
@@ -52,7 +53,7 @@ class Lowering {
     for (int twice = 0; twice < 2; ++twice) emit({{Action::end}});
   }
 
-  std::vector<Draft> drafts;
+  std::vector<UnplacedStep> drafts;
   std::vector<int> words;  ///< Of each value: 1 or 2.
 
  private:
@@ -61,7 +62,7 @@ class Lowering {
 
   [[nodiscard]] int words_of(const Instruction& instruction) const {
     if (instruction.type == Type::real) return real_words();
-    return instruction.type == Type::integer && (instruction.low < -narrow || instruction.high > narrow) ? 2 : 1;
+    return instruction.type == Type::integer && is_wide(instruction) ? 2 : 1;
   }
 
   [[nodiscard]] std::int64_t bits_of(double number) const {
@@ -75,7 +76,7 @@ class Lowering {
   }
 
   /// Stores wait until they fill a bundle, or until another access or a barrier comes.
-  void emit(Draft draft) {
+  void emit(UnplacedStep draft) {
     const Action action = draft.kind.action;
     const auto bit = [&](Value value, int flag) { return value != no_value && words[value] == 2 ? flag : 0; };
     if (action >= Action::load_reals)
@@ -88,7 +89,7 @@ class Lowering {
     (action == Action::store_reals ? stores_ : drafts).push_back(draft);
   }
 
-  Value compute(Draft draft, int size) {
+  Value compute(UnplacedStep draft, int size) {
     draft.d = new_value(size);
     emit(draft);
     return draft.d;
@@ -109,10 +110,10 @@ class Lowering {
 
   /// factor · a + b
   Value butterfly(double factor, Value a, Value b) {
-    const Draft draft{{Action::butterfly}, bits_of(factor), use(a), use(b)};
+    const UnplacedStep draft{{Action::butterfly}, bits_of(factor), use(a), use(b)};
     constexpr std::size_t reach = 6;
     for (std::size_t back = 1; back <= std::min(reach, drafts.size()); ++back) {
-      Draft& other = drafts[drafts.size() - back];
+      UnplacedStep& other = drafts[drafts.size() - back];
       if (other.kind == draft.kind && other.a == draft.a && other.b == draft.b && other.d2 == no_value &&
           other.immediate == bits_of(-factor))
         return other.d2 = new_value(real_words());
@@ -132,7 +133,7 @@ class Lowering {
     Value a = instruction.operands[0];
     Value b = instruction.operands[1];
     if (action != Action::less && is_constant(a)) std::swap(a, b);
-    Draft draft{.kind = {action}, .a = use(a)};
+    UnplacedStep draft{.kind = {action}, .a = use(a)};
     if (is_constant(b)) {
       draft.immediate = code(b).immediate;
     } else {
@@ -234,31 +235,31 @@ class Lowering {
 
   const Program& program_;
   std::vector<Value> values_;  ///< Of each instruction.
-  std::vector<Draft> stores_;
+  std::vector<UnplacedStep> stores_;
 };
 
 /// Drafts in the order in which they run, with where each bundle or lone step ends.
 struct Bundles {
-  std::vector<Draft> drafts;
+  std::vector<UnplacedStep> drafts;
   std::vector<std::size_t> ends;
 };
 
 /// Fills each bundle with the next drafts of its kind whose operands exist. Loads also bring forward the integer steps
 /// that make their addresses and guards, and they pass no store or barrier. Stores pass nothing.
-Bundles bundled(const std::vector<Draft>& drafts, std::size_t values) {
+Bundles bundled(const std::vector<UnplacedStep>& drafts, std::size_t values) {
   constexpr std::size_t reach = 24;  // Looking further would keep more values alive.
   Bundles result;
   result.drafts.reserve(drafts.size());
   std::vector<char> taken(drafts.size());
   std::vector<char> made(values);
-  const auto is_ready = [&](const Draft& draft) {
+  const auto is_ready = [&](const UnplacedStep& draft) {
     return std::ranges::all_of(std::array{draft.a, draft.b, draft.c},
                                [&](Value v) { return v == no_value || made[v]; });
   };
   const auto emit = [&](std::span<const std::size_t> members) {
     for (const std::size_t member : members) {
       taken[member] = 1;
-      const Draft& draft = result.drafts.emplace_back(drafts[member]);
+      const UnplacedStep& draft = result.drafts.emplace_back(drafts[member]);
       for (const Value value : {draft.d, draft.d2}) {
         if (value != no_value) made[value] = 1;
       }
@@ -274,7 +275,7 @@ Bundles bundled(const std::vector<Draft>& drafts, std::size_t values) {
     members.assign(1, first);
     const std::size_t end = is_bundled(kind.action) ? std::min(first + reach, drafts.size()) : first;
     for (std::size_t i = first + 1; i < end && std::ssize(members) < bundle_steps; ++i) {
-      const Draft& draft = drafts[i];
+      const UnplacedStep& draft = drafts[i];
       const Action action = draft.kind.action;
       if ((loads && is_ordered(action)) || (is_store(kind.action) && draft.kind != kind)) break;
       if (taken[i] || !is_ready(draft)) continue;
@@ -314,13 +315,14 @@ class Frame {
 };
 
 /// Writes the bundle of these drafts, whose values lie at `places`, and its immediates.
-void write_bundle(std::byte* start, std::span<const Draft> drafts, const std::vector<int>& places, Scalar precision) {
+void write_bundle(std::byte* start, std::span<const UnplacedStep> drafts, const std::vector<int>& places,
+                  Scalar precision) {
   const auto place = [&](Value value) { return value == no_value ? absent : static_cast<std::uint8_t>(places[value]); };
   const auto [action, pointer, scalar, wide] = drafts[0].kind;
   const std::size_t each = !is_bundled(action) ? 8 : action == Action::butterfly ? size_of(precision) : 4;
   Bundle bundle{action, pointer, scalar, wide};
   for (std::size_t i = 0; i < (is_bundled(action) ? bundle_steps : 1); ++i) {
-    const Draft& draft = drafts[std::min(i, drafts.size() - 1)];
+    const UnplacedStep& draft = drafts[std::min(i, drafts.size() - 1)];
     bundle.c[i] = place(draft.c);
     bundle.places[i] = {place(draft.a), place(draft.b), place(draft.d), place(draft.d2)};
     std::memcpy(start + sizeof bundle + i * each, &draft.immediate, each);
@@ -331,7 +333,7 @@ void write_bundle(std::byte* start, std::span<const Draft> drafts, const std::ve
 }  // namespace
 
 std::optional<Code> encode(const Program& program) {
-  if (std::ranges::count(program.code, Op::call, &Instruction::op) > 0) return std::nullopt;
+  if (calls(program)) return std::nullopt;
   const Lowering lowering(program);
   const auto [drafts, ends] = bundled(lowering.drafts, lowering.words.size());
   std::vector<std::size_t> last_use(lowering.words.size());
@@ -354,17 +356,17 @@ std::optional<Code> encode(const Program& program) {
       last_use[value] = SIZE_MAX;
     };
     // All operands are read before anything is written, so results may take their words.
-    for (const Draft& draft : together) {
+    for (const UnplacedStep& draft : together) {
       for (const Value operand : {draft.a, draft.b, draft.c}) drop_if_dead(operand);
     }
-    for (const Draft& draft : together) {
+    for (const UnplacedStep& draft : together) {
       for (const Value result : {draft.d, draft.d2}) {
         if (result == no_value || is_store(draft.kind.action)) continue;
         places[result] = frame.take(lowering.words[result]);
         if (places[result] < 0) return std::nullopt;
       }
     }
-    for (const Draft& draft : together) {
+    for (const UnplacedStep& draft : together) {
       for (const Value value : {draft.d, draft.d2}) drop_if_dead(value);
     }
     write_bundle(&code.bytes[code.bundles++ * bundle_bytes], together, places, program.precision);

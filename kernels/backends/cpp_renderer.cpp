@@ -16,11 +16,6 @@ namespace {
 
 bool is_16_bit(Scalar scalar) { return scalar == Scalar::f16 || scalar == Scalar::bf16; }
 
-bool is_wide(const Instruction& instruction) {
-  constexpr std::int64_t narrow = std::numeric_limits<std::int32_t>::max();
-  return instruction.low < -narrow || instruction.high > narrow;
-}
-
 std::string value_type(const Instruction& instruction) {
   if (instruction.type == Type::integer) return is_wide(instruction) ? "wide" : "int";
   return instruction.type == Type::flag ? "bool" : "real";
@@ -32,8 +27,7 @@ std::string CppRenderer::render() {
   text_ = "extern \"C\" __global__ void " + attributes() + " " + kernel_name + "(Arguments arguments) {\n" +
           "  extern __shared__ Run<double, 2> shared[];\n" + opening();
   // NVRTC takes two reads of a parameter for different values, and would then share no work between calls.
-  if (std::ranges::count(program_.code, Op::call, &Instruction::op) > 0)
-    text_ += "  const Constants constants = arguments.hook_constants;\n";
+  if (calls(program_)) text_ += "  const Constants constants = arguments.hook_constants;\n";
   const auto count = static_cast<Value>(program_.code.size());
   for (Value next = 0; next < count;) {
     const auto take = [&](Phase phase) {

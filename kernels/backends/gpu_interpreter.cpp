@@ -353,12 +353,10 @@ std::string interpreter_source(Scalar precision, const Target& target) {
 }
 
 InterpreterShape interpreter_shape(const Program& program, const Code& code, const Target& target) {
-  // Frames on the stack would let so many threads be resident that they crowd each other out of the caches. A cluster
-  // past the portable size may not find room for larger blocks.
-  constexpr int portable_cluster = 8;
+  // Frames on the stack would let so many threads be resident that they crowd each other out of the caches.
   const auto frames = static_cast<int>(round_up(program.shared_bytes, 16));
   const int with_frames = frames + 4 * code.frame_words * program.threads;
-  const bool fits = with_frames <= target.shared_bytes && program.cluster <= portable_cluster;
+  const bool fits = with_frames <= target.shared_bytes;
   InterpreterShape shape{.frames = fits ? frames : -1, .shared_bytes = fits ? with_frames : program.shared_bytes};
 
   // Measured on an H200: one wave alone, and a full multiprocessor.

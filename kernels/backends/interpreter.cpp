@@ -26,7 +26,7 @@ constexpr int integer_bytes = lanes * sizeof(std::int64_t);
 constexpr int whole_lines(int bytes) { return (bytes + line_bytes - 1) / line_bytes * line_bytes; }
 
 /// A step whose `rows` still number values, not places in the frame.
-struct Draft {
+struct UnplacedStep {
   Step step;
   int results = 0;
   int rows = 0;
@@ -51,14 +51,14 @@ class Lowering {
     for (std::size_t i = 0; i < program.code.size(); ++i) values_[i] = lower(program.code[i]);
   }
 
-  [[nodiscard]] const std::vector<Draft>& drafts() const { return drafts_; }
+  [[nodiscard]] const std::vector<UnplacedStep>& drafts() const { return drafts_; }
   [[nodiscard]] const std::vector<Row>& rows() const { return rows_; }
 
  private:
   /// Returns the first result; the others follow it.
   int emit(const Step& step, int results, int result_bytes, const std::vector<int>& operands, bool varies = false) {
     const int first = static_cast<int>(rows_.size());
-    Draft draft{.step = step, .results = results, .varies = varies, .phase = phase_};
+    UnplacedStep draft{.step = step, .results = results, .varies = varies, .phase = phase_};
     for (const int operand : operands) draft.varies |= rows_[operand].varies;
     for (int i = 0; i < results; ++i) draft.step.rows[draft.rows++] = first + i;
     for (const int operand : operands) draft.step.rows[draft.rows++] = operand;
@@ -170,7 +170,7 @@ class Lowering {
   Loops loops_;
   std::vector<int> values_;  ///< The row of each instruction.
   std::map<std::tuple<Value, Value, Value, int, int, bool>, std::vector<int>> locations_;
-  std::vector<Draft> drafts_;
+  std::vector<UnplacedStep> drafts_;
   std::vector<Row> rows_;
   int thread_ = 0;
   int rank_ = 0;
@@ -179,7 +179,7 @@ class Lowering {
 
 /// Gives every value a place in the frame, reusing the one freed last, which is the likeliest to be in the cache.
 /// Returns the frame's size.
-std::uint32_t place_rows(std::vector<Draft>& drafts, const std::vector<Row>& rows) {
+std::uint32_t place_rows(std::vector<UnplacedStep>& drafts, const std::vector<Row>& rows) {
   constexpr std::size_t never = SIZE_MAX;
   std::vector<std::size_t> last_use(rows.size());
   for (std::size_t i = 0; i < drafts.size(); ++i) {
@@ -255,13 +255,13 @@ struct Interpreter::Prepared {
 
 Interpreter::Interpreter(const Program& program, InstructionSet instructions) {
   const Lowering lowering(program, instructions);
-  std::vector<Draft> drafts = lowering.drafts();
-  std::stable_partition(drafts.begin(), drafts.end(), [](const Draft& draft) { return !draft.varies; });
+  std::vector<UnplacedStep> drafts = lowering.drafts();
+  std::stable_partition(drafts.begin(), drafts.end(), [](const UnplacedStep& draft) { return !draft.varies; });
 
   Prepared prepared{.threads = program.threads * program.cluster,
                     .shared_bytes = whole_lines(program.shared_bytes) * program.cluster,
                     .frame_bytes = place_rows(drafts, lowering.rows())};
-  for (const Draft& draft : drafts) {
+  for (const UnplacedStep& draft : drafts) {
     if (draft.varies) prepared.phases.resize(draft.phase + 1);
     (draft.varies ? prepared.phases.back() : prepared.hoisted).push_back(draft.step);
   }

@@ -223,15 +223,15 @@ enum class Pattern : std::uint8_t { idle, adjacent, same, scattered, guarded };
 template <class Bits>
 constexpr int group = sizeof(Bits) == 8 ? 8 : 16;
 
-struct Route {
+struct Patterns {
   std::array<Pattern, lanes / 8> patterns;
   std::array<std::uint16_t, lanes / 8> active;  ///< A bit a lane.
 };
-static_assert(sizeof(Route) <= route_bytes);
+static_assert(sizeof(Patterns) <= route_bytes);
 
 template <int Group, bool Guarded>
 void find_route(const Step& step, const Chunk& chunk) {
-  Route& route = *row<Route>(step, chunk, 0);
+  Patterns& route = *row<Patterns>(step, chunk, 0);
   const auto width = static_cast<Unsigned>(step.immediate);
   for (int g = 0, first = 0; first < lanes; ++g, first += Group) {
     const Unsigned* address = row<Unsigned>(step, chunk, 1) + first;
@@ -264,7 +264,7 @@ template <class Bits, int Width>
 class Transfer {
  public:
   Transfer(const Step& step, const Chunk& chunk)
-      : route_(*row<Route>(step, chunk, Width + 1)),
+      : route_(*row<Patterns>(step, chunk, Width + 1)),
         address_(row<Signed>(step, chunk, Width)),
         memory_(chunk.memory[step.pointer]),
         immediate_(step.immediate) {}
@@ -314,7 +314,7 @@ class Transfer {
     return memory_ + (address_[lane] + immediate_) * Signed{sizeof(Bits)};
   }
 
-  const Route& route_;
+  const Patterns& route_;
   const Signed* address_;
   std::byte* memory_;
   std::int64_t immediate_;

@@ -80,7 +80,7 @@ std::string prelude(const Program& program, Dialect dialect) {
                        [&](const Buffer& b) { return b.scalar == scalar; });
   };
   std::string text(common_prelude);
-  const bool calling = std::ranges::count(program.code, Op::call, &Instruction::op) > 0;
+  const bool calling = calls(program);
   text += arguments_type(calling);
   if (uses(Scalar::bf16) || applies(program, Function::round_to_bf16)) text += bf16_prelude;
   if (uses(Scalar::f16) || applies(program, Function::round_to_f16))

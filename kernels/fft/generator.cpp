@@ -120,8 +120,8 @@ class Generator {
   }
 
   /// Asks for an array's part of the tile `ahead` after this one. Each thread asks for a whole line, or a shorter run.
-  void prefetch(const Stream& stream, int ahead) {
-    Sum address = stream.access.address;
+  void prefetch(const Prefetched& array, int ahead) {
+    Sum address = array.access.address;
     std::erase_if(address, [&](const Term& term) { return pass_.input.mapped && term.weight == 0; });
     std::sort(address.begin(), address.end(),
               [](const Term& a, const Term& b) { return std::abs(a.weight) < std::abs(b.weight); });
@@ -135,16 +135,16 @@ class Generator {
     const Digit last = pass_.spectators.back().digit;
     const Flag exists = origin[last] < size_of_spectator(last);
     const std::int64_t line =
-        std::min<std::int64_t>(128 / stream.access.element_bytes(), pass_.input.mapped ? run : INT64_MAX);
+        std::min<std::int64_t>(128 / array.access.element_bytes(), pass_.input.mapped ? run : INT64_MAX);
     for (std::int64_t first = 0; first < elements; first += line * pass_.threads * pass_.cluster) {
       const Index element = (thread_ + rank_ * pass_.threads) * line + first;
-      Index place = stream.start;
+      Index place = array.start;
       std::int64_t faster = 1;
       for (const auto& [digit, weight] : address) {
         place = place + (origin[digit] + digit_of(element, faster, pass_.tile_size(digit))) * weight;
         faster *= pass_.tile_size(digit);
       }
-      global(stream.access, stream.pointer).prefetch(place, exists & (element < elements));
+      global(array.access, array.pointer).prefetch(place, exists & (element < elements));
     }
   }
 
@@ -152,8 +152,8 @@ class Generator {
   /// multiprocessor nearly to itself, with a later block's input.
   void look_ahead() {
     if (pass_.lookahead > 0 && !pass_.input.mapped) prefetch({pass_.input, argument::input}, pass_.lookahead);
-    for (const Stream& stream : pass_.streams) {
-      if (stream.late || pass_.lookahead > 0) prefetch(stream, stream.late ? 0 : pass_.lookahead);
+    for (const Prefetched& array : pass_.prefetched) {
+      if (array.late || pass_.lookahead > 0) prefetch(array, array.late ? 0 : pass_.lookahead);
     }
   }
 

@@ -94,7 +94,7 @@ class Samples {
       if (reindex == nullptr || reindex->gather != reads) continue;
       at[reindex->whole] = 0;
       for (const auto& [digit, weight] : reindex->parts) at[reindex->whole] += weight * at[digit];
-      if (!reindex->taps.empty()) at[reindex->whole] *= std::abs(reindex->taps[0].slope);
+      if (!reindex->permutes()) at[reindex->whole] *= std::abs(reindex->taps[0].slope);
     }
     for (std::size_t digit = 0; digit < at.size(); ++digit) {
       if (at[digit] == 0) continue;

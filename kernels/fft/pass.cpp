@@ -45,7 +45,7 @@ std::int64_t Pass::bypassed_values() const {
   for (const Stage& stage : stages) {
     for (const Step& step : stage.steps) {
       const auto* reindex = std::get_if<Reindex>(&step);
-      if (reindex == nullptr || reindex->order == Reindex::Order::taps) continue;
+      if (reindex == nullptr || !reindex->permutes()) continue;
       std::int64_t transforms = 1;
       for (const Digit digit : stage.lanes) transforms *= contains(reindex->parts, digit) ? 1 : tile_size(digit);
       most = std::max(most, transforms);

@@ -4,6 +4,7 @@
 // a digit of the input index into one of the output index, and a reindexing splits a digit into several or joins them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -95,6 +96,8 @@ struct Reindex {
   Sum parts;
   std::vector<Tap> taps;
   Order order = Order::taps;
+
+  [[nodiscard]] bool permutes() const { return order != Order::taps; }
 };
 
 struct Step;
@@ -165,14 +168,15 @@ struct Access {
   bool planar = false;
   bool scaled = false;  ///< Loads multiply imaginary parts by an argument, and stores each part by one.
 
-  /// If set, a Map does this side's accesses. The rest describes its largest array, and it moves so many times as much.
+  /// Set if Maps do this side's accesses. The other fields then describe the largest array, and this is all the bytes
+  /// that the Maps move over that array's.
   std::optional<double> mapped;
 
   [[nodiscard]] int element_bytes() const { return size_of(scalar) * (real || planar ? 1 : 2); }
 };
 
 /// An array that a pass's Maps read through once, and that is so worth asking for early.
-struct Stream {
+struct Prefetched {
   Access access;
   int pointer = 0;
   std::int64_t start = 0;  ///< In elements.
@@ -185,7 +189,7 @@ struct Pass {
   bool counted = false;               ///< The last spectator's size is an argument, at most its entry in `sizes`.
   Access input;
   Access output;
-  std::vector<Stream> streams;
+  std::vector<Prefetched> prefetched;
   std::vector<Stage> stages;
   int threads = 1;
   int cluster = 1;
@@ -195,6 +199,7 @@ struct Pass {
   bool f64 = false;        ///< Whether it computes in f64 even if its output is narrower.
 
   [[nodiscard]] Scalar precision() const { return f64 ? Scalar::f64 : working_precision(output.scalar); }
+  [[nodiscard]] std::int64_t radix(const Butterfly& step) const { return std::max(sizes[step.from], sizes[step.to]); }
   /// The most channels that it has at once.
   [[nodiscard]] int channels() const;
   /// Whether any of its Maps has a reduction.

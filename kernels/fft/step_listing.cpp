@@ -30,8 +30,7 @@ struct StepText {
 
   std::string operator()(const Butterfly& step) const {
     return "butterfly " + digit_name(step.from) + " -> " + digit_name(step.to) + ", radix " +
-           to_string(std::max(pass.sizes[step.from], pass.sizes[step.to])) + (step.real ? ", real" : "") +
-           (step.inverse ? ", inverse" : "");
+           to_string(pass.radix(step)) + (step.real ? ", real" : "") + (step.inverse ? ", inverse" : "");
   }
 
   std::string operator()(const Twiddle& step) const {
@@ -49,9 +48,9 @@ struct StepText {
     const std::string whole = digit_name(step.whole);
     const std::string parts = text_of(step.parts);
     return (step.gather ? "gather " + whole + " -> " + parts : "scatter " + parts + " -> " + whole) +
-           (step.order != Reindex::Order::taps ? ", in Rader's order"
-            : step.taps.size() > 1             ? ", by " + to_string(step.taps.size()) + " taps"
-                                               : "");
+           (step.permutes()        ? ", in Rader's order"
+            : step.taps.size() > 1 ? ", by " + to_string(step.taps.size()) + " taps"
+                                   : "");
   }
 
   std::string operator()(const Map& step) const {

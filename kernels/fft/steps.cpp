@@ -135,7 +135,7 @@ Channels StageSteps::gather(Steps steps, const Source& source, const Flag& guard
 
   const Index i = position_.of(reindex->parts);
   Index& whole = position_.at[reindex->whole];
-  if (reindex->order != Reindex::Order::taps) {
+  if (reindex->permutes()) {
     const Flag first = i < 1;
     whole = 0;
     const Flag stores = first & position_.active;
@@ -168,7 +168,7 @@ void StageSteps::scatter(Steps steps, const Channels& values, const Sink& sink, 
 
   const Index i = position_.of(reindex->parts);
   Index& whole = position_.at[reindex->whole];
-  if (reindex->order != Reindex::Order::taps) {
+  if (reindex->permutes()) {
     const Flag first = i < 1;
     whole = 0;
     Channels bypassed(values.size());

@@ -40,6 +40,7 @@ constexpr std::array<Row, function_count> rows{{
     {"hypot", 13, "return hypot(a, b);", scaled_hypot},
     {"atan2", 45, "return atan2(a, b);"},
     {"pow", 70, "return pow(a, b);"},
+    {"fmod", 30, "return fmod(a, b);"},
     {"copysign", 1, "return copysign(a, b);"},
     {"minimum", 2, "return a < b || a != a ? a : b;"},
     {"maximum", 2, "return a > b || a != a ? a : b;"},

@@ -32,6 +32,7 @@ enum class Function : std::uint8_t {
   hypot,
   atan2,
   pow,
+  fmod,  ///< Exact, with the sign of a.
   copysign,
   minimum,  ///< A NaN if either is one, as is the maximum.
   maximum,
@@ -45,6 +46,11 @@ constexpr int function_count = static_cast<int>(Function::select) + 1;
 
 constexpr int arity(Function function) {
   return function == Function::select ? 3 : function >= Function::divide ? 2 : 1;
+}
+
+constexpr bool compares(Function function) { return function >= Function::less && function <= Function::equal; }
+constexpr bool rounds(Function function) {
+  return function >= Function::round_to_f32 && function <= Function::round_to_bf16;
 }
 
 const char* name_of(Function function);
@@ -93,6 +99,8 @@ Real evaluate(Function function, Real a, Real b, Real c) {
       return std::atan2(a, b);
     case Function::pow:
       return std::pow(a, b);
+    case Function::fmod:
+      return std::fmod(a, b);
     case Function::copysign:
       return std::copysign(a, b);
     case Function::minimum:

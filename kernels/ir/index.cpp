@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <tuple>
+#include "kernels/support/numbers.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -20,8 +21,6 @@ std::pair<std::int64_t, std::int64_t> scaled_bounds(std::int64_t low, std::int64
   };
   return factor < 0 ? std::pair{times(high), times(low)} : std::pair{times(low), times(high)};
 }
-
-std::int64_t floor_quotient(std::int64_t a, std::int64_t d) { return a / d - (a % d < 0 ? 1 : 0); }
 
 Value emit_integer(Builder& builder, Op op, Value a, Value b, std::int64_t immediate,
                    std::pair<std::int64_t, std::int64_t> bounds) {

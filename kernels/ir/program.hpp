@@ -100,6 +100,9 @@ struct Instruction {
   bool operator==(const Instruction&) const = default;
 };
 
+/// Whether an integer needs 64 bits.
+constexpr bool is_wide(const Instruction& integer) { return integer.low < -INT32_MAX || integer.high > INT32_MAX; }
+
 enum class Space : std::uint8_t {
   global,    ///< Read and written; two global buffers may be the same memory.
   constant,  ///< Global memory that no kernel in flight writes.

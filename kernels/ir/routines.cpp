@@ -18,9 +18,9 @@ const RoutineFacts& facts_of(Routine routine) {
   return all[routine];
 }
 
-bool calls(const Program& program, Routine routine) {
-  return std::ranges::any_of(program.code,
-                             [&](const Instruction& i) { return i.op == Op::call && i.immediate == routine; });
+bool calls(const Program& program, std::optional<Routine> routine) {
+  return std::ranges::any_of(
+      program.code, [&](const Instruction& i) { return i.op == Op::call && (!routine || i.immediate == *routine); });
 }
 
 Complex call(Builder& builder, Routine routine, const Complex& z, std::span<const Value> indices, const Flag& guard) {

@@ -1,6 +1,8 @@
 // Routines: the code that a program calls by Op::call, which is not in the IR.
 #pragma once
 
+#include <optional>
+
 #include <span>
 
 #include "kernels/ir/arithmetic.hpp"
@@ -19,7 +21,8 @@ struct RoutineFacts {
 
 const RoutineFacts& facts_of(Routine routine);
 
-bool calls(const Program& program, Routine routine);
+/// Whether it calls that routine, or any.
+bool calls(const Program& program, std::optional<Routine> routine = std::nullopt);
 
 /// What the routine makes of z at these indices, or 0 where the guard is false.
 Complex call(Builder& builder, Routine routine, const Complex& z, std::span<const Value> indices, const Flag& guard);

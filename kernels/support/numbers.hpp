@@ -1,6 +1,7 @@
 // The number theory behind the transforms: factors, primitive roots and roots of unity.
 #pragma once
 
+#include <bit>
 #include <complex>
 #include <cstdint>
 #include <vector>
@@ -8,7 +9,13 @@
 namespace whitecap::kernels {
 
 constexpr std::int64_t ceil_quotient(std::int64_t a, std::int64_t d) { return (a + d - 1) / d; }
+/// The divisor is positive.
+constexpr std::int64_t floor_quotient(std::int64_t a, std::int64_t d) { return a / d - (a % d < 0 ? 1 : 0); }
 constexpr std::int64_t round_up(std::int64_t a, std::int64_t multiple) { return ceil_quotient(a, multiple) * multiple; }
+
+constexpr std::int64_t power_of_two_from(std::int64_t least) {
+  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+}
 
 /// a·b mod n, without overflow.
 std::int64_t product_modulo(std::int64_t a, std::int64_t b, std::int64_t n);

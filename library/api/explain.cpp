@@ -47,7 +47,7 @@ std::string explain(const plan::Schedule& schedule, const kernels::Target& targe
     const std::string of_pass = " of pass " + std::to_string(index + 1) + "\n";
     if ((flags & WHITECAP_EXPLAIN_STEPS) != 0) text += "steps" + of_pass + kernels::listing_of(pass);
     if ((flags & WHITECAP_EXPLAIN_IR) != 0)
-      text += "program" + of_pass + kernels::listing_of(kernels::generate(pass, target).program);
+      text += "program" + of_pass + kernels::listing_of(kernels::draft(pass, target).program);
   }
   if ((flags & source_flags) == 0) return text + plan::describe(schedule);
   std::size_t number = 0;

@@ -48,7 +48,7 @@ std::string microseconds(double seconds) {
 
 /// The schedule that makes only the launches of one pass, in another tiling.
 plan::Schedule alone(const plan::Schedule& whole, std::size_t pass, const kernels::Pass& tiling) {
-  plan::Schedule schedule{{whole.passes[pass]}, whole.loop, whole.workspace_bytes};
+  plan::Schedule schedule{{whole.passes[pass]}, whole.loop, whole.workspace_bytes, whole.scalars};
   schedule.passes[0].pass = tiling;
   return schedule;
 }

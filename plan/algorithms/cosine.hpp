@@ -33,7 +33,7 @@ struct OuterSteps {
 /// Fills in the steps and the outer digits around the DFT's `from` and `to`.
 void add_cosine_steps(Sizes& sizes, Symmetry symmetry, std::int64_t n, OuterSteps& outer);
 
-/// Whether the steps of another symmetry, run backwards, give this one: type II's give type III, and type IV's itself.
+/// The symmetry whose steps, run backwards, give this one: type II for type III, and type IV for itself.
 std::optional<Symmetry> reverse_of(Symmetry symmetry);
 
 /// The input of such a run is first halved, but for the element of that index, if any. Type IV's is left alone.

@@ -19,9 +19,9 @@ std::vector<Stride> strides_through(const kernels::Access& access, const Steps& 
     if (found == strides.end()) continue;
     const Stride whole = *found;
     strides.erase(found);
-    const std::int64_t slope = reindex->taps.empty() ? 1 : std::abs(reindex->taps[0].slope);
+    const std::int64_t slope = reindex->permutes() ? 1 : std::abs(reindex->taps[0].slope);
     for (const auto& [digit, weight] : reindex->parts) {
-      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->taps.empty()});
+      strides.push_back({digit, whole.elements * weight * slope, whole.permuted || reindex->permutes()});
     }
   }
   std::ranges::stable_sort(strides, {}, &Stride::elements);

@@ -151,7 +151,7 @@ bool is_smooth(std::int64_t length) {
 std::vector<std::int64_t> chirp_periods(std::int64_t length) {
   // The chirp is even, so its values at ±(length − 1) may share a place.
   const std::int64_t least = 2 * length - 2;
-  const auto power_of_two = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
+  const std::int64_t power_of_two = kernels::power_of_two_from(least);
   std::vector<std::int64_t> periods{power_of_two};
   for (std::int64_t period = next_fast_length(least); period < power_of_two && periods.size() < 8;
        period = next_fast_length(period + 1)) {

@@ -104,15 +104,15 @@ Stages make_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& recipe
   return stages;
 }
 
-void run_to_and_fro(Stages& stages, const std::vector<kernels::Map>& turns) {
+void run_to_and_fro(Stages& stages, const std::vector<kernels::Map>& maps_between) {
   Stages run = stages;
-  for (kernels::Map map : turns) {
+  for (kernels::Map map : maps_between) {
     run = kernels::adjoint(std::move(run));
     Steps& last = stages.back().steps;
     const auto scatters = std::find_if(last.begin(), last.end(), is_scatter);
     // Rader's scatter takes one of its values from shared memory, so an exchange has to follow it.
     if (std::any_of(scatters, last.end(),
-                    [](const Step& step) { return is_scatter(step) && std::get<Reindex>(step).taps.empty(); })) {
+                    [](const Step& step) { return is_scatter(step) && std::get<Reindex>(step).permutes(); })) {
       last.emplace_back(std::move(map));
       append(stages, run);
       continue;

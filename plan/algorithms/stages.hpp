@@ -14,6 +14,6 @@ std::vector<kernels::Stage> make_stages(Sizes& sizes, std::span<const Leg> legs,
 
 /// Continues a transform's stages with each Map in turn, and after each with the transform in the other direction. A
 /// Map's `through` has the steps that lead from the tile to its digits.
-void run_to_and_fro(std::vector<kernels::Stage>& stages, const std::vector<kernels::Map>& turns);
+void run_to_and_fro(std::vector<kernels::Stage>& stages, const std::vector<kernels::Map>& maps_between);
 
 }  // namespace whitecap::plan

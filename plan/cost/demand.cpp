@@ -25,7 +25,7 @@ constexpr int most_words = 184;
 constexpr int drawing_words = 8;
 
 bool leaves_real(const Reindex& reindex, bool real) {
-  if (reindex.taps.empty()) return real;
+  if (reindex.permutes()) return real;
   return std::all_of(reindex.taps.begin(), reindex.taps.end(), [&](const Tap& tap) {
     return tap.part == Tap::Part::imaginary ? !reindex.gather : real || tap.part == Tap::Part::real;
   });
@@ -100,14 +100,13 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
   for (const Step& step : stage.steps) {
     if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
       const auto from = static_cast<double>(pass.sizes[butterfly->from]);
-      const auto to = static_cast<double>(pass.sizes[butterfly->to]);
-      const double radix = std::max(from, to);
+      const auto radix = static_cast<double>(pass.radix(*butterfly));
       work.arithmetic += channels * elements / from * radix * kernels::dft_cost(static_cast<int>(radix)) *
                          (butterfly->real ? 0.45 : 1);
       work.scalars = std::max(work.scalars, channels * elements / from * radix * (butterfly->real ? 1 : 2));
       // A large prime's sums and differences stay live beside its outputs.
       if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.margin = 1.2;
-      work.accesses[1] = elements *= to / from;
+      work.accesses[1] = elements *= static_cast<double>(pass.sizes[butterfly->to]) / from;
       real = butterfly->real && butterfly->inverse;
     } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
       double radix = 1;
@@ -135,7 +134,7 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
     } else {
       const auto& reindex = std::get<Reindex>(step);
       real = leaves_real(reindex, real);
-      if (reindex.taps.empty()) {
+      if (reindex.permutes()) {
         work.permuted[reindex.gather ? 0 : 1] = true;
         read_table(reindex.parts, elements, elements / 2);
       }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <utility>
 #include <vector>
+#include "kernels/support/numbers.hpp"
 
 namespace whitecap::plan::cpu {
 
@@ -22,8 +23,7 @@ using Region = std::vector<Interval>;
 Region all_of(const std::vector<std::int64_t>& shape);
 double elements_in(const Region& region);
 
-/// Rounds down. The divisor is positive.
-constexpr std::int64_t floor_quotient(std::int64_t a, std::int64_t d) { return a / d - (a % d < 0 ? 1 : 0); }
+using kernels::floor_quotient;
 
 /// Its arithmetic wraps round, which only happens far outside an array.
 struct Affine {

@@ -4,6 +4,7 @@
 
 #include "kernels/support/numbers.hpp"
 #include "plan/cpu/lines.hpp"
+#include "plan/search/schedule.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {

@@ -230,8 +230,8 @@ class Blocker {
     group.block = std::min(kernels::round_up(kernels::ceil_quotient(group.length, count), multiple), group.length);
     group.bytes = each * static_cast<double>(group.block);
 
-    // Columns are read in short runs. A block that is too large for the cache only saves workspace, which is not worth
-    // that, nor worth parting its first step from the one before.
+    // Cutting columns makes reads short, so it halves a group's worth. A block that overflows the cache saves only
+    // workspace, so its group is rejected if it also cuts columns or parts its first step from the one before.
     if (columns) group.worth /= 2;
     if (group.bytes > (columns && slab ? 0.5 : 4) * cache_bytes_ && group.axes.size() > 1 && (columns || cut_short))
       group.worth = -1;

@@ -64,8 +64,7 @@ bool follow(Variables& variables, const pipeline::Node& view, const Shape& sourc
   const Guard guard{view.op == Op::shift ? seen[k[0]] * k[2] + Affine{k[1]} : seen[k[0]] + seen[k[1]] * k[2],
                     source[k[0]]};
   const Interval range = variables.bounds(guard.index);
-  const bool is_crop = view.op == Op::shift && std::min(k[1], k[1] + k[2] * (view.shape[k[0]] - 1)) >= 0 &&
-                       std::max(k[1], k[1] + k[2] * (view.shape[k[0]] - 1)) < guard.length;
+  const bool is_crop = view.op == Op::shift && !pads(view, source);
   if (!is_crop && (range.begin < 0 || range.end > guard.length) && std::ranges::count(at.guards, guard) == 0)
     at.guards.push_back(guard);
   at.indices[k[0]] = guard.length == 1 ? Affine{} : guard.index;
@@ -218,7 +217,7 @@ class Writer {
     }
     const Function function = node.function();
     if (function == Function::round_to_f32) return {{{term_of(x[0][0], false)}}};
-    if (function >= Function::less && function <= Function::equal) wide = is_wide(promoted(type(0), type(1)));
+    if (compares(function)) wide = is_wide(promoted(type(0), type(1)));
     return {apply(function, wide, {x[0][0], x[1][0], x[2][0]})};
   }
 

@@ -7,6 +7,7 @@
 #include "plan/cpu/long_dft.hpp"
 #include "plan/cpu/long_kinds.hpp"
 #include "plan/cpu/tile_kinds.hpp"
+#include "plan/search/schedule.hpp"
 
 namespace whitecap::plan::cpu {
 namespace {

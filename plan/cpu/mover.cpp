@@ -71,10 +71,8 @@ Codelets::Transfer single_transfer(Scalar scalar, bool loads) {
       return loads ? singly<T, Bf16, true> : singly<float, Bf16, false>;
     case Scalar::i8:
       return singly<T, std::int8_t, true>;
-    case Scalar::i16:
-      return singly<T, std::int16_t, true>;
     default:
-      return singly<T, std::int32_t, true>;
+      return singly<T, std::int16_t, true>;
   }
 }
 

@@ -62,9 +62,6 @@ class Node {
 
 using NodePointer = std::unique_ptr<Node>;
 
-/// Batches are cut to stay below this even where the caller allows more.
-constexpr std::int64_t ample_workspace = 256 << 20;
-
 /// The cycles of work that are worth another thread.
 constexpr double cost_a_thread = 20'000;
 

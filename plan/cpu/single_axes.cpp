@@ -75,17 +75,17 @@ Value axis_by_axis(Value x, const pipeline::Node& node, const std::vector<int>& 
 }  // namespace
 
 pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
-  const std::vector<bool> live = graph.live();
+  const std::vector<bool> kept = graph.kept();
   const fusion::Pruning pruning = fusion::prune(graph);
   pipeline::Graph result;
   result.limit = INT32_MAX;
   const std::vector<Id> users = only_users(graph);
-  std::vector<Id> copies(live.size(), none);
+  std::vector<Id> copies(kept.size(), none);
   // A transform begins with the axis that the one before it ended with, so that the two can share blocks.
-  std::vector<bool> ends_with_slowest(live.size());
+  std::vector<bool> ends_with_slowest(kept.size());
   for (Id id = 0; id < graph.size(); ++id) {
     pipeline::Node node = graph[id];
-    if (!live[id] && node.op > Op::scalar) continue;
+    if (!kept[id]) continue;
     for (Id& operand : node.operands) {
       if (ends_with_slowest[operand]) ends_with_slowest[id] = true;
       operand = copies[operand];

@@ -54,7 +54,7 @@ double operations_of(const Step& step) {
   return all / static_cast<double>(elements(step.shape));
 }
 
-/// Sets what a step reads, and the order of its axes if that is not given. They follow the array that varies most.
+/// Sets what a step reads, and orders its axes as the array that varies along the most of them does.
 void survey(Step& step, const std::vector<const Access*>& accesses, const std::vector<StoredArray>& arrays) {
   Shape strides(step.shape.size());
   for (const Access* access : accesses) {

@@ -108,7 +108,7 @@ Transform::Transform(const Problem& problem, const Request& request, const kerne
       task.in_place && !lines_are_apart(task) ? through_a_copy(*machine_, task) : plan_axes(*machine_, task), task);
   if (root_->workspace > request.workspace_limit) {
     throw std::length_error("this transform needs " + std::to_string(root_->workspace) +
-                            " bytes of workspace, but the limit is " + std::to_string(request.workspace_limit));
+                            " bytes of workspace, and the limit is " + std::to_string(request.workspace_limit));
   }
 }
 

@@ -23,14 +23,14 @@ bool takes(const Problem& problem);
 /// Any number of threads may run one at once. Its results do not depend on the number of threads.
 class Transform {
  public:
-  /// Plans a valid problem, and fills no tables. Throws as make_schedule does. Alignments make no difference.
+  /// Plans a valid problem, and fills no tables. Throws as make_schedule does.
   Transform(const Problem& problem, const Request& request);
   Transform(const Problem& problem, const Request& request, const kernels::cpu::VectorSet& set);
   ~Transform();
 
   [[nodiscard]] std::int64_t workspace_bytes() const;
   [[nodiscard]] int passes() const;
-  /// A line for each pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
+  /// Two lines for each pass. The last reads like "2 passes, 0 bytes of workspace" and ends with a newline.
   [[nodiscard]] std::string describe() const;
 
   /// Fills the tables, if that has not been done. Returns the bytes that they hold.

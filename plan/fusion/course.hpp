@@ -19,8 +19,9 @@ struct Course {
   [[nodiscard]] std::size_t passes() const { return sequence.passes.size(); }
 };
 
-/// The likeliest courses of the family of that number, if a tile had only 1 / `crowding` of a block's room, and from 2
-/// on no cluster. With `fewest_legs`, only those that cut the fewest axes, since the others pass through more arrays.
+/// The likeliest courses of the family of that number, as if the target were smaller: with a `crowding` of 2 it has no
+/// clusters, and each further doubling halves its shared memory. With `fewest_legs`, only those that cut the fewest
+/// axes, since the others pass through more arrays.
 std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target target, int crowding, bool fewest_legs);
 
 }  // namespace whitecap::plan::fusion

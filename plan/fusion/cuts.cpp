@@ -9,6 +9,7 @@
 #include "plan/fusion/known.hpp"
 #include "plan/fusion/unit_axes.hpp"
 #include "plan/fusion/unstack.hpp"
+#include "plan/pipeline/scalars.hpp"
 
 namespace whitecap::plan::fusion {
 namespace {
@@ -17,11 +18,10 @@ using pipeline::elements;
 
 /// The most terms that are added wherever their sum is used.
 constexpr std::int64_t most_inline_terms = 8;
-/// The operations for one element. Each is emitted for every element that a thread holds, so this bounds a kernel's
-/// length.
+/// The most operations for one element of one leaf. Each is emitted for every element that a thread holds.
 constexpr std::size_t most_operations = 200;
-/// A broadcast value that takes more instructions than this is stored, if that saves enough of them to pay for a
-/// launch.
+/// A broadcast or padded value that takes more instructions than this is stored, if that saves enough of them to pay
+/// for a launch.
 constexpr double costly = 40;
 constexpr double instructions_worth_a_launch = 2e8;
 
@@ -48,11 +48,11 @@ class Copier {
 
   void run(const Unstacked& unstacked, const std::vector<Shape>& given) {
     const Graph& graph = unstacked.graph;
-    const std::vector<bool> live = graph.live();
-    std::vector<Id> copies(live.size());
+    const std::vector<bool> kept = graph.kept();
+    std::vector<Id> copies(kept.size());
     for (Id id = 0; id < graph.size(); ++id) {
       Node node = graph[id];
-      if (!live[id] && node.op != Op::input && node.op != Op::scalar) continue;
+      if (!kept[id]) continue;
       for (Id& operand : node.operands) operand = copies[operand];
       copies[id] = graph_.add(node);
       follow_strides();
@@ -60,7 +60,7 @@ class Copier {
     }
     for (const Id output : graph.outputs) {
       Id id = copies[output];
-      while (graph_[id].op <= Op::scalar || std::ranges::count(graph_.outputs, id) != 0)
+      while (is_argument(graph_[id].op) || std::ranges::count(graph_.outputs, id) != 0)
         id = graph_.add({Op::retype, graph_[id].type, graph_[id].shape, {id}});
       follow_strides();
       const Piece& piece = unstacked.pieces[graph_.outputs.size()];
@@ -138,16 +138,16 @@ class Cutter {
       follows_transform_[id] =
           node.op == Op::transform ||
           (!mixes && std::ranges::any_of(node.operands, [&](Id x) { return follows_transform_[x]; }));
-      if (node.op <= Op::scalar || node.op == Op::transform) {
+      if (is_argument(node.op) || node.op == Op::transform) {
         leaves_[id] = true;
         continue;
       }
-      if (mixes) cut_before_mixing(node);
+      if (mixes || is_mostly_padding(node)) cut_before_spreading(node, mixes);
       if (terms_of(node) > most_inline_terms || is_long_reduction(graph_, id)) leaves_[id] = true;
       while (is_too_long(expressions_[id] = expression_of(id), node) && cut_longest_operand(node)) {
       }
-      // Kept, it spares later passes from reading all that it is made of. If one pass has all its uses, it is never
-      // stored.
+      // A shared value made from several large arrays becomes a leaf, so that later passes read one array instead of
+      // them all. That is free if one pass has all its uses.
       if (shared[id] && follows_transform_[id] && large_reads(id) > 1) leaves_[id] = true;
       // What is computed in f64 and then rounded is kept, so that its users can stay in f32.
       f64_[id] =
@@ -161,7 +161,7 @@ class Cutter {
   /// The nodes that one element needs, each with a hash of the views through which it is seen.
   using Expression = std::set<std::pair<Id, std::uint64_t>>;
 
-  /// That one thread's formula combines.
+  /// The terms that one thread combines for this node: 1 unless it is a short reduction.
   [[nodiscard]] std::int64_t terms_of(const Node& node) const {
     const std::int64_t terms = terms_in(graph_, node);
     return terms > most_terms ? 1 : terms;
@@ -169,12 +169,11 @@ class Cutter {
 
   [[nodiscard]] bool computes_in_f64(Id id) const {
     const Node& node = graph_[id];
-    const auto counts = [&](Id x) { return is_wide(graph_[x].type) && !graph_[x].type.weak; };
+    const auto counts = [](pipeline::Type type) { return is_wide(type) && !type.weak; };
     if (known_.suits_f32(id)) return false;
-    if (node.op == Op::function && node.type.category == pipeline::Category::boolean)
-      return std::ranges::any_of(node.operands, counts);
-    return counts(id) && (node.op == Op::add || node.op == Op::multiply || node.op == Op::function ||
-                          node.op == Op::draw || is_reduction(node.op));
+    if (compares(node)) return counts(promoted(graph_[node.operands[0]].type, graph_[node.operands[1]].type));
+    return counts(node.type) && (node.op == Op::add || node.op == Op::multiply || node.op == Op::function ||
+                                 node.op == Op::draw || is_reduction(node.op));
   }
 
   /// The nodes that are used only as parts of complex values.
@@ -192,7 +191,7 @@ class Cutter {
     std::vector<Id> user(graph_.size(), none);
     std::vector<bool> shared(graph_.size());
     for (Id id = graph_.size(); id-- > 0;) {
-      const Id owner = shared[id] || leaves_[id] || graph_[id].op >= Op::sum ? id : user[id];
+      const Id owner = shared[id] || leaves_[id] || combines(graph_[id].op) ? id : user[id];
       for (const Id operand : graph_[id].operands) {
         const Id earlier = std::exchange(user[operand], owner);
         if (earlier != none && earlier != owner) shared[operand] = true;
@@ -246,9 +245,14 @@ class Cutter {
     expressions_[id] = expression_of(id);
   }
 
-  /// A broadcast or a sum reads other elements than a transform's threads hold. So what it reads goes through memory,
-  /// and had better be the finished value.
-  void cut_before_mixing(const Node& node) {
+  [[nodiscard]] bool is_mostly_padding(const Node& node) const {
+    return node.op == Op::shift && elements(node.shape) >= 4 * elements(graph_[node.operands[0]].shape);
+  }
+
+  /// A broadcast or a sum `mixes`: it reads other elements than a transform's threads hold. So what it reads goes
+  /// through memory, and had better be the finished value. A broadcast and padding also work their operand out for each
+  /// of their elements.
+  void cut_before_spreading(const Node& node, bool mixes) {
     Id x = node.operands[0];
     while (!leaves_[x] && is_view(graph_[x].op)) x = graph_[x].operands[0];
     if (leaves_[x]) return;
@@ -256,7 +260,7 @@ class Cutter {
     for (const auto& [part, hash] : expressions_[x]) cost += instructions_in(graph_[part]);
     const auto repeats = static_cast<double>(elements(node.shape) - 2 * elements(graph_[x].shape));
     const bool wasteful = cost > costly && cost * repeats > instructions_worth_a_launch && !graph_[x].shape.empty();
-    if (follows_transform_[x] || wasteful) cut_below_views(node.operands[0]);
+    if ((mixes && follows_transform_[x]) || wasteful) cut_below_views(node.operands[0]);
   }
 
   /// Programs look for the term that equals a maximum, as its derivative does. Worked out twice, it might round
@@ -295,7 +299,9 @@ std::size_t parts_in(const Graph& graph, const std::set<Id>& scalars) {
 
 CutGraph cut(const Graph& graph, const std::vector<Shape>& strides) {
   CutGraph result;
-  Unstacked unstacked = unstack(graph);
+  pipeline::Hoisted hoisted = hoist_scalars(graph);
+  if (!graph.scalars.empty()) result.scalars = std::bind_front(pipeline::evaluate_scalars, std::move(hoisted.on_host));
+  Unstacked unstacked = unstack(hoisted.graph);
   unstacked.graph = match_unit_axes(unstacked.graph);
   Copier(result).run(unstacked, strides);
   Cutter(result).run();

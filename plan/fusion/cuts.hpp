@@ -5,6 +5,7 @@
 #include <set>
 
 #include "plan/fusion/evaluator.hpp"
+#include "plan/search/schedule.hpp"
 
 namespace whitecap::plan::fusion {
 
@@ -33,6 +34,7 @@ struct CutGraph {
   /// By node, whether working it out from the leaves takes f64. No transform's input does unless the transform does.
   std::vector<bool> f64;
   std::vector<Destination> destinations;  ///< By output.
+  ScalarsFormula scalars;
 };
 
 /// `strides` has those of each input and then each output.

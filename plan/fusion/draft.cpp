@@ -10,7 +10,7 @@ namespace {
 /// An array with a place for at least this share of a Map's elements decides how threads should meet memory.
 constexpr double large_share = 1.0 / 64;
 /// One with at least this share comes from memory rather than from a cache.
-constexpr double stream_share = 0.3;
+constexpr double prefetched_share = 0.3;
 /// A broadcast array up to this size is read again from the first-level cache, for nothing.
 constexpr double nearby_bytes = 64 << 10;
 /// What a byte read again from the last level costs, beside one from memory.
@@ -100,9 +100,9 @@ void Drafter::reduce(std::shared_ptr<PlacedFormula> result, bool real, bool maxi
   results_.push_back(std::move(result));
 }
 
-const Drafter::Traffic& Drafter::largest(const Mapped& mapped, std::optional<bool> stores) {
-  const Traffic* best = &mapped.dense;
-  for (const Traffic& traffic : mapped.traffic) {
+const Drafter::ArrayUse& Drafter::largest(const Mapped& mapped, std::optional<bool> stores) {
+  const ArrayUse* best = &mapped.dense;
+  for (const ArrayUse& traffic : mapped.traffic) {
     const bool counts = traffic.share >= large_share || traffic.bytes > nearby_bytes;
     if (counts && traffic.stores == stores.value_or(traffic.stores) && traffic.bytes > best->bytes) best = &traffic;
   }
@@ -110,17 +110,17 @@ const Drafter::Traffic& Drafter::largest(const Mapped& mapped, std::optional<boo
 }
 
 bool Drafter::chains(Digit finer, Digit coarser) const {
-  const auto in = [&](const Traffic& t) { return t.strides.at(coarser) == t.strides.at(finer) * sizes_[finer]; };
-  const auto small = [](const Traffic& t) { return t.share < large_share; };
+  const auto in = [&](const ArrayUse& t) { return t.strides.at(coarser) == t.strides.at(finer) * sizes_[finer]; };
+  const auto small = [](const ArrayUse& t) { return t.share < large_share; };
   return (maps_[0].step.sharing.width == 1 || in(maps_[0].shared)) && in(largest(maps_.front(), false)) &&
          in(largest(maps_.back(), true)) && std::ranges::all_of(maps_, [&](const Mapped& m) {
-           return std::ranges::all_of(m.traffic, [&](const Traffic& t) { return small(t) || in(t); });
+           return std::ranges::all_of(m.traffic, [&](const ArrayUse& t) { return small(t) || in(t); });
          });
 }
 
 // Spectators whose strides chain in every large array become one, which leaves fewer ragged tiles.
 std::vector<Digit> Drafter::merge(std::vector<Digit> idle, bool all) {
-  const Traffic& main = largest(maps_.back(), true);
+  const ArrayUse& main = largest(maps_.back(), true);
   std::ranges::stable_sort(idle, {}, [&](Digit digit) { return std::abs(main.strides.at(digit)); });
   std::vector<Digit> kept;
   for (const Digit digit : idle) {
@@ -136,7 +136,7 @@ std::vector<Digit> Drafter::merge(std::vector<Digit> idle, bool all) {
   return kept;
 }
 
-Sum Drafter::address_of(const Traffic& traffic) const {
+Sum Drafter::address_of(const ArrayUse& traffic) const {
   Sum address;
   for (const auto& [digit, stride] : traffic.strides) {
     if (!merged_.contains(digit) || merged_.at(digit).carrier == digit) address.push_back({digit, stride});
@@ -145,23 +145,24 @@ Sum Drafter::address_of(const Traffic& traffic) const {
 }
 
 kernels::Access Drafter::side(bool stores) const {
-  const Traffic& main = largest(stores ? maps_.back() : maps_.front(), stores);
+  const ArrayUse& main = largest(stores ? maps_.back() : maps_.front(), stores);
   kernels::Access access{.address = address_of(main), .scalar = main.type.scalar, .real = !main.type.is_complex()};
   double bytes = 0;
   for (const Mapped& mapped : maps_) {
-    for (const Traffic& traffic : mapped.traffic) bytes += traffic.stores == stores ? traffic.bytes : 0;
+    for (const ArrayUse& traffic : mapped.traffic) bytes += traffic.stores == stores ? traffic.bytes : 0;
   }
   for (const kernels::Term& term : access.address) bytes /= static_cast<double>(sizes_[term.digit]);
   access.mapped = bytes / access.element_bytes();
   return access;
 }
 
-std::vector<kernels::Stream> Drafter::streams() const {
-  std::vector<kernels::Stream> all;
+std::vector<kernels::Prefetched> Drafter::prefetched() const {
+  std::vector<kernels::Prefetched> all;
   if (draft_.bytes < static_cast<double>(target_.cache_bytes)) return all;
   for (const Mapped& mapped : maps_) {
-    for (const Traffic& t : mapped.traffic) {
-      if (t.stores || t.share < stream_share || std::ranges::count(all, t.pointer, &kernels::Stream::pointer) != 0)
+    for (const ArrayUse& t : mapped.traffic) {
+      if (t.stores || t.share < prefetched_share ||
+          std::ranges::count(all, t.pointer, &kernels::Prefetched::pointer) != 0)
         continue;
       all.push_back({{.address = address_of(t), .scalar = t.type.scalar, .real = !t.type.is_complex()},
                      t.pointer,
@@ -183,11 +184,11 @@ PassDraft Drafter::finish(PassWork work, bool merge_all) {
   pass.input = side(false);
   pass.output = side(true);
   if (!untiled.legs.empty() && !spectators.empty() && target_.dialect == kernels::Dialect::cuda)
-    pass.streams = streams();
+    pass.prefetched = prefetched();
   for (const auto& result : results_) result->coordinates.merged = merged_;
   for (Mapped& mapped : maps_) {
     mapped.formula->coordinates.merged = merged_;
-    if (const Traffic& main = largest(mapped, std::nullopt); &main != &mapped.dense)
+    if (const ArrayUse& main = largest(mapped, std::nullopt); &main != &mapped.dense)
       mapped.step.strides = address_of(main);
     if (&mapped == &maps_.front()) {
       mapped.step.sharing.places = address_of(mapped.shared);
@@ -195,7 +196,7 @@ PassDraft Drafter::finish(PassWork work, bool merge_all) {
     } else if (&mapped == &maps_.back()) {
       untiled.outer[1].emplace_back(mapped.step);
     } else {
-      untiled.turns.push_back(mapped.step);
+      untiled.maps_between.push_back(mapped.step);
     }
   }
   draft_.untiled = std::move(untiled);

@@ -43,7 +43,7 @@ class Drafter {
 
  private:
   /// An array as a Map meets it.
-  struct Traffic {
+  struct ArrayUse {
     bool stores = false;
     pipeline::Type type;
     std::map<Digit, std::int64_t> strides;
@@ -56,17 +56,17 @@ class Drafter {
   struct Mapped {
     std::shared_ptr<PlacedFormula> formula;
     kernels::Map step;
-    std::vector<Traffic> traffic;
-    Traffic shared;  ///< The places of elements that share work, as if they were an array's.
-    Traffic dense;   ///< What stands in for the largest array, if all are small.
+    std::vector<ArrayUse> traffic;
+    ArrayUse shared;  ///< The places of elements that share work, as if they were an array's.
+    ArrayUse dense;   ///< What stands in for the largest array, if all are small.
   };
 
-  [[nodiscard]] static const Traffic& largest(const Mapped& mapped, std::optional<bool> stores);
+  [[nodiscard]] static const ArrayUse& largest(const Mapped& mapped, std::optional<bool> stores);
   [[nodiscard]] bool chains(Digit finer, Digit coarser) const;
   std::vector<Digit> merge(std::vector<Digit> idle, bool all);
   [[nodiscard]] kernels::Access side(bool stores) const;
-  [[nodiscard]] std::vector<kernels::Stream> streams() const;
-  [[nodiscard]] Sum address_of(const Traffic& traffic) const;
+  [[nodiscard]] std::vector<kernels::Prefetched> prefetched() const;
+  [[nodiscard]] Sum address_of(const ArrayUse& traffic) const;
 
   Sizes sizes_;
   bool f64_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "kernels/fft/steps.hpp"
 #include "kernels/ir/routines.hpp"
 #include "plan/pipeline/operations.hpp"
 
@@ -30,8 +31,7 @@ Indices reshaped(const Shape& shape, const Shape& source, const Indices& indices
       }
     } while (count != other_count);
     std::int64_t faster = 1;
-    for (auto k = last; k-- > other; faster *= source[k])
-      result[k] = (flat / faster - flat / (faster * source[k]) * source[k]).within(0, source[k] - 1);
+    for (auto k = last; k-- > other; faster *= source[k]) result[k] = kernels::digit_of(flat, faster, source[k]);
   }
   return result;
 }

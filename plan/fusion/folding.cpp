@@ -13,27 +13,24 @@ using namespace pipeline;
 
 class Folder {
  public:
-  Folder(const Graph& graph, int pieces)
-      : graph_(graph), pieces_(pieces), live_(graph.live()), uses_(graph.size()), copies_(graph.size()) {
-    result_.limit = INT32_MAX;
+  Folder(const Graph& graph, int pieces) : graph_(graph), pieces_(pieces), uses_(graph.size()), copies_(graph.size()) {
+    const std::vector<bool> live = graph.live();
     for (const Id output : graph.outputs) ++uses_[output];
     for (Id id = 0; id < graph.size(); ++id) {
-      for (const Id operand : graph[id].operands) uses_[operand] += live_[id] ? 1 : 0;
+      for (const Id operand : graph[id].operands) uses_[operand] += live[id] ? 1 : 0;
     }
   }
 
   std::optional<Graph> run() {
     bool folded = false;
-    for (Id id = 0; id < graph_.size(); ++id) {
-      Node node = graph_[id];
-      if (!live_[id] && node.op > Op::scalar) continue;
-      const std::optional<Value> terms = node.op == Op::sum ? folded_terms(node) : std::nullopt;
-      folded = folded || terms;
-      for (Id& operand : node.operands) operand = terms ? terms->id : copies_[operand];
-      copies_[id] = make(result_, node).id;
-    }
-    for (const Id output : graph_.outputs) result_.outputs.push_back(copies_[output]);
-    return folded ? std::optional(std::move(result_)) : std::nullopt;
+    Graph result = rewritten(graph_, [&](Graph& copy, Id id, Node node) {
+      if (const std::optional<Value> terms = node.op == Op::sum ? folded_terms(copy, graph_[id]) : std::nullopt) {
+        node.operands = {terms->id};
+        folded = true;
+      }
+      return copies_[id] = make(copy, node);
+    });
+    return folded ? std::optional(std::move(result)) : std::nullopt;
   }
 
  private:
@@ -52,7 +49,7 @@ class Folder {
     return own;
   }
 
-  std::optional<Value> folded_terms(const Node& sum) {
+  std::optional<Value> folded_terms(Graph& copy, const Node& sum) {
     const Id top = sum.operands[0];
     const std::set<Id> own = serving(top);
     Shape lengths = graph_[top].shape;
@@ -74,12 +71,12 @@ class Folder {
         Node node = graph_[id];
         node.shape[axis] = each;
         for (Id& operand : node.operands)
-          operand = own.contains(operand) ? parts[operand] : shift({&result_, copies_[operand]}, axis, first, each).id;
-        parts[id] = make(result_, node).id;
+          operand = own.contains(operand) ? parts[operand] : shift(copies_[operand], axis, first, each).id;
+        parts[id] = make(copy, node).id;
       }
       // The last piece may reach past the batch's end, and what is made of its padding must not count.
       const Value piece =
-          shift(shift({&result_, parts[top]}, axis, 0, std::min(each, lengths[axis] - first)), axis, 0, each);
+          shift(shift({&copy, parts[top]}, axis, 0, std::min(each, lengths[axis] - first)), axis, 0, each);
       total = total ? *total + piece : piece;
     }
     return total;
@@ -87,10 +84,8 @@ class Folder {
 
   const Graph& graph_;
   int pieces_;
-  std::vector<bool> live_;
   std::vector<int> uses_;
-  std::vector<Id> copies_;
-  Graph result_;
+  Values copies_;
 };
 
 }  // namespace

@@ -90,7 +90,7 @@ Indices Coordinates::of(const Element& element) const {
 }
 
 Transfer::Transfer(std::vector<Channel> channels, Way way, Coordinates placed, kernels::Sum counter)
-    : PlacedFormula(std::move(placed)), channels_(std::move(channels)), sequence_(way) {
+    : PlacedFormula(std::move(placed)), channels_(std::move(channels)), way_(way) {
   coordinates.positions.insert(coordinates.positions.begin(), std::move(counter));
   coordinates.domain.emplace(coordinates.domain.begin());
 }
@@ -102,14 +102,14 @@ Signal Transfer::emit(const Element& element) const {
   for (std::size_t c = 0; c < channels_.size(); ++c) {
     const auto& [array, number] = channels_[c];
     indices[0] = first + number;
-    if (sequence_ == Way::store) {
+    if (way_ == Way::store) {
       store(element, array, indices, element.values[c], true);
     } else {
       loaded.push_back(array_of(element.builder, array)
                            .load(address_of(array, indices), element.exists & holds(array.box, indices)));
     }
   }
-  if (sequence_ != Way::reduce) return loaded;
+  if (way_ != Way::reduce) return loaded;
   element.reduce(0, loaded[0], true);
   return {};
 }

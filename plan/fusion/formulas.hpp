@@ -63,7 +63,7 @@ class Transfer final : public PlacedFormula {
 
  private:
   std::vector<Channel> channels_;
-  Way sequence_;
+  Way way_;
 };
 
 /// Takes a channel for each transform that finishes, or else zeros, and gives one for each that starts.

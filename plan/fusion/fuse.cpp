@@ -121,7 +121,7 @@ class Search {
   }
 
  private:
-  struct Choice {
+  struct Priced {
     Course course;
     Limits limits;
     double cycles = 0;
@@ -135,6 +135,7 @@ class Search {
   /// Tiles of several channels want shorter legs than a lone transform's, so packings for less room are tried too.
   void choose(int family) {
     std::vector<std::pair<decltype(Packing::passes), bool>> tried;
+    const std::vector<bool> near = tasks_near(*tasks_, family);
     int channels = 1;
     for (int crowding = 1;
          crowding <= 4 * channels || (choices_[family].empty() && target_.shared_bytes / crowding >= 128);
@@ -145,32 +146,33 @@ class Search {
         course.number = courses_tried_++;
         limits_[family] = {.single_pass = course.passes() == 1};
         courses_[family] = std::move(course);
-        const Limits most = reached(*tasks_, join_tasks(*tasks_, limits_), family, limits_[family]);
+        const Limits most = reached(*tasks_, join_tasks(*tasks_, limits_, near), family, limits_[family]);
         channels = std::max({channels, most.finishing, most.starting});
-        for (const Limits& limits : weaker_limits(most)) price(family, limits);
+        for (const Limits& limits : weaker_limits(most)) price(family, limits, near);
       }
     }
     if (choices_[family].empty()) throw std::logic_error("no plan for this pipeline fits the target " + target_.name);
     take(family, 0);
   }
 
-  void price(int family, const Limits& limits) {
-    std::vector<Choice>& choices = choices_[family];
+  void price(int family, const Limits& limits, const std::vector<bool>& near) {
+    std::vector<Priced>& choices = choices_[family];
     const double ceiling = choices.size() < kept_ ? impossible : choices.back().cycles;
     limits_[family] = limits;
     const std::vector<PassDraft> drafts =
-        draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_, family).passes;
+        draft_passes(tasks_, join_tasks(*tasks_, limits_, near), courses_, target_, family).passes;
     if (tiler_.least_cycles(drafts) >= ceiling) return;
     double cycles = 0;
     for (const Tiling& tiling : tiler_.tile(drafts)) cycles += tiling.cycles;
-    if (cycles >= ceiling || std::ranges::count(choices, cycles, &Choice::cycles) != 0) return;
-    choices.insert(std::ranges::upper_bound(choices, cycles, {}, &Choice::cycles), {courses_[family], limits, cycles});
+    if (cycles >= ceiling || std::ranges::count(choices, cycles, &Priced::cycles) != 0) return;
+    choices.insert(std::ranges::upper_bound(choices, cycles, {}, &Priced::cycles), {courses_[family], limits, cycles});
     choices.resize(std::min(choices.size(), kept_));
   }
 
   Candidate candidate() {
-    Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_), courses_, target_);
-    Candidate result{{.workspace_bytes = place_workspace(drafts)}};
+    const std::vector all(tasks_->tasks.size(), true);
+    Drafts drafts = draft_passes(tasks_, join_tasks(*tasks_, limits_, all), courses_, target_);
+    Candidate result{{.workspace_bytes = place_workspace(drafts), .scalars = tasks_->scalars}};
     std::vector<Tiling> tilings = tiler_.tile(drafts.passes);
     double cycles = 0;
     for (std::size_t p = 0; p < tilings.size(); ++p) {
@@ -194,7 +196,7 @@ class Search {
   Tiler tiler_;
   std::vector<Course> courses_;  ///< By family, like the next two.
   std::vector<Limits> limits_;
-  std::vector<std::vector<Choice>> choices_;  ///< The cheapest first.
+  std::vector<std::vector<Priced>> choices_;  ///< The cheapest first.
   int courses_tried_ = 0;
 };
 

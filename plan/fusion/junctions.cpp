@@ -16,7 +16,7 @@ constexpr std::size_t most_arrays = kernels::Arguments().pointers.size() - 1;
 constexpr std::size_t most_scalars = kernels::Arguments().reals.size();
 static_assert(most_leaves <= most_scalars && most_leaves + 4 <= most_arrays);
 
-/// How many of a large array's latest readers are offered the next one's company.
+/// A task tries to share a junction with at most so many earlier readers of the same large array.
 constexpr std::size_t most_siblings = 8;
 
 class Joiner {
@@ -30,15 +30,17 @@ class Joiner {
     result_.placements.resize(tasks_.size());
   }
 
-  Junctions run() {
+  Junctions run(const std::vector<bool>& wanted) {
     for (int t = 0; t < std::ssize(tasks_); ++t) {
-      if (tasks_[t].job == Job::finish) continue;
+      if (tasks_[t].job == Job::finish || !wanted[t]) continue;
       last_ = tasks_[t].job == Job::start ? t + 1 : t;
       join_sources(t);
       if (first_with(junction_of(t), Job::finish) == no_task) join_siblings(t);
     }
     std::vector<bool> placed(tasks_.size());
-    for (int t = 0; t < std::ssize(tasks_); ++t) place(result_.of_task[t], placed);
+    for (int t = 0; t < std::ssize(tasks_); ++t) {
+      if (wanted[t]) place(result_.of_task[t], placed);
+    }
     return std::move(result_);
   }
 
@@ -257,7 +259,9 @@ class Joiner {
 
 }  // namespace
 
-Junctions join_tasks(const Tasks& tasks, const std::vector<Limits>& limits) { return Joiner(tasks, limits).run(); }
+Junctions join_tasks(const Tasks& tasks, const std::vector<Limits>& limits, const std::vector<bool>& wanted) {
+  return Joiner(tasks, limits).run(wanted);
+}
 
 std::vector<int> with_job(const Tasks& tasks, const Junction& junction, Task::Job job) {
   std::vector<int> found;

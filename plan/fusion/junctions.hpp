@@ -34,8 +34,9 @@ struct Junctions {
   std::vector<std::vector<int>> passes;
 };
 
-/// Joins tasks greedily, in their order, as far as each family's limits and a kernel's arguments allow.
-Junctions join_tasks(const Tasks& tasks, const std::vector<Limits>& limits);
+/// Joins tasks greedily, in their order, as far as each family's limits and a kernel's arguments allow. Tasks that are
+/// not `wanted` stay alone, and have passes only if a wanted one needs them.
+Junctions join_tasks(const Tasks& tasks, const std::vector<Limits>& limits, const std::vector<bool>& wanted);
 
 /// A junction's tasks that have that job.
 std::vector<int> with_job(const Tasks& tasks, const Junction& junction, Task::Job job);

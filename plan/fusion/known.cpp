@@ -17,10 +17,6 @@ constexpr double moderate = 1e10;
 constexpr double too_close = 1e-5;
 constexpr std::int64_t longest_table = 1 << 16;
 
-bool compares(const Node& node) {
-  return node.op == Op::function && node.function() >= Function::less && node.function() <= Function::equal;
-}
-
 bool is_short_line(const Node& node) {
   return std::ranges::count(node.shape, 1) + 1 >= std::ssize(node.shape) &&
          pipeline::elements(node.shape) <= longest_table;
@@ -49,7 +45,7 @@ Known::Facts Known::facts_of(const Node& node) const {
     return {std::isfinite(size), size == 0 || (size > 1 / moderate && size < moderate), size == std::floor(size),
             node.number() >= 0, size};
   }
-  if (node.operands.empty() || node.op >= Op::sum) return {};
+  if (node.operands.empty() || combines(node.op)) return {};
   const Facts& a = facts_[node.operands.front()];
   const Facts& b = facts_[node.operands.back()];
   const bool whole = a.whole && b.whole;
@@ -93,7 +89,9 @@ const std::vector<double>& Known::table(Id id) {
   if (const auto found = tables_.find(id); found != tables_.end()) return found->second;
   const Node& node = graph_[id];
   std::vector<double> values(pipeline::elements(node.shape), NAN);
-  const bool plain = !is_view(node.op) || node.op == Op::reshape || node.op == Op::broadcast;
+  // Only a line's elements repeat in the order of its table.
+  const bool plain = !is_view(node.op) || node.op == Op::broadcast ||
+                     (node.op == Op::reshape && is_short_line(graph_[node.operands[0]]));
   std::vector<const std::vector<double>*> operands;
   for (std::size_t k = 0; plain && k < node.operands.size(); ++k) operands.push_back(&table(node.operands[k]));
   for (std::size_t i = 0; plain && i < values.size(); ++i) {

@@ -10,7 +10,7 @@ namespace {
 
 using Job = Task::Job;
 
-/// For each multiprocessor, those whose transforms take about as long as a launch.
+/// The elements that one multiprocessor transforms in about the time of a launch.
 constexpr std::int64_t elements_worth_a_pass = 4096;
 
 /// The transforms that start at one junction and finish at another. Between their passes they share an array.

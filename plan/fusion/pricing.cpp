@@ -14,7 +14,7 @@ using kernels::Pass;
 /// An untiled pass's Maps, in their order.
 std::vector<const Map*> maps_of(const UntiledPass& untiled) {
   std::vector<const Map*> maps{&std::get<Map>(untiled.outer[0].front())};
-  for (const Map& turn : untiled.turns) maps.push_back(&turn);
+  for (const Map& map : untiled.maps_between) maps.push_back(&map);
   if (!untiled.outer[1].empty()) maps.push_back(&std::get<Map>(untiled.outer[1].back()));
   return maps;
 }
@@ -29,6 +29,7 @@ std::vector<double> signature(const PassDraft& draft) {
     for (const auto& [digit, weight] : sum) add(digit, weight);
   };
   add(draft.course, untiled.adjoint, untiled.legs.size(), untiled.pass.spectators.size(), untiled.pass.sizes.size());
+  add(untiled.pass.f64);
   for (const Leg& leg : untiled.legs) add(leg.from, leg.to, leg.inverse);
   for (const kernels::Spectator& spectator : untiled.pass.spectators) add(spectator.digit, spectator.width);
   for (const kernels::Stage& stage : untiled.pass.stages) add(stage.lanes[0]);
@@ -66,8 +67,8 @@ Pass pointwise_pass(const UntiledPass& untiled, const kernels::Target& target) {
 
 Tiling tiling_without_legs(const UntiledPass& untiled, const kernels::Target& target) {
   Pass pass = untiled.pass.stages.empty() ? pointwise_pass(untiled, target) : untiled.pass;
-  pass.resident =
-      std::clamp(target.multiprocessor_threads / pass.threads, 1, 2);  // Or the compiler takes every register.
+  // With a bound of one resident block, the compiler would take every register.
+  pass.resident = std::clamp(target.multiprocessor_threads / pass.threads, 1, 2);
   Demand demand = demand_of(pass, target.wave);
   demand.resident =
       std::max(1, target.multiprocessor_threads / 2 / static_cast<int>(kernels::round_up(pass.threads, target.wave)));
@@ -103,7 +104,7 @@ std::vector<Tiling> Tiler::tile(const std::vector<PassDraft>& drafts) {
         map->reductions = (*next++)->reductions;
       }
     }
-    tilings.back().pass.streams = drafts[p].untiled.pass.streams;
+    tilings.back().pass.prefetched = drafts[p].untiled.pass.prefetched;
   }
   return tilings;
 }

@@ -32,7 +32,7 @@ Box through(const Node& view, const Shape& source, const Box& box) {
   Box result = whole(view.shape);
   for (std::int64_t axis = 0; axis < std::ssize(result); ++axis) {
     const Range range = box[view.op == Op::transpose ? k[axis] : axis];
-    const bool moved = view.op <= Op::shear && axis == k[0];
+    const bool moved = (view.op == Op::shift || view.op == Op::roll || view.op == Op::shear) && axis == k[0];
     if (!moved && (view.op == Op::transpose || source[axis] == view.shape[axis])) result[axis] = range;
     if (moved && view.op == Op::roll) result[axis] = around(range.begin - k[1], range.length(), source[axis]);
     if (!moved || view.op != Op::shift) continue;
@@ -60,16 +60,14 @@ class Pruner {
 
   Box support_of(Id id) {
     const Node& node = graph_[id];
-    if (elements(node.shape) == 0 || node.operands.empty() || node.op == Op::draw || node.op >= Op::sum)
+    if (elements(node.shape) == 0 || node.operands.empty() || node.op == Op::draw || combines(node.op))
       return whole(node.shape);
     if (const std::optional<Box> box = known_.where_true(id)) return *box;
     const auto of = [&](std::size_t k) -> const Box& { return result_.supports[node.operands[k]]; };
     if (is_view(node.op)) return through(node, graph_[node.operands[0]].shape, of(0));
     if (node.op == Op::multiply || (applies(node, Function::select) && is_zero(node.operands[2])))
       return common(of(0), of(1), node.shape);
-    const bool rounds = node.op == Op::function && node.function() >= Function::round_to_f32 &&
-                        node.function() <= Function::round_to_bf16;
-    if (node.op == Op::function && !rounds) return whole(node.shape);
+    if (node.op == Op::function && !rounds(node.function())) return whole(node.shape);
     Box box;
     for (const Id operand : node.operands) {
       if (!is_zero(operand)) widen(box, result_.supports[operand], &node.shape);
@@ -89,9 +87,9 @@ class Pruner {
       const Box& need = risky ? (*selected)[id] : all[id];
       for (std::size_t k = 0; k < node.operands.size(); ++k) {
         const Shape& source = graph_[node.operands[k]].shape;
-        Box box = node.op >= Op::broadcast ? whole(source)
-                  : is_view(node.op)       ? through(undone(node, source), node.shape, need)
-                                           : need;
+        Box box = node.op == Op::broadcast || combines(node.op) ? whole(source)
+                  : is_view(node.op)                            ? through(undone(node, source), node.shape, need)
+                                                                : need;
         if ((node.op == Op::multiply && selected != nullptr) || (applies(node, Function::select) && k == 1))
           box = common(box, result_.supports[node.operands[1 - k]], source);
         widen(all[node.operands[k]], box, &source);

@@ -1,7 +1,6 @@
 #include "plan/fusion/reductions.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "kernels/support/numbers.hpp"
 
@@ -15,10 +14,6 @@ constexpr std::int64_t most_rounds = 32;
 constexpr double longest_path = 1500;
 /// Fewer terms than this take less time than a launch, however they meet memory.
 constexpr std::int64_t few_terms = 1 << 20;
-
-std::int64_t power_of_two(std::int64_t least) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
-}
 
 /// A block has `lanes` threads for each of `width` results, and each thread takes in `rounds` terms.
 struct Block {
@@ -35,12 +30,13 @@ Block block_for(std::int64_t results, std::int64_t terms, bool adjacent, const k
   const std::int64_t rounds = std::clamp<std::int64_t>(
       std::llround(std::min(longest_path / (map.cost + 4), most_rounds / std::max(1.0, 0.75 * map.loaded_words))), 1,
       most_rounds);
-  const std::int64_t enough = power_of_two(ceil_quotient(terms, rounds));  // To need no further pass.
+  const std::int64_t enough = kernels::power_of_two_from(ceil_quotient(terms, rounds));  // To need no further pass.
   const bool narrow = results * terms < few_terms || enough <= threads / 16;
-  const std::int64_t lanes = adjacent ? std::min(std::max<std::int64_t>(power_of_two(terms / 16), 8), threads)
-                                      : std::min(enough, ceil_quotient(threads, narrow ? 8 : 32));
+  const std::int64_t lanes = adjacent
+                                 ? std::min(std::max<std::int64_t>(kernels::power_of_two_from(terms / 16), 8), threads)
+                                 : std::min(enough, ceil_quotient(threads, narrow ? 8 : 32));
   Block block{.width = std::min(results, threads / lanes)};
-  block.lanes = std::min(terms, threads / power_of_two(block.width));
+  block.lanes = std::min(terms, threads / kernels::power_of_two_from(block.width));
   block.partials = ceil_quotient(terms, block.lanes * rounds);
   block.rounds = ceil_quotient(terms, block.lanes * block.partials);
   return block;

@@ -45,7 +45,7 @@ class Lister {
       const Node& node = graph_[id];
       for (const Id operand : node.operands)
         depths_[id] = std::max(depths_[id], depths_[operand] + (node.op == Op::transform));
-      if (!all_.leaves[id] || !live[id] || node.op <= Op::scalar || pipeline::elements(node.shape) == 0) continue;
+      if (!all_.leaves[id] || !live[id] || is_argument(node.op) || pipeline::elements(node.shape) == 0) continue;
       Task task{node.op == Op::transform ? Job::start : is_long_reduction(graph_, id) ? Job::reduce : Job::keep, id};
       find_uses(task);
       if (task.job == Job::start) {
@@ -135,6 +135,21 @@ class Lister {
 };
 
 }  // namespace
+
+std::vector<bool> tasks_near(const Tasks& all, int family) {
+  std::vector<bool> near(all.tasks.size());
+  std::vector<bool> touched(all.graph.size());
+  const auto add_if = [&](std::size_t t, bool linked) {
+    const Task& task = all.tasks[t];
+    if (task.family != family && (task.family != no_family || !linked)) return;
+    near[t] = touched[task.node] = true;
+    for (const Use& use : task.uses) touched[use.leaf] = touched[use.leaf] || !all.graph[use.leaf].shape.empty();
+  };
+  for (std::size_t t = near.size(); t-- > 0;) add_if(t, touched[all.tasks[t].node]);
+  for (std::size_t t = 0; t < near.size(); ++t)
+    add_if(t, std::ranges::any_of(all.tasks[t].uses, [&](const Use& use) { return touched[use.leaf]; }));
+  return near;
+}
 
 Tasks make_tasks(CutGraph graph) {
   Tasks all{std::move(graph)};

@@ -61,4 +61,8 @@ struct Tasks : CutGraph {
 
 Tasks make_tasks(CutGraph graph);
 
+/// By task, whether a family's choices could change how it runs. That holds for what its transforms read, and for what
+/// reads them or the same arrays, as far as another transform.
+std::vector<bool> tasks_near(const Tasks& all, int family);
+
 }  // namespace whitecap::plan::fusion

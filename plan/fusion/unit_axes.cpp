@@ -35,26 +35,14 @@ Value transform_as(Graph& graph, const Node& node, const Shape& wanted) {
 }  // namespace
 
 Graph match_unit_axes(const Graph& graph) {
-  Graph result;
-  result.limit = graph.limit;
-  const std::vector<bool> live = graph.live();
-  std::vector<Id> copies(graph.size());
   std::map<Shape, Shape> first_shapes;  // By what is left without the axes of length 1.
-  for (Id id = 0; id < graph.size(); ++id) {
-    Node node = graph[id];
-    if (!live[id] && node.op > Op::scalar) continue;
-    for (Id& operand : node.operands) operand = copies[operand];
-    if (node.op != Op::transform) {
-      copies[id] = make(result, node).id;
-      continue;
-    }
+  return rewritten(graph, [&](Graph& result, Id, const Node& node) {
+    if (node.op != Op::transform) return make(result, node);
     const Shape own = signal_shape(result, node);
     Shape squeezed = own;
     std::erase(squeezed, 1);
-    copies[id] = transform_as(result, node, first_shapes.try_emplace(squeezed, own).first->second).id;
-  }
-  for (const Id id : graph.outputs) result.outputs.push_back(retyped({&result, copies[id]}, graph[id].type).id);
-  return result;
+    return transform_as(result, node, first_shapes.try_emplace(squeezed, own).first->second);
+  });
 }
 
 }  // namespace whitecap::plan::fusion

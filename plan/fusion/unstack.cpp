@@ -42,7 +42,7 @@ class Unstacker {
       }
     }
     for (Id id = 0; id < graph_.size(); ++id) {
-      if (live_[id] || graph_[id].op <= Op::scalar) copy(id);
+      if (live_[id] || is_argument(graph_[id].op)) copy(id);
     }
     for (int output = 0; output < std::ssize(graph_.outputs); ++output) {
       const Id id = graph_.outputs[output];
@@ -69,7 +69,7 @@ class Unstacker {
     }
   }
 
-  /// Of a node of the result.
+  /// Whether a node of the new graph depends on a transform.
   bool follows_transform(Id id) {
     for (auto next = static_cast<Id>(follows_.size()); next <= id; ++next) {
       const Node& node = result_.graph[next];

@@ -72,18 +72,10 @@ std::vector<BatchAxis> batches_of(const Graph& graph) {
 }
 
 Graph with_entries(const Graph& graph, const BatchAxis& batch, std::int64_t entries) {
-  Graph result;
-  const std::vector<bool> live = graph.live();
-  std::vector<Id> copies(live.size());
-  for (Id id = 0; id < graph.size(); ++id) {
-    Node node = graph[id];
-    if (!live[id] && node.op > Op::scalar) continue;
+  return rewritten(graph, [&](Graph& result, Id id, Node node) {
     if (batch.axes[id] != no_axis) node.shape[batch.axes[id]] = entries;
-    for (Id& operand : node.operands) operand = copies[operand];
-    copies[id] = make(result, node).id;
-  }
-  for (const Id output : graph.outputs) result.outputs.push_back(copies[output]);
-  return result;
+    return make(result, node);
+  });
 }
 
 }  // namespace whitecap::plan::pipeline

@@ -31,6 +31,21 @@ Node for_batch(Node node, std::int64_t size) {
 
 }  // namespace
 
+Graph rewritten(const Graph& graph, const std::function<Value(Graph&, Id, Node)>& replace) {
+  Graph result;
+  result.limit = INT32_MAX;
+  const std::vector<bool> kept = graph.kept();
+  std::vector<Id> copies(kept.size());
+  for (Id id = 0; id < graph.size(); ++id) {
+    if (!kept[id]) continue;
+    Node node = graph[id];
+    for (Id& operand : node.operands) operand = copies[operand];
+    copies[id] = replace(result, id, std::move(node)).id;
+  }
+  for (const Id id : graph.outputs) result.outputs.push_back(retyped({&result, copies[id]}, graph[id].type).id);
+  return result;
+}
+
 Values call(Graph& graph, const Graph& inner, const Values& operands) {
   const std::size_t count = inner.inputs.size() + inner.scalars.size();
   if (operands.size() != count) {
@@ -65,13 +80,13 @@ Values call(Graph& graph, const Graph& inner, const Values& operands) {
 
 Graph batched(const Graph& graph, const Mask& inputs, std::int64_t size) {
   Graph result;
-  const std::vector<bool> live = graph.live();
-  std::vector<Value> copies(live.size());
-  std::vector<bool> varies(live.size());
+  const std::vector<bool> kept = graph.kept();
+  std::vector<Value> copies(kept.size());
+  std::vector<bool> varies(kept.size());
   const auto for_all = [&](Id id) { return broadcast(copies[id], with_first(size, graph[id].shape)); };
   for (Id id = 0; id < graph.size(); ++id) {
     Node node = graph[id];
-    if (!live[id] && node.op != Op::input && node.op != Op::scalar) continue;
+    if (!kept[id]) continue;
     varies[id] = node.op == Op::input && inputs[node.integers[0]];
     for (const Id operand : node.operands) varies[id] = varies[id] || varies[operand];
     for (Id& operand : node.operands) operand = (varies[id] ? for_all(operand) : copies[operand]).id;

@@ -1,7 +1,6 @@
 #include "plan/pipeline/convolution.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <stdexcept>
 
 #include "kernels/support/numbers.hpp"
@@ -15,10 +14,6 @@ using kernels::ceil_quotient;
 constexpr double largest_block = 16384;
 /// Blocks start at multiples of this where that wastes little, so that they stay aligned in memory.
 constexpr std::int64_t block_alignment = 32;
-
-std::int64_t power_of_two(std::int64_t least) {
-  return static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(least)));
-}
 
 /// The outputs that a mode keeps of the full convolution along an axis.
 struct Kept {
@@ -36,7 +31,7 @@ Kept kept(Mode mode, std::int64_t n, std::int64_t m) {
 
 std::int64_t fast_period(std::int64_t least) {
   const std::int64_t smooth = least == 1 ? 1 : 2 * next_fast_length(ceil_quotient(least, 2));
-  return 8 * power_of_two(least) <= 9 * smooth ? power_of_two(least) : smooth;
+  return 8 * kernels::power_of_two_from(least) <= 9 * smooth ? kernels::power_of_two_from(least) : smooth;
 }
 
 /// One transform of the whole signal, unless that is large and blocks of a few filters' length are small.
@@ -49,7 +44,7 @@ void choose_periods(Convolution& convolution, const Shape& signal) {
     double elements = 1;
     for (const auto& [axis, m, given] : axes) {
       const std::int64_t least = kept(convolution.mode, signal[axis], m).period;
-      const std::int64_t block = std::max(shortest, power_of_two(filters * (m - 1)));
+      const std::int64_t block = std::max(shortest, kernels::power_of_two_from(filters * (m - 1)));
       trial.push_back(given != 0                           ? given
                       : convolution.mode == Mode::circular ? least
                       : filters > 0 && 2 * block <= least  ? block

@@ -55,6 +55,8 @@ Change times_partial(Value y, std::size_t k, Value t) {
     case Function::pow:
       if (k == 1) return t * y * apply(Function::log, {unless_zero(a)});
       return t * b * apply(Function::pow, {a, unless_zero(b) - one});
+    case Function::fmod:
+      return k == 0 ? t : t * apply("rint", {(y - a) / b});
     case Function::copysign:
       return k == 0 ? Change(t * apply(Function::copysign, {one, a}) * apply(Function::copysign, {one, b})) : Change();
     case Function::minimum:
@@ -67,7 +69,7 @@ Change times_partial(Value y, std::size_t k, Value t) {
   }
 }
 
-/// A node without a choice of operands, on another operand.
+/// The operation of a linear node with one operand, applied to x instead.
 Value applied_to(Node node, Value x) {
   node.operands = {x.id};
   if (node.op != Op::transform) node.type = x->type;

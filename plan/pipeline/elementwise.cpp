@@ -117,26 +117,28 @@ Value tangent(Value z) { return is_complex(z) ? -times_i(tanh(times_i(z))) : sin
 
 Value floor(Value x) { return apply(Function::floor, {x}); }
 
-/// Division that rounds down, as Python's. The step mends a quotient whose rounding has crossed a whole number.
-struct Division {
-  Value quotient;
-  Value rest;
-
-  Division(Value a, Value b) : quotient(floor(a / b)), rest(a - quotient * b) {
-    const Value left = rest * sign(b);
-    const Value step = where(less(left, zero(a)), number(a, -1), apply(Function::less_equal, {absolute(b), left}));
-    const Type type = promoted(a->type, b->type);
-    quotient = retyped(quotient + step, type);
-    rest = retyped(rest - step * b, type);
-  }
-};
-
 /// Halves go to the even neighbour.
 Value nearest(Value x) {
   const Value below = floor(x);
   const Value half = number(x, 0.5);
   const Value odd = less(floor(below * 0.5), below * 0.5);
   return where(less(half, x - below) + equal(x - below, half) * odd, below + one(x), below);
+}
+
+/// Whether C's remainder has the other sign than the divisor. Python's is then one divisor further.
+Value is_across(Value rest, Value b) { return less(rest * apply(Function::copysign, {one(b), b}), zero(b)); }
+
+Value remainder(Value a, Value b) {
+  const Value rest = apply(Function::fmod, {a, b});
+  return where(is_across(rest, b), rest + b, rest);
+}
+
+/// Rounds down. Without its remainder, a is a whole multiple of b.
+Value floor_quotient(Value a, Value b) {
+  const Value rest = apply(Function::fmod, {a, b});
+  const Value quotient = nearest((a - rest) / b);
+  const Value lowered = where(is_across(rest, b), quotient - one(a), quotient);
+  return retyped(where(logical_not(b), a / b, lowered), rest->type);
 }
 
 Value cosine_of_arcsine(Value x) { return square_root((one(x) - x) * (one(x) + x)); }
@@ -223,8 +225,9 @@ const Operation operations[] = {
     {"floor", 1, ordered, applied<Function::floor>},
     {"ceil", 1, ordered, [](X x) { return x[0]->type.is_floating() ? -apply(Function::floor, {-x[0]}) : x[0]; }},
     {"trunc", 1, ordered, [](X x) { return x[0]->type.is_floating() ? sign(x[0]) * floor(absolute(x[0])) : x[0]; }},
-    {"floor_divide", 2, ordered, [](X x) { return Division(x[0], x[1]).quotient; }},
-    {"remainder", 2, ordered, [](X x) { return Division(x[0], x[1]).rest; }},
+    {"floor_divide", 2, ordered, [](X x) { return floor_quotient(x[0], x[1]); }},
+    {"remainder", 2, ordered, [](X x) { return remainder(x[0], x[1]); }},
+    {"fmod", 2, ordered, applied<Function::fmod>},
     {"rint", 1, real_line, of_one<nearest>},
     {"arcsin", 1, real_line, [](X x) { return angle(join(cosine_of_arcsine(x[0]), x[0])); }},
     {"arccos", 1, real_line, [](X x) { return angle(join(x[0], cosine_of_arcsine(x[0]))); }},
@@ -289,7 +292,7 @@ Value apply(std::string_view operation, const Values& operands) {
 
 Value apply(Function function, const Values& operands) {
   Type type = common_type(std::span(operands).subspan(function == Function::select ? 1 : 0));
-  if (function >= Function::less && function <= Function::equal) type = boolean_type(type.weak);
+  if (compares(function)) type = boolean_type(type.weak);
   type.weak = type.weak && operands[0]->type.weak;
   return primitive(Op::function, type, operands, {static_cast<int>(function)});
 }
@@ -335,9 +338,9 @@ Value operator/(Value a, Value b) {
   Type type = promoted(a->type, b->type);
   if (!type.is_floating()) type = {Category::real, Scalar::f64, type.weak};
   if (is_complex(b)) {
-    // Scaled, so that the squares neither overflow nor vanish.
+    // Scaled, so that the squares neither overflow nor vanish. An infinite divisor has the scale 0, and gives 0.
     const Value scale = one(b) / apply(Function::maximum, {absolute(real(b)), absolute(imaginary(b))});
-    const Value unit = b * scale;
+    const Value unit = where(logical_not(scale), one(b), b * scale);
     return retyped(a * conjugate(unit) * (scale / (real(unit) * real(unit) + imaginary(unit) * imaginary(unit))), type);
   }
   const auto divided = [&](Value part) {

@@ -178,6 +178,19 @@ std::vector<bool> Graph::live() const {
   return live;
 }
 
+std::vector<bool> Graph::kept() const {
+  std::vector<bool> kept = live();
+  for (const Id id : inputs) kept[id] = true;
+  for (const Id id : scalars) kept[id] = true;
+  return kept;
+}
+
+bool pads(const Node& shift, const Shape& source) {
+  const std::vector<std::int64_t>& k = shift.integers;
+  const auto [least, most] = std::minmax({k[1], k[1] + k[2] * (shift.shape[k[0]] - 1)});
+  return least < 0 || most >= source[k[0]];
+}
+
 std::optional<Id> source_of_integer(const Graph& graph, Id id) {
   while (graph[id].op == Op::retype || is_view(graph[id].op)) id = graph[id].operands[0];
   const Node& node = graph[id];

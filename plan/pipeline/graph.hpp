@@ -55,9 +55,12 @@ enum class Op : std::uint8_t {
   transform,  ///< Unscaled; see `Transform`.
 };
 
+constexpr bool is_argument(Op op) { return op == Op::input || op == Op::scalar; }
 constexpr bool is_elementwise(Op op) { return op >= Op::retype && op <= Op::draw; }
 constexpr bool is_view(Op op) { return op >= Op::shift && op <= Op::broadcast; }
 constexpr bool is_reduction(Op op) { return op == Op::sum || op == Op::maximum; }
+/// Whether an element of the result is made of many of the operand's.
+constexpr bool combines(Op op) { return is_reduction(op) || op == Op::transform; }
 
 struct Node {
   Op op = Op::constant;
@@ -71,6 +74,11 @@ struct Node {
   [[nodiscard]] double number() const;
   auto operator<=>(const Node&) const = default;
 };
+
+inline bool compares(const Node& node) { return node.op == Op::function && compares(node.function()); }
+
+/// Whether a shift reaches outside its operand, which has that shape.
+bool pads(const Node& shift, const Shape& source);
 
 /// What a transform node's integers say. None of its axes has length 1 on the signal's side.
 struct Transform {
@@ -94,6 +102,8 @@ class Graph {
 
   /// By node, whether an output depends on it.
   [[nodiscard]] std::vector<bool> live() const;
+  /// By node, whether a copy needs it: it is live, or an argument, whose number must stay.
+  [[nodiscard]] std::vector<bool> kept() const;
 
   Graph() = default;
   Graph(const Graph& other);

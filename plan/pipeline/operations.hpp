@@ -3,6 +3,7 @@
 // All of them check their operands, and throw std::invalid_argument with the operation's name and the value at fault.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -127,6 +128,10 @@ Value field_modes(Graph& graph, Type type, const Shape& first, const Shape& shap
 // Graphs from graphs (calls.cpp, derivatives.cpp). A mask has a flag for each input, or each output.
 
 using Mask = std::vector<bool>;
+
+/// A copy in which `replace` makes each kept node, given the copy so far, the node's id, and the node with its operands
+/// already replaced. It has no limit on nodes.
+Graph rewritten(const Graph& graph, const std::function<Value(Graph&, Id, Node)>& replace);
 
 /// Adds `inner` to a graph, with `operands` for its inputs and then its scalars, and returns its outputs.
 Values call(Graph& graph, const Graph& inner, const Values& operands);

@@ -58,8 +58,7 @@ bool keeps_sums(const Graph& graph, const Node& node, const std::vector<int>& ax
   const Function function = node.function();
   if (function == Function::divide) return !is_sum(1);
   if (function == Function::select) return !is_sum(0) && is_term(1) && is_term(2);
-  return function == Function::round_to_f32 || function == Function::round_to_f16 ||
-         function == Function::round_to_bf16;
+  return rounds(function);
 }
 
 /// Whether the entries of a node that has the batch come from the same entries of its operands.

@@ -13,10 +13,7 @@ Value count_to(Graph& graph, std::int64_t end) {
 /// Padding would give integers that no source has.
 bool is_padded(Value x) {
   for (; !x->operands.empty(); x = x.operand(0)) {
-    if (x->op != Op::shift) continue;
-    const std::vector<std::int64_t>& k = x->integers;
-    const auto [least, most] = std::minmax({k[1], k[1] + k[2] * (x->shape[k[0]] - 1)});
-    if (least < 0 || most >= x.operand(0)->shape[k[0]]) return true;
+    if (x->op == Op::shift && pads((*x.graph)[x.id], x.operand(0)->shape)) return true;
   }
   return false;
 }

@@ -73,8 +73,8 @@ Node read_node(const std::string& op, std::istream& words) {
 }  // namespace
 
 std::string save(const Graph& graph) {
-  const std::vector<bool> live = graph.live();
-  std::vector<Id> lines(live.size());
+  const std::vector<bool> kept = graph.kept();
+  std::vector<Id> lines(kept.size());
   const auto renumbered = [&](std::vector<Id> ids) {
     for (Id& id : ids) id = lines[id];
     return listed(ids);
@@ -82,7 +82,7 @@ std::string save(const Graph& graph) {
   std::string text = std::string(heading) + "\n";
   for (Id id = 0, line = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
-    if (!live[id] && node.op != Op::input && node.op != Op::scalar) continue;
+    if (!kept[id]) continue;
     lines[id] = line++;
     const bool function = node.op == Op::function;
     text += op_names[static_cast<std::size_t>(node.op)] +

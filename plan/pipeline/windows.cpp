@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <stdexcept>
+#include <utility>
 
 #include "kernels/support/numbers.hpp"
 #include "plan/pipeline/operations.hpp"
@@ -11,6 +12,8 @@ namespace {
 
 using kernels::ceil_quotient;
 using std::to_string;
+
+constexpr std::int64_t most_groups = 8;
 
 [[noreturn]] void refuse(const char* operation, const std::string& reason) {
   throw std::invalid_argument(operation + (": " + reason));
@@ -149,6 +152,16 @@ Value concatenate(const Values& pieces, int axis) {
     }
     total += x->shape[axis];
   }
+  // An element is the sum of all the padded pieces. So many are joined in groups, which a planner can make apart.
+  if (std::ssize(pieces) > 2 * most_groups) {
+    const std::int64_t each = ceil_quotient(std::ssize(pieces), most_groups);
+    Values groups;
+    for (auto first = pieces.begin(); first != pieces.end();) {
+      const auto end = first + std::min<std::int64_t>(each, pieces.end() - first);
+      groups.push_back(concatenate({std::exchange(first, end), end}, axis));
+    }
+    return concatenate(groups, axis);
+  }
   Value whole = shift(pieces[0], axis, 0, total);
   for (std::int64_t start = pieces[0]->shape[axis]; const Value x : std::span(pieces).subspan(1)) {
     whole = whole + shift(x, axis, -start, total);
@@ -157,18 +170,21 @@ Value concatenate(const Values& pieces, int axis) {
   return whole;
 }
 
-// A signal is cut into hops. Frame f is then the hops f, f + 1, …, which is a shear of as many copies of the signal.
+// A signal is cut into hops, and hop j of frame f is the signal's hop f + j. That is a shear of copies of the signal:
+// one for each j, or for each f if those are fewer.
 Value frames(Value x, int axis, std::int64_t length, std::int64_t hop) {
   axis = axis_of(x, axis, "frames");
   require_range("frames", "length", length, 1, x->shape[axis]);
   require_range("frames", "hop", hop, 1, max_elements);
   const std::int64_t count = (x->shape[axis] - length) / hop + 1;
   if (count == 1) hop = length;
-  const std::int64_t copies = ceil_quotient(length, hop);
+  const std::int64_t hops_in_frame = ceil_quotient(length, hop);
+  const auto [along, across] = count < hops_in_frame ? std::pair{axis + 1, axis} : std::pair{axis, axis + 1};
   Value hops = split(x, axis, hop);
-  hops = broadcast(reshape(hops, replaced(hops, axis + 1, 0, {1})), replaced(hops, axis + 1, 0, {copies}));
-  const Value sheared = view(Op::shear, hops, replaced(hops, axis, 1, {count}), {axis, axis + 1, 1});
-  return shift(reshape(sheared, replaced(sheared, axis + 1, 2, {copies * hop})), axis + 1, 0, length);
+  hops = broadcast(reshape(hops, replaced(hops, across, 0, {1})),
+                   replaced(hops, across, 0, {std::min(count, hops_in_frame)}));
+  const Value sheared = view(Op::shear, hops, replaced(hops, axis, 2, {count, hops_in_frame}), {along, across, 1});
+  return shift(reshape(sheared, replaced(sheared, axis + 1, 2, {hops_in_frame * hop})), axis + 1, 0, length);
 }
 
 Value overlap_add(Value x, int axis, std::int64_t hop) {
@@ -180,8 +196,9 @@ Value overlap_add(Value x, int axis, std::int64_t hop) {
   if (count == 0 || length == 0) refuse("overlap_add", "the shape " + to_string(x->shape) + " has no frames");
   const Value hops = split(x, axis + 1, hop);
   const std::int64_t total = count + hops->shape[axis + 1] - 1;
-  const Value sheared = view(Op::shear, hops, replaced(hops, axis, 1, {total}), {axis, axis + 1, -1});
-  const Value added = view(Op::sum, sheared, replaced(sheared, axis + 1, 1, {1}));
+  const auto [along, across] = count < hops->shape[axis + 1] ? std::pair{axis + 1, axis} : std::pair{axis, axis + 1};
+  const Value sheared = view(Op::shear, hops, replaced(hops, along, 1, {total}), {along, across, -1});
+  const Value added = view(Op::sum, sheared, replaced(sheared, across, 1, {1}));
   return shift(reshape(added, replaced(x, axis, 2, {total * hop})), axis, 0, (count - 1) * hop + length);
 }
 

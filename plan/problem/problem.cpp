@@ -87,6 +87,11 @@ Problem normalised(Problem problem) {
     for (Axis& axis : *list) {
       axis.number = number++;
       if (is_trivial(axis)) axis.input_stride = axis.output_stride = 0;
+      // Nothing checks the stride of a lone element, and a huge one would overflow the planner's sums.
+      for (auto [length, stride] :
+           {std::pair{axis.input_length, &axis.input_stride}, {axis.output_length, &axis.output_stride}}) {
+        if (length == 1) *stride = std::clamp(*stride, -max_elements, max_elements);
+      }
     }
   }
   const auto finer = [&](const Axis& a, const Axis& b) {

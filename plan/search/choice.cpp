@@ -8,9 +8,6 @@
 namespace whitecap::plan {
 namespace {
 
-/// In the order of Sequence::Kind. They are part of the format.
-constexpr std::array<std::string_view, 4> sequence_words{"turn", "chirp", "bluestein", "rader"};
-
 /// Takes a text apart from its start. Whatever is missing reads as absent or as 0.
 class Reader {
  public:
@@ -91,8 +88,7 @@ Choice choice_of(const kernels::Pass& pass) {
     stage.remote = s > 0 && pass.stages[s].spread != pass.stages[s - 1].spread;
     for (const kernels::Step& step : pass.stages[s].steps) {
       if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
-        const std::int64_t radix = std::max(pass.sizes[butterfly->from], pass.sizes[butterfly->to]);
-        stage.steps.push_back({radix, butterfly->real, butterfly->inverse});
+        stage.steps.push_back({pass.radix(*butterfly), butterfly->real, butterfly->inverse});
       } else if (const auto* product = std::get_if<kernels::Product>(&step)) {
         stage.steps.push_back({.sequence = product->sequence.kind});
       }

@@ -1,6 +1,7 @@
 // What the planner chose for one pass: enough to tell that tiling from every other of the same problem.
 #pragma once
 
+#include <array>
 #include <compare>
 #include <cstdint>
 #include <string>
@@ -10,6 +11,9 @@
 #include "plan/search/schedule.hpp"
 
 namespace whitecap::plan {
+
+/// In the order of Sequence::Kind. They are part of wisdom's format.
+constexpr std::array<std::string_view, 4> sequence_words{"turn", "chirp", "bluestein", "rader"};
 
 struct Choice {
   /// A butterfly, or if `radix` is 0 a product with a sequence. Twiddles and reindexings follow from these.

@@ -1,7 +1,7 @@
 // A schedule as text.
 #include <array>
 
-#include "plan/search/schedule.hpp"
+#include "plan/search/choice.hpp"
 
 namespace whitecap::plan {
 namespace {
@@ -15,13 +15,10 @@ std::string counted(std::int64_t count, const std::string& one, const std::strin
 /// A word for each step that does arithmetic or permutes; twiddles and plain splits go without saying.
 std::string word(const Pass& pass, const kernels::Step& step) {
   if (const auto* butterfly = std::get_if<kernels::Butterfly>(&step)) {
-    const std::int64_t radix = std::max(pass.sizes[butterfly->from], pass.sizes[butterfly->to]);
-    return std::to_string(radix) + (butterfly->real ? "r" : "") + (butterfly->inverse ? "'" : "");
+    return std::to_string(pass.radix(*butterfly)) + (butterfly->real ? "r" : "") + (butterfly->inverse ? "'" : "");
   }
-  if (const auto* product = std::get_if<kernels::Product>(&step)) {
-    constexpr std::array names{"turn", "chirp", "bluestein", "rader"};
-    return names[static_cast<std::size_t>(product->sequence.kind)];
-  }
+  if (const auto* product = std::get_if<kernels::Product>(&step))
+    return std::string(sequence_words[static_cast<std::size_t>(product->sequence.kind)]);
   if (const auto* map = std::get_if<kernels::Map>(&step))
     return (map->channels > 1 ? "map*" + std::to_string(map->channels) : "map") +
            (map->reductions.empty() ? "" : " reduce");

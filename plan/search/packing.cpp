@@ -26,7 +26,7 @@ constexpr double impossible = std::numeric_limits<double>::infinity();
 /// What is known of a tile before its radices are.
 struct Tile {
   double elements = 1;    ///< Complex ones, or pairs of real ones.
-  double swelling = 1;    ///< Of its largest convolution over the data.
+  double swelling = 1;    ///< How much Bluestein's padding enlarges it: 1, or about 2.
   double arithmetic = 0;  ///< Instructions an element.
   double bits = 0;        ///< Of the lengths whose stages are still to be counted.
   double stages = 0;
@@ -91,7 +91,7 @@ class Search {
     struct Leg {
       std::int64_t length = 1;
       double outer = impossible;   ///< As a pass on the way there or back.
-      double middle = impossible;  ///< As the pass that turns round.
+      double middle = impossible;  ///< As the middle pass: a DFT, the product and the inverse DFT.
       bool priced = false;
     };
     std::int64_t length = 1;

@@ -8,7 +8,7 @@
 namespace whitecap::plan {
 void check_placement(const Problem& problem, const Request& request) {
   const Axis& halved = problem.axes.back();
-  const bool real = problem.kind == Kind::r2c || problem.kind == Kind::c2r;
+  const bool real = is_halved(problem.kind);
   if (request.in_place && real && halved.length > 1 && (halved.input_stride != 1 || halved.output_stride != 1)) {
     throw std::invalid_argument("axis " + std::to_string(problem.axes.size() - 1) +
                                 ": in place, the halved axis needs strides of 1, not " +
@@ -18,7 +18,8 @@ void check_placement(const Problem& problem, const Request& request) {
 
 namespace {
 
-void give_operands(const ScheduledPass& pass, const Operands& operands, kernels::Arguments& arguments) {
+void give_operands(const ScheduledPass& pass, const Operands& operands, const std::vector<double>& scalars,
+                   kernels::Arguments& arguments) {
   arguments.first_cluster = 0;
   for (std::size_t k = 0; k < pass.arrays.size(); ++k) {
     const Place& place = pass.arrays[k].place;
@@ -28,7 +29,7 @@ void give_operands(const ScheduledPass& pass, const Operands& operands, kernels:
     arguments.pointers[kernels::argument::first_array + k] = static_cast<std::byte*>(start) + place.offset;
   }
   for (std::size_t k = 0; k < pass.scalars.size(); ++k) {
-    arguments.reals[k] = operands.scalars[pass.scalars[k]];
+    arguments.reals[k] = scalars[pass.scalars[k]];
     arguments.single_reals[k] = static_cast<float>(arguments.reals[k]);
   }
 }
@@ -55,6 +56,8 @@ void launch_all(const Schedule& schedule, const Operands& operands, const Launch
 
   const std::array arrays{operands.input, operands.output, operands.workspace};
   const std::array<void*, 3> imaginary_planes{operands.input_imaginary, operands.output_imaginary};
+  const std::vector<double> scalars =
+      schedule.scalars && operands.scalars != nullptr ? schedule.scalars(operands.scalars) : std::vector<double>();
   const Loop& loop = schedule.loop;
   for (std::int64_t first = 0; first < loop.entries; first += loop.entries_at_once) {
     const std::int64_t count = std::min(loop.entries_at_once, loop.entries - first);
@@ -63,9 +66,9 @@ void launch_all(const Schedule& schedule, const Operands& operands, const Launch
       return start == nullptr ? nullptr : start + place.offset + first * place.step;
     };
     for (std::size_t p = 0; p < schedule.passes.size(); ++p) {
-      const auto& [pass, source, destination, mapped_arrays, scalars] = schedule.passes[p];
+      const auto& [pass, source, destination, mapped_arrays, taken] = schedule.passes[p];
       if (pass.input.mapped) {
-        give_operands(schedule.passes[p], operands, arguments);
+        give_operands(schedule.passes[p], operands, scalars, arguments);
         launch(p, pass.tiles(), arguments);
         continue;
       }

@@ -44,7 +44,7 @@ struct ScheduledPass {
   Place source;
   Place destination;
   std::vector<Operand> arrays;  ///< A pipeline's pass has these instead of those two,
-  std::vector<int> scalars;     ///< and takes the parts of the pipeline's scalars that have these numbers.
+  std::vector<int> scalars;     ///< and takes the results of the schedule's formula that have these numbers.
 };
 
 /// How passes go through a batch axis a piece at a time, so that the pieces share the workspace.
@@ -53,10 +53,14 @@ struct Loop {
   std::int64_t entries_at_once = 1;
 };
 
+/// From the parts of a pipeline's scalars to those that its passes take.
+using ScalarsFormula = std::function<std::vector<double>(const double*)>;
+
 struct Schedule {
   std::vector<ScheduledPass> passes;  ///< Empty for an empty batch.
   Loop loop;
   std::int64_t workspace_bytes = 0;
+  ScalarsFormula scalars;
 };
 
 /// Every other pass takes its tiles from the last to the first, so that it begins with what the cache still holds.

@@ -97,7 +97,7 @@ struct Families {
       append(pass.stages, make_stages(pass.sizes, legs, recipes[family / later % recipes.size()]));
     }
     if (untiled.adjoint) pass.stages = kernels::adjoint(std::move(pass.stages));
-    if (!untiled.turns.empty()) run_to_and_fro(pass.stages, untiled.turns);
+    if (!untiled.maps_between.empty()) run_to_and_fro(pass.stages, untiled.maps_between);
     if (pass.stages.empty()) pass.stages.emplace_back();
     choose_twiddle_forms(pass);
     return pass;

@@ -11,8 +11,8 @@ namespace whitecap::plan {
 
 /// A pass whose work and memory are settled, and whose tiles are not.
 struct UntiledPass : PassWork {
-  kernels::Pass pass;               ///< What all its tilings have in common: the digits, spectators and accesses.
-  std::vector<kernels::Map> turns;  ///< After the legs comes each of these, and then the legs the other way.
+  kernels::Pass pass;  ///< What all its tilings have in common: the digits, spectators and accesses.
+  std::vector<kernels::Map> maps_between;  ///< After the legs comes each of these, and then the legs the other way.
 };
 
 /// Calls `visit` with every way to run the untiled pass that is worth a thought. The pass is valid only during the

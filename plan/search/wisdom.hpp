@@ -46,7 +46,7 @@ struct Wisdom {
 /// Whether a transform has a key: those with hooks, padding or converted input have none.
 bool is_tunable(const Problem& problem);
 
-/// The `problem` of a tunable transform's key. Equivalent descriptions share it, as do all alignments.
+/// The `problem` of a tunable transform's key. Equivalent descriptions share it.
 std::string wisdom_name(const Problem& problem);
 
 Wisdom::Key wisdom_key(std::string_view device, std::string_view target, std::string problem, const Request& request);

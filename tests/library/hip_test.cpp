@@ -323,6 +323,16 @@ TEST_F(Hip, AContextKeepsForGraphsOnlyWhatFitsItsAllowance) {
   EXPECT_GT(left_by_a_graph(64 << 20).modules, none.modules);
 }
 
+TEST_F(Hip, ChipStarKeepsTheValuesThatAFillPutsOff) {
+  if (!is("chipstar")) GTEST_SKIP() << "needs the stand-in for chipStar";
+  const auto gamma_values = [](const Context& context) {
+    const Buffer<double> output(context, 1001);
+    Generator(context, whitecap_generator_state{}).fill(whitecap_gamma(WHITECAP_TYPE_F64, 3, 1), output.data(), 1001);
+    return output.download();
+  };
+  EXPECT_EQ(gamma_values(Context()), gamma_values(Context("cpu")));
+}
+
 TEST_F(FreshProcess, AChipStarWithNoCardDoesNotEndIt) {
   if (library::environment("STAND_IN_RELEASE") != "chipstar") GTEST_SKIP() << "needs the stand-in for chipStar";
   const auto list = [] {

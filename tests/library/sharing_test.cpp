@@ -85,7 +85,10 @@ TEST_F(Threads, AThousandShortLivedOnesAgree) {
       EXPECT_EQ(job.result(stream.get()), expected);
     });
   }
-  EXPECT_EQ(context.workspace_held(), block_bytes);
+  // chipStar's events are never polled, so there each new stream takes a block until the pool is full.
+  const bool chipstar = library::context_of(context.get())->target().name == "spirv";
+  EXPECT_GE(context.workspace_held(), block_bytes);
+  EXPECT_LE(context.workspace_held(), (chipstar ? 8 : 1) * block_bytes);
 }
 
 TEST(Memo, MakesEachValueOnceAndForgetsTheOldest) {

@@ -103,6 +103,23 @@ Graph advection(std::int64_t n, bool dealiased) {
   return graph;
 }
 
+TEST(Fusing, TheWorkOfAJoinFollowsItsSizeAndNotItsPieces) {
+  const auto instructions_an_element = [](int count) {
+    Graph graph;
+    const Value x = input(graph, real32, {4096});
+    Values pieces;
+    for (int k = 0; k < count; ++k) pieces.push_back(x * (k + 2));
+    add_output(concatenate(pieces, 0));
+    double total = 0;
+    for (const plan::ScheduledPass& scheduled : schedule_on_hopper(graph).passes) {
+      const auto& map = std::get<kernels::Map>(scheduled.pass.stages[0].steps[0]);
+      total += map.cost * static_cast<double>(scheduled.pass.sizes[0]);
+    }
+    return total / count;
+  };
+  EXPECT_LT(instructions_an_element(1600), 3 * instructions_an_element(100));
+}
+
 TEST(Fusing, ATransformAndItsInverseShareAPass) {
   Graph graph;
   const Value x = input(graph, complex64, {4096, 1024});

@@ -10,7 +10,7 @@ from whitecap import fft, fuse
 UNARY = "negative positive reciprocal square sqrt absolute sign conjugate real imag angle exp exp2 expm1 log log2 log10"
 UNARY += " log1p sin cos tan sinh cosh tanh arctan arcsin arccos floor ceil trunc rint isnan logical_not"
 BINARY = "add subtract multiply divide power arctan2 hypot copysign minimum maximum less less_equal greater"
-BINARY += " greater_equal equal not_equal logical_and logical_or logical_xor"
+BINARY += " greater_equal equal not_equal logical_and logical_or logical_xor fmod remainder floor_divide"
 OPERATIONS = [(name, 1) for name in UNARY.split()] + [(name, 2) for name in BINARY.split()]
 REALS = [0.0, -0.0, 1, -1, 2, 0.3, -2.5, 1e-20, 1e30, -70, np.inf, -np.inf, np.nan]
 

@@ -7,6 +7,7 @@
 
 #include "kernels/cpu/codelets.hpp"
 #include "kernels/fft/butterfly.hpp"
+#include "kernels/ir/memory.hpp"
 #include "kernels/support/numbers.hpp"
 
 namespace whitecap::kernels::cpu {
@@ -44,9 +45,7 @@ class Body {
   }
 
  private:
-  Real argument(int number) {
-    return {builder_, builder_.emit({.op = Op::real_argument, .type = Type::real, .immediate = number})};
-  }
+  Real argument(int number) { return real_argument(builder_, number); }
 
   [[nodiscard]] std::string address(std::int64_t number) const {
     return "rows + " + std::to_string(number / 2) + (twiddled_ ? " * stride" : " * row_bytes") +
@@ -92,7 +91,7 @@ class Body {
   void define(Value value) {
     if (printed_[value]) return;
     const std::string right = expression(builder_[value]);
-    if (printed_[value]) return;
+    if (printed_[value]) return;  // Defining an operand may have defined this value too.
     printed_[value] = true;
     text_ << "    const auto v" << value << " = " << right << ";\n";
     for (int number = 0; number < 2 * radix_; ++number) {

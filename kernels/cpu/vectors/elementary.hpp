@@ -85,6 +85,18 @@ struct Elementary {
     return abs(x) < abs(big) ? copysign(near - truth(near > x), x) : x;
   }
 
+  /// The quotient is short and the divisor is in halves, so their products are exact. Rounding may have made the
+  /// quotient one too large.
+  static Result fmod(V x, V y) {
+    const V size = abs(y);
+    const V quotient = floor(abs(x) / size);
+    const V upper = upper_half(size);
+    const V rest = (abs(x) - quotient * upper) - quotient * (size - upper);
+    return {copysign(rest < 0 ? rest + size : rest, x), outside(quotient, 0, 1 << (fraction_bits / 2)) |
+                                                            outside(size, least_normal * rounder, huge) |
+                                                            outside(abs(x), 0, huge)};
+  }
+
   static Result hypot(V x, V y) {
     const V square = x * x + y * y;
     return {sqrt(square), outside(square, least_normal * rounder, huge) & ((x != 0) | (y != 0))};
@@ -97,7 +109,7 @@ struct Elementary {
       const V whole = rounded - rounder;
       const V r = (x - whole * ln2_high) + (tail - whole * ln2_low);
       k = Bits(rounded) - Bits(all(rounder));
-      rest = r + r * r * series < of_exp, wide ? 12 : 6 > (r);
+      rest = r + r * r * series<of_exp, (wide ? 12 : 6)>(r);
     }
 
     /// In two steps, so that it overflows and underflows as it should.
@@ -132,7 +144,7 @@ struct Elementary {
       e = V(k + Bits(all(rounder))) - rounder;
       f = V(Bits(abs(x)) - (k << fraction_bits)) - 1;
       s = f / (2 + f);
-      rest = s * s * series < of_atanh, wide ? 11 : 5 > (s * s);
+      rest = s * s * series<of_atanh, (wide ? 11 : 5)>(s * s);
     }
 
     /// 2s = f − s·f, and f is exact.
@@ -192,8 +204,8 @@ struct Elementary {
     const V r = reduced(abs(x), rounded - rounder);
     const V square = r * r;
     const Bits quarter = Bits(rounded) + Quarters;
-    const V value = (quarter & 1) == 0 ? r + r * square * series < of_sin,
-            wide ? 8 : 4 > (square) : 1 + square * series < of_cos, wide ? 8 : 5 > (square);
+    const V value = (quarter & 1) == 0 ? r + r * square * series<of_sin, (wide ? 8 : 4)>(square)
+                                       : 1 + square * series<of_cos, (wide ? 8 : 5)>(square);
     return {V(Bits(value) ^ sign(V(quarter << (8 * sizeof(T) - 2))) ^ (Quarters == 0 ? sign(x) : Bits{})),
             outside(x, -0x1p20, 0x1p20)};
   }
@@ -205,7 +217,7 @@ struct Elementary {
     const V least = steep ? abs(x) : abs(y);
     const Bits diagonal = least > most * T(0.41421356237309503);
     const V t = (diagonal ? least - most : least) / (diagonal ? least + most : most == 0 ? all(1) : most);
-    V angle = truth(diagonal) * T(pi / 4) + (t + t * t * t * series < of_atan, wide ? 20 : 8 > (t * t));
+    V angle = truth(diagonal) * T(pi / 4) + (t + t * t * t * series<of_atan, (wide ? 20 : 8)>(t * t));
     angle = steep ? T(pi / 2) - angle : angle;
     return {copysign(Bits(x) < 0 ? T(pi) - angle : angle, y), outside(most + least, 0, huge)};
   }

@@ -89,6 +89,7 @@ typename Elementary<T>::Result applied(Vector<T> a, Vector<T> b, Vector<T> c) {
   if constexpr (F == Function::hypot) return E::hypot(a, b);
   if constexpr (F == Function::atan2) return E::atan2(a, b);
   if constexpr (F == Function::pow) return E::pow(a, b);
+  if constexpr (F == Function::fmod) return E::fmod(a, b);
   if constexpr (F == Function::copysign) return {E::copysign(a, b)};
   if constexpr (F == Function::minimum) return {-larger(-a, -b)};
   if constexpr (F == Function::maximum) return {larger(a, b)};
@@ -96,7 +97,7 @@ typename Elementary<T>::Result applied(Vector<T> a, Vector<T> b, Vector<T> c) {
   if constexpr (F == Function::less_equal) return {E::truth(a <= b)};
   if constexpr (F == Function::equal) return {E::truth(a == b)};
   if constexpr (F == Function::select) return {a != 0 ? b : c};
-  static_assert(function_count == 24, "a new function needs a line here");
+  static_assert(function_count == 25, "a new function needs a line here");
   return {a};
 }
 
@@ -114,6 +115,7 @@ template <class T>
                          : function == Function::sin   ? __builtin_sin(x)
                          : function == Function::cos   ? __builtin_cos(x)
                          : function == Function::hypot ? __builtin_hypot(x, y)
+                         : function == Function::fmod  ? __builtin_fmod(x, y)
                          : function == Function::atan2 ? __builtin_atan2(x, y)
                                                        : __builtin_pow(x, y);
   }
@@ -124,7 +126,7 @@ template <class T, Function F>
 [[gnu::flatten]] void function(std::byte* const* strips, const StripOperands& operands, std::int64_t count) {
   using V = Vector<T>;
   constexpr bool has_unusual =
-      (F >= Function::expm1 && F <= Function::cos) || (F >= Function::hypot && F <= Function::pow);
+      (F >= Function::expm1 && F <= Function::cos) || (F >= Function::hypot && F <= Function::fmod);
   for_each_vector<T>(strips, operands, count, [](V a, V b, V c, std::int64_t left) {
     const auto result = applied<T, F>(a, b, c);
     return has_unusual && Elementary<T>::any(result.unusual) ? mended<T>(F, a, b, result, left) : result.value;

@@ -178,8 +178,8 @@ template <class T, class Format, Way How>
     for (int part = 0; part < parts; ++part) {
       std::byte* const memory = rows.memory + part * Format::size;
       std::byte* const strip = part == 0 ? rows.real : rows.imaginary;
-      How != Way::store&& rows.step == 0 ? repeated<T, Format, How>(rows, memory, strip)
-                                         : singly<T, Format, How>(rows, memory, strip);
+      (rows.step == 0 && How != Way::store) ? repeated<T, Format, How>(rows, memory, strip)
+                                            : singly<T, Format, How>(rows, memory, strip);
     }
   }
   if (How != Way::load) return;

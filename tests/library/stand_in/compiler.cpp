@@ -49,7 +49,7 @@ extern "C" { float fmaf(float, float, float); double fma(double, double, double)
   extern "C" double F(double, double); inline float F(float a, float b) { return __builtin_##F##f(a, b); }
 STAND_IN_UNARY(sqrt) STAND_IN_UNARY(fabs) STAND_IN_UNARY(floor) STAND_IN_UNARY(exp) STAND_IN_UNARY(expm1)
 STAND_IN_UNARY(log) STAND_IN_UNARY(log1p) STAND_IN_UNARY(sin) STAND_IN_UNARY(cos) STAND_IN_UNARY(tanh)
-STAND_IN_BINARY(hypot) STAND_IN_BINARY(atan2) STAND_IN_BINARY(pow) STAND_IN_BINARY(copysign)
+STAND_IN_BINARY(hypot) STAND_IN_BINARY(atan2) STAND_IN_BINARY(pow) STAND_IN_BINARY(copysign) STAND_IN_BINARY(fmod)
 template <int... I> struct StandInList {};
 template <class... P, int... I> void stand_in_call(void (*kernel)(P...), void** arguments, StandInList<I...>) {
   kernel(*(P*)arguments[I]...);
@@ -139,6 +139,14 @@ void check_option(std::string_view option) {
   }
 }
 
+/// A __shared__ variable of a device function is one variable only if all its callers are inlined into the kernel.
+void check_for_pocl(std::string_view source) {
+  const std::string_view functions = source.substr(0, source.rfind("__global__"));
+  if (functions.find("  __shared__ ") < functions.find("attribute push(__attribute__((always_inline))")) {
+    crash("under chipStar, PoCL gives a function that is not inlined its own copy of a __shared__ variable");
+  }
+}
+
 }  // namespace
 }  // namespace whitecap::stand_in
 
@@ -168,6 +176,7 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram handle, int count, const char** 
     ++state().compilations;
   }
   Program& program = program_of(handle);
+  if (release() == "chipstar") check_for_pocl(program.source);
   if (!state().hollow) {
     program = compiled(program.source);
     if (program.code.empty()) return HIPRTC_ERROR_COMPILATION;
