@@ -8,6 +8,7 @@
 #include "library/fft/planner.hpp"
 #include "library/runtime/context.hpp"
 #include "library/runtime/workspace.hpp"
+#include "library/support/checked.hpp"
 #include "library/support/text.hpp"
 
 namespace whitecap::library {
@@ -184,7 +185,7 @@ whitecap_status whitecap_context_set_workspace_limit(whitecap_context* context, 
 
 whitecap_status whitecap_context_set_threads(whitecap_context* context, int threads) {
   return guard([&] {
-    if (threads < 0) throw std::invalid_argument("the number of threads is " + std::to_string(threads) + ", below 0");
+    check_not_negative(threads, "the number of threads");
     slot_of(context)->latest()->driver().set_host_threads(threads);
   });
 }

@@ -23,7 +23,7 @@ Value value_in(Graph& graph, whitecap_value number) {
 }
 
 Values values_in(Graph& graph, int count, const whitecap_value* numbers) {
-  if (count < 0) throw std::invalid_argument("the count is " + std::to_string(count) + ", which is negative");
+  check_not_negative(count, "the count");
   Values values;
   for (int k = 0; k < count; ++k) values.push_back(value_in(graph, (&required(numbers, "the list of values"))[k]));
   return values;
@@ -33,12 +33,34 @@ Mask mask_of(const unsigned char* flags, std::size_t count) {
   return flags == nullptr ? Mask(count, true) : Mask(flags, flags + count);
 }
 
-/// The body of an entry point that adds a value. `make` is given the graph.
+Graph first_nodes(const Graph& graph, int count) {
+  Graph first;
+  for (Id id = 0; id < count; ++id) first.add(graph[id]);
+  first.outputs = graph.outputs;
+  return first;
+}
+
+/// The body of an entry point that adds to a graph. A failure takes its nodes back, since they count towards the limit.
+template <class Body>
+whitecap_status extend(whitecap_pipeline* pipeline, const Body& body) {
+  return guard([&] {
+    const std::shared_ptr<Graph> graph = graph_of(pipeline);
+    const int size = graph->size();
+    try {
+      body(*graph);
+    } catch (...) {
+      if (graph->size() > size) *graph = first_nodes(*graph, size);
+      throw;
+    }
+  });
+}
+
+/// The same for one value, which `make` returns.
 template <class Make>
 whitecap_status add(whitecap_pipeline* pipeline, whitecap_value* result, const Make& make) {
-  return guard([&] {
+  return extend(pipeline, [&](Graph& graph) {
     whitecap_value& place = required(result, "the pointer for the value");
-    place = make(*graph_of(pipeline)).id;
+    place = make(graph).id;
   });
 }
 
@@ -129,7 +151,7 @@ whitecap_status whitecap_pipeline_random(whitecap_pipeline* pipeline, whitecap_d
 }
 
 whitecap_status whitecap_pipeline_output(whitecap_pipeline* pipeline, whitecap_value value) {
-  return guard([&] { add_output(value_in(*graph_of(pipeline), value)); });
+  return extend(pipeline, [&](Graph& graph) { add_output(value_in(graph, value)); });
 }
 
 whitecap_status whitecap_pipeline_apply(whitecap_pipeline* pipeline, const char* operation, int count,
@@ -234,9 +256,8 @@ whitecap_status whitecap_pipeline_min(whitecap_pipeline* pipeline, whitecap_valu
 
 whitecap_status whitecap_pipeline_call(whitecap_pipeline* pipeline, const whitecap_pipeline* inner, int count,
                                        const whitecap_value* operands, whitecap_value* results) {
-  return guard([&] {
-    const std::shared_ptr<Graph> graph = graph_of(pipeline);
-    const Values outputs = call(*graph, *graph_of(inner), values_in(*graph, count, operands));
+  return extend(pipeline, [&](Graph& graph) {
+    const Values outputs = call(graph, *graph_of(inner), values_in(graph, count, operands));
     for (std::size_t k = 0; k < outputs.size(); ++k)
       (&required(results, "the list for the results"))[k] = outputs[k].id;
   });

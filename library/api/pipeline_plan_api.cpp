@@ -18,7 +18,9 @@ whitecap_status whitecap_pipeline_plan_create(whitecap_context* context, const w
                                               const int64_t* const* strides, whitecap_pipeline_plan** plan) {
   return guard([&] {
     whitecap_pipeline_plan*& result = required(plan, "the pointer for the plan");
-    result = PipelinePlans::add(std::make_shared<PipelinePlan>(context_of(context), *graph_of(pipeline), strides));
+    const std::shared_ptr<Context> owner = context_of(context);
+    const auto threads = owner->driver().limit_threads();
+    result = PipelinePlans::add(std::make_shared<PipelinePlan>(owner, *graph_of(pipeline), strides));
   });
 }
 

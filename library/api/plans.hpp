@@ -13,7 +13,9 @@ template <typename Make>
 whitecap_status create_plan(whitecap_context* context, whitecap_plan** plan, const Make& make) {
   return guard([&] {
     whitecap_plan*& result = required(plan, "the pointer for the plan");
-    result = Plans::add(make(context_of(context)));
+    const std::shared_ptr<Context> owner = context_of(context);
+    const auto threads = owner->driver().limit_threads();
+    result = Plans::add(make(owner));
   });
 }
 

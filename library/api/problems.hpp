@@ -23,10 +23,11 @@ inline kernels::Scalar scalar_of(whitecap_precision precision) {
 /// A caller's array of one item an axis. The count is checked before anything is read.
 template <typename Item>
 std::span<const Item> items(const Item* first, int count, const char* count_name, const char* name) {
-  const auto stated = [&] { return std::string(count_name) + " is " + std::to_string(count); };
-  if (count < 0) throw std::invalid_argument(stated() + ", which is negative");
-  if (count > plan::max_axes)
-    throw std::length_error(stated() + ", but the limit is " + std::to_string(plan::max_axes));
+  check_not_negative(count, count_name);
+  if (count > plan::max_axes) {
+    throw std::length_error(count_name + (" is " + std::to_string(count)) + ", but the limit is " +
+                            std::to_string(plan::max_axes));
+  }
   if (count > 0) required(first, name);
   return {first, static_cast<std::size_t>(count)};
 }

@@ -11,11 +11,14 @@ using namespace whitecap::library;
 
 namespace {
 
-/// The body of an entry point that tunes. `run` is given the caller's callback as a Progress.
+/// The body of an entry point that tunes. `run` is given the context, and the caller's callback as a Progress.
 template <typename Run>
-whitecap_status tuning(whitecap_progress progress, void* user, whitecap_tuning* result, const Run& run) {
+whitecap_status tuning(whitecap_context* context, whitecap_progress progress, void* user, whitecap_tuning* result,
+                       const Run& run) {
   return guard([&] {
-    const Tuning found = run([&](int step, int steps, const std::string& finding) {
+    const std::shared_ptr<Context> owner = context_of(context);
+    const auto threads = owner->driver().limit_threads();
+    const Tuning found = run(owner, [&](int step, int steps, const std::string& finding) {
       if (progress != nullptr) progress(user, step, steps, finding.c_str());
     });
     if (result != nullptr) *result = {!found.passes.empty(), found.model_seconds, found.seconds};
@@ -26,24 +29,24 @@ whitecap_status tuning(whitecap_progress progress, void* user, whitecap_tuning* 
 
 whitecap_status whitecap_tune(whitecap_context* context, const whitecap_problem* problem, whitecap_placement placement,
                               whitecap_progress progress, void* user, whitecap_tuning* result) {
-  return tuning(progress, user, result, [&](const Progress& relay) {
-    return tune(*context_of(context), problem_of(problem), is_in_place(placement), relay);
+  return tuning(context, progress, user, result, [&](const std::shared_ptr<Context>& owner, const Progress& relay) {
+    return tune(*owner, problem_of(problem), is_in_place(placement), relay);
   });
 }
 
 whitecap_status whitecap_tune_pipeline(whitecap_context* context, const whitecap_pipeline* pipeline,
                                        const int64_t* const* strides, whitecap_progress progress, void* user,
                                        whitecap_tuning* result) {
-  return tuning(progress, user, result, [&](const Progress& relay) {
+  return tuning(context, progress, user, result, [&](const std::shared_ptr<Context>& owner, const Progress& relay) {
     const whitecap::plan::pipeline::Graph graph = *graph_of(pipeline);  // The callback may add to the caller's.
-    return PipelinePlan::tune(context_of(context), graph, strides_of(graph, strides), {}, relay);
+    return PipelinePlan::tune(owner, graph, strides_of(graph, strides), {}, relay);
   });
 }
 
 whitecap_status whitecap_tune_convolution(whitecap_context* context, const whitecap_convolution* convolution,
                                           whitecap_progress progress, void* user, whitecap_tuning* result) {
-  return tuning(progress, user, result, [&](const Progress& relay) {
-    return PresetPlan::tune(context_of(context), preset_of(required(convolution, "the convolution")), relay);
+  return tuning(context, progress, user, result, [&](const std::shared_ptr<Context>& owner, const Progress& relay) {
+    return PresetPlan::tune(owner, preset_of(required(convolution, "the convolution")), relay);
   });
 }
 

@@ -51,6 +51,10 @@ class Driver : public std::enable_shared_from_this<Driver> {
   /// The most host threads that one call takes. 0 is no limit.
   [[nodiscard]] int host_threads() const { return host_threads_; }
   void set_host_threads(int threads) { host_threads_ = threads; }
+  /// Holds this thread's work to that limit, or to an execution's own `threads` if they are not 0.
+  [[nodiscard]] kernels::WorkerLimit limit_threads(int threads = 0) const {
+    return kernels::WorkerLimit(threads > 0 ? threads : host_threads());
+  }
 
   /// Whether the program has reset the device, which ends all that this driver has made. `enter` then throws.
   virtual bool was_reset() { return false; }
@@ -107,7 +111,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
 /// Makes a device the thread's own, with its limit on host threads, and leaves the thread as it was.
 class DeviceScope {
  public:
-  explicit DeviceScope(Driver& driver) : driver_(driver), threads_(driver.host_threads()), previous_(driver.enter()) {}
+  explicit DeviceScope(Driver& driver, int threads = 0)
+      : driver_(driver), threads_(driver.limit_threads(threads)), previous_(driver.enter()) {}
   ~DeviceScope() { driver_.leave(previous_); }
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;

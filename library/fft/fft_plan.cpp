@@ -1,8 +1,6 @@
 // A transform on one context. It prepares a variant for each placement when that is first wanted.
 #include "library/fft/fft_plan.hpp"
 
-#include "kernels/support/workers.hpp"
-
 namespace whitecap::library {
 
 FftPlan::FftPlan(std::shared_ptr<Context> context, plan::Problem out_of_place, plan::Problem in_place, Hooks hooks)
@@ -20,10 +18,12 @@ plan::Request FftPlan::usual_request(bool in_place) const {
 }
 
 whitecap_facts FftPlan::facts(bool in_place) const {
+  const auto threads = context_->driver().limit_threads();
   return planner_.facts(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
 }
 
 std::string FftPlan::describe(bool in_place) const {
+  const auto threads = context_->driver().limit_threads();
   return planner_.describe(layouts_[in_place].problem, usual_request(in_place), tuned_[in_place]);
 }
 
@@ -52,8 +52,7 @@ void FftPlan::execute(const whitecap_execution& execution) const {
   const plan::Problem& problem = layout.problem;
   if (layout.empty) return;
 
-  Submission submission(*context_, execution.stream);
-  const kernels::WorkerLimit limit(execution.threads);
+  Submission submission(*context_, execution.stream, execution.threads);
   check_arrays(submission, layout, execution);
   const std::shared_ptr<const Transform>& prepared = variant(in_place);
 

@@ -70,8 +70,7 @@ void check_settings(const whitecap_execution& execution) {
   checked(execution.direction, WHITECAP_INVERSE, "direction");
   if (execution.scale == 0)
     throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
-  if (execution.threads < 0)
-    throw std::invalid_argument("threads is " + std::to_string(execution.threads) + ", which is negative");
+  check_not_negative(execution.threads, "threads");
 }
 
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution) {

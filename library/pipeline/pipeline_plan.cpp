@@ -5,10 +5,10 @@
 #include <mutex>
 
 #include "kernels/support/numbers.hpp"
-#include "kernels/support/workers.hpp"
 #include "library/fft/operands.hpp"
 #include "library/fft/planner.hpp"
 #include "library/fft/variant.hpp"
+#include "library/support/checked.hpp"
 #include "plan/fusion/fuse.hpp"
 
 namespace whitecap::library {
@@ -135,7 +135,7 @@ std::optional<BatchAxis> PipelinePlan::fit_to(std::int64_t limit, const Graph& g
 PipelinePlan::Piece PipelinePlan::plan_within_limits(const Graph& graph, const std::vector<Shape>& strides,
                                                      const PipelineOptions& options) {
   plan_for(graph, strides);
-  const std::int64_t limit = context_->workspace().limit();
+  const std::int64_t limit = options.workspace_limit.value_or(context_->workspace().limit());
   std::optional<BatchAxis> batch;
   if (workspace_bytes() > options.ample_workspace && options.ample_workspace < limit)
     batch = fit_to(options.ample_workspace, graph, strides);
@@ -224,9 +224,9 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
 }
 
 void PipelinePlan::execute(const whitecap_pipeline_execution& execution, std::uint64_t seed) const {
+  check_not_negative(execution.threads, "threads");
   if (arrays_.empty()) return;
-  const kernels::WorkerLimit limit(execution.threads);
-  Submission submission(*context_, execution.stream);
+  Submission submission(*context_, execution.stream, execution.threads);
   check_arrays(submission, execution);
   kernels::HookArguments hooks;
   if (field_table_) {

@@ -17,8 +17,9 @@ std::vector<plan::pipeline::Shape> strides_of(const plan::pipeline::Graph& graph
 struct PipelineOptions {
   std::vector<std::string> names;  ///< Of the inputs and the outputs, for messages, if they are not to be numbered.
   std::int64_t ample_workspace = INT64_MAX;  ///< A plan stays below this if it can, even where the context allows more.
-  rng::FieldRoutine field;                   ///< If the graph draws a field's modes, like the next.
-  std::shared_ptr<const DeviceMemory> field_table;
+  std::optional<std::int64_t> workspace_limit;      ///< In place of the context's.
+  rng::FieldRoutine field;                          ///< If the graph draws a field's modes.
+  std::shared_ptr<const DeviceMemory> field_table;  ///< That routine's data.
 };
 
 class PipelinePlan {

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "kernels/support/numbers.hpp"
+
 namespace whitecap::library {
 namespace {
 
 using namespace plan::pipeline;
 using plan::Kind;
 
-constexpr std::size_t workspace_alignment = 256;
+constexpr std::int64_t workspace_alignment = 256;
 
 /// The problem of the unscaled plan that does the work alone, if there is one.
 std::optional<plan::Problem> plain_problem(const ArrayProblem& given) {
@@ -75,7 +77,10 @@ Graph copy_of(const StridedArray& array) {
 }  // namespace
 
 TransformPlan::TransformPlan(std::shared_ptr<Context> context, ArrayProblem problem)
-    : context_(std::move(context)), problem_(std::move(problem)), scale_(scale_of(problem_.options)) {
+    : context_(std::move(context)),
+      problem_(std::move(problem)),
+      scale_(scale_of(problem_.options)),
+      workspace_limit_(context_->workspace().limit()) {
   for (const bool written : {false, true}) {
     const StridedArray& array = written ? problem_.written() : problem_.read();
     const auto name = [](std::size_t axis) { return "axis " + std::to_string(axis); };
@@ -94,19 +99,28 @@ std::shared_ptr<TransformPlan> TransformPlan::adjoint() const {
   return std::make_shared<TransformPlan>(context_, std::move(other));
 }
 
-const TransformPlan::Pipelines& TransformPlan::pipelines(bool in_place) const {
+const TransformPlan::Pipelines& TransformPlan::pipelines(bool in_place, int threads) const {
   const std::lock_guard lock(mutex_);
   Pipelines& own = pipelines_[in_place];
   if (own.transform) return own;
+  const auto limited = context_->driver().limit_threads(threads);
   const StridedArray& read = problem_.read();
+  std::int64_t limit = workspace_limit_;
   if (in_place) {
+    const std::int64_t bytes = kernels::round_up(elements(read.shape) * read.type.bytes(), workspace_alignment);
+    if (bytes > limit) {
+      throw std::length_error("in place, this transform needs " + std::to_string(bytes) +
+                              " bytes of workspace for a copy of its input, and the limit is " + std::to_string(limit));
+    }
+    if (limit != INT64_MAX) limit -= bytes;
+    own.copy_bytes = bytes;
     own.copy = std::make_unique<PipelinePlan>(context_, copy_of(read),
                                               std::array<const std::int64_t*, 2>{read.strides.data()}.data());
-    const std::size_t bytes = elements(read.shape) * read.type.bytes();
-    own.copy_bytes = (bytes + workspace_alignment - 1) / workspace_alignment * workspace_alignment;
   }
+  const Graph graph = graph_of(problem_);
   const std::array strides{in_place ? nullptr : read.strides.data(), problem_.written().strides.data()};
-  own.transform = std::make_unique<PipelinePlan>(context_, graph_of(problem_), strides.data());
+  own.transform = std::make_unique<PipelinePlan>(context_, graph, strides_of(graph, strides.data()),
+                                                 PipelineOptions{.workspace_limit = limit});
   return own;
 }
 
@@ -148,7 +162,7 @@ void TransformPlan::execute(const whitecap_execution& execution) const {
 void TransformPlan::execute_pipelines(const whitecap_execution& execution) const {
   if (elements(problem_.written().shape) == 0) return;
   const bool in_place = execution.input == execution.output && elements(problem_.read().shape) > 0;
-  const Pipelines& own = pipelines(in_place);
+  const Pipelines& own = pipelines(in_place, execution.threads);
   const std::array scale{execution.scale, 0.0};
   whitecap_pipeline_execution step{&execution.input,    &execution.output,         scale.data(),     execution.stream,
                                    execution.workspace, execution.workspace_bytes, execution.threads};

@@ -48,13 +48,14 @@ class TransformPlan final : public Plan {
     std::size_t copy_bytes = 0;
   };
 
-  /// Planned at their first use.
-  const Pipelines& pipelines(bool in_place) const;
+  /// Planned at their first use. `threads` is that of an execution.
+  const Pipelines& pipelines(bool in_place, int threads = 0) const;
   void execute_pipelines(const whitecap_execution& execution) const;
 
   std::shared_ptr<Context> context_;
   ArrayProblem problem_;
   double scale_;
+  std::int64_t workspace_limit_;  ///< The context's, when the plan was made.
   std::optional<FftPlan> plain_;
   mutable std::mutex mutex_;
   mutable std::array<Pipelines, 2> pipelines_;

@@ -8,8 +8,11 @@
 
 namespace whitecap::library {
 
-Submission::Submission(Context& context, Stream stream)
-    : context_(context), stream_(stream), scope_(context.driver()), capturing_(context.driver().capturing(stream)) {}
+Submission::Submission(Context& context, Stream stream, int threads)
+    : context_(context),
+      stream_(stream),
+      scope_(context.driver(), threads),
+      capturing_(context.driver().capturing(stream)) {}
 
 Submission::~Submission() {
   if (loan_.data != nullptr) context_.workspace().repay(loan_, stream_);

@@ -14,7 +14,8 @@ namespace whitecap::library {
 /// Lives on the stack of one call. Outside a capture, and once the pool has grown, it allocates nothing.
 class Submission {
  public:
-  Submission(Context& context, Stream stream);
+  /// `threads` is as for Driver::limit_threads.
+  Submission(Context& context, Stream stream, int threads = 0);
   ~Submission();
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;

@@ -1,4 +1,4 @@
-// Checks a caller's enumerator, which may be any int.
+// Checks a caller's enumerators, flags and counts, each of which may be any int.
 #pragma once
 
 #include <stdexcept>
@@ -6,10 +6,15 @@
 
 namespace whitecap::library {
 
+/// An enumerator from 0 to `last`.
 inline int checked(int number, int last, const char* name) {
   if (number < 0 || number > last)
     throw std::invalid_argument("there is no " + (name + (" " + std::to_string(number))));
   return number;
+}
+
+inline void check_not_negative(int number, const char* name) {
+  if (number < 0) throw std::invalid_argument(name + (" is " + std::to_string(number)) + ", which is negative");
 }
 
 }  // namespace whitecap::library

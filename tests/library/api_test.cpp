@@ -146,6 +146,34 @@ TEST_F(Api, AContextLimitsTheThreadsOfItsCalls) {
   EXPECT_REFUSED(whitecap_context_create(nullptr, &other), invalid, "WHITECAP_THREADS is \"many\"");
 }
 
+TEST_F(Api, APipelineRefusesNegativeThreads) {
+  const Pipeline pipeline;
+  pipeline.output(pipeline.arange(WHITECAP_FLOAT32, 4));
+  const Buffer<float> memory(context, 4);
+  void* const output = memory.data();
+  const whitecap_pipeline_execution execution{.outputs = &output, .threads = -3};
+  EXPECT_REFUSED(whitecap_pipeline_execute(PipelinePlan(context, pipeline).get(), &execution), invalid,
+                 "threads is -3");
+}
+
+TEST_F(Api, ACallThatFailsLeavesAPipelineItsRoom) {
+  const auto chain = [](const Pipeline& pipeline) {
+    Value x = pipeline.input(WHITECAP_FLOAT32, {4});
+    while (x.get() < WHITECAP_MAX_PIPELINE_VALUES * 2 / 3) x = sqrt(x);
+    pipeline.output(x);
+    return x;
+  };
+  const Pipeline outer;
+  const Pipeline inner;
+  const Value x = chain(outer);
+  chain(inner);
+  const std::string saved = outer.save();
+  whitecap_value value = x.get();
+  EXPECT_REFUSED(whitecap_pipeline_call(outer.get(), inner.get(), 1, &value, &value), WHITECAP_LIMIT_EXCEEDED, "20000");
+  EXPECT_EQ(outer.save(), saved);
+  EXPECT_EQ(exp(x).get(), x.get() + 1);
+}
+
 TEST_F(Api, PlanesMayInterleaveButNotCollide) {
   const Plan planar(context, Problem{.axes = {{2, 2, 2}}, .flags = WHITECAP_PLANAR_INPUT | WHITECAP_PLANAR_OUTPUT});
   const Buffer<float> input(context, {1, 2, 3, 5});

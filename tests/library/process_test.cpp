@@ -117,6 +117,52 @@ TEST_F(FreshProcess, ExitsCleanlyWhileOtherThreadsAreInCalls) {
   EXPECT_EXIT(exit_amid_calls(), testing::ExitedWithCode(0), "");
 }
 
+/// Exits with 0 if calls that are held to one thread start no other, and a call that is not held does.
+[[noreturn]] void exit_after_calls_on_one_thread() {
+  const auto threads = [] { return std::ranges::distance(std::filesystem::directory_iterator("/proc/self/task")); };
+  const auto before = threads();
+  const auto require_alone = [&](const char* call) {
+    if (threads() == before) return;
+    std::fprintf(stderr, "%s started a thread", call);
+    std::exit(1);
+  };
+  constexpr std::int64_t rows = 256;
+  constexpr std::int64_t length = 4096;
+  const Pipeline pipeline;
+  pipeline.output(fft(pipeline.input(WHITECAP_COMPLEX64, {rows, length})));
+  const ArrayProblem converting{.axes = {1}, .dtype = WHITECAP_FLOAT32, .shape = {rows, length}};
+
+  const Context searching = cramped_context("cpu");  // The CPU's own planner makes no search.
+  searching.set_threads(1);
+  static_cast<void>(Plan(searching, {rows, length}, WHITECAP_C2C, WHITECAP_F32).facts());
+  require_alone("asking for a plan's facts");
+  static_cast<void>(PipelinePlan(searching, pipeline));
+  require_alone("planning a pipeline");
+  static_cast<void>(plan_convolution(searching, {.axes = {{length, length, 1, 1, 1}}}));
+  require_alone("planning a convolution");
+  static_cast<void>(plan_transform(searching, converting).facts());
+  require_alone("planning a transform of arrays");
+
+  const Context context("cpu");
+  context.set_threads(2);
+  const Buffer<std::complex<float>> from(context, Values(rows * length));
+  const Buffer<std::complex<float>> to(context, rows * length);
+  const void* const input = from.data();
+  void* const output = to.data();
+  const PipelinePlan plan(context, pipeline);
+  plan.execute({.inputs = &input, .outputs = &output, .threads = 1});
+  require_alone("executing a pipeline");
+  plan_transform(context, converting).execute({.input = output, .output = output, .threads = 1});
+  require_alone("executing a transform of arrays");
+  plan.execute({.inputs = &input, .outputs = &output});
+  std::exit(threads() > before ? 0 : 2);
+}
+
+TEST_F(FreshProcess, PlanningAndPipelinesKeepToTheLimitOnThreads) {
+  if (kernels::core_count() < 2) GTEST_SKIP() << "needs two cores";
+  EXPECT_EXIT(exit_after_calls_on_one_thread(), testing::ExitedWithCode(0), "");
+}
+
 [[noreturn]] void exit_amid_a_launch() {
   const Context context;
   const Job job(context, 1);

@@ -98,6 +98,22 @@ TEST_F(Transforms, FactsAreThoseOfTheDescription) {
                                 std::to_string(facts.workspace_bytes) + " bytes of workspace\n"));
 }
 
+TEST_F(Transforms, KeepToTheWorkspaceLimitThatTheyWereMadeUnder) {
+  const ArrayProblem converting = doubles({.axes = {1}, .shape = {8, 1 << 18}});
+  const Plan unlimited = plan_transform(context, converting);
+  const std::size_t whole = plan_transform(context, converting).workspace(WHITECAP_IN_PLACE);
+  constexpr std::size_t copy = sizeof(double) * 8 << 18;
+  ASSERT_GE(whole, copy);
+
+  context.set_workspace_limit(copy - 1);
+  EXPECT_EQ(unlimited.workspace(WHITECAP_IN_PLACE), whole);
+  const Plan limited = plan_transform(context, converting);
+  context.set_workspace_limit(SIZE_MAX);
+  std::size_t bytes = 0;
+  EXPECT_REFUSED(whitecap_plan_workspace(limited.get(), WHITECAP_IN_PLACE, &bytes), WHITECAP_LIMIT_EXCEEDED,
+                 "a copy of its input");
+}
+
 TEST_F(Transforms, RefusalsNameTheCause) {
   const auto expect = [&](const ArrayProblem& problem, const char* cause) {
     const whitecap_array_problem view = problem.view();
