@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -15,6 +14,7 @@
 #include "rng/engines.hpp"
 #include "rng/field_extended.hpp"
 #include "rng/field_mode.hpp"
+#include "rng/sampler.hpp"
 #include "rng/sources.hpp"
 
 namespace whitecap::rng {
@@ -33,9 +33,7 @@ constexpr std::size_t many_buckets = std::size_t{1} << 20;
 constexpr double end_slack = 0x1p-20;
 
 std::string stated(const char* list, std::size_t position, double value) {
-  std::array<char, 32> digits{};
-  return list + ("[" + to_string(position)) + "] is " +
-         std::string(digits.begin(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+  return list + ("[" + to_string(position)) + "] is " + text_of(value);
 }
 
 double longest_side(const whitecap_field& field) { return *std::max_element(field.box, field.box + field.rank); }

@@ -38,7 +38,7 @@ struct Lanes {
 struct VendorWork {
   std::vector<VendorFill> fills;  ///< Still without their `rounds_per_piece`.
   u64 rounds;
-  int words;  ///< A unit.
+  int words;  ///< Those of its stream that a lane takes for one unit.
 };
 
 /// A generator's whole state: `lanes` means something only in a vendor's ordering.

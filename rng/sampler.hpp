@@ -33,9 +33,9 @@ struct Sampler {
   whitecap_distribution_kind kind;
   ParameterArrays parameters{};
   std::array<bool, max_parameters> in_array{};
-  bool varies = false;  ///< Whether any parameter is.
+  bool varies = false;  ///< Whether any parameter is in an array.
   int value_bytes;
-  int words;  ///< A value.
+  int words;  ///< Those of the stream that one value takes.
   int parts;  ///< The values in an element: two if it is complex.
 };
 

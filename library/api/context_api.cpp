@@ -9,18 +9,13 @@
 #include "library/runtime/context.hpp"
 #include "library/runtime/workspace.hpp"
 #include "library/support/checked.hpp"
-#include "library/support/text.hpp"
 
 namespace whitecap::library {
 namespace {
 
 std::shared_ptr<Context> open_context(std::string_view device) {
   const std::shared_ptr<Driver> driver = open_device(device);
-  const std::string_view threads = environment("WHITECAP_THREADS");
-  if (!threads.empty() && whole_number(threads) < 0) {
-    throw std::invalid_argument("WHITECAP_THREADS is \"" + std::string(threads) + "\", not a whole number");
-  }
-  driver->set_host_threads(std::max(0, whole_number(threads)));
+  driver->set_host_threads(environment_number("WHITECAP_THREADS", 0));
   return std::make_shared<Context>(driver, planning_target(driver->description().target));
 }
 
@@ -207,12 +202,7 @@ whitecap_status whitecap_context_workspace_held(const whitecap_context* context,
 }
 
 whitecap_status whitecap_context_set_allocator(whitecap_context* context, const whitecap_allocator* allocator) {
-  return guard([&] {
-    if (allocator != nullptr && (allocator->allocate == nullptr || allocator->release == nullptr)) {
-      throw std::invalid_argument("the allocator needs both an allocate and a release function");
-    }
-    context_of(context)->workspace().set_allocator(allocator == nullptr ? whitecap_allocator{} : *allocator);
-  });
+  return guard([&] { context_of(context)->workspace().set_allocator(checked_allocator(allocator)); });
 }
 
 whitecap_status whitecap_malloc(whitecap_context* context, size_t bytes, void** pointer) {

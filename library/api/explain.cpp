@@ -31,9 +31,7 @@ std::string explain_kernel(const KernelSource& source, const kernels::Target& ta
 
 kernels::Target checked_target(const char* name, unsigned flags) {
   kernels::Target target = target_named(name);
-  if (const unsigned unknown = flags & ~(source_flags | listing_flags)) {
-    throw std::invalid_argument("there is no explain flag " + std::to_string(unknown));
-  }
+  check_flags(flags, source_flags | listing_flags, "explain flag");
   if ((flags & source_flags) != 0 && target.dialect == kernels::Dialect::interpreter) {
     throw std::invalid_argument("the CPU compiles no kernels, so it has no source: name a GPU target such as sm_90");
   }

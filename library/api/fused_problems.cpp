@@ -46,9 +46,7 @@ plan::Problem problem_of(const whitecap_problem* problem, const whitecap_fusion&
 }
 
 Preset preset_of(const whitecap_convolution& given) {
-  constexpr unsigned known_flags = WHITECAP_COMPLEX_DATA | WHITECAP_CORRELATE | WHITECAP_FILTER_SPECTRUM;
-  if (const unsigned unknown = given.flags & ~known_flags)
-    throw std::invalid_argument("there is no convolution flag " + std::to_string(unknown));
+  check_flags(given.flags, WHITECAP_COMPLEX_DATA | WHITECAP_CORRELATE | WHITECAP_FILTER_SPECTRUM, "convolution flag");
   const auto has = [&](whitecap_convolution_flag flag) { return (given.flags & flag) != 0; };
   const Type type{has(WHITECAP_COMPLEX_DATA) ? Category::complex : Category::real, scalar_of(given.precision)};
   Convolution convolution{.mode = static_cast<Mode>(checked(given.mode, WHITECAP_CAUSAL, "convolution mode")),
@@ -83,14 +81,11 @@ Preset preset_of(const whitecap_convolution& given) {
   const Value y = convolve(x, h, convolution);
   add_scaled_output(y, type);
   const auto name = [&](std::size_t k) {
-    return k < batch.size() ? "batch axis " + std::to_string(k) : "axis " + std::to_string(k - batch.size());
+    return k < batch.size() ? "batch " + axis_name(k) : axis_name(k - batch.size());
   };
-  for (std::size_t k = 0;
-       const auto& [array, noun] : {std::pair{x, "input stride"}, {h, "filter stride"}, {y, "output stride"}}) {
-    Shape& strides = result.strides[k++];
-    for (int axis = 0; axis < array.rank(); ++axis) strides[axis] = array->shape[axis] > 1 ? strides[axis] : 0;
-    check_strides(kernels::extents_of(array->shape, strides), k == result.strides.size(), name, noun);
-  }
+  settle_strides(x->shape, result.strides[0], false, name, "input stride");
+  settle_strides(h->shape, result.strides[1], false, name, "filter stride");
+  settle_strides(y->shape, result.strides[2], true, name, "output stride");
   return result;
 }
 
@@ -110,20 +105,19 @@ Preset preset_of(const whitecap_field& field, const std::int64_t* first, const w
   rng::validate(field);
   required(first, "first");
   required(block, "the block");
-  const auto name = [](std::size_t axis) { return "axis " + std::to_string(axis); };
   const Shape all = spectrum_shape(field);
   Shape shape;
   Shape strides;
   for (int axis = 0; axis < field.rank; ++axis) {
     const std::int64_t length = shape.emplace_back(block[axis].length);
-    strides.push_back(length > 1 ? block[axis].output_stride : 0);
+    strides.push_back(block[axis].output_stride);
     if (first[axis] < 0 || length < 0 || length > all[axis] - first[axis]) {
-      throw std::invalid_argument(name(axis) + ": " + std::to_string(length) + " modes from " +
+      throw std::invalid_argument(axis_name(axis) + ": " + std::to_string(length) + " modes from " +
                                   std::to_string(first[axis]) + " on are not among its " + std::to_string(all[axis]));
     }
   }
   check_shape(shape);
-  check_strides(kernels::extents_of(shape, strides), true, name, "output stride");
+  settle_strides(shape, strides, true, axis_name, "output stride");
   Preset result{.strides = {strides}, .field = rng::modes_of(field, false)};
   add_scaled_output(field_modes(result.graph, modes_type(field), {first, first + field.rank}, shape),
                     {Category::complex, scalar_of(field.precision)});

@@ -78,10 +78,12 @@ whitecap_status create(whitecap_pipeline** pipeline, const Make& make) {
   });
 }
 
-bool keeps_axes(unsigned flags, const char* reduction) {
-  if (const unsigned unknown = flags & ~unsigned{WHITECAP_KEEP_AXES})
-    throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a " + reduction);
-  return flags != 0;
+whitecap_status add_extreme(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes, unsigned flags,
+                            bool least, whitecap_value* result) {
+  return add(pipeline, x, result, [&](Value value) {
+    check_flags(flags, WHITECAP_KEEP_AXES, least ? "minimum flag" : "maximum flag");
+    return extreme(value, listed(axes, count, "axes"), flags != 0, least);
+  });
 }
 
 }  // namespace
@@ -223,8 +225,8 @@ whitecap_status whitecap_pipeline_overlap_add(whitecap_pipeline* pipeline, white
 whitecap_status whitecap_pipeline_sum(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
                                       unsigned flags, whitecap_value* result) {
   return add(pipeline, x, result, [&](Value value) {
-    return sum(value, listed(axes, count, "axes"), keeps_axes(flags & ~unsigned{WHITECAP_MEAN}, "sum"),
-               (flags & WHITECAP_MEAN) != 0);
+    check_flags(flags, WHITECAP_KEEP_AXES | WHITECAP_MEAN, "sum flag");
+    return sum(value, listed(axes, count, "axes"), (flags & WHITECAP_KEEP_AXES) != 0, (flags & WHITECAP_MEAN) != 0);
   });
 }
 
@@ -232,9 +234,8 @@ whitecap_status whitecap_pipeline_convolve(whitecap_pipeline* pipeline, whitecap
                                            whitecap_convolution_mode mode, int count, const int* axes, unsigned flags,
                                            whitecap_value* result) {
   return add(pipeline, x, result, [&](Value signal) {
-    if (const unsigned unknown = flags & ~unsigned{WHITECAP_CORRELATE})
-      throw std::invalid_argument("there is no flag " + std::to_string(unknown) + " for a pipeline's convolution");
-    return convolve(signal, values_in(*signal.graph, 1, &h)[0],
+    check_flags(flags, WHITECAP_CORRELATE, "pipeline convolution flag");
+    return convolve(signal, value_in(*signal.graph, h),
                     static_cast<Mode>(checked(mode, WHITECAP_CAUSAL, "convolution mode")), listed(axes, count, "axes"),
                     flags != 0);
   });
@@ -242,16 +243,12 @@ whitecap_status whitecap_pipeline_convolve(whitecap_pipeline* pipeline, whitecap
 
 whitecap_status whitecap_pipeline_max(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
                                       unsigned flags, whitecap_value* result) {
-  return add(pipeline, x, result, [&](Value value) {
-    return extreme(value, listed(axes, count, "axes"), keeps_axes(flags, "maximum"), false);
-  });
+  return add_extreme(pipeline, x, count, axes, flags, false, result);
 }
 
 whitecap_status whitecap_pipeline_min(whitecap_pipeline* pipeline, whitecap_value x, int count, const int* axes,
                                       unsigned flags, whitecap_value* result) {
-  return add(pipeline, x, result, [&](Value value) {
-    return extreme(value, listed(axes, count, "axes"), keeps_axes(flags, "minimum"), true);
-  });
+  return add_extreme(pipeline, x, count, axes, flags, true, result);
 }
 
 whitecap_status whitecap_pipeline_call(whitecap_pipeline* pipeline, const whitecap_pipeline* inner, int count,

@@ -66,11 +66,8 @@ plan::Problem unchecked_problem_of(const whitecap_problem* problem) {
       result.axes[index].symmetry = static_cast<plan::Symmetry>(checked(kinds[index], WHITECAP_DST4, "R2R kind"));
     }
   }
-  constexpr unsigned known_flags =
-      WHITECAP_OVERWRITE_INPUT | WHITECAP_PLANAR_INPUT | WHITECAP_PLANAR_OUTPUT | WHITECAP_TUNE;
-  if (const unsigned unknown = given.flags & ~known_flags) {
-    throw std::invalid_argument("there is no plan flag " + std::to_string(unknown));
-  }
+  check_flags(given.flags, WHITECAP_OVERWRITE_INPUT | WHITECAP_PLANAR_INPUT | WHITECAP_PLANAR_OUTPUT | WHITECAP_TUNE,
+              "plan flag");
   result.overwrite_input = (given.flags & WHITECAP_OVERWRITE_INPUT) != 0;
   result.planar_input = (given.flags & WHITECAP_PLANAR_INPUT) != 0;
   result.planar_output = (given.flags & WHITECAP_PLANAR_OUTPUT) != 0;

@@ -107,12 +107,7 @@ whitecap_status whitecap_random_value(whitecap_generator* generator, const white
 }
 
 whitecap_status whitecap_generator_set_allocator(whitecap_generator* generator, const whitecap_allocator* allocator) {
-  return guard([&] {
-    if (allocator != nullptr && (allocator->allocate == nullptr || allocator->release == nullptr)) {
-      throw std::invalid_argument("the allocator needs both of its functions");
-    }
-    generator_of(generator)->set_allocator(allocator != nullptr ? *allocator : whitecap_allocator{});
-  });
+  return guard([&] { generator_of(generator)->set_allocator(checked_allocator(allocator)); });
 }
 
 whitecap_status whitecap_random_choice(whitecap_generator* generator, const whitecap_population* population,

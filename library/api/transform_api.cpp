@@ -15,11 +15,7 @@ namespace {
 
 StridedArray array_of(Type type, const Shape& shape, const std::int64_t* strides) {
   check_shape(shape);
-  StridedArray array{type, shape, strides_or_dense(shape, strides)};
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] <= 1) array.strides[axis] = 0;  // It may be anything.
-  }
-  return array;
+  return {type, shape, strides_or_dense(shape, strides)};
 }
 
 ArrayProblem checked_problem(const whitecap_array_problem& given) {

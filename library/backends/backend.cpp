@@ -15,6 +15,13 @@ bool has_vector_codelets(const kernels::Target& target) {
 
 }  // namespace
 
+void log_prepared(const Transform& transform, const std::string& name, const Stopwatch& watch) {
+  if (!logging()) return;
+  std::string text = transform.describe();
+  text.pop_back();
+  log("plan %s, prepared in %ld us:\n%s", name.c_str(), watch.microseconds(), text.c_str());
+}
+
 std::shared_ptr<const Transform> own_plan(const kernels::Target& target, const plan::Problem& problem,
                                           const plan::Request& request, const std::string& name) {
   return has_vector_codelets(target) ? plan_on_vectors(problem, request, name) : nullptr;

@@ -11,6 +11,7 @@
 #include "kernels/backends/printer.hpp"
 #include "kernels/fft/table_set.hpp"
 #include "library/runtime/submission.hpp"
+#include "library/support/log.hpp"
 #include "plan/pipeline/graph.hpp"
 #include "plan/search/schedule.hpp"
 
@@ -19,7 +20,7 @@ namespace whitecap::library {
 /// The launches that a program is about to make.
 struct Need {
   const kernels::Arguments* arguments = nullptr;  ///< Null for any that a caller may pass.
-  std::int64_t clusters = 0;                      ///< In all.
+  std::int64_t clusters = 0;                      ///< Of all the launches together.
   bool lasting = false;  ///< They will be captured, timed or repeated, so nothing but the fastest way will do.
 };
 
@@ -66,6 +67,9 @@ class Transform {
   /// Queues one execution, whose operands have been checked. The caller has the submission keep this object.
   virtual void run(Submission& submission, const plan::Operands& operands) const = 0;
 };
+
+/// Puts its passes in the log, with the time that making it ready took.
+void log_prepared(const Transform& transform, const std::string& name, const Stopwatch& watch);
 
 /// A whole pipeline, likewise.
 class PipelineTransform : public Transform {

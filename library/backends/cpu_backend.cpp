@@ -51,10 +51,7 @@ class VectorTransform final : public Transform {
   void fill_tables() const override {
     const Stopwatch watch;
     transform_.prepare();
-    if (!logging()) return;
-    std::string text = describe();
-    text.pop_back();
-    log("plan %s, prepared in %ld us:\n%s", name_.c_str(), watch.microseconds(), text.c_str());
+    log_prepared(*this, name_, watch);
   }
 
   [[nodiscard]] std::size_t bytes() const override { return transform_.prepare(); }

@@ -10,10 +10,14 @@ void RandomWork::draw_from(whitecap_engine engine, const rng::Origin& origin) {
   origin_ = origin;
 }
 
+void RandomWork::draw_from(whitecap_engine engine, const rng::Origin* state) {
+  engine_ = engine;
+  state_ = state;
+}
+
 void RandomWork::draw_from(whitecap_engine engine, const std::shared_ptr<void>& state) {
   submission_.keep(state);
-  engine_ = engine;
-  state_ = static_cast<const rng::Origin*>(state.get());
+  draw_from(engine, static_cast<const rng::Origin*>(state.get()));
 }
 
 const rng::JumpTable* RandomWork::jumps() {

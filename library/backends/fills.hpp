@@ -18,7 +18,8 @@ class RandomWork : public rng::Machine {
   RandomWork(Context& context, Stream stream) : context_(context), stream_(stream), submission_(context, stream) {}
 
   void draw_from(whitecap_engine engine, const rng::Origin& origin);
-  /// From a state on the device.
+  /// From a state on the device. The second has a capturing graph keep it.
+  void draw_from(whitecap_engine engine, const rng::Origin* state);
   void draw_from(whitecap_engine engine, const std::shared_ptr<void>& state);
 
   virtual void fill_vendor(rng::VendorWork work, rng::VendorKind kind) = 0;

@@ -16,26 +16,8 @@ constexpr std::size_t most_idle_scratch = 64 << 20;
 
 }  // namespace
 
-/// Apart from every caller's stream and capture.
-class FixedKernels::OwnStream {
- public:
-  explicit OwnStream(Driver& driver) : driver_(driver), stream_(driver.create_stream()) {}
-  ~OwnStream() {
-    clean_up(driver_, [&] { driver_.destroy_stream(stream_); });
-  }
-  OwnStream(const OwnStream&) = delete;
-  OwnStream& operator=(const OwnStream&) = delete;
-
-  [[nodiscard]] Stream get() const { return stream_; }
-
- private:
-  Driver& driver_;
-  Stream stream_;
-};
-
 KernelSource interpreter_kernel(kernels::Scalar precision, const kernels::Target& device) {
-  return {kernels::interpreter_source(precision, device), kernels::interpreter_name, device.shared_bytes,
-          device.max_cluster};
+  return {kernels::interpreter_source(precision, device), kernels::interpreter_name, device.shared_bytes};
 }
 
 KernelSource table_kernel(kernels::Scalar precision) {
@@ -65,9 +47,9 @@ std::shared_ptr<const LoadedKernel> FixedKernels::interpreter(kernels::Scalar pr
   return both->interpreter.get();
 }
 
-std::shared_ptr<FixedKernels::OwnStream> FixedKernels::stream() {
+std::shared_ptr<void> FixedKernels::stream() {
   const std::lock_guard lock(mutex_);
-  if (!stream_) stream_ = std::make_shared<OwnStream>(context_.driver());
+  if (!stream_) stream_ = own_stream(context_.driver());
   return stream_;
 }
 
@@ -129,13 +111,13 @@ void FixedKernels::fill(std::byte* table, const kernels::TableFilling& filling, 
   const std::shared_ptr<const LoadedKernel> kernel = kernels_of(filling.precision())->tables.get();
   constexpr int threads = kernels::table_kernel_threads;
   const std::int64_t most_blocks = max_launch_blocks(context_.target(), threads);
-  const std::shared_ptr<OwnStream> own = stream();
+  const std::shared_ptr<void> own = stream();
   for (kernels::TableStep& step : filling.steps(table, roots, scratch ? scratch->data() : nullptr)) {
     void* parameter = &step;
     const std::int64_t blocks = std::min(kernels::ceil_quotient(step.count, threads), most_blocks);
-    driver.launch(kernel->function(), {blocks, threads, 0, &parameter}, own->get());
+    driver.launch(kernel->function(), {blocks, threads, 0, &parameter}, own.get());
   }
-  driver.synchronize(own->get());
+  driver.synchronize(own.get());
   log("fill a table of %lld entries on the device: %ld us", count, watch.microseconds());
   keep_scratch(std::move(scratch));
 }

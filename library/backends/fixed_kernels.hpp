@@ -35,10 +35,8 @@ class FixedKernels {
     LazyKernel tables;
   };
 
-  class OwnStream;
-
   std::shared_ptr<Kernels> kernels_of(kernels::Scalar precision);
-  std::shared_ptr<OwnStream> stream();
+  std::shared_ptr<void> stream();
   /// Null if the device has no room.
   std::shared_ptr<DeviceMemory> take_scratch(std::size_t bytes);
   void keep_scratch(std::shared_ptr<DeviceMemory> scratch);
@@ -48,7 +46,7 @@ class FixedKernels {
   TableMemory memory_{context_};
   std::mutex mutex_;
   std::array<std::shared_ptr<Kernels>, 2> kernels_;  ///< For f32 and f64.
-  std::shared_ptr<OwnStream> stream_;
+  std::shared_ptr<void> stream_;
   std::shared_ptr<DeviceMemory> idle_scratch_;
 };
 

@@ -109,7 +109,7 @@ KernelSource source_of(const kernels::Program& program, const kernels::Target& t
                        const kernels::HookSources& hooks) {
   return {
       kernels::print(program, target, hooks) + rng::routine_source(program) + name_line(identity_of(program, hooks)),
-      kernels::kernel_name, program.shared_bytes, program.cluster};
+      kernels::kernel_name, program.shared_bytes};
 }
 
 std::vector<KernelSource> all_sources_of(const kernels::Draft& draft, const kernels::Target& target) {

@@ -18,7 +18,7 @@ constexpr double seconds_a_compilation = 0.06;
 constexpr double compile_seconds_an_instruction = 50e-6;
 /// Printing a kernel, reading its file and loading it.
 constexpr double seconds_from_disk = 1e-3;
-/// The part of a compilation past which one pass's first use starts it. Most plans have one pass or two.
+/// A pass's first use starts its compilation if interpreting would take this part of that. Most plans have one or two.
 constexpr double eager_part = 0.05;
 /// Either prediction may be off by so much, and waiting too early costs less than waiting too late.
 constexpr double margin = 2;

@@ -57,7 +57,7 @@ class GpuProgram {
   const kernels::Program& program_;
   kernels::Alignment alignment_;
   bool early_;
-  std::int64_t max_clusters_;                    ///< A launch.
+  std::int64_t max_clusters_;                    ///< In one launch.
   std::optional<kernels::bytecode::Code> code_;  ///< Nothing if it may not be interpreted.
   kernels::InterpreterShape shape_;
   double compile_seconds_;  ///< Predicted.

@@ -9,7 +9,7 @@ namespace {
 /// The host computes and copies so many in about a tenth of a compilation.
 constexpr std::uint64_t most_host_values = 1 << 22;
 
-/// What a call costs besides its values.
+/// A call's overhead, counted in values.
 constexpr std::uint64_t values_a_call = 1 << 12;
 
 }  // namespace

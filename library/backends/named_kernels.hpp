@@ -24,7 +24,7 @@ class NamedKernels {
     Known(Context& context, std::function<KernelSource()> print) : kernel(context, std::move(print)) {}
 
     mutable LazyKernel kernel;
-    mutable std::atomic<std::uint64_t> host_values = 0;  ///< So far.
+    mutable std::atomic<std::uint64_t> host_values = 0;  ///< Those that callers have offered to compute so far.
   };
 
   static constexpr std::size_t max_kernels = 256;

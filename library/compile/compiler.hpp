@@ -14,7 +14,6 @@ struct KernelSource {
   std::string text;
   std::string entry;     ///< The `extern "C"` name of the kernel.
   int shared_bytes = 0;  ///< The most dynamic shared memory that a launch will ask for.
-  int cluster = 1;       ///< As the text states it.
 };
 
 /// The name of every target that chipStar drives.

@@ -7,10 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <cstdio>
-#include <stdexcept>
 #include <vector>
 
 #include "library/support/files.hpp"
@@ -23,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view signature = "whitecap kernel 1\n";
-constexpr std::int64_t default_limit_mib = 512;
+constexpr int default_limit_mib = 512;
 constexpr std::int64_t largest_file = 256 << 20;
 
 /// A file lies in the subfolder named by its first digit. Each has an equal part of the limit, so that making room
@@ -96,13 +93,7 @@ DiskCache::DiskCache(fs::path folder, std::int64_t limit_bytes)
     : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
 
 DiskCache DiskCache::from_environment() {
-  const std::string_view text = environment("WHITECAP_CACHE_MIB");
-  std::uint32_t mib = default_limit_mib;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), mib);
-  if (!text.empty() && (error != std::errc() || end != text.data() + text.size())) {
-    throw std::invalid_argument("WHITECAP_CACHE_MIB is \"" + std::string(text) + "\", not a whole number");
-  }
-  return {folder_from_environment(), std::int64_t{mib} << 20};
+  return {folder_from_environment(), std::int64_t{environment_number("WHITECAP_CACHE_MIB", default_limit_mib)} << 20};
 }
 
 // Only what precedes a zero byte names the file, so a caller can ask for the file before it has made the whole key.
@@ -145,7 +136,7 @@ std::error_code DiskCache::clear() const {
   if (folder_.empty()) return error;
   for (const char digit : subfolders) {
     for (const Entry& entry : entries_in(folder_ / std::string{digit})) {
-      if (unlink(entry.path.c_str()) != 0 && errno != ENOENT) error = last_error();
+      if (unlink(entry.path.c_str()) != 0 && errno != ENOENT) error = errno_code();
     }
   }
   return error;

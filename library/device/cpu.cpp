@@ -47,7 +47,7 @@ class CpuDriver final : public Driver {
     std::memmove(destination, source, bytes);
   }
 
-  Function load(std::string_view /*binary*/, const char* /*entry*/, int /*shared_bytes*/, int /*cluster*/) override {
+  Function load(std::string_view /*binary*/, const char* /*entry*/, int /*shared_bytes*/) override {
     throw std::logic_error("the CPU loads no compiled kernels");
   }
   void unload(Function /*function*/) override {}

@@ -71,9 +71,7 @@ class CudaDriver final : public GpuDriver {
   CudaDriver(const Cuda& api, int device, void* context) : GpuDriver(api, device), api_(api), context_(context) {
     api_.check(api_.cuCtxGetId(context_, &context_id_), "identify the device's context");
     // In a graph an early launch is a kind of edge that CUDA knows from 12.3 on, and that cuGraphGetEdges refuses.
-    int version = 0;
-    api_.check(api_.version(&version), "ask for the driver's version");
-    early_in_graphs_ = version >= 12030 && environment("WHITECAP_GRAPH_EDGES") != "plain";
+    early_in_graphs_ = api_.version_number() >= 12030 && environment("WHITECAP_GRAPH_EDGES") != "plain";
   }
   ~CudaDriver() override { close(); }
 

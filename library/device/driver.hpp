@@ -98,8 +98,8 @@ class Driver : public std::enable_shared_from_this<Driver> {
   /// Has the graph that a stream is capturing call `destroy` when it ends. A failure calls it too.
   virtual void attach_to_graph(Stream /*stream*/, void* object, void (*destroy)(void*)) { destroy(object); }
 
-  /// Loads a compiled kernel that will be launched with so much shared memory, in clusters of so many blocks.
-  virtual Function load(std::string_view binary, const char* entry, int shared_bytes, int cluster) = 0;
+  /// Loads a compiled kernel that will be launched with so much shared memory.
+  virtual Function load(std::string_view binary, const char* entry, int shared_bytes) = 0;
   virtual void unload(Function function) = 0;
   virtual void launch(Function function, const Launch& launch, Stream stream) = 0;
 
@@ -133,6 +133,13 @@ void clean_up(Driver& driver, const Body& body) noexcept {
   } catch (...) {
     return;
   }
+}
+
+/// A stream apart from every caller's stream and capture. It must not outlive the driver.
+inline std::shared_ptr<void> own_stream(Driver& driver) {
+  const DeviceScope scope(driver);
+  return {driver.create_stream(),
+          [&driver](Stream stream) { clean_up(driver, [&] { driver.destroy_stream(stream); }); }};
 }
 
 /// Owns an allocation. Its end waits for the device, so queued work may still be using it.

@@ -168,7 +168,7 @@ void GpuDriver::attach_to_graph(Stream stream, void* object, void (*destroy)(voi
   }
 }
 
-Function GpuDriver::load(std::string_view binary, const char* entry, int shared_bytes, int /*cluster*/) {
+Function GpuDriver::load(std::string_view binary, const char* entry, int shared_bytes) {
   const RelaxedCapture relaxed(api_);
   Function function;
   api_.check(api_.load_module(&function.module, binary.data()), "load a kernel");

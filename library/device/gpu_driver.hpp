@@ -52,7 +52,7 @@ class GpuDriver : public Driver {
   std::uint64_t capture_id(Stream stream) override;
   void attach_to_graph(Stream stream, void* object, void (*destroy)(void*)) override;
 
-  Function load(std::string_view binary, const char* entry, int shared_bytes, int cluster) override;
+  Function load(std::string_view binary, const char* entry, int shared_bytes) override;
   void unload(Function function) override;
   void launch(Function function, const Launch& launch, Stream stream) override;
 

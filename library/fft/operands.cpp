@@ -1,7 +1,6 @@
 // Checks the pointers of one execution against its problem, its device and each other.
 #include "library/fft/operands.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "library/support/checked.hpp"
@@ -38,8 +37,7 @@ std::array<Array, 2> hook_data_of(const Layout& layout, const whitecap_execution
 }
 
 bool overlap(const Array& a, const Array& b) {
-  return a.used && b.used && a.address() + a.span.begin < b.address() + b.span.end &&
-         b.address() + b.span.begin < a.address() + a.span.end;
+  return a.used && b.used && library::overlap(a.pointer, a.span, b.pointer, b.span);
 }
 
 void require_apart(const Array& a, const Array& b, const char* advice = "") {
@@ -61,7 +59,7 @@ void check_output_planes(plan::Problem problem, const Array& real, const Array& 
 
 Layout::Layout(plan::Problem valid)
     : problem(std::move(valid)),
-      empty(std::ranges::count(problem.batch, 0, &plan::Axis::length) > 0),
+      empty(plan::is_empty(problem)),
       input_scalar(problem.input_scalar.value_or(problem.precision)),
       input(plan::input_span(problem)),
       output(plan::output_span(problem)) {}

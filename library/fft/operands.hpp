@@ -18,6 +18,12 @@ struct Layout {
   plan::Span output;
 };
 
+/// Whether the bytes around two pointers meet.
+inline bool overlap(const void* a, plan::Span around_a, const void* b, plan::Span around_b) {
+  const std::intptr_t apart = reinterpret_cast<std::intptr_t>(a) - reinterpret_cast<std::intptr_t>(b);
+  return apart + around_a.begin < around_b.end && around_b.begin < apart + around_a.end;
+}
+
 bool runs_in_place(const plan::Problem& problem, const whitecap_execution& execution);
 
 /// Throws std::invalid_argument for a pointer that is null, misaligned or out of reach, or for a forbidden overlap.

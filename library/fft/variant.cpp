@@ -53,11 +53,7 @@ Variant::Variant(Context& context, plan::Schedule schedule, const std::string& n
                         backend.prepare(kernels::draft(schedule_.passes[index].pass, context.target()), hooks)};
     }
   });
-  if (logging()) {
-    std::string text = describe();
-    text.pop_back();
-    log("plan %s, prepared in %ld us:\n%s", name.c_str(), watch.microseconds(), text.c_str());
-  }
+  log_prepared(*this, name, watch);
 }
 
 Variant::Variant(const Variant& other, plan::Schedule schedule, const std::string& name)

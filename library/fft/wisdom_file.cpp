@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 void require(bool succeeded) {
-  if (!succeeded) throw std::system_error(last_error());
+  if (!succeeded) throw std::system_error(errno_code());
 }
 
 struct stat status_of(const File& file) {

@@ -28,16 +28,6 @@ std::string name_of(const Graph& graph, std::size_t k) {
   return k < graph.inputs.size() ? "input " + std::to_string(k) : "output " + std::to_string(k - graph.inputs.size());
 }
 
-struct Bytes {
-  std::intptr_t begin;
-  std::intptr_t end;
-
-  Bytes(const void* pointer, plan::Span span)
-      : begin(reinterpret_cast<std::intptr_t>(pointer) + span.begin),
-        end(reinterpret_cast<std::intptr_t>(pointer) + span.end) {}
-  [[nodiscard]] bool overlaps(const Bytes& other) const { return begin < other.end && other.begin < end; }
-};
-
 /// The passes of the fusing planner. Their programs are made at the first use.
 class ScheduledPipeline final : public PipelineTransform {
  public:
@@ -88,15 +78,22 @@ class ScheduledPipeline final : public PipelineTransform {
 
 }  // namespace
 
+std::string axis_name(std::size_t axis) { return "axis " + std::to_string(axis); }
+
+void settle_strides(const Shape& shape, Shape& strides, bool written,
+                    const std::function<std::string(std::size_t)>& name, const std::string& noun) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) strides[axis] = shape[axis] > 1 ? strides[axis] : 0;
+  check_strides(kernels::extents_of(shape, strides), written, name, noun);
+}
+
 std::vector<Shape> strides_of(const Graph& graph, const std::int64_t* const* given) {
   std::vector<Shape> all;
   for (std::size_t k = 0; k < graph.inputs.size() + graph.outputs.size(); ++k) {
     const Shape& shape = array_of(graph, k).shape;
     Shape& strides = all.emplace_back(given != nullptr && given[k] != nullptr ? Shape(given[k], given[k] + shape.size())
                                                                               : plan::row_major_strides(shape));
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) strides[axis] = shape[axis] > 1 ? strides[axis] : 0;
-    const auto name = [&](std::size_t axis) { return name_of(graph, k) + ", axis " + std::to_string(axis); };
-    check_strides(kernels::extents_of(shape, strides), k >= graph.inputs.size(), name);
+    const auto name = [&](std::size_t axis) { return name_of(graph, k) + ", " + axis_name(axis); };
+    settle_strides(shape, strides, k >= graph.inputs.size(), name, "stride");
   }
   return all;
 }
@@ -213,11 +210,10 @@ void PipelinePlan::check_arrays(const Submission& submission, const whitecap_pip
   for (auto array = arrays_.begin(); array != arrays_.end(); ++array) {
     submission.check_pointer(pointer(*array), array->span.begin, array->span.end, array->alignment,
                              array->name.c_str());
-    const Bytes own(pointer(*array), array->span);
-    if (needed > 0 && own.overlaps({execution.workspace, {0, needed}}))
+    if (needed > 0 && overlap(pointer(*array), array->span, execution.workspace, {0, needed}))
       throw std::invalid_argument("the workspace overlaps " + array->name);
     for (auto other = arrays_.begin(); array->output && other != array; ++other) {
-      if (own.overlaps({pointer(*other), other->span}))
+      if (overlap(pointer(*array), array->span, pointer(*other), other->span))
         throw std::invalid_argument(array->name + " overlaps " + other->name + ": this plan runs only out of place");
     }
   }

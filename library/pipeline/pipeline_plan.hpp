@@ -11,6 +11,14 @@
 
 namespace whitecap::library {
 
+/// As in "axis 2".
+std::string axis_name(std::size_t axis);
+
+/// Checks a caller's strides as kernels::check_strides does. That of an axis of one element or none may be anything,
+/// and becomes 0.
+void settle_strides(const plan::pipeline::Shape& shape, plan::pipeline::Shape& strides, bool written,
+                    const std::function<std::string(std::size_t)>& name, const std::string& noun);
+
 /// The strides of each input and then each output, from a caller's lists. Throws if an output's elements overlap.
 std::vector<plan::pipeline::Shape> strides_of(const plan::pipeline::Graph& graph, const std::int64_t* const* given);
 

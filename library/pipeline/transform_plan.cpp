@@ -82,10 +82,8 @@ TransformPlan::TransformPlan(std::shared_ptr<Context> context, ArrayProblem prob
       scale_(scale_of(problem_.options)),
       workspace_limit_(context_->workspace().limit()) {
   for (const bool written : {false, true}) {
-    const StridedArray& array = written ? problem_.written() : problem_.read();
-    const auto name = [](std::size_t axis) { return "axis " + std::to_string(axis); };
-    check_strides(kernels::extents_of(array.shape, array.strides), written, name,
-                  written ? "output stride" : "input stride");
+    StridedArray& array = written != problem_.adjoint ? problem_.output : problem_.input;
+    settle_strides(array.shape, array.strides, written, axis_name, written ? "output stride" : "input stride");
   }
   if (const std::optional<plan::Problem> plain = plain_problem(problem_)) plain_.emplace(context_, *plain, *plain);
 }

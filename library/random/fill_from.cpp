@@ -24,7 +24,7 @@ void fill_from(RandomWork& work, whitecap_engine engine, const std::uint64_t* po
 
   rng::Origin on_host{};
   auto* const state = work.on_host() ? &on_host : reinterpret_cast<rng::Origin*>(work.workspace(sizeof on_host));
-  work.draw_from(engine, std::shared_ptr<void>(std::shared_ptr<void>(), state));
+  work.draw_from(engine, state);
   rng::visit_engine(engine, [&]<typename Engine>() {
     work.run(rng::LoadState<Engine>{state, work.jumps(), reinterpret_cast<const u64*>(position),
                                     reinterpret_cast<u64*>(next), layout.whole * sampler.words},

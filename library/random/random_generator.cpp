@@ -79,28 +79,22 @@ class WordBuffer {
 class CallersWorkspace {
  public:
   CallersWorkspace(Context& context, const whitecap_allocator& allocator, std::size_t bytes, Stream stream)
-      : allocator_(allocator), bytes_(bytes), stream_(stream) {
+      : stream_(stream) {
     if (allocator.allocate == nullptr || bytes == 0) return;
     if (allocator.during_capture == 0 && Submission(context, stream).capturing()) return;
-    data_ = allocator.allocate(allocator.user, bytes, stream);
-    if (data_ == nullptr) {
-      throw Error(WHITECAP_OUT_OF_MEMORY,
-                  "the generator's allocator has no " + std::to_string(bytes) + " bytes of workspace");
-    }
+    loan_ = borrow_from(allocator, bytes, stream);
   }
   ~CallersWorkspace() {
-    if (data_ != nullptr) allocator_.release(allocator_.user, data_, bytes_, stream_);
+    if (loan_.data != nullptr) loan_.allocator.release(loan_.allocator.user, loan_.data, loan_.bytes, stream_);
   }
   CallersWorkspace(const CallersWorkspace&) = delete;
   CallersWorkspace& operator=(const CallersWorkspace&) = delete;
 
-  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(data_); }
+  [[nodiscard]] std::byte* data() const { return static_cast<std::byte*>(loan_.data); }
 
  private:
-  whitecap_allocator allocator_;
-  std::size_t bytes_;
   Stream stream_;
-  void* data_ = nullptr;
+  WorkspacePool::Loan loan_;
 };
 
 }  // namespace

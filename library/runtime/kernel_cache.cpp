@@ -21,7 +21,7 @@ Compiled compile(const KernelSource& source, const kernels::Target& target) {
 LoadedKernel::LoadedKernel(std::shared_ptr<Driver> driver, const std::string& binary, const KernelSource& source)
     : driver_(std::move(driver)), fence_(std::make_unique<DeviceMemory>(driver_, 1)), bytes_(binary.size()) {
   const DeviceScope scope(*driver_);
-  function_ = driver_->load(binary, source.entry.c_str(), source.shared_bytes, source.cluster);
+  function_ = driver_->load(binary, source.entry.c_str(), source.shared_bytes);
 }
 
 LoadedKernel::~LoadedKernel() {

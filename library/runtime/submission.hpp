@@ -34,7 +34,7 @@ class Submission {
   template <typename T>
   void keep(const std::shared_ptr<T>& object) {
     if (!capturing_) return;
-    if constexpr (std::is_void_v<T>) {
+    if constexpr (std::is_void_v<T>) {  // Of unknown size, so it never counts against the context's allowance.
       context_.graphs().keep(stream_, object);
     } else {
       context_.graphs().keep(stream_, object, object->bytes());

@@ -16,6 +16,15 @@ constexpr std::size_t max_blocks = 8;
 /// a card by itself, so streams lose little by taking turns.
 constexpr std::size_t spare_bytes = 256 << 20;
 
+}  // namespace
+
+whitecap_allocator checked_allocator(const whitecap_allocator* allocator) {
+  if (allocator == nullptr) return {};
+  if (allocator->allocate == nullptr || allocator->release == nullptr)
+    throw std::invalid_argument("the allocator needs both an allocate and a release function");
+  return *allocator;
+}
+
 WorkspacePool::Loan borrow_from(const whitecap_allocator& allocator, std::size_t bytes, Stream stream) {
   void* const data = allocator.allocate(allocator.user, bytes, stream);
   if (data == nullptr) {
@@ -24,8 +33,6 @@ WorkspacePool::Loan borrow_from(const whitecap_allocator& allocator, std::size_t
   }
   return {data, bytes, nullptr, allocator};
 }
-
-}  // namespace
 
 struct WorkspacePool::Block {
   Block(const std::shared_ptr<Driver>& owner, std::size_t bytes)
@@ -127,7 +134,7 @@ WorkspacePool::Block* WorkspacePool::grow(std::size_t bytes, Stream stream) {
 bool WorkspacePool::has_room(std::size_t bytes) const {
   const std::size_t total = total_bytes() + bytes;
   if (total > static_cast<std::size_t>(limit_)) return false;
-  // On the CPU a block is lent for a whole transform, and one a thread keeps every core at work.
+  // On the CPU a block is lent for a whole transform, and only a block for each calling thread keeps them all at work.
   if (!driver_->queues_work()) return true;
   std::size_t largest = bytes;
   for (const Block& block : blocks_) largest = std::max(largest, block.memory.bytes());

@@ -49,7 +49,7 @@ class WorkspacePool {
 
  private:
   /// By preference the stream's own last block, an idle one, a new one, or one that another stream still uses.
-  /// Null means: wait for a loan to be repaid.
+  /// Both return null if the caller has to wait for a loan to be repaid.
   Block* take(std::size_t bytes, Stream stream);
   Block* grow(std::size_t bytes, Stream stream);
   void shed_idle_blocks();
@@ -64,5 +64,11 @@ class WorkspacePool {
   whitecap_allocator allocator_{};
   std::shared_ptr<std::atomic<std::size_t>> leased_bytes_ = std::make_shared<std::atomic<std::size_t>>(0);
 };
+
+/// A caller's allocator, or an empty one for null. Throws std::invalid_argument if it lacks a function.
+whitecap_allocator checked_allocator(const whitecap_allocator* allocator);
+
+/// Throws WHITECAP_OUT_OF_MEMORY if the allocator has no memory to give.
+WorkspacePool::Loan borrow_from(const whitecap_allocator& allocator, std::size_t bytes, Stream stream);
 
 }  // namespace whitecap::library

@@ -10,7 +10,7 @@
 
 namespace whitecap::library {
 
-inline std::error_code last_error() { return {errno, std::generic_category()}; }
+inline std::error_code errno_code() { return {errno, std::generic_category()}; }
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 

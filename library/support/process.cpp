@@ -15,6 +15,7 @@
 #include <cstdlib>
 
 #include "library/support/errors.hpp"
+#include "library/support/text.hpp"
 
 namespace whitecap::library {
 namespace {
@@ -31,6 +32,13 @@ std::atomic<bool> forked_during_call{false};
 std::string_view environment(const char* name) {
   const char* value = secure_getenv(name);
   return value == nullptr ? "" : value;
+}
+
+int environment_number(const char* name, int otherwise) {
+  const std::string_view text = environment(name);
+  const int number = text.empty() ? otherwise : whole_number(text);
+  if (number < 0) throw std::invalid_argument(name + (" is \"" + std::string(text)) + "\", not a whole number");
+  return number;
 }
 
 ActiveCall::ActiveCall() {

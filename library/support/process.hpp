@@ -9,6 +9,8 @@ namespace whitecap::library {
 
 /// An environment variable; empty if it is unset or the process is privileged.
 std::string_view environment(const char* name);
+/// The same as a whole number, or `otherwise` if it is empty. Throws std::invalid_argument for other text.
+int environment_number(const char* name, int otherwise);
 
 /// Counts a C call in progress. Throws in the child of a fork that interrupted one, where locks may be held for ever.
 class ActiveCall {

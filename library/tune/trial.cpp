@@ -49,12 +49,7 @@ bool is_finite(const Digest& digest) {
 
 }  // namespace
 
-Trial::Trial(Context& context) : context_(context) {
-  Driver& driver = context.driver();
-  const DeviceScope scope(driver);
-  stream_.reset(driver.create_stream(),
-                [&driver](Stream stream) { clean_up(driver, [&] { driver.destroy_stream(stream); }); });
-}
+Trial::Trial(Context& context) : context_(context), stream_(own_stream(context.driver())) {}
 
 Trial::Trial(Context& context, const plan::Problem& problem, bool in_place) : Trial(context) {
   const DeviceScope scope(context.driver());

@@ -1,25 +1,22 @@
-// Asks the processor, once, which instructions it has.
+// Asks once which instructions the processor has, and which WHITECAP_SIMD allows.
 #include "rng/cpu/instructions.hpp"
 
 #include <cstdlib>
 #include <string_view>
 
+#include "kernels/backends/interpreter.hpp"
+
 namespace whitecap::rng {
 
 Instructions instructions() {
-  static const Instructions best = [] {
-#ifdef __x86_64__
+  static const Instructions chosen = [] {
     const char* const variable = std::getenv("WHITECAP_SIMD");
     const std::string_view limit = variable != nullptr ? variable : "";
-    if (limit != "portable" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
-      const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
-      return wide && limit != "avx2" ? Instructions::avx512 : Instructions::avx2;
-    }
-#endif
-    return Instructions::portable;
+    const kernels::InstructionSet best = kernels::best_instruction_set();
+    if (limit == "portable" || best < kernels::InstructionSet::avx2) return Instructions::portable;
+    return limit == "avx2" || best < kernels::InstructionSet::avx512 ? Instructions::avx2 : Instructions::avx512;
   }();
-  return best;
+  return chosen;
 }
 
 }  // namespace whitecap::rng
