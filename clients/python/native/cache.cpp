@@ -164,7 +164,7 @@ class Cache {
     return find(key, prepare, constants, arguments);
   }
 
-  /// Calls that with the list of the arguments' arrays and numbers.
+  /// Calls what `get` gives, with the list of the arguments' arrays and numbers.
   nb::object call(nb::handle prepare, nb::handle constants, nb::handle arguments) {
     Key key;
     key.add_operand(kinds_, arguments.ptr());
@@ -205,7 +205,7 @@ class Cache {
     return nullptr;
   }
 
-  /// The key has the operands so far.
+  /// `key` comes with the arguments in it, and gets the constants here.
   nb::object find(Key& key, nb::handle prepare, nb::handle constants, nb::handle arguments) {
     key.add_constant(constants.ptr());
     if (Entry* const entry = key.reusable ? entry_for(key) : nullptr) {
@@ -257,10 +257,12 @@ nb::list follow_all(nb::handle start, const nb::tuple& paths) {
       const Py_UCS4 kind = PyUnicode_ReadChar(PyTuple_GetItem(step.ptr(), 0), 0);
       if (kind == '#') {
         x = nb::int_(nb::len(x));
-        continue;
+      } else if (kind == '*') {
+        x = nb::steal(entering_python(PySequence_List, x.ptr()));
+      } else {
+        const auto read = kind == '.' ? PyObject_GetAttr : PyObject_GetItem;
+        x = nb::steal(entering_python(read, x.ptr(), PyTuple_GetItem(step.ptr(), 1)));
       }
-      const auto read = kind == '.' ? PyObject_GetAttr : PyObject_GetItem;
-      x = nb::steal(entering_python(read, x.ptr(), PyTuple_GetItem(step.ptr(), 1)));
       if (!x.is_valid()) throw nb::python_error();
     }
     ends.append(x);

@@ -17,6 +17,7 @@ from .symbolic import fixed
 _PASSES_OBJECTS = torch.__version__ >= "2.13"  # Before, a function that gives a constant can take only constants.
 
 
+_LITERALS = (bool, int, float, complex, str, torch.dtype)
 _REASON = (
     "Whitecap makes this call outside the graph. Only transforms and fused functions of tensors stay inside, "
     "and the fills of a generator whose seed or stream is a tensor, as in Generator(torch.tensor(1))"
@@ -39,14 +40,14 @@ def transform(arguments: tuple[Any, ...], x: Array) -> Array:
 
 @torch.compiler.assume_constant_result  # type: ignore[untyped-decorator]
 def _captured(token: str) -> tuple[tuple[Path, ...], tuple[Path, ...]]:
-    """The paths to arrays, and those to numbers and strings."""
+    """The paths to arrays, and those to the constants that a graph can hold."""
     function = ALIVE[token]
     arrays, constants, _ = function._rescan()
     return arrays, tuple(path for path in constants if _is_literal(follow(function.__wrapped__, path)))
 
 
 def _is_literal(x: object) -> bool:
-    return all(map(_is_literal, x)) if isinstance(x, tuple | list) else type(x) in (bool, int, float, complex, str)
+    return all(map(_is_literal, x)) if isinstance(x, tuple | list) else type(x) in _LITERALS
 
 
 @torch.compiler.allow_in_graph  # type: ignore[untyped-decorator]

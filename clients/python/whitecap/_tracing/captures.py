@@ -4,12 +4,16 @@ Each is found again at every call by its path from the function. Arrays become h
 has the function traced again.
 """
 
+import collections
 import contextlib
+import copy
 import dis
+import enum
 import functools
+import inspect
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +22,7 @@ from .._arrays import framework_of
 from .value import Value
 
 Step: TypeAlias = tuple[str, Any]
-"""(".", an attribute's name), ("[", a key) or ("#", None) for the length."""
+"""(".", an attribute's name), ("[", a key), ("#", None) for the length, or ("*", None) for a list of the items."""
 Path: TypeAlias = tuple[Step, ...]
 
 MAX_STEPS = 20000
@@ -36,13 +40,17 @@ _LIBRARIES = {
     "whitecap",
     *sys.stdlib_module_names,
 }
-_SIMPLE = (type(None), int, float, complex, str, np.generic, np.dtype, slice, range)
+_SIMPLE = (type(None), int, float, complex, str, np.generic, np.dtype, slice, range, enum.Enum)
+_OPERATORS = {f"__{name}__" for name in ("getitem", "iter", "len", "contains", "bool", "float", "index", "neg")}
+_OPERATORS |= {f"__{r}{name}__" for r in ("", "r") for name in ("add", "sub", "mul", "truediv", "pow", "matmul")}
+"""Methods that code calls without naming them."""
+_CLASS, _CODE, _BASES = (".", "__class__"), (".", "__code__"), (".", "__mro__")
 
 
 def follow(x: Any, path: Path) -> Any:
     """In Python, which torch.compile can read and guard. A plain call uses the extension's follow_all."""
     for kind, key in path:
-        x = getattr(x, key) if kind == "." else x[key] if kind == "[" else len(x)
+        x = getattr(x, key) if kind == "." else x[key] if kind == "[" else len(x) if kind == "#" else list(x)
     return x
 
 
@@ -61,7 +69,9 @@ def scan(function: Any, ignored: set[Path]) -> Captures:
                 known, walk = len(names), _Walk(names, ignored, budget, enters_packages)
                 walk.visit(function, (), ())
                 if len(names) == known:
-                    return Captures(tuple(walk.arrays), tuple(walk.constants), tuple(walk.imported))
+                    # super() finds the original method, so what that reads can be watched but not replaced.
+                    arrays, imported = (tuple(p for p in ps if _BASES not in p) for ps in (walk.arrays, walk.imported))
+                    return Captures(arrays, tuple(walk.constants), imported)
     raise ValueError(f"the function reaches over {MAX_STEPS} outside values: pass what it needs as arguments")
 
 
@@ -87,9 +97,12 @@ class _Walk:
             self.arrays.append(path)
         elif isinstance(x, (*_SIMPLE, Value)) or (isinstance(x, tuple | list) and _all_simple(x)):
             self.constants.append(path)
+        elif isinstance(x, set | collections.deque) and _all_simple(x):
+            if (items := (*path, ("*", None))) not in self.ignored:
+                self.constants.append(items)
         elif path and _from_library(x):
             self.imported.append(path)
-            if not isinstance(x, types.ModuleType) and callable(x) and not hasattr(x, "__self__"):
+            if not isinstance(x, types.ModuleType):
                 self.constants.append(path)
         elif self.enters_packages or not (above and _is_installed(x)):
             for steps in self._children(x):
@@ -97,7 +110,7 @@ class _Walk:
                     child = follow(x, steps)
                 except Exception:  # A built-in's name, a variable with no value yet, or an attribute that is lacking.
                     continue
-                if steps == ((".", "__code__"),):
+                if steps in ((_CODE,), (_CLASS,)):
                     self.constants.append(path + steps)
                 else:
                     self.visit(child, path + steps, (*above, id(x)))
@@ -107,11 +120,12 @@ class _Walk:
             variables, names = _names(x.__code__)
             self.names.update(names)
             if self.steps > 1:
-                yield ((".", "__code__"),)
+                yield (_CODE,)
             yield from (((".", "__globals__"), ("[", name)) for name in variables if name.isidentifier())
-            yield from (
-                ((".", "__closure__"), ("[", i), (".", "cell_contents")) for i in range(len(x.__closure__ or ()))
-            )
+            cells = (
+                i for i, name in enumerate(x.__code__.co_freevars) if name != "__class__"
+            )  # That one is super()'s.
+            yield from (((".", "__closure__"), ("[", i), (".", "cell_contents")) for i in cells)
             yield from (((".", "__defaults__"), ("[", i)) for i in range(len(x.__defaults__ or ())))
             yield from (((".", "__kwdefaults__"), ("[", name)) for name in x.__kwdefaults__ or ())
         elif isinstance(x, tuple | list | dict):
@@ -124,18 +138,40 @@ class _Walk:
         elif _is_fused(x):
             yield ((".", "__wrapped__"),)
         else:
-            # Calling one of PyTorch's modules runs `forward`, and its containers keep their items in two dicts.
-            if isinstance(forward := getattr(type(x), "forward", None), types.FunctionType):
+            yield from self._members(x)
+
+    def _members(self, x: Any) -> Iterator[Path]:
+        """The attributes and methods of any other object that the code on the way may use."""
+        kind = type(x)
+        bases = kind.__mro__[1:] if "super" in self.names else ()
+        if "isinstance" in self.names:
+            yield (_CLASS,)
+        # Calling one of PyTorch's modules runs `forward`, and its containers keep their items in two dicts.
+        for owner in (kind, *bases):
+            if isinstance(forward := getattr(owner, "forward", None), types.FunctionType):
                 self.names.update(_names(forward.__code__)[1])
-            items = ("_modules", "_parameters") if type(x).__module__ == "torch.nn.modules.container" else ()
-            for name in sorted({*self.names, *items, "__call__", "forward"}):
-                member = getattr(type(x), name, None)
-                if isinstance(member, property):
-                    yield (".", "__class__"), (".", name), (".", "fget")
-                elif isinstance(member, types.FunctionType) or _is_fused(member):
-                    yield (".", "__class__"), (".", name)
-                elif not name.startswith("__"):
-                    yield ((".", name),)
+        items = ("_modules", "_parameters") if kind.__module__ == "torch.nn.modules.container" else ()
+        operators = (name for name in _OPERATORS if _is_users(getattr(kind, name, None)))
+        for name in sorted({*self.names, *items, *operators, "__call__", "forward"}):
+            if steps := _to_method(kind, name):
+                yield _CLASS, *steps
+                for i, base in enumerate(bases, 1):
+                    if name in vars(base) and not is_library(base.__module__) and (steps := _to_method(base, name)):
+                        yield _CLASS, _BASES, ("[", i), *steps
+            elif not name.startswith("__"):
+                yield ((".", name),)
+
+
+def _to_method(kind: type, name: str) -> Path:
+    """From a class to the function behind its method or property. Empty if the name is neither."""
+    member = getattr(kind, name, None)
+    if isinstance(member, property):
+        return (".", name), (".", "fget")
+    return ((".", name),) if isinstance(member, types.FunctionType) or _is_fused(member) else ()
+
+
+def _is_users(x: Any) -> bool:
+    return isinstance(x, types.FunctionType) and not is_library(x.__module__)
 
 
 def _is_fused(x: Any) -> bool:
@@ -148,12 +184,12 @@ def _is_installed(x: Any) -> bool:
     return "site-packages" in file or "dist-packages" in file
 
 
-def _all_simple(items: tuple[Any, ...] | list[Any]) -> bool:
+def _all_simple(items: Iterable[Any]) -> bool:
     return all(isinstance(item, _SIMPLE) for item in items)
 
 
 def _from_library(x: Any) -> bool:
-    """Whether x belongs to a package that keeps no state for the function to read."""
+    """Whether x belongs to a package whose objects are not looked into: only its identity counts."""
     if isinstance(x, dict | list | tuple | functools.partial | types.SimpleNamespace | types.MethodType):
         return False
     if _is_fused(x) or type(x).__name__ == "Namespace":
@@ -180,6 +216,9 @@ def _names(code: types.CodeType) -> tuple[tuple[str, ...], frozenset[str]]:
         if isinstance(inner, types.CodeType):
             variables.update(_names(inner)[0])
             names.update(_names(inner)[1])
+    if names & {"getattr", "hasattr", "attrgetter"}:
+        literals = (x for constant in code.co_consts for x in (constant if type(constant) is tuple else [constant]))
+        names.update(x for x in literals if isinstance(x, str) and x.isidentifier())
     return tuple(sorted(variables)), frozenset(names)
 
 
@@ -189,9 +228,9 @@ def replaced(x: Any, path: Path, new: Any) -> Any:
         return new
     (kind, key), inner = path[0], replaced(follow(x, path[:1]), path[1:], new)
     if kind == "[":
-        items = dict(x) if isinstance(x, dict) else list(x)
+        items = list(x) if isinstance(x, tuple) else copy.copy(x)
         items[key] = inner
-        return x._make(items) if hasattr(x, "_make") else tuple(items) if isinstance(x, tuple) else items
+        return getattr(x, "_make", tuple)(items) if isinstance(x, tuple) else items
     if isinstance(x, types.CellType):
         return types.CellType(inner)
 
@@ -209,12 +248,13 @@ def replaced(x: Any, path: Path, new: Any) -> Any:
     if isinstance(x, property):
         return x.getter(inner)
     if isinstance(x, type):
-        return type(x.__name__, (x,), {key: inner})
-    copy = type(x).__new__(type(x))  # type: ignore[call-overload]
-    getattr(copy, "__dict__", {}).update(getattr(x, "__dict__", {}))
+        static = isinstance(inspect.getattr_static(x, key, None), staticmethod)
+        return type(x.__name__, (x,), {key: staticmethod(inner) if static else inner})
+    twin = type(x).__new__(type(x))  # type: ignore[call-overload]
+    getattr(twin, "__dict__", {}).update(getattr(x, "__dict__", {}))
     for base in type(x).__mro__:
         for name, slot in vars(base).items():
             if isinstance(slot, types.MemberDescriptorType) and not name.startswith("__") and hasattr(x, name):
-                slot.__set__(copy, getattr(x, name))
-    object.__setattr__(copy, key, inner)
-    return copy
+                slot.__set__(twin, getattr(x, name))
+    object.__setattr__(twin, key, inner)
+    return twin
