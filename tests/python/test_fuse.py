@@ -59,6 +59,7 @@ EXPRESSIONS = [
     "x.max(), np.min(x, 1), np.amax(abs(z), axis=0, keepdims=True), x.min((0, 1))",
     "np.pad(x, ((3, 0), (1, 2)), 'symmetric'), x.T * [1, 2, 3], x * (x > 1).any(0), x * np.all(x < 1, keepdims=True)",
     "x * np.indices(x.shape)[1], x * np.mgrid[-1:1:3j, :6][0], x * np.ogrid[:3, 1:4:0.5][1]",
+    "np.linspace(x[0], z[1], 6), np.linspace(x[0, 0], 2, 3, dtype='float32')",
     "x * fft.fftfreq(6, 0.5), x[:, :4] * fft.rfftfreq(7), x * fft.fftshift(fft.fftfreq(3))[:, None]",
 ]
 
@@ -152,6 +153,7 @@ def test_numbers_change_without_a_new_trace(package):
         assert_close(package.get(scaled(package.put(x), k + 0.5, k)), x * (k + 0.5) + k / 2)
     assert len(traces) == 1
     assert_close(package.get(scaled(package.put(x), 1j, np.float64(3))), x * 1j + np.float64(1.5))
+    assert_close(package.get(scaled(package.put(x), np.True_, 1)), x + 0.5)
 
 
 def test_integers_strings_and_flags_steer_the_trace():
@@ -247,6 +249,35 @@ def test_augmented_assignment_is_the_packages_own(package):
         assert_close(package.get(actual), package.get(expected))
 
 
+@pytest.mark.parametrize(
+    "statements",
+    [
+        "y = same = x * 3; y %= 2; y //= 0.25",
+        "y = same = x > 0; y &= x < 1; y |= x < -1; y ^= x > 2",
+        "y = same = np.arange(6, like=x); y -= 3; y[3:] *= 2",
+        "a, same = x * 1; a += same; same *= a; same = same[1:]",
+        "y = x * 1; a, same = y[:, ::2], y[:, 1::2]; a += 1",
+        "y = x * 1j; a, same = y.real, y.imag; a += 1",
+    ],
+)
+def test_a_change_in_place_reaches_every_name_and_no_other(statements):
+    exec(f"def function(x): {statements}; return same * 1.0", names := {"np": np})
+    assert_close(fuse(names["function"])(noise((2, 6))), names["function"](noise((2, 6))))
+
+
+def test_pytorchs_methods_in_place_are_never_dropped(tensors):
+    def function(x):
+        total, mask = x.sum(), x > 0
+        total.mul_(2)
+        mask.logical_and_(x < 1)
+        return total * mask
+
+    x = tensors.put(noise(9))
+    assert_close(tensors.get(fuse(function)(x)), tensors.get(function(x)))
+    with pytest.raises(TypeError, match="cannot be written"):
+        fuse(lambda x: x.mul_(1j))(x)
+
+
 def test_the_cache_keeps_no_array_alive():
     arrays = [noise(4), noise(4)]
     references = list(map(weakref.ref, arrays))
@@ -278,6 +309,10 @@ def test_a_fused_function_can_be_pickled():
         (lambda x: (2 * x)[0].__setitem__(0, 1), TypeError, "assignment to elements of a view"),
         (lambda x: [y := 2 * x, row := y[0], y.__setitem__(0, 1), row + 1], TypeError, "since been changed"),
         (lambda x: [y := 2 * x, operator.iadd(y[0], 1), y + 1], TypeError, "changed through a view"),
+        (lambda x: [y := 2 * x, a := y[1:], operator.iadd(y[:2], 1), a][-1], TypeError, "changed through a view"),
+        (lambda x: [a := (2 * x)[0], operator.iadd(a[1:], 1), a + 1], TypeError, "changed through a view"),
+        (lambda x: x * np.linspace(0, 2, 4, dtype=int), ValueError, "cannot become int64"),
+        (lambda x: np.emath.sqrt(x), TypeError, "sqrt cannot"),
         (lambda x: x * operator.imul(WINDOW, 2), ValueError, "changes the array 'WINDOW'"),
         (lambda x: x * GENERATOR.normal(), ValueError, "random numbers"),
         (lambda x: np.einsum("ij,ik", np.tile(x, (30, 1)), np.tile(x, (30, 1))), TypeError, "90 terms"),

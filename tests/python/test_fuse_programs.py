@@ -128,6 +128,20 @@ def test_programs_of_pytorch(tensors, number):
     torch.testing.assert_close(*results, rtol=1e-3, atol=1e-3)
 
 
+@pytest.mark.filterwarnings("ignore:Implicit dimension")
+def test_pytorchs_arguments_keep_their_meanings(tensors):
+    torch, x = tensors.module, tensors.put(noise((2, 3, 4), "float32"))
+
+    def function(x):
+        reduced = x.sum(()), x.mean(dim=[]), x.amax(()), x.var(dim=()), torch.norm(x), torch.norm(x, dim=1)
+        typed = x.to(float), x.masked_fill(x > 0, x.double().sum()), x.softmax(1, torch.float64)
+        return *reduced, *typed, torch.nn.functional.softmax(x), x.narrow(1, -2, 2)
+
+    torch.testing.assert_close(fuse(function)(x), function(x))
+    with pytest.raises(TypeError, match="DoubleTensor"):
+        fuse(lambda x: x.type("torch.DoubleTensor"))(x)
+
+
 def test_pytorchs_layers_follow_their_parameters_and_their_mode(tensors):
     torch, x = tensors.module, tensors.put(noise((3, 8)))
     layers = torch.nn.Sequential(torch.nn.LayerNorm(8), torch.nn.SiLU(inplace=True), torch.nn.Dropout()).to(x).eval()

@@ -149,6 +149,13 @@ def test_a_generator_from_outside_is_refused_whatever_its_seed(package):
         fuse(lambda x: x * float(outside.normal()))(package.like)
 
 
+def test_a_failed_call_leaves_later_seeds_as_they_were():
+    fused = fuse(lambda x, step: x.reshape(4) * Generator(step).random(4))
+    with pytest.raises(ValueError, match="reshape"):
+        fused(np.ones(5), 1)
+    assert_close(fused(np.ones(4), 1), Generator(1).random(4))
+
+
 def test_a_number_that_would_be_rounded_is_refused():
     kicked(np.ones(4), 1.0, 1)
     with pytest.raises(ValueError, match="int64 array"):

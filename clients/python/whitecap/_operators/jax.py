@@ -62,6 +62,7 @@ def _jitted(program: Program, batch_rank: int) -> Callable[..., Sequence[Array]]
             scalars = [
                 x.astype({"float64": "float32", "complex128": "complex64"}.get(x.dtype.name, x.dtype)) for x in scalars
             ]
+        scalars = [x != 0 if spec.dtype == "bool" else x for x, spec in zip(scalars, program.scalars, strict=True)]
         types = tuple(x.dtype.name for x in scalars)
         return _bind(arrays + scalars, program.derived(_wrapped, types, (0, 0), jax.config.jax_enable_x64), batch_rank)
 
@@ -72,7 +73,8 @@ def route(program: Program, batch_rank: int = 0) -> Runner:
     jitted = program.derived(_jitted, batch_rank)
     if not program.scalars:
         return lambda operands: jitted(*operands)
-    return lambda operands: jitted(*(x.item() if isinstance(x, jnp.generic) else x for x in operands))
+    # JAX types Python's numbers weakly, but not its truth values, so those travel as integers.
+    return lambda operands: jitted(*(+x.item() if isinstance(x, jnp.generic) else x for x in operands))
 
 
 def route_transform(transform: Transform, x: Array) -> Runner:

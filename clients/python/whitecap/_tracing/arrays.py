@@ -88,9 +88,13 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Va
 
 
 def linspace(start: Any, stop: Any, num: int = 50, endpoint: bool = True, *, dtype: Any = None) -> Value:
-    i = arange(num, dtype="float64" if dtype is None else dtype)
+    name = "float64" if dtype is None else dtype_name(dtype)
+    rank = max(getattr(end, "ndim", 0) for end in (start, stop))
+    i = arange(num, dtype="float32" if name in ("float16", "bfloat16", "float32", "complex64") else "float64")
+    i = i[(..., *[None] * rank)]
     points = start + i * ((stop - start) / max(num - endpoint, 1))
-    return active_trace().apply("where", i == num - 1, stop, points) if endpoint and num > 1 else points
+    points = active_trace().apply("where", i == num - 1, stop, points) if endpoint and num > 1 else points
+    return points if dtype is None else points.astype(name)
 
 
 def meshgrid(*xi: Any, indexing: str = "xy", sparse: bool = False) -> tuple[Value, ...]:

@@ -152,7 +152,7 @@ def nan_to_num(x: Any, *, nan: float = 0.0, posinf: float | None = None, neginf:
         parts = (nan_to_num(part, nan=nan, posinf=posinf, neginf=neginf) for part in (x.real, x.imag))
         return x.trace.apply("complex", *parts)
     if "float" not in x.type_name:
-        return x
+        return x.copy()
     largest = float.fromhex("0x1.fep127") if x.type_name == "bfloat16" else float(np.finfo(x.type_name).max)
     x = np.where(x == math.inf, largest if posinf is None else posinf, x)
     x = np.where(x == -math.inf, -largest if neginf is None else neginf, x)

@@ -28,7 +28,7 @@ def watching(function: Any, arrays: Sequence[Path], others: Sequence[Any]) -> It
             "or use whitecap.random.Generator(1, stream=step) with an argument"
         )
     for path, (x, number) in zip(arrays, before, strict=True):
-        if follow(function, path) is not x or x.number != number or x.changed_view is not None:
+        if follow(function, path) is not x or x.number != number or x.changed_views:
             raise ValueError(f"the function changes the array {_name(function, path)!r} outside it: return its values")
 
 

@@ -223,10 +223,11 @@ class Fused:
         self._rescan()
         try:
             return self._traced(arguments, operands)
-        except FrozenError:  # One of them is a seed or a stream, so they must stay scalars.
+        except Exception as error:
             self._reads_integers = False
             self._rescan()
-            raise first from None
+            # A FrozenError says only that one of the integers is a seed or a stream, which must stay a scalar.
+            raise (first if isinstance(error, FrozenError) else error) from None
 
     def _key(self, arguments: Any, operands: Sequence[Any]) -> tuple[Any, ...]:
         version, (_, constants, _), reads_integers = self._state

@@ -19,6 +19,8 @@ from .value import Value
 
 _PACKAGES = ("numpy", "scipy", "cupy", "cupyx", "jax", "torch")
 _FREQUENCIES = ("fftfreq", "rfftfreq")
+_NAMESAKES = {"emath", "ma", "matlib", "random", "scimath", "scimath_impl"}
+"""Modules whose functions have NumPy's names and other meanings: emath.sqrt(-1) is 1j."""
 
 
 def stand_in(x: Any) -> Any:
@@ -112,7 +114,7 @@ def _counterpart(module: str, name: str) -> Callable[..., Any] | None:
         return getattr(signal, name) if name in ("fftconvolve", "correlate", "welch") else None
     if parts[0] == "jax" and "nn" in parts:
         return composites.ACTIVATIONS.get(name)
-    if parts[0] in ("scipy", "cupyx") or "random" in parts or (parts[0] == "jax" and "numpy" not in parts):
+    if parts[0] in ("scipy", "cupyx") or _NAMESAKES.intersection(parts) or (parts[0] == "jax" and "numpy" not in parts):
         return None
     ufunc = getattr(np, name, None)
     return FUNCTIONS.get(name, ufunc if isinstance(ufunc, np.ufunc) else None)

@@ -11,14 +11,14 @@ import torch
 
 from .. import fft, signal
 from .._problems import is_symbol, valid_axes
+from ..signal._stft import PADDING
 from . import arrays, composites, functions
 from .arrays import active_trace
 from .functions import FUNCTIONS, applying
 from .value import Trace, Value
 
-_PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
 _KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims", "shifts": "shift"}
-_UNSET = ("requires_grad", "align_to_window", "out")
+_UNSET = ("requires_grad", "align_to_window", "out", "dtype")
 _STORAGE = ("device", "layout", "memory_format", "non_blocking", "pin_memory")
 
 
@@ -28,19 +28,29 @@ def _listed(sizes: Sequence[Any]) -> Sequence[Any]:
 
 
 def _to(x: Value, *targets: Any, dtype: Any = None, copy: bool = False) -> Value:
-    types = [getattr(target, "dtype", target) for target in (*targets, dtype)]
-    return next((x.astype(each) for each in types if isinstance(each, torch.dtype | np.dtype)), x.copy() if copy else x)
+    """A target is a type, a tensor or a device. The last changes nothing."""
+    for each in (getattr(target, "dtype", target) for target in (*targets, dtype)):
+        if isinstance(each, torch.dtype | np.dtype | type):
+            return x.astype(each)
+        if isinstance(each, str) and each.endswith("Tensor"):
+            raise TypeError(f"the type {each!r} cannot be fused: give a torch.dtype")
+    return x.copy() if copy else x
+
+
+def _reduced_axes(axis: Any) -> Any:
+    """To PyTorch, an empty list means all axes."""
+    return None if isinstance(axis, tuple | list) and not axis else axis
 
 
 def _reduction(function: Callable[..., Value]) -> Callable[..., Value]:
-    return lambda x, axis=None, keepdims=False, **others: function(x, axis, keepdims=keepdims, **others)
+    return lambda x, axis=None, keepdims=False, **others: function(x, _reduced_axes(axis), keepdims=keepdims, **others)
 
 
 def _spread(function: Callable[..., Value]) -> Callable[..., Value]:
     def reduced(x: Value, axis: Any = None, unbiased: bool = True, keepdims: bool = False, **named: int) -> Value:
         axis, unbiased = (None, axis) if isinstance(axis, bool) else (axis, unbiased)
         ddof = named.pop("correction", named.pop("ddof", unbiased))
-        return function(x, axis, ddof=ddof, keepdims=keepdims, **named)
+        return function(x, _reduced_axes(axis), ddof=ddof, keepdims=keepdims, **named)
 
     return reduced
 
@@ -67,14 +77,14 @@ def _extreme(name: str) -> Callable[..., Any]:
 def _norm(x: Value, p: Any = 2, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Any:
     if p not in (2, "fro", None) or ord != 2:
         raise TypeError("of the norms, only the 2-norm can be fused")
-    return composites.norm(x, None, axis, keepdims)
+    return composites.norm(x, None, _reduced_axes(axis), keepdims)
 
 
 def _pad(x: Value, pad: Sequence[int], mode: str = "constant", value: Any = None) -> Value:
     pairs = [(0, 0)] * (x.ndim - len(pad) // 2) + list(zip(pad[::2], pad[1::2], strict=True))[::-1]
     x = x[tuple(slice(-a if a < 0 else None, b if b < 0 else None) for a, b in pairs)]
     widths = [[0 if n < 0 else n for n in pair] for pair in pairs]
-    return functions.pad(x, widths, _PADDING.get(mode, mode), constant_values=0 if value is None else value)
+    return functions.pad(x, widths, PADDING.get(mode, mode), constant_values=0 if value is None else value)
 
 
 def _flatten(x: Value, start_dim: int = 0, end_dim: int = -1) -> Value:
@@ -123,10 +133,15 @@ def _layer_norm(x: Value, normalized_shape: Any, weight: Any = None, bias: Any =
     return y * (1 if weight is None else weight) + (0 if bias is None else bias)
 
 
+def _softmax(x: Value, axis: int | None = None, dtype: Any = None, _stacklevel: int = 0) -> Any:
+    implicit = 0 if x.ndim in (0, 1, 3) else 1  # PyTorch's old rule.
+    return composites.softmax(_to(x, dtype), implicit if axis is None else axis)
+
+
 def _activation(function: Callable[..., Any]) -> Callable[..., Any]:
-    def applied(x: Value, *others: Any, inplace: bool = False, _stacklevel: int = 0, **named: Any) -> Any:
+    def applied(x: Value, *others: Any, inplace: bool = False, **named: Any) -> Any:
         result = function(x, *others, **{key: item for key, item in named.items() if item is not None})
-        return x.become(result) if inplace else result
+        return x.overwrite(result) if inplace else result
 
     return applied
 
@@ -146,6 +161,7 @@ TORCH: dict[str, Callable[..., Any]] = {
     **{f.__name__[1:]: f for f in (_to, _norm, _pad, _flatten, _unflatten, _squeeze, _expand, _split, _unfold)},
     **{f.__name__[1:]: f for f in (_view_as_complex, _dropout, _layer_norm)},
     **{name: _activation(function) for name, function in composites.ACTIVATIONS.items()},
+    "softmax": _softmax,
     "gelu": lambda x, approximate="none": composites.gelu(x, approximate),
     **{name: _reduction(getattr(Value, name)) for name in ("sum", "mean")},
     **{f"a{name}": _reduction(getattr(Value, name)) for name in ("max", "min")},
@@ -177,11 +193,13 @@ TORCH: dict[str, Callable[..., Any]] = {
     "expand_as": lambda x, other: arrays.broadcast_to(x, other.shape),
     "repeat": lambda x, *counts: composites.tile(x, _listed(counts)),
     "repeat_interleave": composites.repeat,
-    "narrow": lambda x, axis, start, length: x.then("slice", axis, start % x.shape[axis], 1, length),
+    "narrow": lambda x, axis, start, length: x.then(
+        "slice", axis, start + x.shape[axis] if start < 0 else start, 1, length
+    ),
     "chunk": lambda x, chunks, axis=0: _split(x, -(-x.shape[axis] // chunks), axis),
     "unbind": lambda x, axis=0: tuple(functions.moveaxis(x, axis, 0)),
     "meshgrid": lambda *xs, indexing=None: arrays.meshgrid(*_listed(xs), indexing=indexing or "ij"),
-    "masked_fill": lambda x, mask, value: np.where(mask, value, x),
+    "masked_fill": lambda x, mask, value: x.trace.apply("where", mask, value, x).astype(x.type_name),
     "view_as_real": lambda z: functions.stack([z.real, z.imag], -1),
     "polar": lambda size, angle: active_trace().apply("complex", size * np.cos(angle), size * np.sin(angle)),
     "rsqrt": lambda x: 1 / np.sqrt(x),
@@ -309,5 +327,5 @@ class Tensor(Value):
 
     def __getattr__(self, name: str) -> Any:
         if name.endswith("_") and name[:-1] in _ELEMENTWISE:
-            return lambda *args, **kwargs: self.become(translate(name[:-1], (self, *args), kwargs))
+            return lambda *args, **kwargs: self.overwrite(translate(name[:-1], (self, *args), kwargs))
         return functools.partial(_method(name), self) if name in TORCH else super().__getattr__(name)

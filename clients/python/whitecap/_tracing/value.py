@@ -17,6 +17,9 @@ from .._transform import Transform
 CURRENT: contextvars.ContextVar["Trace | None"] = contextvars.ContextVar("whitecap_trace", default=None)
 current_trace = CURRENT.get
 
+Steps = tuple[tuple[Any, ...], ...]
+"""The operations, each with its arguments, that lead from an array to a view of it."""
+
 _WEAK = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 _WIDE = ("float64", "complex128")
 
@@ -59,9 +62,10 @@ class Trace:
         if isinstance(x, Value):
             if x.trace is not self:
                 raise TypeError(f"{operation} was given a value that is left over from another fused call")
-            if x.changed_view is not None:
+            whole, number = x.base or (x, x.number)
+            if not all(_apart(x.steps, view.steps) for view in whole.changed_views[x.changes_seen :]):
                 raise TypeError(f"{operation} was given an array that was changed through a view: assign to the array")
-            if x.base is not None and x.base[0].number != x.base[1]:
+            if whole.number != number:
                 raise TypeError(f"{operation} was given a view of an array that has since been changed: take it anew")
             return x.number
         if weak := weak_type(x):
@@ -99,8 +103,13 @@ def _operator(name: str, reflected: bool = False) -> Callable[..., "Value"]:
     return method
 
 
-def _in_place(name: str) -> Callable[..., "Value"]:
-    return lambda self, other: self.become(self.trace.apply(name, self, other))
+def _in_place(operation: Callable[..., "Value"]) -> Callable[..., "Value"]:
+    def method(self: "Value", other: Any) -> "Value":
+        new = operation(self, other)
+        rebinds = self.trace.package == "JAX" or not self.ndim or not self.holds(new)
+        return new if rebinds else self.overwrite(new)
+
+    return method
 
 
 def _logical(name: str) -> Callable[..., "Value"]:
@@ -124,6 +133,19 @@ def _is_whole(item: Any) -> bool:
     return isinstance(item, slice) and item.start is item.stop is None and item.step in (None, 1)
 
 
+def _apart(first: Steps, second: Steps) -> bool:
+    """Whether two views of one array are known to share no element."""
+    for a, b in zip(first, second, strict=False):
+        if a == b:
+            continue
+        if a[0] == b[0] == "slice" and a[1] == b[1]:
+            shorter, longer = sorted((range(i, i + step * n, step) for _, _, i, step, n in (a, b)), key=len)
+            return not any(i in longer for i in shorter)
+        return {a[0], b[0]} == {"real", "imag"}
+    return False
+
+
+_KINDS = ("bool", "int", "float", "complex")
 _VIEWS = ("slice", "reshape", "transpose", "broadcast", "frames")
 _UNKNOWN = "the value is not known while the function is traced"
 
@@ -131,32 +153,41 @@ _UNKNOWN = "the value is not known while the function is traced"
 class Value:
     """An array or a number of a pipeline, with NumPy's attributes and methods."""
 
-    __slots__ = ("base", "changed_view", "given", "number", "shape", "trace", "type_name")
+    __slots__ = ("base", "changed_views", "changes_seen", "given", "number", "shape", "steps", "trace", "type_name")
 
     def __init__(self, trace: Trace, number: int) -> None:
         self.trace, self.number = trace, number
         self.type_name, self.shape = trace.pipeline.array(number)
         self.given = False  # Whether it stands for the caller's own array.
         self.base: tuple[Value, int] | None = None  # What NumPy's result would be a view of, with its number then.
-        self.changed_view: Value | None = None  # One of its views that has values which it lacks.
+        self.steps: Steps = ()  # From that base.
+        self.changed_views: list[Value] = []  # Those of its views that were overwritten. It lacks their new values.
+        self.changes_seen = 0  # How many of its base's changed views it is up to date with.
 
     def then(self, operation: str, *arguments: Any) -> "Value":
         """The result of one of the pipeline's methods, whose first argument is this value."""
         number = getattr(self.trace.pipeline, operation)(self.trace.number_of(self, operation), *arguments)
-        return self._viewed(self.trace.value(number)) if operation in _VIEWS else self.trace.value(number)
+        result = self.trace.value(number)
+        return self._viewed(result, operation, *arguments) if operation in _VIEWS else result
 
-    def become(self, new: "Value") -> "Value":
-        """As after `x += y`: every name for this array has the new values, unless the package only rebinds one."""
-        fits = self.ndim and new.shape == self.shape and ("complex" in self.type_name) == ("complex" in new.type_name)
-        if self.trace.package == "JAX" or not fits or not any(kind in self.type_name for kind in ("float", "complex")):
-            return new
+    def holds(self, new: "Value") -> bool:
+        """Whether an array like this one can take those values in place."""
+        own, other = (next(i for i, kind in enumerate(_KINDS) if kind in x.type_name) for x in (self, new))
+        return new.shape == self.shape and other <= own
+
+    def overwrite(self, new: "Value") -> "Value":
+        """Gives the new values to every name for this array."""
+        if not self.holds(new):
+            raise TypeError(f"{new!r} cannot be written into {self!r}")
         self.number = new.astype(self.type_name).number
         if self.base is not None:
-            self.base[0].changed_view = self
+            self.base[0].changed_views.append(self)
+            self.changes_seen = len(self.base[0].changed_views)
         return self
 
-    def _viewed(self, view: "Value") -> "Value":
-        view.base = self.base or (self, self.number)
+    def _viewed(self, view: "Value", *step: Any) -> "Value":
+        view.base, view.steps = self.base or (self, self.number), (*self.steps, step)
+        view.changes_seen = len(view.base[0].changed_views)
         return view
 
     @property
@@ -189,8 +220,8 @@ class Value:
 
         return At(self)
 
-    real = property(lambda self: self._viewed(self.trace.apply("real", self)))
-    imag = property(lambda self: self._viewed(self.trace.apply("imag", self)))
+    real = property(lambda self: self._viewed(self.trace.apply("real", self), "real"))
+    imag = property(lambda self: self._viewed(self.trace.apply("imag", self), "imag"))
     conj = conjugate = _operator("conjugate")
     __add__, __radd__ = _operator("add"), _operator("add", True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
@@ -199,8 +230,6 @@ class Value:
     __floordiv__, __rfloordiv__ = _operator("floor_divide"), _operator("floor_divide", True)
     __mod__, __rmod__ = _operator("remainder"), _operator("remainder", True)
     __pow__, __rpow__ = _operator("power"), _operator("power", True)
-    __iadd__, __isub__ = _in_place("add"), _in_place("subtract")
-    __imul__, __itruediv__, __ipow__ = _in_place("multiply"), _in_place("divide"), _in_place("power")
     __neg__, __pos__, __abs__ = _operator("negative"), _operator("positive"), _operator("absolute")
     __lt__, __le__ = _operator("less"), _operator("less_equal")
     __gt__, __ge__ = _operator("greater"), _operator("greater_equal")
@@ -210,6 +239,9 @@ class Value:
     __or__ = __ror__ = _logical("or")
     __xor__ = __rxor__ = _logical("xor")
     __invert__ = _logical("not")
+    __iadd__, __isub__, __imul__, __itruediv__ = map(_in_place, (__add__, __sub__, __mul__, __truediv__))
+    __ifloordiv__, __imod__, __ipow__ = map(_in_place, (__floordiv__, __mod__, __pow__))
+    __iand__, __ior__, __ixor__ = map(_in_place, (__and__, __or__, __xor__))
 
     __bool__ = _refused("a branch on a value (if, while, and, or, min, max)", f"{_UNKNOWN}, so use numpy.where")
     __float__ = _refused("float(), as in the module math,", f"{_UNKNOWN}, so use NumPy's functions")
@@ -279,8 +311,8 @@ class Value:
         if self.given or self.base is not None:
             what = "an argument or a captured array" if self.given else "a view of another array"
             raise TypeError(f"assignment to elements of {what} cannot be fused: assign to a copy of it")
-        if new is self.changed_view:  # As in x[0] += 1.
-            self.changed_view = None
+        if self.changed_views and new is self.changed_views[-1]:  # As in x[0] += 1.
+            self.changed_views.pop()
         self.number = assigned(self, index, new).number
 
     def selection(self, index: Any) -> tuple[dict[int, tuple[int, int, int]], list[int] | None]:

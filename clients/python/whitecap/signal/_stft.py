@@ -15,7 +15,8 @@ from .._tracing.fused import fuse
 from ._shared import array, padded, plain, positive
 
 _LEAST_COVER = 1e-11  # As in PyTorch.
-_PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
+PADDING = {"constant": "constant", "reflect": "reflect", "replicate": "edge", "circular": "wrap"}
+"""NumPy's names for PyTorch's modes."""
 
 
 def stft(
@@ -107,9 +108,9 @@ def _stft(x: Array, framing: Any, pad_mode: str | None, normalized: bool, onesid
     if x.ndim == 0:
         raise ValueError("the input needs an axis of samples")
     if pad_mode is not None:
-        if pad_mode not in _PADDING:
-            raise ValueError(f"pad_mode must be one of {', '.join(_PADDING)}, not {pad_mode!r}")
-        x = padded(x, n // 2, n // 2, _PADDING[pad_mode])
+        if pad_mode not in PADDING:
+            raise ValueError(f"pad_mode must be one of {', '.join(PADDING)}, not {pad_mode!r}")
+        x = padded(x, n // 2, n // 2, PADDING[pad_mode])
     if x.shape[-1] < n:
         raise ValueError(f"n_fft {n} is more than the signal's {x.shape[-1]} samples")
     frames = window * x.frames(n, hop)
