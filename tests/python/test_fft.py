@@ -207,6 +207,13 @@ def test_the_plan_cache_is_used_and_bounded():
     assert whitecap.plan_cache_info().currsize == 0
 
 
+def test_numpys_integers_and_ranges_find_their_plan_again():
+    whitecap.trim()
+    for _ in range(3):
+        whitecap.fft.irfftn(noise((4, 6)), np.array([4, 9]), range(2), workers=np.int64(1))
+    assert whitecap.plan_cache_info()[:2] == (2, 1)
+
+
 def test_the_plan_cache_is_bounded_in_bytes():
     whitecap.trim()
     for n in range(1_000_001, 1_000_041, 2):

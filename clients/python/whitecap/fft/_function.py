@@ -70,6 +70,9 @@ def _prepare(arguments: tuple[Any, ...], given: Array) -> tuple[Runner, int | No
     if not framework.owns(given):
         return lambda _: [call(arguments, x)], None
     reusable = _is_immutable(arguments)
+    resolved = (*arguments[:3], True, transform.lengths, transform.axes, transform.norm, threads or None, None)
+    if not reusable and _is_immutable(resolved):  # The same call in Python's own integers finds its plan again.
+        return lambda _: [call(resolved, x)], None
     if x is not given:
         return lambda arrays: [call(arguments, framework.adopt(arrays[0], None))], 0 if reusable else None
     run, size = framework.prepare_transform(transform, x, threads) if transform.axes else (list, 0)
