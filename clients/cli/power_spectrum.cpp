@@ -72,16 +72,17 @@ std::vector<Shell> measure_spectrum(const Context& context, const Field& field, 
   double volume = 1;
   for (const double side : field.box) volume *= side;
   const double lowest = fundamental(field);
+  const double longest = std::ranges::max(field.box);
   const clients::Shape halved = forward.output_shape();
   const std::size_t size = clients::real_bytes(field.precision);
   std::vector<Shell> shells;
   for (std::int64_t mode = 1, count = clients::element_count(halved); mode < count; ++mode) {
-    double square = 0;
+    double square = 0;  // In units of the fundamental, so that no size of box overflows it.
     for (std::int64_t axis = std::ssize(halved) - 1, rest = mode; axis >= 0; rest /= halved[axis--]) {
       const std::int64_t j = rest % halved[axis];
-      square += std::pow(turn * static_cast<double>(std::min(j, field.shape[axis] - j)) / field.box[axis], 2);
+      square += std::pow(static_cast<double>(std::min(j, field.shape[axis] - j)) * (longest / field.box[axis]), 2);
     }
-    const double k = std::sqrt(square);
+    const double k = lowest * std::sqrt(square);
     const double size_of_mode = std::hypot(load_number(&modes[2 * mode * size], field.precision),
                                            load_number(&modes[(2 * mode + 1) * size], field.precision));
     // Off the zero and Nyquist planes, a stored mode also stands for its mirror image.

@@ -137,6 +137,15 @@ def test_the_picture_shows_the_first_plane_beside_a_plot(program):
     assert (picture[:, 512:, 0] - picture[:, 512:, 2] > 0.5).sum() > 200  # The orange dots.
 
 
+@pytest.mark.parametrize("box", [1e-200, 1e200])
+def test_the_spectrum_is_measured_in_a_box_of_any_size(program, box):
+    def spectrum(side):
+        text = program("field", "f.npy", "--shape", 8, "--box", side, "--slope", 0, "--precision", "f64")
+        return np.loadtxt(text.splitlines()) * [side, 1, 1, 1]
+
+    np.testing.assert_allclose(spectrum(box), spectrum(1), rtol=1e-4)
+
+
 @pytest.mark.parametrize("options", ["--shape 1", "--shape 9000", "--shape 5000x1", "--shape 8x8 --amplitude 0"])
 def test_any_field_has_a_picture(program, options):
     program("field", "f.png", *options.split())
