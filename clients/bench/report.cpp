@@ -34,18 +34,13 @@ double geometric_mean(const std::vector<double>& values) {
 
 class Table final : public benchmark::BenchmarkReporter {
  public:
-  explicit Table(const Report& report) : report_(report) {
-    if (report.tsv_path.empty()) return;
-    tsv_.open(report.tsv_path);
-    if (!tsv_) throw std::runtime_error("cannot write " + report.tsv_path);
-    tsv_ << "device\tvendor\tgroup\tcase";
-    for (const Column& column : report.columns) tsv_ << '\t' << column.figure;
-    tsv_ << '\n';
-  }
+  explicit Table(const Report& report) : report_(report) {}
 
   int failures() const { return failures_; }
 
+  /// Called only once there are cases, so a filter that selects none leaves an earlier file as it was.
   bool ReportContext(const Context& /*context*/) override {
+    if (!report_.tsv_path.empty()) open_tsv();
     std::cout << report_.device << (report_.vendor.empty() ? ", results unchecked" : ", against ") << report_.vendor
               << "\n\n";
     print_header("case");
@@ -122,6 +117,14 @@ class Table final : public benchmark::BenchmarkReporter {
       line << std::setw(width(column)) << text.data();
     }
     std::cout << line.str().substr(0, line.str().find_last_not_of(' ') + 1) << std::endl;
+  }
+
+  void open_tsv() {
+    tsv_.open(report_.tsv_path);
+    if (!tsv_) throw std::runtime_error("cannot write " + report_.tsv_path);
+    tsv_ << "device\tvendor\tgroup\tcase";
+    for (const Column& column : report_.columns) tsv_ << '\t' << column.figure;
+    tsv_ << '\n';
   }
 
   /// A failed case is a line with no figures, so that a report made from the file cannot pass over it.

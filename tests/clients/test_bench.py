@@ -151,4 +151,8 @@ def test_a_bad_request_is_named(program):
     assert "'one c2c f32 64' is not a case" in program.error("--suite", "cases")
     Path("cases").write_text("one c2c f32 64 1,200\n")
     assert "is not a case" in program.error("--suite", "cases")
-    assert "no case" in program.error("--filter", "nothing")
+    Path("out.tsv").write_text("precious")
+    assert "no case" in program.error("--filter", "nothing", "--tsv", "out.tsv")
+    assert Path("out.tsv").read_text() == "precious"
+    Path("cases").write_text(CASES)
+    assert "cannot write absent/out.tsv" in program.error("--suite", "cases", "--tsv", "absent/out.tsv")
