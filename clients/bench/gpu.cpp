@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kernel_source =
 #include "values.inc"
-// They come first.
+// The kernels need values.inc above them, and this line keeps the formatter from sorting it down.
 #include "plain_kernels.inc"
 #include "pointwise.inc"
     ;

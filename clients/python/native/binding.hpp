@@ -65,6 +65,14 @@ Enum named(const std::string& what, const std::string& name, std::initializer_li
   throw std::invalid_argument(message);
 }
 
+/// Every name of an enumeration, by the C API's function for them.
+template <typename Enum>
+std::vector<std::string> names_of(const char* (*name_of)(Enum)) {
+  std::vector<std::string> names;
+  while (const char* name = name_of(static_cast<Enum>(names.size()))) names.emplace_back(name);
+  return names;
+}
+
 whitecap_dtype dtype_named(const std::string& name);
 
 /// The members of Python's Transform, which are whitecap_transform's. They leave the arrays to be set.

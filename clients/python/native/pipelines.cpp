@@ -21,12 +21,6 @@ int count_of(const List& list) {
   return static_cast<int>(list.size());
 }
 
-std::vector<std::string> dtype_names() {
-  std::vector<std::string> names;
-  while (const char* name = whitecap_dtype_name(static_cast<whitecap_dtype>(names.size()))) names.emplace_back(name);
-  return names;
-}
-
 /// Calls a C function that adds a value.
 template <typename Function, typename... Arguments>
 Value add(const Pipeline& pipeline, Function function, Arguments... arguments) {
@@ -60,7 +54,7 @@ Flags flags_of(const Pipeline& pipeline, whitecap_role role, const Mask& mask) {
   return {mask.begin(), mask.end()};
 }
 
-/// Of the inputs. The outputs are dense.
+/// The C API's list of strides: those given for the inputs, then null for each dense array.
 std::vector<const std::int64_t*> strides_of(const Pipeline& pipeline, const std::vector<Lengths>& inputs) {
   std::vector<const std::int64_t*> lists;
   for (const Lengths& strides : inputs) lists.push_back(strides.data());
@@ -193,14 +187,14 @@ nb::tuple tune(const Pipeline& pipeline, const std::vector<Lengths>& strides, co
 }  // namespace
 
 whitecap_dtype dtype_named(const std::string& name) {
-  static const auto* const names = new std::vector(dtype_names());
+  static const auto* const names = new std::vector(names_of(whitecap_dtype_name));
   const auto found = std::ranges::find(*names, name);
   if (found == names->end()) throw nb::type_error(("a pipeline has no values of type " + name).c_str());
   return static_cast<whitecap_dtype>(found - names->begin());
 }
 
 void bind_pipelines(nb::module_& module) {
-  module.def("dtype_names", dtype_names);
+  module.def("dtype_names", [] { return names_of(whitecap_dtype_name); });
   nb::class_<Pipeline> type(module, "Pipeline");
   bind_values(type);
   bind_questions(type);

@@ -14,14 +14,6 @@
 namespace whitecap::python {
 namespace {
 
-/// Every name of an enumeration, by the C API's function for them.
-template <typename Enum>
-std::vector<std::string> names_of(const char* (*name_of)(Enum)) {
-  std::vector<std::string> names;
-  while (const char* name = name_of(static_cast<Enum>(names.size()))) names.emplace_back(name);
-  return names;
-}
-
 whitecap_type type_of(int number) { return static_cast<whitecap_type>(number); }
 
 whitecap_distribution distribution_of(int kind, int type, double a, double b, double c = 0) {
@@ -63,7 +55,7 @@ nb::object single(const Generator& generator, int kind, const nb::tuple& paramet
   return nb::int_(generator.value<std::int64_t>(distribution));
 }
 
-/// Their address, type and stride.
+/// The address, type and stride of rows of parameters.
 using Rows = std::tuple<Address, int, std::int64_t>;
 
 whitecap_parameter_rows rows_of(const Rows& rows) {

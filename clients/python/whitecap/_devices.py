@@ -9,7 +9,7 @@ from ._native import context
 __all__ = ["CACHE", "context", "forget_plans", "plan_cache_info", "table_bytes", "trim"]
 
 CACHE = _native.Cache(512, 256 << 20)
-"""Each key's constants begin with something that says who made the entry."""
+"""A key's constants begin with the function or the class that makes its entry, so that two makers' keys differ."""
 
 
 class CacheInfo(NamedTuple):

@@ -10,7 +10,7 @@ _C_TYPES |= {f"{u}int{bits}": f"{u}int{bits}_t" for u in ("", "u") for bits in (
 
 # One conversion and no other: it serves subscripts, and unlike a pointer it cannot be cast to a different type.
 _TYPED = "struct Of{name} {{ {type}* first; __device__ operator {type}*() const {{ return first; }} }};"
-# Before any array is known, every use compiles.
+# A plan is made before its data is given. This stands in until then, and lets any use of `data` compile.
 _UNKNOWN = (
     "struct Of{name} : decltype(data) {{ __device__ real operator[](long long) const {{ return 0; }} "
     "__device__ real operator*() const {{ return 0; }} "

@@ -4,7 +4,7 @@ import itertools
 from typing import Any
 
 from . import _hooks, _native
-from ._arrays import NUMPY, Array, Framework, Layout, dtype_name, eager, framework_of, require_same_device
+from ._arrays import NUMPY, Array, Layout, dtype_name, eager, framework_of, overlap, require_same_device
 from ._devices import CACHE, table_bytes
 from ._launch import interruptible, is_long, write
 from ._outputs import output_array
@@ -123,7 +123,7 @@ class Plan:
             raise TypeError(f"{framework.name} cannot allocate {self._output.dtype} in its present mode")
 
         for array, name in zip(data, _DATA, strict=True):
-            if array is not None and _overlap(framework, array, out):
+            if array is not None and overlap((array, *framework.locate(array)), (out, destination, output)):
                 raise ValueError(f"{name} overlaps out, so the hook would read some of the results")
 
         plan = self._plans[elements].plan
@@ -214,14 +214,3 @@ def _converted(data: Array, element: str | None, name: str, x: Array) -> Array:
             f"the hook reads {name} as {dtype}, but {framework.name} in its present mode makes it {layout.dtype}"
         )
     return data if layout.strides == (1,) else framework.astype(data, dtype)
-
-
-def _overlap(framework: Framework, *arrays: Array) -> bool:
-    """Whether the spans from their first to their last bytes meet."""
-    spans = []
-    for array in arrays:
-        address, (_, _, shape, strides) = framework.locate(array)
-        reaches = [(n - 1) * stride * array.dtype.itemsize for n, stride in zip(shape, strides, strict=True)]
-        first, last = (address + sum(bound(reach, 0) for reach in reaches) for bound in (min, max))
-        spans.append((first, last + array.dtype.itemsize if all(shape) else first))
-    return max(begin for begin, _ in spans) < min(end for _, end in spans)

@@ -9,7 +9,7 @@ from typing import ParamSpec, TypeVar
 import numpy as np
 
 from .._devices import CACHE
-from .framework import Array, Framework, Layout, Runner, Spec, dense_strides, dtype_name, require_same_device
+from .framework import Array, Framework, Layout, Runner, Spec, dense_strides, dtype_name, overlap, require_same_device
 
 __all__ = [
     "NUMPY",
@@ -24,6 +24,7 @@ __all__ = [
     "eager",
     "framework_of",
     "leader",
+    "overlap",
     "require_same_device",
 ]
 

@@ -209,6 +209,16 @@ def dense_strides(shape: Sequence[int]) -> tuple[int, ...]:
     return tuple(strides)
 
 
+def overlap(*located: tuple[Array, int, Layout]) -> bool:
+    """Whether the spans from the first to the last byte meet, of arrays with their addresses and layouts."""
+    spans = []
+    for array, address, (_, _, shape, strides) in located:
+        reaches = [(n - 1) * stride * array.dtype.itemsize for n, stride in zip(shape, strides, strict=True)]
+        first, last = (address + sum(bound(reach, 0) for reach in reaches) for bound in (min, max))
+        spans.append((first, last + array.dtype.itemsize if all(shape) else first))
+    return max(begin for begin, _ in spans) < min(end for _, end in spans)
+
+
 def require_same_device(layout: Layout, other: Layout, name: str) -> None:
     if other.device != layout.device:
         raise ValueError(f"{name} is on {other.device}, but the input is on {layout.device}")

@@ -6,30 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import _native
-from .._arrays import NUMPY, Array, Framework, Layout, dtype_name, framework_of, leader
+from .._arrays import NUMPY, Array, Framework, Layout, dense_strides, dtype_name, framework_of, leader, overlap
 from .._problems import REAL_OF
 
 KINDS = {name: kind for kind, name in enumerate(_native.distribution_names())}
 
-_STORED = [
-    "float32",
-    "float64",
-    "float16",
-    "bfloat16",
-    "uint8",
-    "uint16",
-    "uint32",
-    "uint64",
-    "int8",
-    "int16",
-    "int32",
-    "int64",
-]
+_STORED = ["float32", "float64", "float16", "bfloat16"]
+_STORED += [f"{kind}{bits}" for kind in ("uint", "int") for bits in (8, 16, 32, 64)]
 TYPES = {name: _STORED.index(name) for name in _STORED} | {"bool": _STORED.index("uint8")}
 """As whitecap_type numbers them."""
 
 NUMBERS = frozenset((float, int, bool, np.float64))
-"""The types that need no looking at."""
+"""The types that are known to be single real numbers."""
 
 
 class Located(NamedTuple):
@@ -42,14 +30,6 @@ class Located(NamedTuple):
     @property
     def type(self) -> int:
         return TYPES[self.layout.dtype]
-
-    def extent(self) -> tuple[int, int]:
-        """The addresses that its bytes lie between."""
-        size = self.array.dtype.itemsize
-        spans = [(length - 1) * stride * size for length, stride in zip(*self.layout[2:], strict=True)]
-        return self.address + sum(min(span, 0) for span in spans), self.address + size + sum(
-            max(span, 0) for span in spans
-        )
 
 
 def locate(framework: Framework, array: Array) -> Located:
@@ -100,17 +80,9 @@ def beside(framework: Framework, value: Any, out: Located, dense: bool = False) 
     found = locate(framework, framework.constant(value, out.array))
     if found.layout.device != out.layout.device:
         raise ValueError(f"a parameter is on {found.layout.device}, but the output is on {out.layout.device}")
-    (begin, end), (out_begin, out_end) = found.extent(), out.extent()
-    if (begin < out_end and out_begin < end) or (dense and found.layout.strides != dense_strides(found.layout.shape)):
+    if overlap(found, out) or (dense and found.layout.strides != dense_strides(found.layout.shape)):
         return locate(framework, framework.astype(found.array, found.layout.dtype))
     return found
-
-
-def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
-    strides = [1]
-    for length in reversed(shape):
-        strides.append(strides[-1] * length)
-    return tuple(reversed(strides[:-1]))
 
 
 def broadcast_strides(layout: Layout, shape: tuple[int, ...]) -> list[int]:

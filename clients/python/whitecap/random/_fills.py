@@ -96,7 +96,7 @@ class Fills(Position):
             [(i, each.address, each.type, broadcast_strides(each.layout, shape)) for i, each in arrays.items()],
         )
         framework.written(out, device)
-        if not given and not plain and type(out) is framework.array_type:  # None of JAX's is.
+        if not given and not plain and type(out) is framework.array_type:  # Never for JAX, whose type is abstract.
             _keep_recipe(asked, fixed, framework, out, layout)
         return out.item() if plain else out
 

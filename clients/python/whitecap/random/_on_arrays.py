@@ -53,7 +53,7 @@ class _Draw(Continuous, Discrete):
         return self._fill(kind, parameters, size, dtype, out, like)
 
     def _integers(self, low: Any, high: Any, size: Size, dtype: Any, endpoint: bool, out: Array, like: Array) -> Array:
-        """An axis keeps a bound from being read as a number."""
+        """A bound on a device gets an axis, because one without would be read on the host."""
         if size is None and out is None:
             size = np.broadcast_shapes(shape_of(low), shape_of(high))
         low, high = (x[None] if _is_foreign(x) and x.ndim == 0 else x for x in (low, high))

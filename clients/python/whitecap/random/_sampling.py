@@ -175,7 +175,7 @@ class Sampling(Position):
 
         def allocate(size: int) -> int:
             scratch.append(framework.empty((-(-size // 4),), "int32", array))
-            return framework.address(scratch[0])
+            return framework.address(scratch[-1])
 
         work(_native.Draws(self._host, context(out.layout.device), allocate), framework, out, framework.stream(array))
         framework.written(array, out.layout.device)
