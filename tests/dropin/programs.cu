@@ -15,11 +15,6 @@
 #include <thread>
 #include <vector>
 
-__device__ cufftComplex ramp(void* input, unsigned long long offset, void*, void*) {
-  const cufftComplex x = static_cast<cufftComplex*>(input)[offset];
-  return {x.x * (offset % 7), x.y};
-}
-
 namespace {
 
 constexpr int size = 1 << 20;

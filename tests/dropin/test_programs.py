@@ -25,8 +25,9 @@ def built(gpu, tmp_path_factory):
         linking = ["-lcuda"]
         for library in (cufft, cufft.with_name(cufft.name.replace("fft", "fftw")), Path(os.environ["CURAND"])):
             linking += [f"-L{library.parent}", f"-Xlinker=-rpath={library.parent}", f"-l:{library.name}"]
-        for options in (["-dc", "-fatbin", "-gencode=arch=compute_75,code=lto_75", "-o", "callback.fatbin"], linking):
-            subprocess.run(["nvcc", SOURCE, f"-I{cufft.parent}/../include", *options], cwd=folder, check=True)
+        callback = [SOURCE.with_name("callback.cu"), "-dc", "-fatbin", "-gencode=arch=compute_75,code=lto_75"]
+        for options in ([*callback, "-o", "callback.fatbin"], [SOURCE, *linking]):
+            subprocess.run(["nvcc", f"-I{cufft.parent}/../include", *options], cwd=folder, check=True)
         return folder / "a.out"
 
     return build
