@@ -64,10 +64,12 @@ u32 share_out(SobolWork& work, bool on_host, int value_bytes) {
     work.run = work.width > 64 ? 64 : 256;
   } else {
     const bool contiguous = work.point_stride == work.width && (work.width == 1 || work.dimension_stride == 1);
-    if (contiguous) pack = 16 / value_bytes;
-    const u64 for_whole_sectors = contiguous ? 8 / std::gcd(work.width, 8U) : 1;
+    if (contiguous && work.width == 1) pack = 16 / value_bytes;
+    // Slabs are whole pairs of cache lines if there are points enough, and at least whole sectors.
+    const u64 aligned =
+        std::clamp<u64>(std::bit_floor(work.points / 64), 8 / std::gcd(work.width, 8U), 64 / std::gcd(work.width, 64U));
     const u64 lanes = work.width == 1 ? std::clamp<u64>(std::bit_floor(work.points / 32), 32, 1024)
-                                      : std::max(divided_up(4096, work.width), for_whole_sectors);
+                                      : std::max(divided_up(4096, work.width), contiguous ? aligned : 1);
     work.lane_bits = std::bit_width(lanes - 1);
     if (contiguous) work.line = std::gcd(work.width << work.lane_bits, 64U);
     const u64 share = std::bit_floor(work.points * work.dimensions >> 19);
