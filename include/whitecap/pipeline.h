@@ -102,7 +102,8 @@ WHITECAP_API whitecap_status whitecap_pipeline_output(whitecap_pipeline* pipelin
  * real, imag, angle, exp, exp2, expm1, log, log2, log10, log1p, sin, cos, tan, sinh, cosh, tanh, arctan, arctan2,
  * arcsin, arccos, hypot, floor, ceil, trunc, rint, floor_divide, remainder, fmod, copysign, minimum, maximum, less,
  * less_equal, greater, greater_equal, equal, not_equal, isnan, logical_and, logical_or, logical_xor, logical_not and
- * where. "complex" joins a real and an imaginary part.
+ * where. "complex" joins a real and an imaginary part. "stop_gradient" gives its operand, which derivatives take for a
+ * constant.
  */
 WHITECAP_API whitecap_status whitecap_pipeline_apply(whitecap_pipeline* pipeline, const char* operation, int count,
                                                      const whitecap_value* operands, whitecap_value* result);

@@ -86,6 +86,7 @@ Value shares_of(Value y) {
 Change forward(Value y, std::size_t k, Value t) {
   switch (y->op) {
     case Op::retype:
+      return y->integers.empty() ? Change(t) : Change();
     case Op::add:
       return t;
     case Op::multiply:
@@ -108,7 +109,6 @@ Change forward(Value y, std::size_t k, Value t) {
 /// What the gradient g of y adds to that of operand k.
 Change backward(Value y, std::size_t k, Value g) {
   switch (y->op) {
-    case Op::retype:
     case Op::add:
     case Op::real:
       return g;

@@ -199,6 +199,7 @@ const Operation operations[] = {
     {"square", 1, ring, [](X x) { return x[0] * x[0]; }},
     {"power", 2, ring, [](X x) { return retyped(power(retyped(x[0], common_type(x)), x[1]), common_type(x)); }},
     {"positive", 1, any, [](X x) { return x[0]; }},
+    {"stop_gradient", 1, any, [](X x) { return primitive(Op::retype, x[0]->type, x, {1}); }},
     {"divide", 2, any, [](X x) { return x[0] / x[1]; }},
     {"absolute", 1, any, of_one<absolute>},
     {"sign", 1, any, of_one<sign>},

@@ -34,7 +34,8 @@ bool is_valid_source(const Graph& graph, const Node& node) {
 
 bool is_valid_elementwise(const Graph& graph, const Node& node) {
   const bool function = node.op == Op::function;
-  if (node.integers.size() != (function ? 1 : 0)) return false;
+  const bool stops_gradient = node.op == Op::retype && node.integers == Shape{1};
+  if (node.integers.size() != (function || stops_gradient ? 1 : 0)) return false;
   if (function && !in_range(node.integers[0], 0, kernels::function_count)) return false;
   const bool binary = node.op == Op::add || node.op == Op::multiply || node.op == Op::join;
   if (std::ssize(node.operands) != (function ? arity(node.function()) : binary ? 2 : 1)) return false;

@@ -31,7 +31,7 @@ enum class Op : std::uint8_t {
   arange,    ///< Each element's index.
 
   // On each element. The operands have the node's shape.
-  retype,  ///< x, which the node's type holds exactly.
+  retype,  ///< x, which the node's type holds exactly. If it has an integer, derivatives take it for a constant.
   add,
   multiply,
   negate,

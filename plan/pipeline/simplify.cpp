@@ -16,7 +16,7 @@ bool changes_nothing(const Node& node, const Node& x) {
     case Op::broadcast:
     case Op::sum:
     case Op::maximum:
-      return node.type == x.type;
+      return node.type == x.type && node.integers.empty();
     case Op::conjugate:
     case Op::real:
       return !x.type.is_complex();

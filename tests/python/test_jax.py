@@ -168,3 +168,11 @@ def test_other_calls_are_not_traced_and_write_no_array(jax):
             jax.jit(call)(x)
     with pytest.raises(ValueError, match="read-only"):
         Generator(1).random(out=x)
+
+
+def test_stop_gradient_holds_in_a_fused_function(jax):
+    def function(x):
+        return (x * jax.lax.stop_gradient(jax.numpy.sin(x))).sum()
+
+    x = jax.numpy.asarray(noise(5))
+    assert_same(jax, *(jax.hessian(f)(x) + jax.grad(f)(x) for f in (whitecap.fuse(function), function)))

@@ -301,3 +301,72 @@ def test_pytorchs_functions_and_bfloat16_inside_a_fused_function(tensors):
     x = tensors.put(noise((2, 6), "float32")).bfloat16()
     with torch.autocast(x.device.type, torch.bfloat16):
         torch.testing.assert_close(whitecap.fuse(gate)(x), gate(x))
+
+
+def normalised_without_gradient(x):
+    with torch.no_grad():
+        peak = x.abs().amax()
+    return x / peak
+
+
+def clamped_behind_autograds_back(x):
+    y = 2 * x
+    with torch.no_grad():
+        y.clamp_(-1, 1)
+    return y * x
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        normalised_without_gradient,
+        clamped_behind_autograds_back,
+        lambda x: x * torch.no_grad()(torch.sin)(x),
+        lambda x: x + (x.round() - x).detach(),
+        lambda x: x * torch.fft.ifft(torch.fft.fft(x).detach() ** 2).real,
+        lambda x: x.clamp(min=0) + torch.clamp(x, -1, 2) + x.clamp_max(2),
+        lambda x: (x * 0 + 1).std() + (x - x).norm(),
+    ],
+)
+def test_gradients_stop_and_bend_where_pytorchs_do(tensors, function):
+    x = tensors.put([0.0, 0.3, 2, -1.7]).requires_grad_()
+    fused = whitecap.fuse(function)
+    with torch.no_grad():  # The trace that this makes must serve with gradients too.
+        torch.testing.assert_close(fused(x), function(x))
+    torch.testing.assert_close(*(torch.autograd.grad(f(x).sum(), x) for f in (fused, function)))
+
+
+class Reversed(torch.autograd.Function):
+    @staticmethod
+    def forward(context, x):
+        return x
+
+    @staticmethod
+    def backward(context, gradient):
+        return -gradient
+
+
+def test_a_function_with_its_own_backward_is_refused():
+    def hidden(x):
+        return type("Doubled", (torch.autograd.Function,), {"forward": staticmethod(lambda _, y: 2 * y)}).apply(x)
+
+    for function in (lambda x: Reversed.apply(x), hidden):
+        with pytest.raises(TypeError, match="backward would be lost"):
+            whitecap.fuse(function)(torch.ones(2))
+
+
+def test_assigning_to_a_modules_buffer_is_refused_and_loses_nothing():
+    class Running(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("mean", torch.zeros(2))
+
+        @whitecap.fuse
+        def forward(self, x):
+            self.mean = 0.9 * self.mean + 0.1 * x
+            return x - self.mean
+
+    module = Running()
+    with pytest.raises(ValueError, match="changes the array 'mean'"):
+        module(torch.ones(2))
+    assert module.mean.tolist() == [0, 0]

@@ -100,7 +100,7 @@ class _Walk:
         elif isinstance(x, set | collections.deque) and _all_simple(x):
             if (items := (*path, ("*", None))) not in self.ignored:
                 self.constants.append(items)
-        elif path and _from_library(x):
+        elif path and (_from_library(x) or is_own_derivative(x)):
             self.imported.append(path)
             if not isinstance(x, types.ModuleType):
                 self.constants.append(path)
@@ -201,6 +201,11 @@ def _from_library(x: Any) -> bool:
     return is_library(type(x).__module__) and not type(x).__module__.startswith("torch.nn.")
 
 
+def is_own_derivative(x: Any) -> bool:
+    """Whether x is a subclass of torch.autograd.Function."""
+    return isinstance(x, type) and type(x).__name__ == "FunctionMeta"
+
+
 def is_library(module: str | None) -> bool:
     return (module or "").partition(".")[0] in _LIBRARIES
 
@@ -256,5 +261,8 @@ def replaced(x: Any, path: Path, new: Any) -> Any:
         for name, slot in vars(base).items():
             if isinstance(slot, types.MemberDescriptorType) and not name.startswith("__") and hasattr(x, name):
                 slot.__set__(twin, getattr(x, name))
-    object.__setattr__(twin, key, inner)
+    if key in getattr(twin, "_buffers", ()):  # One of PyTorch's modules, which would assign to the original's buffer.
+        twin._buffers = {**twin._buffers, key: inner}
+    else:
+        object.__setattr__(twin, key, inner)
     return twin

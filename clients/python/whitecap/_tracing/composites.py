@@ -20,11 +20,16 @@ def _power(x: Any) -> Any:
     return x.real**2 + x.imag**2 if np.iscomplexobj(x) else x**2
 
 
+def _root(x: Any) -> Any:
+    """Of a sum of squares. At 0 its derivative is 0, as in PyTorch, and not NaN."""
+    return np.where(x == 0, 0, np.sqrt(np.where(x == 0, 1, x)))
+
+
 def norm(x: Value, ord: Any = None, axis: Integers | None = None, keepdims: bool = False) -> Any:
     rank = x.ndim if axis is None else len(integers(axis, "axis"))
     if ord is not None and (ord, rank) not in ((2, 1), ("fro", 2)):
         raise TypeError(f"norm with ord={ord!r} over {rank} axes cannot be fused")
-    return np.sqrt(_power(x).sum(axis, keepdims=keepdims))
+    return _root(_power(x).sum(axis, keepdims=keepdims))
 
 
 def var(a: Value, axis: Integers | None = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
@@ -33,7 +38,7 @@ def var(a: Value, axis: Integers | None = None, *, ddof: int = 0, keepdims: bool
 
 
 def std(a: Value, axis: Integers | None = None, *, ddof: int = 0, keepdims: bool = False) -> Any:
-    return np.sqrt(var(a, axis, ddof=ddof, keepdims=keepdims))
+    return _root(var(a, axis, ddof=ddof, keepdims=keepdims))
 
 
 def vdot(a: Any, b: Any) -> Any:
@@ -56,6 +61,8 @@ def _part(a: Value, axis: int, start: int | None, stop: int | None) -> Value:
 
 
 def diff(a: Value, n: int = 1, axis: int = -1) -> Value:
+    if n < 0:
+        raise ValueError(f"diff needs an order of at least 0, not {n}")
     for _ in range(n):
         a = _part(a, axis, 1, None) - _part(a, axis, None, -1)
     return a

@@ -11,12 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from .captures import Path, follow, is_library
+from .captures import Path, follow, is_library, is_own_derivative
+
+OWN_DERIVATIVE = "a torch.autograd.Function cannot be fused, since its backward would be lost: use detach()"
 
 
 @contextlib.contextmanager
 def watching(function: Any, arrays: Sequence[Path], others: Sequence[Any]) -> Iterator[None]:
     """Refuses effects that later calls would lack: changing a captured array, or drawing from a captured generator."""
+    if any(map(is_own_derivative, others)):
+        raise TypeError(OWN_DERIVATIVE)
     kinds = (np.random.Generator, np.random.RandomState, random.Random)
     generators = [x for x in others if type(x) in kinds]
     states = pickle.dumps(generators)

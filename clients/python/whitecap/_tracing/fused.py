@@ -247,11 +247,12 @@ class Fused:
 
         def attempt(function: Callable[..., Any]) -> tuple[Trace, Any]:
             trace = begin()
-            args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
-            for path, value in zip(arrays, captured, strict=True):
-                function = captures.replaced(function, path, value)
-            with locating(function), watching(function, arrays, others):
-                return trace, _run(trace, function, args, kwargs)
+            with trace.kind.tracing():
+                args, kwargs, captured = with_leaves(structure, [_stand_in(trace, operand) for operand in described])
+                for path, value in zip(arrays, captured, strict=True):
+                    function = captures.replaced(function, path, value)
+                with locating(function), watching(function, arrays, others):
+                    return trace, _run(trace, function, args, kwargs)
 
         try:
             return attempt(function)

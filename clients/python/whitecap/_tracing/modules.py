@@ -14,7 +14,7 @@ import numpy as np
 
 from .. import fft, signal
 from . import arrays, composites
-from .functions import FUNCTIONS
+from .functions import FUNCTIONS, applying
 from .value import Value
 
 _PACKAGES = ("numpy", "scipy", "cupy", "cupyx", "jax", "torch")
@@ -112,6 +112,8 @@ def _counterpart(module: str, name: str) -> Callable[..., Any] | None:
         return getattr(fft, name) if name in fft.__all__ and "fast_len" not in name else None
     if "signal" in parts:
         return getattr(signal, name) if name in ("fftconvolve", "correlate", "welch") else None
+    if parts[0] == "jax" and name == "stop_gradient":
+        return applying(name)
     if parts[0] == "jax" and "nn" in parts:
         return composites.ACTIVATIONS.get(name)
     if parts[0] in ("scipy", "cupyx") or _NAMESAKES.intersection(parts) or (parts[0] == "jax" and "numpy" not in parts):

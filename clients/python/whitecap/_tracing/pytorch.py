@@ -1,5 +1,6 @@
 """PyTorch's functions of traced values, and the stand-in for a tensor."""
 
+import contextlib
 import functools
 import math
 import operator
@@ -14,6 +15,7 @@ from .._problems import is_symbol, valid_axes
 from ..signal._stft import PADDING
 from . import arrays, composites, functions
 from .arrays import active_trace
+from .errors import OWN_DERIVATIVE
 from .functions import FUNCTIONS, applying
 from .value import Trace, Value
 
@@ -107,6 +109,8 @@ def _expand(x: Value, *sizes: Any) -> Value:
 
 
 def _split(x: Value, size: Any, axis: int = 0) -> tuple[Value, ...]:
+    if isinstance(size, tuple | list) and sum(size) != x.shape[axis]:
+        raise ValueError(f"split's sizes {size} do not add up to {x.shape[axis]}")
     cuts = np.cumsum(size[:-1]).tolist() if isinstance(size, tuple | list) else [*range(size, x.shape[axis], size)]
     return tuple(composites.split(x, cuts, axis))
 
@@ -119,6 +123,12 @@ def _view_as_complex(x: Value) -> Value:
     if x.shape[-1:] != (2,):
         raise ValueError(f"view_as_complex needs a last axis of 2, not the shape {x.shape}")
     return x.trace.apply("complex", x[..., 0], x[..., 1])
+
+
+def _clamp(x: Any, min: Any = None, max: Any = None) -> Any:
+    """At a bound, PyTorch gives all of the gradient to x."""
+    x = x if min is None else np.where((x >= min) | np.isnan(x), x, min)
+    return x if max is None else np.where((x <= max) | np.isnan(x), x, max)
 
 
 def _dropout(x: Value, p: float = 0.5, training: bool = True, inplace: bool = False) -> Value:
@@ -151,7 +161,7 @@ _UFUNCS += " minimum maximum complex remainder isnan logical_and logical_or logi
 _RENAMED = {"conj": "conjugate", "conj_physical": "conjugate", "pow": "power", "sign": "sign", "sgn": "sign"}
 _RENAMED |= {"atan2": "arctan2", "atan": "arctan", "asin": "arcsin", "acos": "arccos", "neg": "negative"}
 _RENAMED |= {"add": "add", "sub": "subtract", "mul": "multiply", "div": "divide", "abs": "absolute"}
-_AS_NUMPYS = "real imag angle where clip roll stack concat concatenate zeros_like ones_like full_like empty_like"
+_AS_NUMPYS = "real imag angle where roll stack concat concatenate zeros_like ones_like full_like empty_like"
 _AS_NUMPYS += " moveaxis broadcast_to outer sinc isinf isfinite tile round swapaxes"
 
 TORCH: dict[str, Callable[..., Any]] = {
@@ -178,9 +188,9 @@ TORCH: dict[str, Callable[..., Any]] = {
     "istft": signal.istft,
     "einsum": lambda subscripts, *operands: composites.einsum(subscripts, *_listed(operands)),
     "cat": arrays.concatenate,
-    "clamp": functions.clip,
-    "clamp_min": applying("maximum"),
-    "clamp_max": applying("minimum"),
+    **dict.fromkeys(("clamp", "clip", "clamp_min"), _clamp),
+    "clamp_max": lambda x, max: _clamp(x, None, max),
+    "detach": lambda x: x.viewed(x.trace.apply("stop_gradient", x), "detach"),
     "clone": Value.copy,
     "numel": Value.numel,
     "is_complex": FUNCTIONS["iscomplexobj"],
@@ -285,11 +295,34 @@ def _in_numpys_words(keywords: dict[str, Any]) -> bool:
 class Tensor(Value):
     """Where NumPy and PyTorch give one name two meanings, it has PyTorch's."""
 
-    __slots__ = ()
+    __slots__ = ("detached",)
 
     def __init__(self, trace: Trace, number: int) -> None:
         super().__init__(trace, number)
         self.shape = torch.Size(self.shape)
+        self.detached = not torch.is_grad_enabled()
+        # Only a Function's forward runs without either kind of derivative.
+        if self.detached and not (torch._C._is_fwd_grad_enabled() or torch.is_inference_mode_enabled()):
+            raise TypeError(OWN_DERIVATIVE)
+
+    @staticmethod
+    def tracing() -> contextlib.AbstractContextManager[object]:
+        """With derivatives on, so that the trace shows where the function itself turns them off."""
+        usual = torch.is_grad_enabled() and torch._C._is_fwd_grad_enabled()
+        return contextlib.nullcontext() if usual else torch.inference_mode(False)
+
+    def read(self) -> int:
+        if self.detached and torch.is_grad_enabled():
+            return self.trace.pipeline.apply("stop_gradient", [self.number])
+        return self.number
+
+    def write(self, new: Value) -> None:
+        """A change that autograd does not see leaves the gradient flowing to the old values."""
+        tracked = torch.is_grad_enabled()
+        if not (tracked or self.detached) and ("float" in self.type_name or "complex" in self.type_name):
+            new = new.detach() + (self - self.detach())
+        super().write(new)
+        self.detached = self.detached and not tracked
 
     sum, mean = _method("sum"), _method("mean")
     device = property(lambda self: torch.device(self.trace.device))

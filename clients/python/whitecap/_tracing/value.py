@@ -1,5 +1,6 @@
 """The stand-in for an array inside a fused function. Each operation is one call to the library, which has the rules."""
 
+import contextlib
 import contextvars
 import functools
 import math
@@ -67,7 +68,7 @@ class Trace:
                 raise TypeError(f"{operation} was given an array that was changed through a view: assign to the array")
             if whole.number != number:
                 raise TypeError(f"{operation} was given a view of an array that has since been changed: take it anew")
-            return x.number
+            return x.read()
         if weak := weak_type(x):
             return self.pipeline.constant(weak, x if is_symbol(x) else complex(x))
         if isinstance(x, np.number | np.bool_):
@@ -164,11 +165,23 @@ class Value:
         self.changed_views: list[Value] = []  # Those of its views that were overwritten. It lacks their new values.
         self.changes_seen = 0  # How many of its base's changed views it is up to date with.
 
+    @staticmethod
+    def tracing() -> contextlib.AbstractContextManager[object]:
+        """The package's modes while a function is traced."""
+        return contextlib.nullcontext()
+
+    def read(self) -> int:
+        """The library's number, for a use of this value."""
+        return self.number
+
+    def write(self, new: "Value") -> None:
+        self.number = new.number
+
     def then(self, operation: str, *arguments: Any) -> "Value":
         """The result of one of the pipeline's methods, whose first argument is this value."""
         number = getattr(self.trace.pipeline, operation)(self.trace.number_of(self, operation), *arguments)
         result = self.trace.value(number)
-        return self._viewed(result, operation, *arguments) if operation in _VIEWS else result
+        return self.viewed(result, operation, *arguments) if operation in _VIEWS else result
 
     def holds(self, new: "Value") -> bool:
         """Whether an array like this one can take those values in place."""
@@ -179,13 +192,13 @@ class Value:
         """Gives the new values to every name for this array."""
         if not self.holds(new):
             raise TypeError(f"{new!r} cannot be written into {self!r}")
-        self.number = new.astype(self.type_name).number
+        self.write(new.astype(self.type_name))
         if self.base is not None:
             self.base[0].changed_views.append(self)
             self.changes_seen = len(self.base[0].changed_views)
         return self
 
-    def _viewed(self, view: "Value", *step: Any) -> "Value":
+    def viewed(self, view: "Value", *step: Any) -> "Value":
         view.base, view.steps = self.base or (self, self.number), (*self.steps, step)
         view.changes_seen = len(view.base[0].changed_views)
         return view
@@ -220,8 +233,8 @@ class Value:
 
         return At(self)
 
-    real = property(lambda self: self._viewed(self.trace.apply("real", self), "real"))
-    imag = property(lambda self: self._viewed(self.trace.apply("imag", self), "imag"))
+    real = property(lambda self: self.viewed(self.trace.apply("real", self), "real"))
+    imag = property(lambda self: self.viewed(self.trace.apply("imag", self), "imag"))
     conj = conjugate = _operator("conjugate")
     __add__, __radd__ = _operator("add"), _operator("add", True)
     __sub__, __rsub__ = _operator("subtract"), _operator("subtract", True)
@@ -313,7 +326,7 @@ class Value:
             raise TypeError(f"assignment to elements of {what} cannot be fused: assign to a copy of it")
         if self.changed_views and new is self.changed_views[-1]:  # As in x[0] += 1.
             self.changed_views.pop()
-        self.number = assigned(self, index, new).number
+        self.write(assigned(self, index, new))
 
     def selection(self, index: Any) -> tuple[dict[int, tuple[int, int, int]], list[int] | None]:
         """By axis, the start, step and count that an index takes; and the shape, if it adds or drops an axis."""

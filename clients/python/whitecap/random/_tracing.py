@@ -30,7 +30,8 @@ def refuse_if_traced() -> None:
     if (sys.modules.get("torch") and _torch_traces()) or jax_scope() is not None:
         raise TypeError(
             "these random numbers would repeat in a traced, exported or mapped function: draw them outside jit, "
-            "or for a fill give the generator a seed or a stream that is an array, as in Generator(1, stream=step)"
+            "or give the generator a seed or a stream that is an array, as in Generator(1, stream=step), which serves "
+            "for distributions of single numbers but not for choices, permutations or vectors"
         )
 
 
