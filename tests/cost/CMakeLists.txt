@@ -8,7 +8,7 @@ target_link_libraries(time_tilings PRIVATE whitecap_cost_samples whitecap_librar
 
 add_executable(fit_weights fit_weights.cpp)
 target_compile_definitions(fit_weights PRIVATE WEIGHTS_HEADER="${PROJECT_SOURCE_DIR}/plan/cost/weights.hpp")
-target_link_libraries(fit_weights PRIVATE whitecap_cost_samples)
+target_link_libraries(fit_weights PRIVATE whitecap_cost_samples whitecap_library)
 
 whitecap_add_test(cost_test SOURCES cost_test.cpp LIBRARIES whitecap_cost_samples whitecap_accuracy whitecap_checker)
 target_compile_definitions(cost_test PRIVATE SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}")

@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 
+#include "library/device/target_text.hpp"
 #include "tests/cost/samples.hpp"
 
 namespace whitecap::cost {
@@ -117,9 +118,9 @@ void run(const kernels::Target& target) {
 
 int main(int count, char** arguments) {
   try {
-    const auto target = count == 2 ? whitecap::kernels::find_target(arguments[1]) : std::nullopt;
-    if (!target) throw std::invalid_argument("usage: fit_weights TARGET < SAMPLES, where the target is such as sm_90");
-    whitecap::cost::run(*target);
+    if (count != 2)
+      throw std::invalid_argument("usage: fit_weights TARGET < SAMPLES, with the target of `whitecap info`");
+    whitecap::cost::run(whitecap::library::target_from_text(arguments[1]));
   } catch (const std::exception& error) {
     std::cerr << error.what() << "\n";
     return 1;
