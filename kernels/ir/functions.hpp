@@ -21,6 +21,8 @@ enum class Function : std::uint8_t {
   exp,
   expm1,
   log,
+  log2,
+  log10,
   log1p,
   sin,
   cos,
@@ -77,6 +79,10 @@ Real evaluate(Function function, Real a, Real b, Real c) {
       return std::expm1(a);
     case Function::log:
       return std::log(a);
+    case Function::log2:
+      return std::log2(a);
+    case Function::log10:
+      return std::log10(a);
     case Function::log1p:
       return std::log1p(a);
     case Function::sin:

@@ -79,7 +79,7 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
   const fusion::Pruning pruning = fusion::prune(graph);
   pipeline::Graph result;
   result.limit = INT32_MAX;
-  const std::vector<Id> users = only_users(graph);
+  std::vector<Id> users = only_users(graph);
   std::vector<Id> copies(kept.size(), none);
   // A transform begins with the axis that the one before it ended with, so that the two can share blocks.
   std::vector<bool> ends_with_slowest(kept.size());
@@ -106,6 +106,7 @@ pipeline::Graph with_single_axes(const pipeline::Graph& graph) {
     const Box need = where_worthwhile(pruning.needs[around.result], node.shape);
     copies[id] = axis_by_axis(x, node, axes, around.extras, support, need).id;
     for (Id next = id; next != around.result; next = users[next]) copies[users[next]] = copies[id];
+    users[around.result] = none;  // Or the next transform would do the last of those nodes again.
   }
   for (const Id output : graph.outputs) result.outputs.push_back(copies[output]);
   return result;

@@ -288,6 +288,7 @@ class Chooser {
 
     while (id != around.result) facts_[id = only_users_[id]].absorbed = true;
     while (only_users_[id] != none && absorbs(lines, id)) facts_[id = only_users_[id]].absorbed = true;
+    only_users_[id] = none;  // Or the next transform would do the last of those nodes again.
     Step step{.shape = graph_[id].shape, .together = Shape(node.shape.size(), 1), .lines = lines};
     step.together[axis] = step.shape[axis];
     survey(step, {&lines.source}, sources_.arrays);

@@ -32,8 +32,13 @@ struct Terms {
     uses.resize(all.size());
     for (const Term& term : all) count_uses(term.operands);
     count_uses(result);
+    // Grids such as linspace's must round as NumPy's and a GPU's do, or a point would miss its 0.
+    std::vector<bool> reads_data;
     for (Term& term : all) {
-      if (is(term, Arithmetic::add) || is(term, Arithmetic::subtract)) absorb_product(term);
+      reads_data.push_back(term.kind == Term::Kind::access
+                               ? formula.accesses[term.code].array != none
+                               : std::ranges::any_of(term.operands, [&](int x) { return x != none && reads_data[x]; }));
+      if (reads_data.back() && (is(term, Arithmetic::add) || is(term, Arithmetic::subtract))) absorb_product(term);
     }
   }
 

@@ -2,6 +2,7 @@
 //
 // A complex value counts as two real ones. So the gradient of x + iy is dL/dx + i·dL/dy, and a product's adjoint
 // multiplies by the conjugate.
+#include <numbers>
 #include <stdexcept>
 
 #include "plan/pipeline/operations.hpp"
@@ -32,6 +33,10 @@ Change times_partial(Value y, std::size_t k, Value t) {
       return t * (y + one);
     case Function::log:
       return t / a;
+    case Function::log2:
+      return t / a * std::numbers::log2e;
+    case Function::log10:
+      return t / a * std::numbers::log10e;
     case Function::log1p:
       return t / (a + one);
     case Function::sin:

@@ -238,8 +238,10 @@ const Operation operations[] = {
     {"exp", 1, analytic, of_one<exponential>},
     {"exp2", 1, analytic, [](X x) { return power(retyped(number(x[0], 2), x[0]->type), x[0]); }},
     {"log", 1, analytic, of_one<logarithm>},
-    {"log2", 1, analytic, [](X x) { return logarithm(x[0]) * std::numbers::log2e; }},
-    {"log10", 1, analytic, [](X x) { return logarithm(x[0]) * std::numbers::log10e; }},
+    {"log2", 1, analytic,
+     [](X x) { return is_complex(x[0]) ? logarithm(x[0]) * std::numbers::log2e : apply(Function::log2, x); }},
+    {"log10", 1, analytic,
+     [](X x) { return is_complex(x[0]) ? logarithm(x[0]) * std::numbers::log10e : apply(Function::log10, x); }},
     {"sin", 1, analytic, of_one<sine>},
     {"cos", 1, analytic, of_one<cosine>},
     {"tan", 1, analytic, of_one<tangent>},
@@ -258,14 +260,30 @@ const Operation operations[] = {
     {"complex", 2, real_line, [](X x) { return join(x[0], x[1]); }},
 };
 
+Function rounding_to(Scalar scalar) {
+  return scalar == Scalar::f32   ? Function::round_to_f32
+         : scalar == Scalar::f16 ? Function::round_to_f16
+                                 : Function::round_to_bf16;
+}
+
+/// A weak value is compared in the precision of the array, even by a pass that has more.
+Value as_compared(Value x, Type type) {
+  if (!x->type.weak || !type.is_floating() || is_wide(type)) return x;
+  if (x->op != Op::constant) return cast(x, type);
+  return number(x, kernels::evaluate(rounding_to(type.scalar), x->number(), 0.0, 0.0));
+}
+
 Value define(const Operation& operation, Values operands) {
   if (operands.size() != operation.operands) {
     throw std::invalid_argument("it takes " + std::to_string(operation.operands) + " operands, not " +
                                 std::to_string(operands.size()));
   }
   common_shape(operands);
-  const Type type = common_type(operands);
   const Domain domain = operation.domain;
+  if (domain == ring && common_type(operands) == boolean_type(true)) {  // As in Python, True + True is 2.
+    for (Value& x : operands) x = retyped(x, weak_type(Category::integer));
+  }
+  const Type type = common_type(operands);
   if (type.is_complex() && (domain == ordered || domain == real_line))
     throw std::invalid_argument(std::string("it is not defined for ") + name_of(type));
   const bool wraps = type.category == Category::integer && size_of(type.scalar) < 4;
@@ -293,7 +311,10 @@ Value apply(std::string_view operation, const Values& operands) {
 
 Value apply(Function function, const Values& operands) {
   Type type = common_type(std::span(operands).subspan(function == Function::select ? 1 : 0));
-  if (compares(function)) type = boolean_type(type.weak);
+  if (compares(function)) {
+    const Values compared{as_compared(operands[0], type), as_compared(operands[1], type)};
+    return primitive(Op::function, boolean_type(type.weak), compared, {static_cast<int>(function)});
+  }
   type.weak = type.weak && operands[0]->type.weak;
   return primitive(Op::function, type, operands, {static_cast<int>(function)});
 }
@@ -316,11 +337,8 @@ Value cast(Value x, Type type) {
   const bool exact = type.scalar == Scalar::f64 || (type.scalar == Scalar::f32 && x->type.bytes() <= 2) ||
                      (type.scalar == x->type.scalar && (type.scalar == Scalar::f32 || x->op == Op::input));
   if (exact || !type.is_floating()) return retyped(x, type);
-  const Function rounding = type.scalar == Scalar::f32   ? Function::round_to_f32
-                            : type.scalar == Scalar::f16 ? Function::round_to_f16
-                                                         : Function::round_to_bf16;
   const auto rounded = [&](Value part) {
-    return primitive(Op::function, real_type(type), {part}, {static_cast<int>(rounding)});
+    return primitive(Op::function, real_type(type), {part}, {static_cast<int>(rounding_to(type.scalar))});
   };
   return is_complex(x) ? join(rounded(real(x)), rounded(imaginary(x))) : retyped(rounded(x), type);
 }

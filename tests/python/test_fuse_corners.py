@@ -1,14 +1,18 @@
 """Programs that lead a planner into corners, on each package's device and through a GPU's plans on the CPU."""
 
+import functools
+import itertools
 import os
 
 import numpy as np
 import pytest
-from support import in_new_process, noise
-from whitecap import fuse
+import scipy.fft as sf
+from support import assert_close, in_new_process, noise
+from whitecap import fft, fuse
 
 ONES = np.ones(1000, "float32")
 LARGE = np.array([1e10, -1e9, 16777215, 1, 0.3], "float32")
+POWERS = np.arange(23)
 
 
 def flattened_mask(x):
@@ -30,6 +34,17 @@ CASES = {
     "large quotients": (lambda x: (x % 3, x % (2 * np.pi), np.fmod(x, -7), x // 4096), LARGE),
     "inexact divisors": (lambda x, y: (x % y, x // y), np.array([1.0, 1e20, 1]), np.array([0.1, 4, np.inf])),
     "an infinite complex divisor": (lambda x, y: x / y, np.array([1 + 2j, 4]), np.array([np.inf, 2j])),
+    "a conjugate between transforms": (lambda x: np.fft.irfft2(np.fft.rfft2(x).conj()), noise((6, 4))),
+    "weights between transforms": (lambda x: sf.idct(sf.dct(x), norm="ortho"), noise(4)),
+    "the zero of a linspace": (lambda x: np.where(np.linspace(-1, 1, 7) == 0, 0, x), np.ones(7)),
+    "an arange with a real step": (lambda x: x * (np.arange(1, 3.95, 0.1) <= 2), np.ones(30)),
+    "constants beside narrow arrays": (
+        lambda x, y, z, s: x * (y == 0.3) * (z <= 0.3) * (y <= s),
+        *(np.full(2, 0.3, dtype) for dtype in ("float64", "float32", "float16")),
+        0.3,
+    ),
+    "logarithms of powers": (lambda x, y: np.floor(np.log2(x)) + np.floor(np.log10(y)), 2.0**POWERS, 10.0**POWERS),
+    "a sum of Python's truth values": (lambda x, s, k: x * ((s > 0) + (k > 0)), ONES, 0.1, 3),
     "many pieces": (lambda x: np.stack([x * k for k in range(150)]), ONES),
 }
 
@@ -66,3 +81,24 @@ def test_few_long_frames_cost_no_more_than_their_size(mutable, count, length, ho
         total[k * hop : k * hop + length] += frame
     np.testing.assert_array_equal(mutable.get(fuse(lambda x: x.frames(length, hop))(mutable.put(x))), expected)
     np.testing.assert_allclose(mutable.get(fuse(lambda x: x.overlap_add(hop))(mutable.put(expected))), total, 0, 1e-14)
+
+
+def test_no_step_between_two_transforms_is_done_twice_or_lost():
+    x = noise(8)
+    cosines = [("dct", {"type": k, "norm": norm}) for k in (1, 2, 3) for norm in (None, "ortho", "forward")]
+    halved = itertools.product([("rfft", {}), ("ihfft", {"norm": "forward"})], [("irfft", {}), ("hfft", {})])
+
+    def chain(module, steps, x):
+        for name, options in steps:
+            x = getattr(module, name)(x, **options)
+        return x
+
+    for steps in [*itertools.product(cosines, repeat=2), *halved]:
+        assert_close(fuse(functools.partial(chain, fft, steps))(x), chain(sf, steps, x), 16)
+
+
+def test_arrays_with_arithmetic_of_their_own_are_refused():
+    function = fuse(lambda x: x.sum())
+    assert function(np.ones(2)) == 2
+    with pytest.raises(TypeError, match="MaskedArray"):
+        function(np.ma.array([1.0, 5], mask=[0, 1]))

@@ -162,6 +162,13 @@ struct Elementary {
     return {x == 0 ? all(-infinity) : of.plus(V{}), of.unusual & (x != 0)};
   }
 
+  /// In another base. A power of the base must give a whole number, so results near one are unusual.
+  static Result scaled_log(V x, T factor) {
+    const Result natural = log(x);
+    const V y = natural.value * factor;
+    return {y, natural.unusual | (abs(y - ((y + rounder) - rounder)) < abs(y) * (8 / rounder))};
+  }
+
   static Result log1p(V x) {
     const V sum = 1 + x;
     const Logarithm of(sum);

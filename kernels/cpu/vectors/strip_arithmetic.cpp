@@ -79,6 +79,8 @@ typename Elementary<T>::Result applied(Vector<T> a, Vector<T> b, Vector<T> c) {
   if constexpr (F == Function::exp) return {E::exp(a)};
   if constexpr (F == Function::expm1) return E::expm1(a);
   if constexpr (F == Function::log) return E::log(a);
+  if constexpr (F == Function::log2) return E::scaled_log(a, 1.4426950408889634);
+  if constexpr (F == Function::log10) return E::scaled_log(a, 0.4342944819032518);
   if constexpr (F == Function::log1p) return E::log1p(a);
   if constexpr (F == Function::sin) return E::template sine<0>(a);
   if constexpr (F == Function::cos) return E::template sine<1>(a);
@@ -97,7 +99,7 @@ typename Elementary<T>::Result applied(Vector<T> a, Vector<T> b, Vector<T> c) {
   if constexpr (F == Function::less_equal) return {E::truth(a <= b)};
   if constexpr (F == Function::equal) return {E::truth(a == b)};
   if constexpr (F == Function::select) return {a != 0 ? b : c};
-  static_assert(function_count == 25, "a new function needs a line here");
+  static_assert(function_count == 27, "a new function needs a line here");
   return {a};
 }
 
@@ -111,6 +113,8 @@ template <class T>
     const double y = b[lane];
     result.value[lane] = function == Function::expm1   ? __builtin_expm1(x)
                          : function == Function::log   ? __builtin_log(x)
+                         : function == Function::log2  ? __builtin_log2(x)
+                         : function == Function::log10 ? __builtin_log10(x)
                          : function == Function::log1p ? __builtin_log1p(x)
                          : function == Function::sin   ? __builtin_sin(x)
                          : function == Function::cos   ? __builtin_cos(x)

@@ -49,6 +49,7 @@ extern "C" { float fmaf(float, float, float); double fma(double, double, double)
   extern "C" double F(double, double); inline float F(float a, float b) { return __builtin_##F##f(a, b); }
 STAND_IN_UNARY(sqrt) STAND_IN_UNARY(fabs) STAND_IN_UNARY(floor) STAND_IN_UNARY(exp) STAND_IN_UNARY(expm1)
 STAND_IN_UNARY(log) STAND_IN_UNARY(log1p) STAND_IN_UNARY(sin) STAND_IN_UNARY(cos) STAND_IN_UNARY(tanh)
+STAND_IN_UNARY(log2) STAND_IN_UNARY(log10)
 STAND_IN_BINARY(hypot) STAND_IN_BINARY(atan2) STAND_IN_BINARY(pow) STAND_IN_BINARY(copysign) STAND_IN_BINARY(fmod)
 template <int... I> struct StandInList {};
 template <class... P, int... I> void stand_in_call(void (*kernel)(P...), void** arguments, StandInList<I...>) {

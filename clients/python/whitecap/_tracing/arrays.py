@@ -29,7 +29,9 @@ def broadcast_to(array: Any, shape: Integers) -> Value:
     return active_trace().value_of(array, "broadcast_to").then("broadcast", integers(shape, "the shape"))
 
 
-def concatenate(arrays: Sequence[Any], axis: int = 0) -> Value:
+def concatenate(arrays: Sequence[Any], axis: int | None = 0) -> Value:
+    if axis is None:
+        return concatenate([asarray(x).reshape(-1) for x in arrays])
     trace = active_trace()
     return trace.value(trace.pipeline.concatenate([trace.number_of(x, "concatenate") for x in arrays], int(axis)))
 
@@ -82,6 +84,8 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Va
     whole = all(weak_type(bound) == "int64" or isinstance(bound, np.integer) for bound in (start, stop, step))
     name = dtype_name(dtype) if dtype is not None else "int64" if whole else "float64"
     count = -((start - stop) // step) if whole else math.ceil((stop - start) / step)
+    if not whole:
+        step = (start + step) - start  # As NumPy rounds it.
     trace = active_trace()
     counted = trace.value(trace.pipeline.arange(name, max(count, 0)))
     return counted if (start, step) == (0, 1) else (counted * step + start).astype(name)

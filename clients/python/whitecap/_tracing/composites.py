@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._problems import Integers, distinct_axes, integer, integers, valid_axes
+from .arrays import asarray
 from .value import Value
 
 MAX_TERMS = 64
@@ -78,12 +79,12 @@ def split(ary: Value, indices_or_sections: Any, axis: int = 0) -> list[Value]:
 
 
 def hstack(tup: Sequence[Any]) -> Any:
-    pieces = [x if x.ndim else x[None] for x in tup]
+    pieces = [x if x.ndim else x[None] for x in map(asarray, tup)]
     return np.concatenate(pieces, min(pieces[0].ndim - 1, 1))
 
 
 def vstack(tup: Sequence[Any]) -> Any:
-    return np.concatenate([x[(None,) * (2 - x.ndim)] for x in tup])
+    return np.concatenate([x[(None,) * (2 - x.ndim)] for x in map(asarray, tup)])
 
 
 def repeat(a: Any, repeats: int, axis: int | None = None) -> Any:

@@ -51,7 +51,8 @@ def pad(array: Value, pad_width: Any, mode: str = "constant", *, constant_values
     widths = np.broadcast_to(np.array(pad_width, object), (array.ndim, 2)).tolist()
     for axis, pair in enumerate(widths):
         if mode == "symmetric":
-            n = array.shape[axis]
+            if max(pair) > (n := array.shape[axis]):
+                raise ValueError(f"pad: width {max(pair)} is more than the length {n}")
             before, after = (
                 flip(array.then("slice", axis, i, 1, k), axis) for i, k in ((0, pair[0]), (n - pair[1], pair[1]))
             )
@@ -82,12 +83,21 @@ def squeeze(a: Value, axis: Integers | None = None) -> Value:
     return a.reshape([n for k, n in enumerate(a.shape) if k not in gone])
 
 
+def ravel(a: Value, order: str = "C") -> Value:
+    if order not in ("C", "F"):
+        raise TypeError(f"ravel in the order {order!r} cannot be fused")
+    return (a.transpose() if order == "F" else a).reshape(-1)
+
+
 def stack(values: Sequence[Any], axis: int = 0) -> Value:
     return arrays.concatenate([expand_dims(active_trace().value_of(x, "stack"), axis) for x in values], axis)
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{f.__name__: f for f in (angle, clip, roll, flip, pad, moveaxis, expand_dims, squeeze, stack, *composites.ALL)},
+    **{
+        f.__name__: f
+        for f in (angle, clip, roll, flip, pad, moveaxis, expand_dims, squeeze, ravel, stack, *composites.ALL)
+    },
     **arrays.FROM_NOTHING,
     **arrays.FROM_VALUES,
     **{name: getattr(Value, name) for name in ("sum", "mean", "max", "min", "swapaxes", "astype", "copy")},
@@ -100,7 +110,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "where": applying("where"),
     "reshape": lambda a, shape: a.reshape(shape),
     "transpose": lambda a, axes=None: Value.transpose(a, axes),
-    "ravel": lambda a: a.reshape(-1),
     "fliplr": lambda m: m[:, ::-1],
     "flipud": lambda m: m[::-1],
     "fabs": abs,
@@ -118,7 +127,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 METHODS = {
     name: FUNCTIONS[name] for name in ("squeeze", "ravel", "var", "std", "clip", "round", "repeat", "any", "all")
 }
-METHODS["flatten"] = lambda a: a.reshape(-1).copy()
+METHODS["flatten"] = lambda a, order="C": ravel(a, order).copy()
 
 
 def translation(module: str, name: str) -> Callable[..., Any] | None:

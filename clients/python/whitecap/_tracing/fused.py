@@ -328,6 +328,11 @@ def _require_runnable(framework: Framework, operands: Sequence[Any]) -> None:
 
 
 def _adopted(framework: Framework, operands: Sequence[Any]) -> list[Any]:
+    for x in operands:
+        if type(x).__name__ in ("matrix", "MaskedArray"):
+            raise TypeError(
+                f"a {type(x).__name__} has arithmetic of its own, which cannot be fused: pass a plain array"
+            )
     like = leader(*operands, None)
     return [framework.adopt(x, like) if framework_of(x).owns(x) else x for x in operands]
 

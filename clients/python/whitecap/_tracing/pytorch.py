@@ -299,7 +299,7 @@ class Tensor(Value):
 
     def __init__(self, trace: Trace, number: int) -> None:
         super().__init__(trace, number)
-        self.shape = torch.Size(self.shape)
+        self.own_shape = torch.Size(self.shape)
         self.detached = not torch.is_grad_enabled()
         # Only a Function's forward runs without either kind of derivative.
         if self.detached and not (torch._C._is_fwd_grad_enabled() or torch.is_inference_mode_enabled()):

@@ -154,11 +154,11 @@ _UNKNOWN = "the value is not known while the function is traced"
 class Value:
     """An array or a number of a pipeline, with NumPy's attributes and methods."""
 
-    __slots__ = ("base", "changed_views", "changes_seen", "given", "number", "shape", "steps", "trace", "type_name")
+    __slots__ = ("base", "changed_views", "changes_seen", "given", "number", "own_shape", "steps", "trace", "type_name")
 
     def __init__(self, trace: Trace, number: int) -> None:
         self.trace, self.number = trace, number
-        self.type_name, self.shape = trace.pipeline.array(number)
+        self.type_name, self.own_shape = trace.pipeline.array(number)
         self.given = False  # Whether it stands for the caller's own array.
         self.base: tuple[Value, int] | None = None  # What NumPy's result would be a view of, with its number then.
         self.steps: Steps = ()  # From that base.
@@ -207,6 +207,10 @@ class Value:
     def dtype(self) -> Any:
         """NumPy's dtype, or the name of a type that NumPy lacks."""
         return np.dtype(self.type_name) if self.type_name in np.sctypeDict else self.type_name
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.own_shape
 
     @property
     def ndim(self) -> int:
@@ -371,7 +375,8 @@ class Value:
         return (start, step, count) if count > 1 else (start, 1, 1) if count == 1 else (0, 1, 0)
 
     def astype(self, dtype: Any, *, copy: bool = True) -> "Value":
-        return self.then("cast", dtype_name(dtype))
+        name = dtype_name(dtype)
+        return self if not copy and self.ndim and name == self.type_name else self.then("cast", name)
 
     def copy(self) -> "Value":
         return self.trace.value_of(self, "copy")
