@@ -29,7 +29,8 @@ constexpr std::array<Row, function_count> rows{{
     {"exp", 9, "return exp(a);"},
     {"expm1", 20, "return expm1(a);"},
     {"log", 22, "return log(a);"},
-    {"log2", 24, "return log2(a);"},
+    // CUDA's own falls short of 3 at 8.
+    {"log2", 30, "int exponent; return frexp(a, &exponent) == real(0.5) ? real(exponent - 1) : log2(a);"},
     {"log10", 24, "return log10(a);"},
     {"log1p", 25, "return log1p(a);"},
     {"sin", 20, "return sin(a);"},

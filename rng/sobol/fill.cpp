@@ -73,7 +73,7 @@ u32 share_out(SobolWork& work, bool on_host, int value_bytes) {
     work.lane_bits = std::bit_width(lanes - 1);
     if (contiguous) work.line = std::gcd(work.width << work.lane_bits, 64U);
     const u64 share = std::bit_floor(work.points * work.dimensions >> 19);
-    work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, 64);
+    work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, 128);
   }
   // The first tile may be short of 7 turns, and the slabs may begin before the block.
   work.tiles = divided_up(divided_up(work.points, u64{1} << work.lane_bits) + 8, work.run);

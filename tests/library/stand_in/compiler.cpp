@@ -50,6 +50,7 @@ extern "C" { float fmaf(float, float, float); double fma(double, double, double)
 STAND_IN_UNARY(sqrt) STAND_IN_UNARY(fabs) STAND_IN_UNARY(floor) STAND_IN_UNARY(exp) STAND_IN_UNARY(expm1)
 STAND_IN_UNARY(log) STAND_IN_UNARY(log1p) STAND_IN_UNARY(sin) STAND_IN_UNARY(cos) STAND_IN_UNARY(tanh)
 STAND_IN_UNARY(log2) STAND_IN_UNARY(log10)
+extern "C" double frexp(double, int*); inline float frexp(float a, int* e) { return __builtin_frexpf(a, e); }
 STAND_IN_BINARY(hypot) STAND_IN_BINARY(atan2) STAND_IN_BINARY(pow) STAND_IN_BINARY(copysign) STAND_IN_BINARY(fmod)
 template <int... I> struct StandInList {};
 template <class... P, int... I> void stand_in_call(void (*kernel)(P...), void** arguments, StandInList<I...>) {
