@@ -127,6 +127,13 @@ def test_welch_is_scipys(package, dtype, options):
     assert_close(power, expected[1], 16)
 
 
+def test_welch_conjugates_a_complex_window():
+    """Not compared with SciPy, whose older versions did not."""
+    tone = np.exp(2j * np.pi * 3 * np.arange(16) / 16)
+    _, power = signal.welch(np.ones(64), window=tone, detrend=False, return_onesided=False)
+    assert np.allclose(power, 16 * (np.arange(16) == 13))
+
+
 def test_welch_shortens_a_segment_to_the_signal():
     x = noise(40)
     with pytest.warns(UserWarning, match="40"):
@@ -248,6 +255,7 @@ def test_jax_compiles_and_differentiates_them(jax):
         (lambda x, z: signal.welch(x, nperseg=8, noverlap=8), "noverlap 8"),
         (lambda x, z: signal.welch(x, nperseg=8, nfft=4), "nfft 4"),
         (lambda x, z: signal.welch(x, window=x, nperseg=8), r"\(20,\)"),
+        (lambda x, z: signal.welch(x, window=z[0]), "return_onesided=False"),
         (lambda x, z: signal.welch(x, average="mode"), "'mode'"),
         (lambda x, z: signal.welch(x, detrend="cubic"), "'cubic'"),
         (lambda x, z: signal.welch(x, scaling="power"), "'power'"),

@@ -104,7 +104,9 @@ def _welch(x: Array, window: Any, fs: Any, lengths: Any, detrend: Any, onesided:
     index = np.arange(n, dtype=real, like=x)
     if isinstance(window, str):
         window = cosine_window(window, n, True, real)
-    window = in_precision(window, real)
+    window = in_precision(window, real).conj()  # As in SciPy's ShortTimeFFT.
+    if onesided and np.iscomplexobj(window):
+        raise ValueError("a complex window needs return_onesided=False")
 
     segments = _framed(x, n, hop, axes[0])
     if detrend:
