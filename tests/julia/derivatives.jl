@@ -1,5 +1,5 @@
 # The rules for ChainRules, by the dot test.
-using ChainRulesCore
+using ChainRulesCore, Statistics
 
 @testset "$f of $(typeof(x))" for (f, x, rest) in let z = randn(Xoshiro(6), ComplexF64, 4, 3), r = real(z)
     Any[(W.fft, z, ()), (W.ifft, r, (2,)), (W.rfft, r, ()), (W.irfft, z, (6,)), (W.brfft, z, (7, 1)), (W.dct, r, ()),
@@ -26,4 +26,12 @@ end
     @test dot(gx, dx) + real(dot(gz, dz)) ≈ (loss(1e-5) - loss(-1e-5)) / 2e-5 rtol = 1e-7
     @test gt isa ChainRulesCore.NotImplemented
     @test_throws "no derivative" rrule(W.fuse(y -> y .*= 2), x)
+end
+
+@testset "a fused function's gradient at 0, and through ignore_derivatives" begin
+    gradient(f, x) = rrule(W.fuse(x -> sum(f(x))), x)[2](1.0)[2]
+    @test gradient(x -> sinc.(x) .+ norm(x) .+ std(x), zeros(2)) == [0, 0]
+    @test gradient(x -> clamp.(x, 0, 1), [0.0, 1, 2]) == [1, 1, 0]
+    @test gradient(x -> x .* ChainRulesCore.ignore_derivatives(x), [2.0, 3]) == [2, 3]
+    @test gradient(x -> x ./ ChainRulesCore.ignore_derivatives(sum(x)), [1.0, 3]) == [0.25, 0.25]
 end

@@ -101,6 +101,54 @@ end
     @test agrees(f(there(FIELD), 1.0), 6 * FIELD)
 end
 
+const LINE = [-2.5, -1, 0, 0.5, 1, 3]
+
+@testset "Julia's meaning of $name" for (name, f, x) in Any[
+    ("a buffer that changes", x -> (w = ones(6); y = x .* w; w .= 2; y .+ w), LINE),
+    ("sums of truth values", x -> (x .* ((x .> 0) .+ (x .> -1) .- .-(x .< 1) .+ true), exp.(x .> 0)), LINE),
+    ("false as a factor", x -> (x .!= 0) .* inv.(x) .+ false .* inv.(x), LINE),
+    ("functions of small integers", x -> sqrt.(x), Int8[2, 127]),
+    ("quotients", x -> (rem.(x, 0.7), div.(x, -0.7), cld.(x, 0.7), div.(3, x .+ 4)), LINE),
+    ("crossed bounds", x -> clamp.(x, 1, 0), LINE),
+    ("half turns", x -> (sinpi.(x .+ 100_000), cispi.(x .+ 100_000), sinc.(inv.(x))), Float32.(LINE)),
+    ("a chirp's indices", x -> x .* mod.((0:9999) .^ 2, 7), ones(Float32, 10_000)),
+    ("large indices", x -> x .* ((2^25:2^25+5) .== 2^25 + 1), Float32.(LINE)),
+    ("a mask of frequencies", x -> x .* (fftfreq(10)' .<= 0.3), Float32.(LINE)),
+]
+    @test agrees(W.fuse(f)(x), f(x))
+end
+
+@testset "the elements of $k are Julia's" for k in Any[0:0.1:1, range(-0.7, 0.7, 15), 0:0.1f0:1, 1//3:1//3:5, LinRange(0, 1, 11)]
+    @test Array(W.fuse(x -> x .* k)(there([1.0]))) == Float64.(k)
+    @test Array(W.fuse((x, t) -> x .* (k .<= t))(there([1.0f0]), 0.3)) == (k .<= 0.3)
+end
+
+by_type(::Real) = 1.0
+by_type(::Any) = 2.0
+
+@testset "what would give another value is refused" begin
+    rng, total, x = Xoshiro(1), Ref(0), copy(LINE)
+    for (sentence, f) in Any[
+        ("each element", x -> x .+ randn.()),
+        ("each element", x -> map(v -> v * (rand() < 0.5), x)),
+        ("each element", x -> map(v -> v + rand(rng), x)),
+        ("each element", x -> map(v -> v * (total[] += 1), x)),
+        ("tests the type", x -> by_type.(x)),
+        ("tests the type", x -> map(v -> v isa Real ? v : 2v, x)),
+        ("truth values", x -> x .* ((1:6) .& 2)),
+        ("truth values", x -> ifelse.(x, 1, x)),
+        ("different sizes", x -> map(+, x, x')),
+        ("matrix product", x -> x' * x),
+        ("count from 1", x -> sum(x; dims = 0)),
+        ("permutation", x -> permutedims(x', (0, 1))),
+        ("share memory", y -> (y .*= 2; y .+ x)),
+    ]
+        @test_throws sentence W.fuse(f)(x)
+    end
+    @test_throws "tests the type" W.fuse((x, t) -> t isa Real ? x : -x)(x, 1.0)
+    @test_throws "tests the type" 1 .+ by_type.(there(x))
+end
+
 @testset "what cannot be traced is named, with its line" begin
     function message(f)
         error = try

@@ -49,7 +49,7 @@ for name in (:fft, :bfft, :ifft, :rfft, :brfft, :irfft, :dct, :idct, :r2r)
     end
 end
 
-is_input(x::Any)::Bool = x isa AbstractArray && !(x isa Whitecap.Formula)
+is_input(x::Any)::Bool = x isa AbstractArray && !(x isa Whitecap.ShapedFormula)
 has_gradient(x::Any)::Bool = is_input(x) && eltype(x) <: Whitecap.FloatOrComplex
 flattened(x::Any)::Vector{Any} = x isa Union{Tuple,NamedTuple} ? mapreduce(flattened, vcat, x; init = Any[]) : Any[x]
 
@@ -65,6 +65,10 @@ function gradients(call::Whitecap.Trace, y::Any, gradient::Any)::Vector{Abstract
     array = whole isa AbstractZero ? zeros(T, dims) : y.isnumber ? fill(whole) : whole
     return [Whitecap.strided(T, beside(first(call.pipeline.inputs), T <: Real ? real(array) : array))]
 end
+
+ChainRulesCore.ignore_derivatives(x::Whitecap.TracedNumber) = Whitecap.applied("stop_gradient", x)
+ChainRulesCore.ignore_derivatives(x::Whitecap.Traced) =
+    Whitecap.window((_, y) -> y, whole -> ChainRulesCore.ignore_derivatives.(whole), x)
 
 # The library derives the backward pipeline, for the arrays that are arguments.
 function ChainRulesCore.rrule(fused::Whitecap.Fused, arguments...; options...)

@@ -2,7 +2,7 @@
 module WhitecapStatisticsExt
 
 using Statistics: Statistics
-using Whitecap: AnyTraced, Traced
+using Whitecap: AnyTraced, Traced, except_at_zero
 
 terms(x::Traced, dims)::Int = dims isa Colon ? length(x) : prod(dim -> size(x, dim), unique(dims); init = 1)
 
@@ -13,6 +13,6 @@ function Statistics.var(x::Traced; dims = :, corrected::Bool = true, mean = Stat
     return sum(abs2, x .- mean; dims) ./ (terms(x, dims) - corrected)
 end
 
-Statistics.std(x::Traced; options...)::AnyTraced = sqrt.(Statistics.var(x; options...))
+Statistics.std(x::Traced; options...)::AnyTraced = except_at_zero.(sqrt, Statistics.var(x; options...), 0)
 
 end

@@ -8,13 +8,17 @@ const fused_broadcast! = Fused((f, y, xs...) -> y .= f.(y, xs...), FusedPlans(MA
 
 Broadcast.BroadcastStyle(::Type{<:Union{DeviceArray,DeviceView}}) = DeviceStyle()
 
+"The same broadcast, whose functions are checked, since flattening hides them."
+guarded(x::Any) = x
+guarded(x::Broadcasted) = Broadcasted((xs...) -> (require_no_type_test(x.f, xs); x.f(xs...)), map(guarded, x.args))
+
 function Base.copy(x::Broadcasted{DeviceStyle})
-    flat = Broadcast.flatten(x)
+    flat = Broadcast.flatten(guarded(x))
     return fused_broadcast(flat.f, flat.args...)
 end
 
 function Broadcast.materialize!(::DeviceStyle, y::AbstractArray, x::Broadcasted)::AbstractArray
-    flat = Broadcast.flatten(x)
+    flat = Broadcast.flatten(guarded(x))
     # So that `y .= y .+ 1` has one argument that it both reads and writes.
     others = filter(argument -> argument !== y, flat.args)
     function element(own, rest...)

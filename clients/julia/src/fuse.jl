@@ -43,9 +43,12 @@ is_written(argument::Argument)::Bool = value(argument.traced) != argument.initia
 
 "What `f` is given for an argument. Arrays join the list."
 function traced!(arguments::Vector{Argument}, pipeline::Pipeline, x::Any)
-    x isa Union{AbstractFloat,Complex} && return TracedNumber(pipeline, add_scalar!(pipeline, x))
-    x isa AbstractArray && !(x isa Formula) || return x
-    initial = value_in(pipeline, x)
+    if x isa Union{AbstractFloat,Complex}
+        scalar = add_scalar!(pipeline, x)
+        return TracedNumber(pipeline, scalar, scalar)
+    end
+    x isa AbstractArray && !(x isa ShapedFormula) || return x
+    initial = add_input!(pipeline, x)
     return last(push!(arguments, Argument(x, Traced(pipeline, initial), initial))).traced
 end
 
@@ -89,6 +92,7 @@ function trace(f, positional::Tuple, options::NamedTuple)::Trace
     pipeline, arguments = Pipeline(), Argument[]
     parameters, keywords = map_arrays(x -> traced!(arguments, pipeline, x), (positional, options))
     isempty(arguments) && throw(ArgumentError("a fused function needs an array among its arguments"))
+    require_no_type_test(f, parameters)
     returned = try
         f(parameters...; keywords...)
     catch error
@@ -134,7 +138,7 @@ end
 "Queues a traced call, and gives its result. A number waits for the device."
 function evaluate(fused::Fused, (; pipeline, result, written, outputs)::Trace)
     for (; array) in written
-        count(x -> Base.mightalias(unwrap(array), unwrap(x)), pipeline.inputs) <= isstrided(array) ||
+        count(x -> Base.mightalias(unwrap(array), unwrap(x)), [pipeline.inputs; pipeline.captured]) <= isstrided(array) ||
             throw(ArgumentError("a fused function writes into an array that may share memory with another"))
     end
     arrays = AbstractArray[k <= length(written) && is_direct(written[k], pipeline) ? written[k].array :

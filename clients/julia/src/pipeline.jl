@@ -43,6 +43,7 @@ end
 struct Pipeline
     handle::Handle
     inputs::Vector{AbstractArray}
+    captured::Vector{AbstractArray} # Those of which an input is a copy.
     scalars::Vector{ComplexF64}
     generators::Base.IdSet{Random.AbstractRNG} # Those whose values it draws itself.
 end
@@ -52,7 +53,7 @@ Base.unsafe_convert(::Type{Address}, pipeline::Pipeline)::Address = pipeline.han
 "The pipeline that `call` leaves in its argument."
 function pipeline_of(call::Function, inputs::Vector{AbstractArray}, scalars::Vector{ComplexF64})::Pipeline
     handle = Handle(made -> @ccall(libwhitecap.whitecap_pipeline_destroy(made::Address)::Cint), result_of(call))
-    return Pipeline(handle, inputs, scalars, Base.IdSet{Random.AbstractRNG}())
+    return Pipeline(handle, inputs, AbstractArray[], scalars, Base.IdSet{Random.AbstractRNG}())
 end
 
 function Pipeline()
@@ -72,16 +73,28 @@ end
 
 row_major(dims::Dims)::Vector{Int64} = Int64[reverse(dims)...]
 
+description(pipeline::Pipeline, value::Int32)::ArrayDescription = result_of(ArrayDescription) do result
+    @ccall libwhitecap.whitecap_pipeline_array(pipeline::Address, value::Int32, result::Ref{ArrayDescription})::Cint
+end
+
 "A value's element type and size."
 function layout_of(pipeline::Pipeline, value::Int32)::Tuple{Type,Dims}
-    array = result_of(ArrayDescription) do result
-        @ccall libwhitecap.whitecap_pipeline_array(pipeline::Address, value::Int32, result::Ref{ArrayDescription})::Cint
-    end
+    array = description(pipeline, value)
     return DTYPES[array.dtype+1], ntuple(dim -> array.shape[array.rank+1-dim], array.rank)
 end
 
+"The real type that numbers, ranges and truth values take."
+precision_of(pipeline::Pipeline)::Type = any(x -> real(eltype(x)) === Float64, pipeline.inputs) ? Float64 : Float32
+
 function add_input!(pipeline::Pipeline, T::Type, dims::Dims)::Int32
     return @add pipeline input(dtype(T)::Cint, length(dims)::Cint, row_major(dims)::Ptr{Int64})
+end
+
+"Adds an array that will not change before the pipeline runs."
+function add_input!(pipeline::Pipeline, x::AbstractArray)::Int32
+    added = add_input!(pipeline, eltype(x), size(x))
+    push!(pipeline.inputs, strided(eltype(x), x))
+    return added
 end
 
 "A number takes the precision of the arrays that it meets, so only its kind matters."

@@ -17,6 +17,7 @@ end
 reshaped(x::Traced, dims::Dims)::Traced = @derive x reshape(length(dims)::Cint, row_major(dims)::Ptr{Int64})
 
 function Base.permutedims(x::Traced, order)::Traced
+    isperm(order) || throw(ArgumentError("$order is not a permutation"))
     axes = Cint[-dim for dim in reverse(Tuple(order))]
     return @derive x transpose(length(axes)::Cint, axes::Ptr{Cint})
 end
@@ -73,6 +74,7 @@ for (reduction, name) in ((:sum, :sum), (:maximum, :max), (:minimum, :min))
     @eval begin
         Base.$reduction(f, x::Traced; dims = :)::AnyTraced = $reduction(f.(x); dims)
         function Base.$reduction(x::Traced; dims = :)::AnyTraced
+            dims isa Colon || all(>(0), dims) || throw(ArgumentError("dimensions count from 1, so $dims is none"))
             axes = Cint[-dim for dim in 1:ndims(x) if dims isa Colon || dim in dims]
             y = @derive x $name(length(axes)::Cint, axes::Ptr{Cint}, (dims isa Colon ? 0 : KEEP_AXES)::Cuint)
             return dims isa Colon ? TracedNumber(y.pipeline, value(y)) : y
@@ -83,9 +85,14 @@ end
 Base.mapreduce(f, ::Union{typeof(+),typeof(Base.add_sum)}, x::Traced, rest::Traced...; dims = :, init = false)::AnyTraced =
     init .+ sum(map(f, x, rest...); dims)
 LinearAlgebra.dot(x::Traced, y::Traced)::TracedNumber = sum(conj.(vec(x)) .* reshaped(y, (length(x),)))
-LinearAlgebra.norm(x::Traced)::TracedNumber = sqrt(sum(abs2, x))
+LinearAlgebra.norm(x::Traced)::TracedNumber = except_at_zero(sqrt, sum(abs2, x), 0)
 
-Base.map(f, x::Traced, rest::Traced...)::Traced = broadcast(f, x, rest...)
+Base.:*(::Traced{<:Any,2}, ::Traced{<:Any,1}) = throw(ArgumentError("there is no matrix product: use dot or sum"))
+
+function Base.map(f, x::Traced, rest::Traced...)::Traced
+    all(y -> size(y) == size(x), rest) || throw(DimensionMismatch("the arrays have different sizes"))
+    return broadcast(f, x, rest...)
+end
 
 function Base.cat(x::Traced, rest::AbstractArray...; dims::Integer)::Traced
     rank = max(dims, ndims(x), map(ndims, rest)...)

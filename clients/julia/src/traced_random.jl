@@ -9,7 +9,7 @@ end
 "A seed or a stream, which may change between calls. A scalar is exact only up to 2^53."
 function add_key!(pipeline::Pipeline, key::UInt64)::Int32
     key <= maxintfloat() && return add_scalar!(pipeline, key)
-    return value_in(pipeline, copyto!(allocate(first(pipeline.inputs), Int64, ()), fill(key % Int64)))
+    return add_input!(pipeline, copyto!(allocate(first(pipeline.inputs), Int64, ()), fill(key % Int64)))
 end
 
 function draw!(rng::RNG, x::Traced{T}, distribution::Distribution, parts::Int = 1)::Traced where {T}

@@ -11,7 +11,7 @@ function assign!(x::Traced{T}, contents::Union{Number,AbstractArray})::Traced wh
 end
 
 function filled(pipeline::Pipeline, T::Type, dims::Dims, contents::Union{Number,AbstractArray})::Traced
-    element = @add pipeline cast(value_in(pipeline, contents)::Int32, dtype(T)::Cint)
+    element = cast(pipeline, value_in(pipeline, contents), T)
     return Traced(pipeline, @add pipeline broadcast(element::Int32, length(dims)::Cint, row_major(dims)::Ptr{Int64}))
 end
 
@@ -59,13 +59,13 @@ allocate(x::Traced, ::Type{T}, dims::Dims) where {T} = allocate(first(x.pipeline
 function writing(write!::Function, y::Traced, _ = isstrided)::Traced
     dense = allocate(y, eltype(y), size(y))
     write!(dense)
-    return assign!(y, dense)
+    return assign!(y, Traced(y.pipeline, add_input!(y.pipeline, dense)))
 end
 
 Base.similar(x::Traced, ::Type{T}, dims::Dims) where {T} = filled(x.pipeline, T, dims, false)
 Base.fill!(x::Traced, number)::Traced = assign!(x, number)
 Base.copyto!(y::Traced, x::Union{Traced,Array,DeviceArray})::Traced = setindex!(y, x, 1:length(x))
-Base.map!(f, y::Traced, x::Traced, rest::Traced...)::Traced = broadcast!(f, y, x, rest...)
+Base.map!(f, y::Traced, x::Traced, rest::Traced...)::Traced = copyto!(y, map(f, x, rest...))
 Base.circshift!(y::Traced, x::Traced, shifts::Tuple{Integer,Vararg{Integer}})::Traced = copyto!(y, circshift(x, shifts))
 LinearAlgebra.rmul!(x::Traced, factor::Number)::Traced = x .*= factor
 LinearAlgebra.lmul!(factor::Number, x::Traced)::Traced = x .*= factor

@@ -26,6 +26,9 @@ macro not_implemented(reason)
 end
 macro non_differentiable(_) end
 
+ignore_derivatives(f::Function) = f()
+ignore_derivatives(x) = x
+
 frule(_, _...) = nothing
 rrule(_...) = nothing
 
