@@ -79,6 +79,7 @@ struct SobolWork {
 template <typename Word>
 class Directions {
  public:
+  Directions() = default;
   WHITECAP_RNG_INLINE Directions(const u32* table, u32 dimension) : numbers_(table + direction_place(dimension, 0)) {}
 
   WHITECAP_RNG_INLINE Word operator[](u32 k) const { return direction_at<Word>(numbers_ + k * direction_band); }
@@ -112,16 +113,28 @@ class Directions {
 /// carries into. So a coordinate costs one exclusive or, and in an aligned group of eight turns all but the last change
 /// are known beforehand.
 ///
-/// Where memory runs `AlongPoints`, a GPU's thread takes `Pack` neighbouring ones and stores them with one instruction.
-/// A store to part of a sector makes the cache read the rest from memory. So slabs follow the
+/// A GPU's thread takes `Pack` neighbouring elements, which are of one dimension if `AlongPoints`, and stores them with
+/// one instruction. A store to part of a sector makes the cache read the rest from memory. So slabs follow the
 /// addresses and not the points, and an element may be one turn ahead of its slab.
 template <typename Word, typename AnyDistribution, u32 Pack = 1, bool AlongPoints = false>
 struct SobolFill : SobolWork {
   using Value = typename AnyDistribution::Value;
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ > 900
+  static constexpr int resident_blocks = 2;  // Normal values would spill with more.
+#else
   static constexpr int resident_blocks = 4;
+#endif
+  static constexpr u32 own_dimensions = AlongPoints ? 1 : Pack;
 
   struct alignas(Pack * sizeof(Value)) Values {
     Value at[Pack];
+  };
+
+  struct Dimension {
+    Directions<Word> directions;
+    OwenHash<Word> hash;
+    Word below;
+    Word changes[4];  ///< For a carry into each of the three lowest bits of the turn, then for the next other carry.
   };
 
   AnyDistribution distribution;
@@ -151,38 +164,52 @@ struct SobolFill : SobolWork {
 
     const u32 place_in_slab = static_cast<u32>(index - run_number * packs) * Pack;
     u32 row = (place_in_slab + back * across - lead) / across;
-    const u32 column = place_in_slab + back * across - lead - row * across;
+    u32 column = place_in_slab + back * across - lead - row * across;
     i64 place = corner + static_cast<i64>((begin << lane_bits) + row - back) * point_stride + column * dimension_stride;
     const i64 step = point_stride * lanes;
     row += static_cast<u32>(earliest - start);
 
-    const Directions<Word> numbers(directions, first_dimension + first_column + column);
-    const OwenHash<Word> hash(seed, first_dimension + first_column + column);
-    const Word below = lane_bits == 0 ? 0 : numbers[lane_bits - 1];
-    // For a carry into each of the three lowest bits of the turn, then for the next other carry.
-    Word changes[4] = {below ^ numbers[lane_bits], below ^ numbers[lane_bits + 1], below ^ numbers[lane_bits + 2]};
+    Dimension own[own_dimensions];
     Word x[Pack];
     Word ahead[Pack];
     WHITECAP_RNG_UNROLL
-    for (u32 e = 0; e < Pack; ++e, ++row) {
-      x[e] =
-          e == 0 ? numbers.coordinate(point + (row & (lanes - 1))) : x[e - 1] ^ numbers.carried_into(row | lanes / 2);
+    for (u32 e = 0; e < Pack; ++e) {
+      Dimension& dimension = own[e % own_dimensions];
+      if (e < own_dimensions) {
+        const u32 number = first_dimension + first_column + column;
+        const Directions<Word> numbers(directions, number);
+        const Word below = lane_bits == 0 ? 0 : numbers[lane_bits - 1];
+        dimension = {numbers,
+                     OwenHash<Word>(seed, number),
+                     below,
+                     {below ^ numbers[lane_bits], below ^ numbers[lane_bits + 1], below ^ numbers[lane_bits + 2]}};
+        x[e] = numbers.coordinate(point + (row & (lanes - 1)));
+      } else {
+        x[e] = x[e - 1] ^ dimension.directions.carried_into(row | lanes / 2);
+      }
       ahead[e] = row >= lanes ? ~Word{0} : 0;
+      if (++column == across) {
+        column = 0;
+        ++row;
+      }
     }
 
     const auto next_values = [&](int carry) {
       Values values;
       WHITECAP_RNG_UNROLL
       for (u32 e = 0; e < Pack; ++e) {
-        const Word own_x = x[e] ^ (changes[carry] & ahead[e]);
-        values.at[e] = sobol_value(reversed_bits(Scrambled ? hash(own_x) : own_x), distribution);
-        x[e] ^= changes[carry];
+        const Word change = own[e % own_dimensions].changes[carry];
+        const Word own_x = x[e] ^ (change & ahead[e]);
+        values.at[e] =
+            sobol_value(reversed_bits(Scrambled ? own[e % own_dimensions].hash(own_x) : own_x), distribution);
+        x[e] ^= change;
       }
       return values;
     };
     const auto advance = [&](u32 turns) {
       point += static_cast<Word>(turns) << lane_bits;
-      changes[3] = below ^ numbers.carried_into(point);
+      WHITECAP_RNG_UNROLL
+      for (Dimension& each : own) each.changes[3] = each.below ^ each.directions.carried_into(point);
     };
 
     const u64 elements = points * across;

@@ -39,6 +39,7 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         step_kernel("LinkSwaps"),
         step_kernel("Search<" + each.check_spelling() + ">"),
         step_kernel("FactorPanel", true),
+        step_kernel("SobolFill<u32, Normal<float>, 1, false>"),
         step_kernel("SobolFill<u32, Normal<float>, 4, true>")}) {
     sources.push_back({definition.text(), rng::kernel_entry});
   }
