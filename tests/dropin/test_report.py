@@ -52,6 +52,12 @@ def test_it_names_the_library_that_kept_the_calls_away(report, tmp_path, file, c
     assert text.startswith("whitecap: nothing reached Whitecap.") and str(tmp_path / file) in text and cause in text
 
 
+def test_it_does_not_blame_the_program_for_a_library_that_a_drop_in_opened(report):
+    script = "import ctypes; exit(ctypes.CDLL(None).curandGetVersion(ctypes.byref(ctypes.c_int())))"
+    status, text = report(sys.executable, "-c", script, WHITECAP_CURAND_LIBRARY=os.environ["CURAND"])
+    assert status == 0 and text.startswith("whitecap: nothing reached Whitecap.") and "by its path" not in text
+
+
 def test_it_tells_a_program_that_made_no_call_from_one_that_it_could_not_enter(report):
     assert "did not call cuFFT" in report("true")[1]
     assert "linked statically" in report("/sbin/ldconfig", "--version")[1]

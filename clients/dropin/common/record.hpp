@@ -14,6 +14,7 @@ struct Record {
     started,    ///< A process loaded the drop-ins.
     ended,      ///< It exited in an orderly way,
     loaded,     ///< and had loaded this file of a vendor's.
+    opened,     ///< A file of a vendor's that a drop-in loaded, and not the program.
     called,     ///< A library that the program called.
     served,     ///< A transform or an engine that Whitecap ran.
     forwarded,  ///< A reason to call the vendor's library,

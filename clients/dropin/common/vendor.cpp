@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "clients/dropin/common/loader.hpp"
+#include "clients/dropin/common/tally.hpp"
 
 namespace whitecap::dropin {
 namespace {
@@ -23,7 +24,11 @@ void append(Paths& paths, const Paths& more) { paths.insert(paths.end(), more.be
 
 /// Null for a file that does not load, and for a drop-in.
 void* open_vendors(const std::string& path) {
-  void* const handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) {
+    handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+    if (handle != nullptr) Tally(Record::opened, file_of(handle)).count();
+  }
   return handle != nullptr && dlsym(handle, "whitecap_version") == nullptr ? handle : nullptr;
 }
 

@@ -64,7 +64,8 @@ std::string likely_cause(Records& records, const std::string& folder) {
   const auto loaded = [&](std::initializer_list<const char*> stems) -> std::string {
     for (const auto& [file, count] : records[Record::loaded]) {
       const auto named = [name = file_name(file)](const char* stem) { return name.starts_with(stem); };
-      if (!file.starts_with(folder + "/") && std::any_of(stems.begin(), stems.end(), named)) return file;
+      const bool ours = file.starts_with(folder + "/") || records[Record::opened].contains(file);
+      if (!ours && std::any_of(stems.begin(), stems.end(), named)) return file;
     }
     return "";
   };
