@@ -13,5 +13,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(whitecap-bench ${sources})
 set_target_properties(whitecap-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 takes long to optimise, to no use.
+target_compile_definitions(whitecap-bench PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}" BUILD_FOLDER="${PROJECT_BINARY_DIR}")
 target_include_directories(whitecap-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(whitecap-bench PRIVATE whitecap_client_common benchmark::benchmark Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Times a clean Release build of the library alone, with no compiler cache, from each source tree that is given:
-#   clients/bench/build_time.sh . ../whitecap-0.1
+#   whitecap-bench build . ../whitecap-0.1
 set -euo pipefail
 
 unset CMAKE_CXX_COMPILER_LAUNCHER

@@ -1,4 +1,4 @@
-# Times the smallest calls from Julia on the CPU, and counts their allocations: julia --project=clients/julia cpu_calls.jl
+# Times the smallest calls from Julia on the CPU, and counts their allocations.
 using LinearAlgebra, Printf, Random, Whitecap
 
 const CALLS = 4096 # Enough for the generator to refill its buffer.

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "clients/bench/bench.hpp"
+#include "clients/bench/scripts.hpp"
 #include "clients/common/options.hpp"
 
 namespace whitecap::bench {
@@ -71,7 +72,7 @@ void add_options(CLI::App& app, Options& options) {
   app.add_flag("--no-vendor", options.no_vendor, "Skip the vendor's library, and with it the check of each result");
   app.add_flag("--describe", options.describe, "Print each plan's passes");
   app.add_flag("--list", options.list, "Print the selected transforms as a suite, and time nothing");
-  app.footer("Google Benchmark's own options, such as --benchmark_out=FILE.json, also work.");
+  app.footer("Google Benchmark's own options, such as --benchmark_out=FILE.json, also work.\n\n" + script_help());
 }
 
 std::vector<Case> chosen_suite(const Options& options) {
@@ -127,6 +128,7 @@ int main(int argc, char** argv) try {
   static CLI::App app("Times Whitecap beside a plain copy and the vendor's library, and checks each result.",
                       "whitecap-bench");
   setenv("WHITECAP_WISDOM", "none", 0);  // Default planning is what is measured, unless a file is named.
+  whitecap::bench::become_script({argv + 1, argv + argc});
   whitecap::bench::Options options;
   whitecap::bench::add_options(app, options);
   benchmark::Initialize(&argc, argv, [] { std::cout << app.help(); });

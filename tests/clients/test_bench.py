@@ -156,3 +156,13 @@ def test_a_bad_request_is_named(program):
     assert Path("out.tsv").read_text() == "precious"
     Path("cases").write_text(CASES)
     assert "cannot write absent/out.tsv" in program.error("--suite", "cases", "--tsv", "absent/out.tsv")
+
+
+def test_a_script_mode_gets_its_arguments_and_this_builds_package(program, tmp_path):
+    if not (Path(program.path).parents[1] / "python").exists():
+        pytest.skip("this build has no Python package")
+    suite = tmp_path / "two words.tsv"
+    suite.write_text("group\tkind\tprecision\tshape\tbatch\none\tr2c\tf32\t6x10\t3\n")
+    row = rows(program("scipy", 4, "--suite", suite, env=os.environ | {"PYTHON": sys.executable}))[0]
+    assert (row["KiB"], row["case"]) == ("4", "one r2c f32 6x10")
+    assert float(row["scipy_us"]) > 0 and float(row["whitecap_us"]) > 0
