@@ -113,8 +113,8 @@ class Directions {
 /// carries into. So a coordinate costs one exclusive or, and in an aligned group of eight turns all but the last change
 /// are known beforehand.
 ///
-/// A GPU's thread takes `Pack` neighbouring elements, which are of one dimension if `AlongPoints`, and stores them with
-/// one instruction. A store to part of a sector makes the cache read the rest from memory. So slabs follow the
+/// A GPU's thread takes one dimension. `AlongPoints`, it may take `Pack` neighbouring points and store them with one
+/// instruction. A store to part of a sector makes the cache read the rest from memory. So slabs follow the
 /// addresses and not the points, and an element may be one turn ahead of its slab.
 template <typename Word, typename AnyDistribution, u32 Pack = 1, bool AlongPoints = false>
 struct SobolFill : SobolWork {
@@ -124,17 +124,10 @@ struct SobolFill : SobolWork {
 #else
   static constexpr int resident_blocks = 4;
 #endif
-  static constexpr u32 own_dimensions = AlongPoints ? 1 : Pack;
+  static_assert(AlongPoints || Pack == 1);
 
   struct alignas(Pack * sizeof(Value)) Values {
     Value at[Pack];
-  };
-
-  struct Dimension {
-    Directions<Word> directions;
-    OwenHash<Word> hash;
-    Word below;
-    Word changes[4];  ///< For a carry into each of the three lowest bits of the turn, then for the next other carry.
   };
 
   AnyDistribution distribution;
@@ -164,59 +157,53 @@ struct SobolFill : SobolWork {
 
     const u32 place_in_slab = static_cast<u32>(index - run_number * packs) * Pack;
     u32 row = (place_in_slab + back * across - lead) / across;
-    u32 column = place_in_slab + back * across - lead - row * across;
+    const u32 column = place_in_slab + back * across - lead - row * across;
     i64 place = corner + static_cast<i64>((begin << lane_bits) + row - back) * point_stride + column * dimension_stride;
     const i64 step = point_stride * lanes;
     row += static_cast<u32>(earliest - start);
 
-    Dimension own[own_dimensions];
+    const u32 dimension = first_dimension + first_column + column;
+    const Directions<Word> numbers(directions, dimension);
+    const Word below = lane_bits == 0 ? 0 : numbers[lane_bits - 1];
+    const OwenHash<Word> hash(seed, dimension);
+    // For a carry into each of the three lowest bits of the turn, then for the next other carry.
+    Word changes[4] = {below ^ numbers[lane_bits], below ^ numbers[lane_bits + 1], below ^ numbers[lane_bits + 2]};
     Word x[Pack];
     Word ahead[Pack];
     WHITECAP_RNG_UNROLL
-    for (u32 e = 0; e < Pack; ++e) {
-      Dimension& dimension = own[e % own_dimensions];
-      if (e < own_dimensions) {
-        const u32 number = first_dimension + first_column + column;
-        const Directions<Word> numbers(directions, number);
-        const Word below = lane_bits == 0 ? 0 : numbers[lane_bits - 1];
-        dimension = {numbers,
-                     OwenHash<Word>(seed, number),
-                     below,
-                     {below ^ numbers[lane_bits], below ^ numbers[lane_bits + 1], below ^ numbers[lane_bits + 2]}};
-        x[e] = numbers.coordinate(point + (row & (lanes - 1)));
-      } else {
-        x[e] = x[e - 1] ^ dimension.directions.carried_into(row | lanes / 2);
-      }
+    for (u32 e = 0; e < Pack; ++e, ++row) {
+      x[e] =
+          e == 0 ? numbers.coordinate(point + (row & (lanes - 1))) : x[e - 1] ^ numbers.carried_into(row | lanes / 2);
       ahead[e] = row >= lanes ? ~Word{0} : 0;
-      if (++column == across) {
-        column = 0;
-        ++row;
-      }
     }
 
     const auto next_values = [&](int carry) {
       Values values;
       WHITECAP_RNG_UNROLL
       for (u32 e = 0; e < Pack; ++e) {
-        const Word change = own[e % own_dimensions].changes[carry];
+        const Word change = changes[carry];
         const Word own_x = x[e] ^ (change & ahead[e]);
-        values.at[e] =
-            sobol_value(reversed_bits(Scrambled ? own[e % own_dimensions].hash(own_x) : own_x), distribution);
+        values.at[e] = sobol_value(reversed_bits(Scrambled ? hash(own_x) : own_x), distribution);
         x[e] ^= change;
       }
       return values;
     };
-    const auto advance = [&](u32 turns) {
-      point += static_cast<Word>(turns) << lane_bits;
-      WHITECAP_RNG_UNROLL
-      for (Dimension& each : own) each.changes[3] = each.below ^ each.directions.carried_into(point);
+    const auto advance = [&](u32 by) {
+      point += static_cast<Word>(by) << lane_bits;
+      // A pack has no register to spare for `below`.
+      changes[3] = (Pack > 1 ? numbers[lane_bits - 1] : below) ^ numbers.carried_into(point);
     };
 
     const u64 elements = points * across;
     // Every thread of a slab takes the same branches, so that neighbours' stores fill their sectors together.
     const u64 whole_end = smaller(end, (elements + lead) / across >> lane_bits);
-    for (u64 turn = begin; turn < end;) {
-      if ((turn + skipped) % 8 == 0 && turn + 8 <= whole_end && (turn > 0 || lead == 0)) {
+    // Turns count from the tile's first. In 64 bits they would make a GPU spill registers.
+    const auto turns = static_cast<u32>(end - begin);
+    const auto whole_turns = static_cast<u32>(larger(whole_end, begin) - begin);
+    const u32 first_whole = begin == 0 && lead != 0 ? 1 : 0;
+    const u64 first_position = (begin * across << lane_bits) + place_in_slab - lead;
+    for (u32 turn = 0; turn < turns;) {
+      if ((point >> lane_bits) % 8 == 0 && turn >= first_whole && turn + 8 <= whole_turns) {
         advance(8);  // Loaded before the stores, to hide the wait.
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
@@ -228,7 +215,7 @@ struct SobolFill : SobolWork {
       } else {
         advance(1);
         const Values values = next_values(3);
-        const u64 position = (turn * across << lane_bits) + place_in_slab - lead;
+        const u64 position = first_position + (u64{turn} * across << lane_bits);
         if (position < elements && position + Pack <= elements) {
           store(place, values);
         } else {
