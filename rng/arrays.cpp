@@ -41,12 +41,9 @@ void check_array_memory(const Machine& machine, const Sampler& sampler, const Bl
   }
 }
 
-void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output) {
-  check_array_memory(machine, sampler, layout, output);
-  if (machine.capturing()) return;
+void check_array_values(Machine& machine, const Sampler& sampler, const BlockLayout& layout) {
   const BadParameters<AnyForm> test{distinct(layout.view), sampler.parameters, {sampler.kind}};
-  if (const auto bad = machine.search(test, piece_count(test.view, test.run), test.run,
-                                      machine.workspace(Machine::search_bytes), sampler.check_spelling())) {
+  if (const auto bad = machine.search(test, piece_count(test.view, test.run), test.run, sampler.check_spelling())) {
     sampler.check(bad->parameters, "element " + std::to_string(bad->place / sampler.parts) + ": ");
   }
 }

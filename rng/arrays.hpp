@@ -9,8 +9,8 @@ namespace whitecap::rng {
 void check_array_memory(const Machine& machine, const Sampler& sampler, const BlockLayout& layout,
                         const Extent& output);
 
-/// Checks the arrays' memory and, unless the stream is capturing, their values. Throws std::invalid_argument.
-void check_arrays(Machine& machine, const Sampler& sampler, const BlockLayout& layout, const Extent& output);
+/// Throws std::invalid_argument for a bad parameter. It waits for the stream, and finds none if that is capturing.
+void check_array_values(Machine& machine, const Sampler& sampler, const BlockLayout& layout);
 
 /// For the f32 or f64 standard values that a vendor's ordering has put in a whole, dense array.
 void apply_arrays(Machine& machine, const Sampler& sampler, const View& view, void* output);

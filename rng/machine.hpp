@@ -12,7 +12,7 @@
 #include "rng/cpu/instructions.hpp"
 #include "rng/layout.hpp"
 #include "rng/sampler.hpp"
-#include "rng/steps.hpp"
+#include "rng/script.hpp"
 #include "rng/team.hpp"
 
 namespace whitecap::rng {
@@ -25,6 +25,15 @@ struct Task {
   u64 count;
   u64 cost;       ///< About how many values one index makes.
   bool in_teams;  ///< Whether it is a TeamStep.
+};
+
+/// A script, with its type erased, for a GPU's blocks to run.
+struct ScriptTask {
+  const char* spelling;
+  const void* script;
+  bool checked;
+  u64 rows;
+  u64 rows_a_block;
 };
 
 template <typename Step>
@@ -55,9 +64,11 @@ class Machine {
   virtual std::byte* workspace(std::size_t bytes) = 0;
   /// Waits for the stream.
   virtual void read(void* host, const void* device, std::size_t bytes) = 0;
-  virtual void clear(u64* number) = 0;
   /// Waits for the stream.
   virtual void write(void* device, std::span<const std::byte> bytes) = 0;
+  /// Aligned to 16 bytes. Steps may write it, and the host may read that after `wait`.
+  virtual std::byte* mailbox() = 0;
+  virtual void wait() = 0;
   /// A copy on the device of bytes that last as long as the process, made once for each name.
   virtual const void* constant(const std::string& name, std::span<const std::byte> bytes) = 0;
 
@@ -66,36 +77,45 @@ class Machine {
   virtual void fill(const Sampler& sampler, const View& view, void* output) = 0;
   virtual void run_task(const Task& task) = 0;
 
+  // Each checks the parameters and draws in one launch. False if it has written nothing: because a parameter is bad,
+  // or because this device or size is not served so.
+  virtual bool fill_at_once(const Sampler& /*sampler*/, const View& /*view*/, void* /*output*/) { return false; }
+  virtual bool run_at_once(const ScriptTask& /*task*/) { return false; }
+
   void fill_array(const whitecap_distribution& distribution, void* output, u64 count) {
     fill(Sampler(distribution), dense_view(count), output);
   }
+
+  void draw_bits(u64* bits, u64 count) { fill_array({WHITECAP_BITS, WHITECAP_TYPE_U64}, bits, count); }
 
   template <typename Step>
   void run(const Step& step, u64 count, u64 cost = 1, const std::string& spelling = Step::spelling) {
     run_task({spelling, &step, with_fma<run_range<Step>>(), count, cost, std::is_base_of_v<TeamStep, Step>});
   }
 
-  static constexpr std::size_t search_bytes = 128;
+  static constexpr std::size_t mailbox_bytes = 128;
 
   /// The evidence of an index that fails the test. Waits for the stream, or finds nothing if that is capturing.
   template <typename Test>
-  std::optional<typename Test::Evidence> search(const Test& test, u64 count, u64 cost, std::byte* room,
+  std::optional<typename Test::Evidence> search(const Test& test, u64 count, u64 cost,
                                                 const std::string& test_spelling = Test::spelling) {
     if (capturing()) return std::nullopt;
-    u64 found = 0;
-    clear(reinterpret_cast<u64*>(room));
-    Search<Test> step{test, 0, reinterpret_cast<u64*>(room), nullptr};
+    struct Report {
+      u64 found;
+      typename Test::Evidence evidence;
+    };
+    static_assert(sizeof(Report) <= mailbox_bytes);
+    auto* const report = new (mailbox()) Report{};
+    Search<Test> step{test, 0, &report->found, nullptr};
     const std::string spelling = "Search<" + test_spelling + ">";
     run(step, count, cost, spelling);
-    read(&found, room, sizeof found);
-    if (found == 0) return std::nullopt;
-    typename Test::Evidence evidence{};
-    static_assert(sizeof found + sizeof evidence <= search_bytes);
-    step.first = ~found;
-    step.evidence = reinterpret_cast<typename Test::Evidence*>(room + sizeof found);
+    wait();
+    if (report->found == 0) return std::nullopt;
+    step.first = ~report->found;
+    step.evidence = &report->evidence;
     run(step, 1, cost, spelling);
-    read(&evidence, step.evidence, sizeof evidence);
-    return evidence;
+    wait();
+    return report->evidence;
   }
 
   /// Checks an array that is read while `output` is written.

@@ -5,6 +5,7 @@
 
 #include "rng/dense.hpp"
 #include "rng/engines.hpp"
+#include "rng/script.hpp"
 #include "rng/team.hpp"
 
 namespace whitecap::rng {
@@ -54,6 +55,22 @@ KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& d
           distribution.basic};
 }
 
+KernelDefinition checked_kernel(whitecap_engine engine, const Sampler& sampler, bool state_on_device) {
+  return {define(default_threads,
+                 {origin_parameters(state_on_device), sampler.check_spelling(), " test, u64 run, void* output, ",
+                  sampler.on_device().spelling, " distribution, u32* verdict"},
+                 {"fill_checked<", engine_spelling(engine),
+                  ">(load(origin), jumps, test, run, output, distribution, verdict)"}),
+          false};
+}
+
+KernelDefinition script_kernel(whitecap_engine engine, std::string_view spelling, bool state_on_device) {
+  return {
+      define(script_threads, {origin_parameters(state_on_device), spelling, " script, u64 rows_a_block, u32* verdict"},
+             {"run_script<", engine_spelling(engine), ">(load(origin), jumps, script, rows_a_block, verdict)"}),
+      false};
+}
+
 KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind) {
   const std::string output = std::array{"words", "uniform", "normal"}.at(static_cast<int>(kind.output));
   const std::string type = kind.output == VendorOutput::words ? "u32" : kind.wide ? "double" : "float";
@@ -71,7 +88,10 @@ KernelDefinition step_kernel(const std::string& spelling, bool in_teams) {
 
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64) {
   std::vector<KernelDefinition> kernels{dense_kernel(engine, sampler.on_device(), false, quick_f64)};
-  if (sampler.varies) kernels.push_back(step_kernel("Search<" + sampler.check_spelling() + ">"));
+  if (sampler.varies) {
+    kernels.push_back(step_kernel("Search<" + sampler.check_spelling() + ">"));
+    kernels.push_back(checked_kernel(engine, sampler, false));
+  }
   return kernels;
 }
 

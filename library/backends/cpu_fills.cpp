@@ -26,6 +26,8 @@ class CpuWork final : public RandomWork {
 
   [[nodiscard]] bool on_host() const override { return true; }
 
+  std::byte* mailbox() override { return mailbox_.data(); }
+
   const void* constant(const std::string& /*name*/, std::span<const std::byte> bytes) override { return bytes.data(); }
 
   void fill(const rng::Sampler& sampler, const rng::View& view, void* output) override {
@@ -44,6 +46,9 @@ class CpuWork final : public RandomWork {
   void run_task(const rng::Task& task) override {
     on_cores(task.count, task.cost, [&](u64 begin, u64 end) { task.on_cpu(task.step, begin, end); });
   }
+
+ private:
+  alignas(16) std::array<std::byte, mailbox_bytes> mailbox_{};
 };
 
 }  // namespace

@@ -33,17 +33,12 @@ void RandomWork::check(const rng::Extent& extent, std::size_t alignment, const c
 
 void RandomWork::read(void* host, const void* device, std::size_t bytes) {
   context_.driver().copy(host, device, bytes, stream_);
-  context_.driver().synchronize(stream_);
-}
-
-void RandomWork::clear(rng::u64* number) {
-  static constexpr rng::u64 zero = 0;
-  context_.driver().copy(number, &zero, sizeof zero, stream_);
+  wait();
 }
 
 void RandomWork::write(void* device, std::span<const std::byte> bytes) {
   context_.driver().copy(device, bytes.data(), bytes.size(), stream_);
-  context_.driver().synchronize(stream_);  // A runtime may read the bytes only when the stream gets there.
+  wait();  // A runtime may read the bytes only when the stream gets there.
 }
 
 rng::Start RandomWork::start() const {

@@ -31,7 +31,7 @@ class RandomWork : public rng::Machine {
   void check(const rng::Extent& extent, std::size_t alignment, const char* name) const override;
   std::byte* workspace(std::size_t bytes) override { return static_cast<std::byte*>(submission_.workspace(bytes)); }
   void read(void* host, const void* device, std::size_t bytes) override;
-  void clear(rng::u64* number) override;
+  void wait() override { context_.driver().synchronize(stream_); }
   void write(void* device, std::span<const std::byte> bytes) override;
   [[nodiscard]] rng::Start start() const override;
 

@@ -1,10 +1,13 @@
 // Cuts fills into a GPU's threads' shares and launches them.
 #include <algorithm>
+#include <utility>
 
 #include "library/backends/fills.hpp"
+#include "library/backends/fills_mailbox.hpp"
 #include "library/backends/named_kernels.hpp"
 #include "rng/cpu/fill.hpp"
 #include "rng/dense.hpp"
+#include "rng/each.hpp"
 #include "rng/engines.hpp"
 #include "rng/sources.hpp"
 
@@ -26,6 +29,8 @@ class GpuWork final : public RandomWork {
   GpuWork(Context& context, NamedKernels& kernels, Stream stream) : RandomWork(context, stream), kernels_(kernels) {}
 
   [[nodiscard]] bool on_host() const override { return false; }
+
+  std::byte* mailbox() override { return own_mailbox().data(); }
 
   const void* constant(const std::string& name, std::span<const std::byte> bytes) override {
     submission_.keep(constants_.emplace_back(context_.constant(name, bytes)));
@@ -61,7 +66,33 @@ class GpuWork final : public RandomWork {
            blocks_for(task.count * (task.in_teams ? threads : 1), threads), threads, {task.step, &task.count});
   }
 
+  bool fill_at_once(const rng::Sampler& sampler, const rng::View& view, void* output) override {
+    if (capturing() || view.rows * view.row_length > rng::most_block_values) return false;
+    const rng::BadParameters<rng::AnyForm> test{view, sampler.parameters, {sampler.kind}};
+    const u64 run = rng::counter_run(true, sampler.words);
+    const rng::JumpTable* table = jumps();
+    u32* const verdict = own_mailbox().new_verdict();
+    launch(rng::checked_kernel(engine_, sampler, state_ != nullptr), blocks_for(rng::piece_count(view, run)),
+           rng::default_threads, {origin_argument(), &table, &test, &run, &output, &sampler.parameters, &verdict});
+    return own_mailbox().verdict_is_good(stream_);
+  }
+
+  bool run_at_once(const rng::ScriptTask& task) override {
+    const u64 blocks = divided_up(task.rows, task.rows_a_block);
+    const kernels::Target& target = context_.target();
+    if (target.max_threads < rng::script_threads ||
+        std::cmp_greater(blocks, max_launch_blocks(target, rng::script_threads)))
+      return false;
+    const rng::JumpTable* table = jumps();
+    u32* const verdict = task.checked && !capturing() ? own_mailbox().new_verdict() : nullptr;
+    launch(rng::script_kernel(engine_, task.spelling, state_ != nullptr), blocks, rng::script_threads,
+           {origin_argument(), &table, task.script, &task.rows_a_block, &verdict});
+    return verdict == nullptr || own_mailbox().verdict_is_good(stream_);
+  }
+
  private:
+  const Mailbox& own_mailbox() { return mailbox_ ? *mailbox_ : mailbox_.emplace(context_); }
+
   /// With no blocks, it only compiles. False if the caller is to compute its `host_values` itself.
   bool launch(const rng::KernelDefinition& definition, u64 blocks, int threads,
               std::initializer_list<const void*> arguments, std::optional<u64> host_values = std::nullopt) {
@@ -146,6 +177,7 @@ class GpuWork final : public RandomWork {
   }
 
   NamedKernels& kernels_;
+  std::optional<Mailbox> mailbox_;
   std::vector<std::shared_ptr<const DeviceMemory>> constants_;
 };
 

@@ -18,8 +18,8 @@ void fill_from(RandomWork& work, whitecap_engine engine, const std::uint64_t* po
     const rng::Extent written{output, layout.begin * sampler.value_bytes, layout.end * sampler.value_bytes};
     work.check(written, sampler.value_bytes, "the output");
     work.check_input({next, 0, 3 * sizeof(u64)}, alignof(u64), written, "the next position");
-    if (sampler.varies && work.on_host()) rng::check_arrays(work, sampler, layout, written);
-    if (sampler.varies && !work.on_host()) rng::check_array_memory(work, sampler, layout, written);
+    if (sampler.varies) rng::check_array_memory(work, sampler, layout, written);
+    if (sampler.varies && work.on_host()) rng::check_array_values(work, sampler, layout);
   }
 
   rng::Origin on_host{};

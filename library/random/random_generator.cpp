@@ -33,19 +33,20 @@ void require_native(const whitecap_generator_state& state) {
   if (!is_native(state)) throw std::invalid_argument("a state on the device needs the native ordering");
 }
 
-/// Runs `body`, which uses so many words, and then moves past them.
+/// Runs `body`, and moves past so many words if it returns that it has used them.
 template <typename Body>
-void advancing(rng::Position& position, u64 words, const Body& body) {
+bool advancing(rng::Position& position, u64 words, const Body& body) {
   rng::require_room(position.state, words);
-  body();
+  if (!body()) return false;
   if (is_native(position.state)) {
     position.state.offset += words;
   } else {
     position = rng::after_words(position, words);
   }
+  return true;
 }
 
-/// The same for values by a vendor's formulas. `body` takes their VendorWork.
+/// Runs `body` on the VendorWork of values by a vendor's formulas, and then moves past them.
 template <typename Body>
 void advancing_lanes(rng::Position& position, const whitecap_distribution& distribution, void* output, u64 count,
                      const Body& body) {
@@ -163,7 +164,7 @@ std::unique_ptr<RandomWork> Generator::work_on(Stream stream) const {
 }
 
 template <typename Body>
-void Generator::take_words(u64 words, RandomWork& work, const Body& body) {
+bool Generator::take_words(u64 words, RandomWork& work, const Body& body) {
   if (!device_state_) return advancing(shared_->position, words, body);
   const whitecap_engine engine = shared_->position.state.engine;
   const rng::JumpTable* const jumps = work.jumps();
@@ -174,8 +175,9 @@ void Generator::take_words(u64 words, RandomWork& work, const Body& body) {
     });
   };
   advance(0);  // Compiled first: a failure after the draw would leave words that are used but not counted.
-  body();
+  if (!body()) return false;
   advance(1);
+  return true;
 }
 
 void Generator::fill(const whitecap_distribution& distribution, void* output, const whitecap_block& block,
@@ -194,10 +196,16 @@ void Generator::fill(const whitecap_distribution& distribution, void* output, co
   if (layout.count() != 0) {
     const rng::Extent written{output, layout.begin * sampler.value_bytes, layout.end * sampler.value_bytes};
     work->check(written, sampler.value_bytes, "the output");
-    if (sampler.varies) rng::check_arrays(*work, sampler, layout, written);
+    if (sampler.varies) rng::check_array_memory(*work, sampler, layout, written);
   }
 
-  if (const auto kind = vendor_kind(position.state, distribution)) {
+  const auto kind = vendor_kind(position.state, distribution);
+  const u64 words = layout.whole * sampler.words;
+  if (sampler.varies && layout.count() != 0) {
+    if (!kind && take_words(words, *work, [&] { return work->fill_at_once(sampler, layout.view, output); })) return;
+    rng::check_array_values(*work, sampler, layout);
+  }
+  if (kind) {
     const whitecap_distribution standard{distribution.kind == WHITECAP_UNIFORM ? WHITECAP_UNIFORM : WHITECAP_NORMAL,
                                          distribution.type, 0, 1};
     advancing_lanes(position, sampler.varies ? standard : distribution, output, layout.whole,
@@ -206,8 +214,9 @@ void Generator::fill(const whitecap_distribution& distribution, void* output, co
                       if (sampler.varies) rng::apply_arrays(*work, sampler, layout.view, output);
                     });
   } else {
-    take_words(layout.whole * sampler.words, *work, [&] {
+    take_words(words, *work, [&] {
       if (layout.count() != 0) work->fill(sampler, layout.view, output);
+      return true;
     });
   }
 }
@@ -220,14 +229,21 @@ void Generator::set_allocator(const whitecap_allocator& allocator) {
 void Generator::draw(const rng::Draw& draw, Stream stream) {
   if (draw.words == 0) return;
   std::unique_lock lock(shared_->mutex);
+  if (draw.run_at_once && context_->driver().queues_work()) {
+    const auto work = work_on(stream);
+    draw.check_memory(*work);
+    if (take_words(draw.words, *work, [&] { return draw.run_at_once(*work); })) return;
+  }
   const whitecap_allocator allocator = allocator_;
   lock.unlock();  // The allocator may wait for a thread that waits for this generator, as under Python's GIL.
   const CallersWorkspace callers(*context_, allocator, draw.parts.bytes(), stream);
   const std::lock_guard drawing(shared_->mutex);
   const auto work = work_on(stream);
+  draw.check_memory(*work);
   take_words(draw.words, *work, [&] {
     draw.run(*work,
              draw.parts.within(callers.data() != nullptr ? callers.data() : work->workspace(draw.parts.bytes())));
+    return true;
   });
 }
 
@@ -252,6 +268,7 @@ void Generator::value(const whitecap_distribution& distribution, void* output) {
       rng::convert_words(sampler, shared_->buffer.at(state, words),
                          rng::site_at(state.engine, state.seed, stream_of(state), state.offset), sampler.parts,
                          element.data());
+      return true;
     });
   }
   std::copy_n(element.begin(), sampler.parts * sampler.value_bytes, static_cast<std::byte*>(output));

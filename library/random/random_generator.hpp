@@ -31,8 +31,9 @@ class Generator {
 
   // These need the lock.
   [[nodiscard]] std::unique_ptr<RandomWork> work_on(Stream stream) const;
+  /// Moves past so many words, if `body` returns that it has used them.
   template <typename Body>
-  void take_words(rng::u64 words, RandomWork& work, const Body& body);
+  bool take_words(rng::u64 words, RandomWork& work, const Body& body);
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<Shared> shared_;

@@ -49,7 +49,7 @@ u64 factor_on_host(Machine& machine, const StartFactoring& start, Type type) {
 }
 
 template <typename T>
-void draw_vectors(Machine& machine, const StartFactoring& start, std::byte* normals, void* output, u64 rows) {
+void draw_vectors(Machine& machine, const StartFactoring& start, void* normals, void* output, u64 rows) {
   constexpr whitecap_type type = sizeof(T) == 4 ? WHITECAP_TYPE_F32 : WHITECAP_TYPE_F64;
   const u64 length = start.length;
   factor_on_device(machine, start);
@@ -58,8 +58,8 @@ void draw_vectors(Machine& machine, const StartFactoring& start, std::byte* norm
   if (!machine.capturing()) machine.read(&last, start.factor + length * length - 1, sizeof last);
   const bool definite = !std::isnan(last);
   const u64 rank = definite ? length : factor_on_host(machine, start, static_cast<Type>(type));
-  const Correlation<T> all{as<T>(normals), start.mean, start.factor, length,
-                           rank,           definite,   rows,         static_cast<T*>(output)};
+  const Correlation<T> all{static_cast<T*>(normals), start.mean, start.factor, length, rank, definite, rows,
+                           static_cast<T*>(output)};
   if (length < 32) {
     machine.run(CorrelateShort<T>{all}, divided_up(rows, CorrelateShort<T>::tile_rows) * length, length);
   } else {
@@ -86,21 +86,24 @@ Draw multivariate_normal(const whitecap_multivariate_normal& distribution, white
   const u64 entries = elements_in(distribution.length, distribution.length);
   const auto length = static_cast<u64>(distribution.length);
   const int bytes = bytes_of(real);
-  const PartSizes sizes{total * bytes, 8 * entries, 8 * (entries + length)};
-  return {total * bytes / 4, sizes, [=](Machine& machine, const Workspace& parts) {
-            const Extent written = checked_output(machine, output, total, bytes);
-            const auto check = [&](const Numbers& numbers, u64 count, const char* name) {
-              const int size = bytes_of(numbers.type);
-              machine.check_input({numbers.data, 0, static_cast<i64>(count) * size}, size, written, name);
-            };
-            check(mean, length, "the mean");
-            check(covariance, entries, "the covariance");
-            auto* const factor = as<double>(parts[2]);
-            const StartFactoring start{{mean, covariance, length, factor + entries, as<double>(parts[1]), factor},
-                                       distribution.tolerance,
-                                       largest_of(real)};
-            (real == Type::f32 ? draw_vectors<float> : draw_vectors<double>)(machine, start, parts[0], output, rows);
-          }};
+  const auto check_memory = [=](const Machine& machine) {
+    const Extent written = checked_output(machine, output, total, bytes);
+    const auto check = [&](const Numbers& numbers, u64 count, const char* name) {
+      const int size = bytes_of(numbers.type);
+      machine.check_input({numbers.data, 0, static_cast<i64>(count) * size}, size, written, name);
+    };
+    check(mean, length, "the mean");
+    check(covariance, entries, "the covariance");
+  };
+  const auto run = [=](Machine& machine, const Workspace& memory) {
+    auto* const factor = memory.part<double>(2);
+    const StartFactoring start{{mean, covariance, length, factor + entries, memory.part<double>(1), factor},
+                               distribution.tolerance,
+                               largest_of(real)};
+    (real == Type::f32 ? draw_vectors<float> : draw_vectors<double>)(machine, start, memory.part<void>(0), output,
+                                                                     rows);
+  };
+  return {total * bytes / 4, {{total * bytes, 8 * entries, 8 * (entries + length)}}, check_memory, run};
 }
 
 }  // namespace whitecap::rng

@@ -8,31 +8,41 @@
 
 namespace whitecap::rng {
 
-using Workspace = std::array<std::byte*, 3>;
-
-/// The bytes of each part of a workspace.
-struct PartSizes {
-  u64 sizes[3];
-
-  [[nodiscard]] u64 start_of(int part) const {
-    return part == 0 ? 0 : start_of(part - 1) + divided_up(sizes[part - 1], 16) * 16;
-  }
-  [[nodiscard]] u64 bytes() const { return start_of(3); }
-  [[nodiscard]] Workspace within(std::byte* memory) const {
-    return {memory, memory + start_of(1), memory + start_of(2)};
-  }
-};
-
 /// Work whose arguments have been checked as far as the host can. It takes so many words of a stream.
 struct Draw {
   u64 words = 0;
   PartSizes parts{};
+  std::function<void(const Machine&)> check_memory;
   std::function<void(Machine&, const Workspace&)> run;
+  /// If there is one, it is tried before `run`, and needs no workspace. See Machine::run_at_once.
+  std::function<bool(Machine&)> run_at_once;
 };
 
-template <typename T>
-T* as(std::byte* memory) {
-  return reinterpret_cast<T*>(memory);
+/// A Draw's `run_at_once`, or none if the draw is too large. Blocks can share out only rows with the same parameters.
+template <typename Script>
+std::function<bool(Machine&)> at_once(const Script& script, u64 values_a_row, bool same_parameters) {
+  constexpr u64 most_values = 1 << 19;
+  constexpr u64 enough_blocks = 128;
+  const u64 values = script.rows * values_a_row;
+  const auto fits = [&](u64 rows) {
+    return rows * values_a_row <= most_block_values && script.some(0, rows).parts().bytes() <= script_bytes;
+  };
+  u64 rows = script.rows;
+  if (same_parameters) {
+    rows = std::clamp<u64>(std::max<u64>(divided_up(values, enough_blocks), script_threads) / values_a_row, 1, rows);
+    while (rows > 1 && !fits(rows)) rows /= 2;
+  }
+  if (values > most_values || !fits(rows)) return {};
+  return [=](Machine& machine) {
+    return machine.run_at_once({Script::spelling, &script, Script::checked, script.rows, rows});
+  };
+}
+
+/// Runs a script as far as its test, and gives the evidence of a bad parameter.
+template <typename Script>
+auto bad_parameter(Machine& machine, const Script& script, const Workspace& memory) {
+  script.prepare(machine, memory);
+  return machine.search(script.test(memory), script.tested(), 1);
 }
 
 // Each throws std::invalid_argument or std::length_error. See whitecap/sampling.h.
@@ -57,10 +67,6 @@ inline Extent checked_output(const Machine& machine, void* output, u64 count, in
   const Extent extent{output, 0, static_cast<i64>(count) * bytes};
   machine.check(extent, bytes, "the output");
   return extent;
-}
-
-inline void draw_bits(Machine& machine, u64* bits, u64 count) {
-  machine.fill_array({WHITECAP_BITS, WHITECAP_TYPE_U64}, bits, count);
 }
 
 }  // namespace whitecap::rng

@@ -157,6 +157,26 @@ struct SumWeights {
   }
 };
 
+/// Has one index.
+struct BadWeights {
+  static constexpr const char* spelling = "BadWeights";
+
+  struct Evidence {
+    WeightSum total;
+    double bad_weight;
+  };
+
+  Numbers weights;
+  const WeightSum* total;
+  u64 needed;
+  double tolerance;  ///< How far the sum may be from 1.
+
+  WHITECAP_RNG_INLINE bool operator()(u64 /*index*/, Evidence& evidence) const {
+    evidence = {*total, total->bad != 0 ? weights.real(static_cast<i64>(~total->bad)) : 0};
+    return !total->serves(needed) || larger(total->sum - 1, 1 - total->sum) > tolerance;
+  }
+};
+
 /// Each weight as a whole number of 2^-63 of their sum. Running sums of those are exact.
 struct ShareOut {
   static constexpr const char* spelling = "ShareOut";

@@ -13,8 +13,8 @@ set_source_files_properties(rocrand_lanes.cpp PROPERTIES COMPILE_OPTIONS "-ffp-c
 
 whitecap_add_test(
   rng_test
-  SOURCES arrays_test.cpp fills_test.cpp format_test.cpp header_test.cpp poisson_test.cpp sampling_test.cpp
-          shortcuts_test.cpp sobol_test.cpp state_test.cpp statistics_test.cpp vendors_test.cpp
+  SOURCES arrays_test.cpp at_once_test.cpp fills_test.cpp format_test.cpp header_test.cpp poisson_test.cpp
+          sampling_test.cpp shortcuts_test.cpp sobol_test.cpp state_test.cpp statistics_test.cpp vendors_test.cpp
   LIBRARIES whitecap whitecap_rng_oracles ${CMAKE_DL_LIBS}
   SHARDS 2
   ENVIRONMENT WHITECAP_COMPILE=wait)
@@ -40,7 +40,7 @@ if(TARGET stand_in_rocm6)
   add_dependencies(rng_test stand_in_rocm6)
   add_stand_in_test(
     rng 7 rng_test
-    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:Vectors.Long*:Laws.*:Permutations.*:Choices.*:SobolFills.*)
+    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:AtOnce.*Philox:Vectors.Long*:Laws.*:Permutations.*:Choices.*:SobolFills.*)
   set_property(TEST stand_in.rng APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
 endif()
 

@@ -217,7 +217,7 @@ TEST(Vectors, LongNormalOnesUseCholeskysFactor) {
 TEST(Draws, TakeTheirWorkspaceFromTheGeneratorsAllocator) {
   struct Lender {
     Generator generator{device(), 3};
-    Buffer<char> memory{device(), 8000};
+    Buffer<char> memory{device(), 40000};
     int loans = 0;
     int held = 0;
   } lender;
@@ -230,11 +230,11 @@ TEST(Draws, TakeTheirWorkspaceFromTheGeneratorsAllocator) {
   };
   const auto take_back = [](void* user, void*, std::size_t, whitecap_stream) { --static_cast<Lender*>(user)->held; };
   lender.generator.set_allocator({lend, take_back, &lender, 0});
-  const Buffer<std::int64_t> output(device(), 1000);
+  const Buffer<std::int64_t> output(device(), 5000);
   EXPECT_THAT([&] { lender.generator.permutations(1 << 20, output.data()); },
               refused("no 8388608 bytes", WHITECAP_OUT_OF_MEMORY));
-  lender.generator.permutations(1000, output.data());
-  EXPECT_TRUE(same(output.download(), shuffled(Generator(cpu(), 3), 1000, 1000)));
+  lender.generator.permutations(5000, output.data());
+  EXPECT_TRUE(same(output.download(), shuffled(Generator(cpu(), 3), 5000, 5000)));
   EXPECT_EQ(lender.loans, 1);
   EXPECT_EQ(lender.held, 0);
 }

@@ -1,0 +1,91 @@
+// The bodies of the kernels that check a small draw's parameters and make it, in one launch. Device code only.
+//
+// Every block checks all the parameters, so all agree on whether to write without waiting for each other. The host
+// waits only for the first block's verdict, and goes on while the values are drawn.
+#pragma once
+
+#include "rng/gpu_kernels.hpp"
+#include "rng/script.hpp"
+
+namespace whitecap::rng {
+
+/// Whether no index fails the test. `verdict` is in the host's memory.
+template <typename Test>
+__device__ __forceinline__ bool all_pass(const Test& test, u64 count, u32* verdict) {
+  __shared__ u32 found;
+  if (threadIdx.x == 0) found = Verdict::good;
+  __syncthreads();
+#pragma unroll 1
+  for (u64 index = threadIdx.x; index < count; index += blockDim.x) {
+    typename Test::Evidence unused;
+    if (test(index, unused)) found = Verdict::bad;
+  }
+  __syncthreads();
+  if (thread_index() == 0) {
+#ifdef __CUDA_ARCH__
+    *static_cast<volatile u32*>(verdict) = found;
+#else
+    __atomic_store_n(verdict, found, __ATOMIC_RELEASE);
+#endif
+  }
+  return found == Verdict::good;
+}
+
+/// The test has the whole view.
+template <typename Engine, typename Test, typename AnyDistribution>
+__device__ __forceinline__ void fill_checked(const Origin& origin, const JumpTable* jumps, const Test& test, u64 run,
+                                             void* output, const AnyDistribution& distribution, u32* verdict) {
+  if (!all_pass(test, piece_count(test.view, Test::run), verdict)) return;
+  fill_view<Engine>(origin, jumps, test.view, run, output, distribution);
+}
+
+/// Runs a script's steps as a Machine would, with a barrier after each.
+template <typename Engine>
+struct BlockRunner {
+  const Origin& origin;
+  const JumpTable* jumps;
+  u64 words_before;
+
+  [[nodiscard]] __device__ __forceinline__ Start start() const {
+    return {site_after<Engine>(origin, words_before), nullptr};
+  }
+
+  template <typename Step>
+  __device__ __forceinline__ void run(const Step& step, u64 count, u64 /*cost*/ = 1) const {
+#pragma unroll 1
+    for (u32 index = threadIdx.x; index < low_word(count); index += script_threads) step(index);
+    __syncthreads();
+  }
+
+  __device__ __forceinline__ void draw_bits(u64* bits, u64 count) const {
+    const auto share = static_cast<u32>(divided_up(count, script_threads));
+    const u32 begin = threadIdx.x * share;
+    if (begin < count) {
+      auto engine = engine_after<Engine>(origin, jumps, words_before + 2 * begin);
+#pragma unroll 1
+      for (u32 i = begin; i < smaller(begin + share, low_word(count)); ++i) {
+        const u32 low = engine();
+        bits[i] = joined(low, engine());
+      }
+    }
+    __syncthreads();
+  }
+};
+
+/// With no `verdict`, as in a captured graph, the steps mark what bad parameters give.
+template <typename Engine, typename Script>
+__device__ __forceinline__ void run_script(const Origin& origin, const JumpTable* jumps, const Script& whole,
+                                           u64 rows_a_block, u32* verdict) {
+  __shared__ struct alignas(16) { u8 bytes[script_bytes]; } shared;
+  const u64 first = blockIdx.x * rows_a_block;
+  const Script script = whole.some(first, smaller(rows_a_block, whole.rows - first));
+  const Workspace memory = script.parts().within(shared.bytes);
+  BlockRunner<Engine> runner{origin, jumps, whole.some(0, first).words()};
+  if constexpr (Script::checked) {
+    script.prepare(runner, memory);
+    if (verdict != nullptr && !all_pass(script.test(memory), script.tested(), verdict)) return;
+  }
+  script.draw(runner, memory);
+}
+
+}  // namespace whitecap::rng
