@@ -54,7 +54,7 @@ def best(call: Call, wait: Call, repeats: int) -> float:
 def peer_time(call: Call, wait: Call, repeats: int) -> float:
     try:
         return best(call, wait, repeats)
-    except (TypeError, ValueError, NotImplementedError):  # This peer does not take these arguments.
+    except (AttributeError, TypeError, ValueError, NotImplementedError):  # This peer does not take these arguments.
         return math.inf
 
 
@@ -75,6 +75,20 @@ def small_cases(xp: Any, peers: list[Any], like: Any) -> Iterator[Case]:
         yield same_call(f"1000 of {name} into out", ours, peers, None, name, out=out)
     for name, arguments in BASIC:
         yield same_call(f"1000 of {name}{arguments}", ours, peers, like, name, *arguments, size=1000)
+
+
+def small_parameter_cases(xp: Any, peers: list[Any], like: Any) -> Iterator[Case]:
+    """Parameters on the device, which Whitecap checks before the call returns, and in lists."""
+    ours, each, p = whitecap.random.Generator(1), xp.linspace(1, 9, 1000), xp.full(10, 0.1)
+    arrays: list[tuple[Any, ...]] = [("gamma", each), ("beta", each, each), ("binomial", 20, each / 10)]
+    for name, *arguments in [*arrays, ("geometric", each / 10), ("gumbel", each), ("weibull", each)]:
+        yield same_call(f"1000 of {name} from an array", ours, peers, like, name, *arguments, size=1000)
+    yield same_call("dirichlet of a list of 4", ours, peers, like, "dirichlet", [1.0, 2.0, 3.0, 4.0], 250)
+    yield same_call("multinomial of a list of 4", ours, peers, like, "multinomial", 30, [0.25] * 4, 250)
+    yield same_call("choice of 1000", ours, peers, like, "choice", 5000, 1000)
+    yield same_call("choice of 1000, all different", ours, peers, like, "choice", 5000, 1000, False)
+    yield same_call("choice of 1000 by 10 weights", ours, peers, like, "choice", 10, 1000, p=p)
+    yield same_call("permutation of 1000 values", ours, peers, None, "permutation", each)
 
 
 def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
@@ -154,8 +168,9 @@ def main(device: str) -> None:
     warnings.simplefilter("ignore", FutureWarning)  # CuPy calls its multivariate_normal experimental.
     peers, like, wait = [cupy.random.default_rng(1), cupy.random], cupy.empty(0), cupy.cuda.Device().synchronize
     report(small_cases(cupy, peers, like), wait, 500)
+    report(small_parameter_cases(cupy, peers, like), wait, 100)
     report(sobol_cases(cupy), wait, 20)
-    for n, repeats in ((2**10, 20), (2**18, 10), (2**24, 1)):
+    for n, repeats in ((2**10, 20), (2**14, 20), (2**18, 10), (2**24, 1)):
         print(f"{n} values")
         report(large_cases(cupy, peers, like, n), wait, repeats)
 

@@ -16,8 +16,8 @@ namespace {
 
 whitecap_type type_of(int number) { return static_cast<whitecap_type>(number); }
 
-whitecap_distribution distribution_of(int kind, int type, double a, double b, double c = 0) {
-  return {.kind = static_cast<whitecap_distribution_kind>(kind), .type = type_of(type), .a = a, .b = b, .c = c};
+whitecap_distribution distribution_of(int kind, int type, double a, double b) {
+  return {.kind = static_cast<whitecap_distribution_kind>(kind), .type = type_of(type), .a = a, .b = b};
 }
 
 void make_generator(Generator* place, const Context& context, int engine, int ordering, std::uint64_t seed,
@@ -26,23 +26,9 @@ void make_generator(Generator* place, const Context& context, int engine, int or
                         {static_cast<whitecap_engine>(engine), static_cast<whitecap_ordering>(ordering), seed, stream});
 }
 
-/// Which parameter it is, then its address, type and strides.
-using ParameterArray = std::tuple<int, Address, int, Lengths>;
-
-/// `bounds` are given modulo 2^64, so that they serve signed and unsigned types.
-void fill(const Generator& generator, int kind, int type, Address output, Address stream, const Lengths& shape,
-          const Lengths& strides, const Reals& numbers, std::array<std::uint64_t, 2> bounds,
-          const std::vector<ParameterArray>& arrays) {
-  const auto number = [&](std::size_t i) { return i < numbers.size() ? numbers[i] : 0; };
-  whitecap_distribution distribution = distribution_of(kind, type, number(0), number(1), number(2));
-  distribution.low = static_cast<std::int64_t>(bounds[0]);
-  distribution.high = static_cast<std::int64_t>(bounds[1]);
-  for (const auto& [parameter, address, own_type, own_strides] : arrays) {
-    distribution =
-        whitecap_with_array(distribution, parameter, pointer(address), type_of(own_type), own_strides.data());
-  }
-  generator.fill_block(distribution, pointer(output), {static_cast<int>(shape.size()), shape.data(), strides.data()},
-                       pointer(stream));
+void fill(const Generator& generator, const DirectFill& fill, const Reals& numbers, std::array<std::uint64_t, 2> bounds,
+          const std::vector<Address>& addresses, Address output, Address stream) {
+  fill.run(generator, numbers, bounds, addresses, output, stream);
 }
 
 /// An f64 value or an i64 count, on the host. None unless every parameter is one of Python's own numbers.
@@ -55,11 +41,12 @@ nb::object single(const Generator& generator, int kind, const nb::tuple& paramet
   return nb::int_(generator.value<std::int64_t>(distribution));
 }
 
-/// The address, type and stride of rows of parameters.
-using Rows = std::tuple<Address, int, std::int64_t>;
+/// The address, type and stride of each parameter's rows.
+using Parameters = std::vector<std::tuple<Address, int, std::int64_t>>;
 
-whitecap_parameter_rows rows_of(const Rows& rows) {
-  return {pointer(std::get<0>(rows)), type_of(std::get<1>(rows)), std::get<2>(rows)};
+whitecap_parameter_rows rows_of(const Parameters& parameters, std::size_t which) {
+  const auto [address, type, stride] = parameters.at(which);
+  return {pointer(address), type_of(type), stride};
 }
 
 std::int64_t* indices(Address address) { return static_cast<std::int64_t*>(pointer(address)); }
@@ -175,46 +162,49 @@ void bind_generator(nb::module_& module) {
       });
 }
 
+/// Each takes its own numbers, and then the parameters, the output's type and address, and the stream.
 void bind_draws(nb::module_& module) {
   nb::class_<Draws>(module, "Draws")
       .def(nb::init<const Generator&, const Context&, nb::object>())
-      .def(
-          "choice",
-          [](Draws& draws, std::int64_t size, Address weights, int type, bool replace, std::int64_t count,
-             Address output, Address stream) {
-            const unsigned flags = WHITECAP_PROBABILITIES | (replace ? 0 : WHITECAP_WITHOUT_REPLACEMENT);
-            draws.run([&](const Generator& generator) {
-              generator.choice({size, pointer(weights), type_of(type)}, flags, indices(output), count, pointer(stream));
-            });
-          })
+      .def("choice",
+           [](Draws& draws, std::int64_t size, bool replace, std::int64_t count, const Parameters& parameters,
+              int /*type*/, Address output, Address stream) {
+             const unsigned flags = WHITECAP_PROBABILITIES | (replace ? 0 : WHITECAP_WITHOUT_REPLACEMENT);
+             const auto weights = parameters.empty() ? whitecap_parameter_rows{} : rows_of(parameters, 0);
+             draws.run([&](const Generator& generator) {
+               generator.choice({size, weights.data, weights.type}, flags, indices(output), count, pointer(stream));
+             });
+           })
       .def("permutations",
-           [](Draws& draws, std::int64_t length, std::int64_t rows, Address output, Address stream) {
+           [](Draws& draws, std::int64_t length, std::int64_t rows, const Parameters& /*parameters*/, int /*type*/,
+              Address output, Address stream) {
              draws.run([&](const Generator& generator) {
                generator.permutations(length, indices(output), rows, pointer(stream));
              });
            })
       .def("dirichlet",
-           [](Draws& draws, std::int64_t length, const Rows& alpha, std::int64_t rows, int type, Address output,
-              Address stream) {
+           [](Draws& draws, std::int64_t length, std::int64_t rows, const Parameters& parameters, int type,
+              Address output, Address stream) {
              draws.run([&](const Generator& generator) {
-               generator.dirichlet(length, rows_of(alpha), type_of(type), pointer(output), rows, pointer(stream));
+               generator.dirichlet(length, rows_of(parameters, 0), type_of(type), pointer(output), rows,
+                                   pointer(stream));
              });
            })
       .def("multinomial",
-           [](Draws& draws, std::int64_t length, const Rows& trials, const Rows& probabilities, std::int64_t rows,
+           [](Draws& draws, std::int64_t length, std::int64_t rows, const Parameters& parameters, int /*type*/,
               Address output, Address stream) {
              draws.run([&](const Generator& generator) {
-               generator.multinomial(length, rows_of(trials), rows_of(probabilities), indices(output), rows,
+               generator.multinomial(length, rows_of(parameters, 0), rows_of(parameters, 1), indices(output), rows,
                                      pointer(stream));
              });
            })
-      .def("multivariate_normal", [](Draws& draws, std::int64_t length, Address mean, int mean_type, Address covariance,
-                                     int covariance_type, double tolerance, std::int64_t rows, int type, Address output,
-                                     Address stream) {
+      .def("multivariate_normal", [](Draws& draws, std::int64_t length, double tolerance, std::int64_t rows,
+                                     const Parameters& parameters, int type, Address output, Address stream) {
+        const whitecap_parameter_rows mean = rows_of(parameters, 0);
+        const whitecap_parameter_rows covariance = rows_of(parameters, 1);
         draws.run([&](const Generator& generator) {
-          generator.multivariate_normal(
-              {length, pointer(mean), type_of(mean_type), pointer(covariance), type_of(covariance_type), tolerance},
-              type_of(type), pointer(output), rows, pointer(stream));
+          generator.multivariate_normal({length, mean.data, mean.type, covariance.data, covariance.type, tolerance},
+                                        type_of(type), pointer(output), rows, pointer(stream));
         });
       });
 }

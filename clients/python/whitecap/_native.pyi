@@ -1,7 +1,7 @@
 """The types of the module that native/*.cpp define."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -180,6 +180,17 @@ def engine_names() -> list[str]: ...
 def ordering_names() -> list[str]: ...
 def distribution_names() -> list[str]: ...
 
+class DirectFill:
+    def __init__(
+        self,
+        kind: int,
+        type: int,
+        shape: Sequence[int],
+        strides: Sequence[int],
+        arrays: Sequence[tuple[int, int, Sequence[int]]],
+        /,
+    ) -> None: ...
+
 class Generator:
     def __init__(self, context: Context, engine: int, ordering: int, seed: int, stream: int, /) -> None: ...
     def share(self, context: Context, /) -> Generator: ...
@@ -189,15 +200,12 @@ class Generator:
     def move(self, seed: int, offset: int, /) -> None: ...
     def fill(
         self,
-        kind: int,
-        type: int,
-        output: int,
-        stream: int,
-        shape: Sequence[int],
-        strides: Sequence[int],
+        fill: DirectFill,
         numbers: Sequence[float],
         bounds: Sequence[int],
-        arrays: Sequence[tuple[int, int, int, Sequence[int]]],
+        addresses: Sequence[int],
+        output: int,
+        stream: int,
         /,
     ) -> None: ...
     def single(self, kind: int, parameters: tuple[object, ...], /) -> float | int | None: ...
@@ -206,10 +214,7 @@ class Generator:
 class Recipe:
     def __init__(
         self,
-        kind: int,
-        type: int,
-        shape: Sequence[int],
-        strides: Sequence[int],
+        fill: DirectFill,
         device: str,
         dtype: str,
         obtain: Callable[..., Any],
@@ -221,7 +226,17 @@ class Recipe:
 
 class Recipes:
     def keep(
-        self, kind: str, size: Any, dtype: Any, out: Any, like: Any, readers: tuple[Any, ...], recipe: Recipe, /
+        self,
+        kind: str,
+        parameters: tuple[Any, ...],
+        size: Any,
+        dtype: Any,
+        out: Any,
+        like: Any,
+        readers: tuple[Any, ...],
+        parameter_readers: tuple[Any, ...],
+        recipe: Recipe,
+        /,
     ) -> None: ...
     def fill(
         self,
@@ -236,38 +251,18 @@ class Recipes:
         /,
     ) -> Any: ...
 
+_Rows: TypeAlias = Sequence[tuple[int, int, int]]
+
 class Draws:
     def __init__(self, generator: Generator, context: Context, allocate: Callable[[int], int], /) -> None: ...
     def choice(
-        self, size: int, weights: int, type: int, replace: bool, count: int, output: int, stream: int, /
+        self, size: int, replace: bool, count: int, weights: _Rows, type: int, output: int, stream: int, /
     ) -> None: ...
-    def permutations(self, length: int, rows: int, output: int, stream: int, /) -> None: ...
-    def dirichlet(
-        self, length: int, alpha: tuple[int, int, int], rows: int, type: int, output: int, stream: int, /
-    ) -> None: ...
-    def multinomial(
-        self,
-        length: int,
-        trials: tuple[int, int, int],
-        probabilities: tuple[int, int, int],
-        rows: int,
-        output: int,
-        stream: int,
-        /,
-    ) -> None: ...
+    def permutations(self, length: int, rows: int, none: _Rows, type: int, output: int, stream: int, /) -> None: ...
+    def dirichlet(self, length: int, rows: int, alpha: _Rows, type: int, output: int, stream: int, /) -> None: ...
+    def multinomial(self, length: int, rows: int, both: _Rows, type: int, output: int, stream: int, /) -> None: ...
     def multivariate_normal(
-        self,
-        length: int,
-        mean: int,
-        mean_type: int,
-        covariance: int,
-        covariance_type: int,
-        tolerance: float,
-        rows: int,
-        type: int,
-        output: int,
-        stream: int,
-        /,
+        self, length: int, tolerance: float, rows: int, both: _Rows, type: int, output: int, stream: int, /
     ) -> None: ...
 
 class NumPyBits:

@@ -1,6 +1,7 @@
 """Arrays and numbers as the library's draws take them."""
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,6 +84,11 @@ def beside(framework: Framework, value: Any, out: Located, dense: bool = False) 
     if overlap(found, out) or (dense and found.layout.strides != dense_strides(found.layout.shape)):
         return locate(framework, framework.astype(found.array, found.layout.dtype))
     return found
+
+
+def parameter_readers(framework: Framework) -> tuple[Callable[[Array], object], ...]:
+    """Functions that agree on two of a package's plain arrays only if `beside` treats them alike."""
+    return *framework.layout_readers(), framework.addressable, framework.tracked
 
 
 def broadcast_strides(layout: Layout, shape: tuple[int, ...]) -> list[int]:

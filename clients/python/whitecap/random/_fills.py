@@ -6,10 +6,21 @@ from typing import Any
 import numpy as np
 
 from .. import _native
-from .._arrays import Array, Framework, Layout, Spec, eager
+from .._arrays import Array, Framework, Spec, compiling, eager
 from .._outputs import output_array
 from .._problems import REAL_OF, Integers
-from ._arguments import KINDS, TYPES, Located, beside, broadcast_strides, example, number, shape_of
+from ._arguments import (
+    KINDS,
+    TYPES,
+    Located,
+    beside,
+    broadcast_strides,
+    example,
+    locate,
+    number,
+    parameter_readers,
+    shape_of,
+)
 from ._position import Position
 from ._tracing import can_be_traced, refuse_if_traced
 
@@ -27,8 +38,8 @@ Bounds = Callable[[str], Sequence[int]]
 """Integers' bounds for the output's dtype, modulo 2**64."""
 
 
-Asked = tuple[str, Size, Any, Array, Array]
-"""A fill's kind, size, dtype, out and like."""
+Asked = tuple[str, tuple[Any, ...], Size, Any, Array, Array]
+"""A fill's kind, parameters, size, dtype, out and like."""
 
 _RECIPES = _native.Recipes()
 """What earlier fills found out, which spares the next one of each kind most of the host's time."""
@@ -43,7 +54,8 @@ class Fills(Position):
             )
             if value is not None:
                 return value
-        elif not can_be_traced():
+        if not compiling():
+            refuse_if_traced()
             filled = _RECIPES.fill(self._handles, kind, parameters, size, dtype, out, like, None)
             if filled is not None:
                 return filled
@@ -70,7 +82,7 @@ class Fills(Position):
         filled = _RECIPES.fill(self._handles, kind, parameters, size, dtype, out, like, bounds)
         if filled is not None:
             return filled
-        asked = kind, size, dtype, out, like
+        asked = kind, parameters, size, dtype, out, like
         given = {i: value for i, value in enumerate(parameters) if shape_of(value)}
         numbers = [0.0 if i in given else number(value) for i, value in enumerate(parameters)]
         plain = size is None and out is None and like is None and not given
@@ -80,24 +92,18 @@ class Fills(Position):
             if given:
                 like = example(like, *given.values())
         framework, out = output_array(size, dtype, out, like, default_type(kind))
-        address, layout = framework.locate(out)
-        device, name, shape, strides = layout
+        output = locate(framework, out)
+        device, name, shape, strides = output.layout
         require_storable(kind, name)
-        arrays = {i: beside(framework, value, Located(out, address, layout)) for i, value in given.items()}
-        fixed = KINDS[kind], TYPES[REAL_OF.get(name, name)]
-        self._on(device).fill(
-            *fixed,
-            address,
-            framework.stream(out),
-            shape,
-            strides,
-            numbers,
-            bounds(name) if bounds else (0, 0),
-            [(i, each.address, each.type, broadcast_strides(each.layout, shape)) for i, each in arrays.items()],
-        )
+        arrays = {i: beside(framework, value, output) for i, value in given.items()}
+        forms = [(i, each.type, broadcast_strides(each.layout, shape)) for i, each in arrays.items()]
+        fill = _native.DirectFill(KINDS[kind], TYPES[REAL_OF.get(name, name)], shape, strides, forms)
+        addresses = [each.address for each in arrays.values()]
+        limits = bounds(name) if bounds else (0, 0)
+        self._on(device).fill(fill, numbers, limits, addresses, output.address, framework.stream(out))
         framework.written(out, device)
-        if not given and not plain and type(out) is framework.array_type:  # Never for JAX, whose type is abstract.
-            _keep_recipe(asked, fixed, framework, out, layout)
+        if not plain and type(out) is framework.array_type:  # Never for JAX, whose type is abstract.
+            _keep_recipe(asked, fill, framework, output, arrays)
         return out.item() if plain else out
 
 
@@ -110,16 +116,23 @@ def require_storable(kind: str, dtype: str) -> None:
         raise TypeError(f"{kind} values cannot be stored as {dtype}")
 
 
-def _keep_recipe(asked: Asked, fixed: tuple[int, int], framework: Framework, array: Array, layout: Layout) -> None:
-    device, name, shape, strides = layout
-    out, like = asked[3:]
+def _keep_recipe(
+    asked: Asked, fill: _native.DirectFill, framework: Framework, output: Located, arrays: dict[int, Located]
+) -> None:
+    _, parameters, _, _, out, like = asked
+    array, _, (device, name, shape, _) = output
+    for i, x in enumerate(parameters):
+        in_place = i in arrays and arrays[i].array is x and type(x) is framework.array_type
+        if not (in_place or isinstance(x, int | float)):
+            return
     obtain: Callable[..., Array]
     if out is not None:
         readers, obtain = framework.layout_readers(), framework.check_output
     elif like is None or type(like) is framework.array_type:
-        readers, obtain = framework.device_readers(), framework.allocator(Spec(name, shape), array)
+        readers = [] if like is None else framework.device_readers()
+        obtain = framework.allocator(Spec(name, shape), array)
     else:
         return
     address, stream = framework.address_reader() or framework.address, framework.stream_reader(array)
-    recipe = _native.Recipe(*fixed, shape, strides, device, name, obtain, address, stream, framework.written)
-    _RECIPES.keep(*asked, tuple(readers), recipe)
+    recipe = _native.Recipe(fill, device, name, obtain, address, stream, framework.written)
+    _RECIPES.keep(*asked, tuple(readers), parameter_readers(framework), recipe)

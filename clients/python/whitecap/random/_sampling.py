@@ -2,23 +2,17 @@
 
 import math
 import operator
-from collections.abc import Callable, MutableSequence
+from collections.abc import MutableSequence, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from .. import _native
-from .._arrays import NUMPY, Array, Framework, dtype_name, eager, framework_of
-from .._devices import context
-from .._outputs import output_array
+from .._arrays import NUMPY, Array, dtype_name, eager, framework_of
 from .._problems import integers
-from ._arguments import TYPES, Located, beside, example, locate, shape_of, trials
+from ._arguments import example, shape_of, trials
+from ._draws import Request, draw
 from ._fills import Size
 from ._position import Position
-from ._tracing import refuse_if_traced
-
-Work = Callable[[_native.Draws, Framework, Located, int], None]
-"""Queues a draw into a new, dense array, on a stream."""
 
 
 class Sampling(Position):
@@ -40,13 +34,9 @@ class Sampling(Position):
         shape = () if size is None else integers(size, "the size")
         if p is not None and shape_of(p) != (population,):
             raise ValueError(f"p has shape {shape_of(p)}, but there are {population} items")
-
-        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
-            weights = None if p is None else beside(framework, p, out, dense=True)
-            address, kind = (weights.address, weights.type) if weights else (0, 0)
-            generator.choice(population, address, kind, bool(replace), math.prod(shape), out.address, stream)
-
-        indices = self._indices(shape, like, work, population)
+        weights = [] if p is None else [p]
+        request = Request("choice", (population, bool(replace), math.prod(shape)), ((population,),) * len(weights))
+        indices = self._indices(request, weights, shape, like, population)
         if size is None and framework_of(like) is NUMPY:
             indices = int(indices)
         return indices if items is None else _take(items, indices, axis)
@@ -106,30 +96,17 @@ class Sampling(Position):
     def dirichlet(self, alpha: Array, size: Size = None, *, dtype: Any = None, like: Array = None) -> Array:
         """Vectors along the last axis of `alpha`. Its other axes broadcast."""
         batch, length = _vectors(alpha, "alpha", size)
-
-        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
-            rows, stride = _rows(framework, alpha, out, batch, (length,))
-            if out.layout.dtype not in TYPES:
-                raise TypeError(f"Dirichlet vectors cannot be stored as {out.layout.dtype}")
-            generator.dirichlet(
-                length, (rows.address, rows.type, stride), math.prod(batch), out.type, out.address, stream
-            )
-
-        return self._new((*batch, length), dtype, example(like, alpha), work)
+        request = Request("dirichlet", (length, math.prod(batch)), ((length,),), batch)
+        return draw(self._host, request, [alpha], (*batch, length), dtype, example(like, alpha))
 
     @eager
     def multinomial(self, n: Array, pvals: Array, size: Size = None, *, like: Array = None) -> Array:
         """Counts along the last axis of `pvals`. Its other axes broadcast with `n`."""
         n = trials(n)
         batch, length = _vectors(pvals, "pvals", size, shape_of(n))
-
-        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
-            both = [_rows(framework, n, out, batch, ()), _rows(framework, pvals, out, batch, (length,))]
-            counts, probabilities = ((rows.address, rows.type, stride) for rows, stride in both)
-            generator.multinomial(length, counts, probabilities, math.prod(batch), out.address, stream)
-
-        most = np.max(n, initial=0) if framework_of(n) is NUMPY else 0
-        return self._indices((*batch, length), example(like, n, pvals), work, most + 1.0)
+        request = Request("multinomial", (length, math.prod(batch)), ((), (length,)), batch)
+        most = n if type(n) is int else np.max(n, initial=0) if framework_of(n) is NUMPY else 0
+        return self._indices(request, [n, pvals], (*batch, length), example(like, n, pvals), most + 1.0)
 
     @eager
     def multivariate_normal(
@@ -157,44 +134,23 @@ class Sampling(Position):
         if dtype_name(getattr(cov, "dtype", "float64")) == "float32":
             tol = max(tol, length * 2.0**-20)
         batch = () if size is None else integers(size, "the size")
+        request = Request("multivariate_normal", (length, float(tol), math.prod(batch)), (shape, 2 * shape))
+        return draw(self._host, request, [mean, cov], (*batch, length), dtype, example(like, mean, cov))
 
-        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
-            if out.layout.dtype not in TYPES:
-                raise TypeError(f"multivariate normal vectors cannot be stored as {out.layout.dtype}")
-            centre, matrix = beside(framework, mean, out, dense=True), beside(framework, cov, out, dense=True)
-            arrays = centre.address, centre.type, matrix.address, matrix.type
-            generator.multivariate_normal(length, *arrays, tol, math.prod(batch), out.type, out.address, stream)
-
-        return self._new((*batch, length), dtype, example(like, mean, cov), work)
-
-    def _new(self, shape: tuple[int, ...], dtype: Any, like: Array, work: Work) -> Array:
-        refuse_if_traced()
-        framework, array = output_array(shape, dtype, None, like, "float64")
-        out = locate(framework, array)
-        scratch = []
-
-        def allocate(size: int) -> int:
-            scratch.append(framework.empty((-(-size // 4),), "int32", array))
-            return framework.address(scratch[-1])
-
-        work(_native.Draws(self._host, context(out.layout.device), allocate), framework, out, framework.stream(array))
-        framework.written(array, out.layout.device)
-        return array
-
-    def _indices(self, shape: tuple[int, ...], like: Array, work: Work, limit: float) -> Array:
+    def _indices(
+        self, request: Request, parameters: Sequence[Any], shape: tuple[int, ...], like: Array, limit: float
+    ) -> Array:
         """An array of int64. JAX may have only int32, and then gets the low halves, if `limit` allows."""
         framework = framework_of(like)
         if framework.name != "JAX" or framework.namespace.result_type(int) == np.int64:
-            return self._new(shape, "int64", like, work)
+            return draw(self._host, request, parameters, shape, "int64", like)
         if limit > 2**31:
             raise ValueError(f"numbers up to {limit - 1} need int64: set jax_enable_x64")
-        return self._new((*shape, 2), "int32", like, work)[..., 0]
+        return draw(self._host, request, parameters, (*shape, 2), "int32", like)[..., 0]
 
     def _permutations(self, shape: tuple[int, ...], like: Array) -> Array:
-        def work(generator: _native.Draws, framework: Framework, out: Located, stream: int) -> None:
-            generator.permutations(shape[-1], math.prod(shape[:-1]), out.address, stream)
-
-        return self._indices(shape, like, work, shape[-1])
+        request = Request("permutations", (shape[-1], math.prod(shape[:-1])))
+        return self._indices(request, [], shape, like, shape[-1])
 
 
 def _as_array(x: Any, like: Array) -> Array:
@@ -242,18 +198,8 @@ def _vectors(value: Any, name: str, size: Size, *others: tuple[int, ...]) -> tup
     """The shape of a batch of vectors, and their length."""
     if not (shape := shape_of(value)):
         raise ValueError(f"{name} must have at least one axis")
-    own = np.broadcast_shapes(shape[:-1], *others)
+    own = np.broadcast_shapes(shape[:-1], *others) if any(others) else shape[:-1]
     batch = own if size is None else integers(size, "the size")
-    if np.broadcast_shapes(own, batch) != batch:
+    if own and np.broadcast_shapes(own, batch) != batch:
         raise ValueError(f"parameters for {own} vectors do not broadcast to the size {batch}")
     return batch, shape[-1]
-
-
-def _rows(
-    framework: Framework, value: Any, out: Located, batch: tuple[int, ...], row: tuple[int, ...]
-) -> tuple[Located, int]:
-    """A dense row for each of the batch, or one for all; and the stride between rows."""
-    if math.prod(shape_of(value)) == math.prod(row):
-        return beside(framework, value, out, dense=True), 0
-    spread = framework_of(value).namespace.broadcast_to(value, batch + row)
-    return beside(framework, spread, out, dense=True), math.prod(row)
