@@ -28,7 +28,7 @@ endmacro()
 set(joined "")
 whitecap_join_headers(DEVICE_TEXT whitecap/device/generator.hpp whitecap/device/direct.hpp)
 whitecap_join_headers(KERNEL_TEXT rng/gpu_kernels.hpp)
-whitecap_join_headers(FURTHER_TEXT rng/gpu_at_once.hpp rng/sampling/choice_scripts.hpp rng/sampling/vector_scripts.hpp
+whitecap_join_headers(FURTHER_TEXT rng/gpu_checked.hpp rng/sampling/choice_scripts.hpp rng/sampling/vector_scripts.hpp
                       rng/sampling/correlated_steps.hpp rng/sobol/steps.hpp)
 set(joined "")
 whitecap_join_headers(FIELD_TEXT rng/field_mode.hpp)

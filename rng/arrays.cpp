@@ -20,6 +20,14 @@ View distinct(const View& view) {
   return result;
 }
 
+BadParameters<AnyForm> test_of(const Sampler& sampler, const View& view) {
+  return {distinct(view), sampler.parameters, {sampler.kind}};
+}
+
+void refuse(const Sampler& sampler, const BadParameters<AnyForm>::Evidence& bad) {
+  sampler.check(bad.parameters, "element " + std::to_string(bad.place / sampler.parts) + ": ");
+}
+
 template <typename T>
 void rescale(Machine& machine, const Sampler& sampler, const View& view, void* output) {
   machine.run(Rescale<T>{view, sampler.parameters, static_cast<T*>(output), sampler.kind == WHITECAP_UNIFORM,
@@ -42,9 +50,19 @@ void check_array_memory(const Machine& machine, const Sampler& sampler, const Bl
 }
 
 void check_array_values(Machine& machine, const Sampler& sampler, const BlockLayout& layout) {
-  const BadParameters<AnyForm> test{distinct(layout.view), sampler.parameters, {sampler.kind}};
+  const auto test = test_of(sampler, layout.view);
   if (const auto bad = machine.search(test, piece_count(test.view, test.run), test.run, sampler.check_spelling())) {
-    sampler.check(bad->parameters, "element " + std::to_string(bad->place / sampler.parts) + ": ");
+    refuse(sampler, *bad);
+  }
+}
+
+void fill_from_arrays(Machine& machine, const Sampler& sampler, const View& view, void* output) {
+  if (machine.fill_at_once(sampler, view, output)) return;
+  const auto test = test_of(sampler, view);
+  const auto fill = [&] { machine.fill(sampler, view, output); };
+  if (const auto bad =
+          machine.run_if_good(test, piece_count(test.view, test.run), test.run, fill, sampler.check_spelling())) {
+    refuse(sampler, *bad);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "rng/f64_engines.hpp"
 #include "rng/group_writer.hpp"
+#include "rng/guard.hpp"
 #include "rng/pieces.hpp"
 #include "rng/vendor.hpp"
 
@@ -147,6 +148,7 @@ template <typename Engine, bool InF64, typename AnyDistribution>
 __device__ __forceinline__ void fill_dense(const Origin& origin, const JumpTable* jumps, const DenseFill& fill,
                                            const AnyDistribution& distribution) {
   if constexpr (Engine::counter_based) {
+    static_assert(Engine::id == Philox::id, "another counter-based engine needs its own loop here");
     fill_dense_philox<InF64>(origin, fill, distribution);
   } else {
     fill_dense_linear<Engine, InF64>(origin, jumps, fill, distribution);

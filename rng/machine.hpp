@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,6 +26,13 @@ struct Task {
   u64 count;
   u64 cost;       ///< About how many values one index makes.
   bool in_teams;  ///< Whether it is a TeamStep.
+};
+
+/// A test, with its type erased, and the indices that it takes.
+struct CheckTask {
+  const std::string& spelling;
+  const void* test;
+  u64 count;
 };
 
 /// A script, with its type erased, for a GPU's blocks to run.
@@ -51,6 +59,8 @@ struct Extent {
 /// One call's work, in order on one stream.
 class Machine {
  public:
+  static constexpr bool launches_steps = true;
+
   virtual ~Machine() = default;
 
   /// Whether steps run on the host's few cores and not on a GPU's many threads.
@@ -81,6 +91,10 @@ class Machine {
   // or because this device or size is not served so.
   virtual bool fill_at_once(const Sampler& /*sampler*/, const View& /*view*/, void* /*output*/) { return false; }
   virtual bool run_at_once(const ScriptTask& /*task*/) { return false; }
+
+  /// Queues the check, and behind it the fills and steps of `draw`, which do nothing if it fails. Only then does it
+  /// wait for the verdict. False as above.
+  virtual bool run_guarded(const CheckTask& /*check*/, const std::function<void()>& /*draw*/) { return false; }
 
   void fill_array(const whitecap_distribution& distribution, void* output, u64 count) {
     fill(Sampler(distribution), dense_view(count), output);
@@ -116,6 +130,16 @@ class Machine {
     run(step, 1, cost, spelling);
     wait();
     return report->evidence;
+  }
+
+  /// Runs the fills and steps of `draw`, unless `search` would find evidence.
+  template <typename Test, typename Body>
+  std::optional<typename Test::Evidence> run_if_good(const Test& test, u64 count, u64 cost, const Body& draw,
+                                                     const std::string& test_spelling = Test::spelling) {
+    if (run_guarded({test_spelling, &test, count}, std::cref(draw))) return std::nullopt;
+    const auto bad = search(test, count, cost, test_spelling);
+    if (!bad) draw();
+    return bad;
   }
 
   /// Checks an array that is read while `output` is written.

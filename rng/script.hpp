@@ -1,7 +1,7 @@
 // A draw's steps in their order, written once for two ways of running them. Host and device code.
 //
 // The host runs a script on a Machine, which launches each step. A small draw's time is that of its launches, so there
-// a GPU's blocks run the whole script, each for some of the rows (gpu_at_once.hpp). A script has:
+// a GPU's blocks run the whole script, each for some of the rows (gpu_checked.hpp). A script has:
 //
 //     spelling                its type, as device code names it
 //     rows, words()           the results that are drawn apart, and the words of the stream that they take

@@ -13,6 +13,8 @@ namespace {
 
 using Parts = std::initializer_list<std::string_view>;
 
+constexpr std::string_view after_parameters = ") { ";
+
 /// Each launch calls this to find its kernel, so it allocates once. See resident_blocks for `blocks`.
 std::string define(int threads, Parts parameters, Parts body, Parts blocks = {"1"}) {
   std::string line;
@@ -24,7 +26,7 @@ std::string define(int threads, Parts parameters, Parts body, Parts blocks = {"1
   append(blocks);
   append({")) ", kernel_entry, "("});
   append(parameters);
-  line += ") { ";
+  line += after_parameters;
   append(body);
   line += "; }";
   return line;
@@ -86,13 +88,24 @@ KernelDefinition step_kernel(const std::string& spelling, bool in_teams) {
           false};
 }
 
+KernelDefinition guard_kernel(const std::string& test_spelling) {
+  return {define(default_threads, {test_spelling, " test, u64 count, Guard guard, u32* verdict"},
+                 {"run_check(test, count, guard, verdict)"}),
+          false};
+}
+
+KernelDefinition guarded(KernelDefinition kernel) {
+  kernel.line.replace(kernel.line.find(after_parameters), after_parameters.size(),
+                      ", Guard guard) { if (guard.stops()) return; ");
+  return kernel;
+}
+
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64) {
-  std::vector<KernelDefinition> kernels{dense_kernel(engine, sampler.on_device(), false, quick_f64)};
-  if (sampler.varies) {
-    kernels.push_back(step_kernel("Search<" + sampler.check_spelling() + ">"));
-    kernels.push_back(checked_kernel(engine, sampler, false));
-  }
-  return kernels;
+  const KernelDefinition dense = dense_kernel(engine, sampler.on_device(), false, quick_f64);
+  if (!sampler.varies) return {dense};
+  const std::string test = sampler.check_spelling();
+  return {checked_kernel(engine, sampler, false), guard_kernel(test), guarded(dense),
+          step_kernel("Search<" + test + ">"), dense};
 }
 
 std::string KernelDefinition::text() const {

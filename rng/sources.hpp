@@ -53,7 +53,13 @@ KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind);
 /// (step, u64 count). An index is a thread's, or `in_teams` a block's.
 KernelDefinition step_kernel(const std::string& spelling, bool in_teams = false);
 
-/// Those of a contiguous fill in the native ordering, from a state on the host.
+/// (test, u64 count, Guard, u32* verdict)
+KernelDefinition guard_kernel(const std::string& test_spelling);
+
+/// The same kernel with a Guard after its other arguments.
+KernelDefinition guarded(KernelDefinition kernel);
+
+/// Those of a contiguous fill in the native ordering, from a state on the host, and those that follow a bad verdict.
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64);
 
 }  // namespace whitecap::rng

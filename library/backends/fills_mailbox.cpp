@@ -1,6 +1,7 @@
 // Lends mailboxes, and watches them for verdicts.
 #include "library/backends/fills_mailbox.hpp"
 
+#include <array>
 #include <chrono>
 
 #include "rng/machine.hpp"
@@ -19,25 +20,25 @@ class Mailbox::Pool final : public ContextPart {
   explicit Pool(Driver& owner) : driver(owner) {}
   ~Pool() override { trim(); }
 
-  std::byte* take() {
+  Slot take() {
     const std::lock_guard lock(mutex_);
     if (idle_.empty()) {
       idle_.reserve(++made_);  // So that giving one back cannot fail.
-      return static_cast<std::byte*>(driver.allocate_host(rng::Machine::mailbox_bytes));
+      return {static_cast<std::byte*>(driver.allocate_host(rng::Machine::mailbox_bytes)), nullptr, 0};
     }
-    std::byte* const bytes = idle_.back();
+    Slot slot = std::move(idle_.back());
     idle_.pop_back();
-    return bytes;
+    return slot;
   }
 
-  void give_back(std::byte* bytes) {
+  void give_back(Slot slot) {
     const std::lock_guard lock(mutex_);
-    idle_.push_back(bytes);
+    idle_.push_back(std::move(slot));
   }
 
   void trim() override {
     const std::lock_guard lock(mutex_);
-    for (std::byte* const bytes : idle_) clean_up(driver, [&] { driver.release_host(bytes); });
+    for (const Slot& slot : idle_) clean_up(driver, [&] { driver.release_host(slot.bytes); });
     made_ -= idle_.size();
     idle_.clear();
   }
@@ -46,19 +47,26 @@ class Mailbox::Pool final : public ContextPart {
 
  private:
   std::mutex mutex_;
-  std::vector<std::byte*> idle_;
+  std::vector<Slot> idle_;
   std::size_t made_ = 0;
 };
 
 Mailbox::Mailbox(Context& context)
-    : pool_(context.part<Pool>([&] { return std::make_unique<Pool>(context.driver()); })), bytes_(pool_.take()) {}
+    : context_(context),
+      pool_(context.part<Pool>([&] { return std::make_unique<Pool>(context.driver()); })),
+      slot_(pool_.take()) {}
 
-Mailbox::~Mailbox() { pool_.give_back(bytes_); }
+Mailbox::~Mailbox() { pool_.give_back(std::move(slot_)); }
 
-std::uint32_t* Mailbox::new_verdict() const { return new (bytes_) std::uint32_t{rng::Verdict::pending}; }
+std::uint32_t* Mailbox::new_verdict() const { return new (slot_.bytes) std::uint32_t{rng::Verdict::pending}; }
+
+rng::Guard Mailbox::new_guard() {
+  if (!slot_.state) slot_.state = context_.upload(std::array<std::byte, sizeof(rng::CheckState)>{});
+  return {static_cast<rng::CheckState*>(slot_.state->data()), ++slot_.checks};
+}
 
 bool Mailbox::verdict_is_good(Stream stream) const {
-  const auto verdict = [&] { return __atomic_load_n(reinterpret_cast<std::uint32_t*>(bytes_), __ATOMIC_ACQUIRE); };
+  const auto verdict = [&] { return __atomic_load_n(reinterpret_cast<std::uint32_t*>(slot_.bytes), __ATOMIC_ACQUIRE); };
   const auto end = std::chrono::steady_clock::now() + patience;
   while (verdict() == rng::Verdict::pending) {
     if (std::chrono::steady_clock::now() < end) continue;

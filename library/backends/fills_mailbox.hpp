@@ -2,6 +2,7 @@
 #pragma once
 
 #include "library/runtime/context.hpp"
+#include "rng/guard.hpp"
 
 namespace whitecap::library {
 
@@ -14,18 +15,27 @@ class Mailbox {
   Mailbox& operator=(const Mailbox&) = delete;
 
   /// Of rng::Machine::mailbox_bytes.
-  [[nodiscard]] std::byte* data() const { return bytes_; }
+  [[nodiscard]] std::byte* data() const { return slot_.bytes; }
 
   /// Where the next kernel is to put its rng::Verdict.
   [[nodiscard]] std::uint32_t* new_verdict() const;
+  /// The same verdict's place on the device, for the kernels after that one.
+  [[nodiscard]] rng::Guard new_guard();
   /// Waits for that verdict, but not for the rest of the kernel.
   [[nodiscard]] bool verdict_is_good(Stream stream) const;
 
  private:
   class Pool;
 
+  struct Slot {
+    std::byte* bytes;
+    std::shared_ptr<DeviceMemory> state;  ///< An rng::CheckState, from the first guard on.
+    rng::u64 checks;
+  };
+
+  Context& context_;
   Pool& pool_;
-  std::byte* bytes_;
+  Slot slot_;
 };
 
 }  // namespace whitecap::library

@@ -90,16 +90,46 @@ class GpuWork final : public RandomWork {
     return verdict == nullptr || own_mailbox().verdict_is_good(stream_);
   }
 
+  bool run_guarded(const rng::CheckTask& check, const std::function<void()>& draw) override {
+    if (capturing()) return false;
+    // No more blocks than run at once, since each ends with an atomic operation on one address.
+    const u64 blocks = std::min(
+        {blocks_for(check.count), u64{8} * context_.target().multiprocessors, u64{rng::CheckState::most_blocks}});
+    const rng::Guard guard = own_mailbox().new_guard();
+    u32* const verdict = own_mailbox().new_verdict();
+    launch(rng::guard_kernel(check.spelling), blocks, rng::default_threads,
+           {check.test, &check.count, &guard, &verdict});
+    // Unless the verdict is good, the mailbox must not serve another check before these kernels have finished.
+    try {
+      guard_ = guard;
+      draw();
+      guard_.reset();
+    } catch (...) {
+      guard_.reset();
+      clean_up(context_.driver(), [&] { wait(); });
+      throw;
+    }
+    if (own_mailbox().verdict_is_good(stream_)) return true;
+    wait();
+    return false;
+  }
+
  private:
-  const Mailbox& own_mailbox() { return mailbox_ ? *mailbox_ : mailbox_.emplace(context_); }
+  Mailbox& own_mailbox() { return mailbox_ ? *mailbox_ : mailbox_.emplace(context_); }
 
   /// With no blocks, it only compiles. False if the caller is to compute its `host_values` itself.
-  bool launch(const rng::KernelDefinition& definition, u64 blocks, int threads,
-              std::initializer_list<const void*> arguments, std::optional<u64> host_values = std::nullopt) {
+  bool launch(rng::KernelDefinition definition, u64 blocks, int threads, std::initializer_list<const void*> given,
+              std::optional<u64> host_values = std::nullopt) {
+    std::array<const void*, 8> arguments{};
+    std::ranges::copy(given, arguments.begin());
+    if (guard_) {
+      definition = rng::guarded(std::move(definition));
+      arguments.at(given.size()) = &*guard_;
+    }
     const auto kernel = kernels_.get(
         definition.line, [&] { return source_of(definition); }, host_values);
     if (kernel && blocks > 0) {
-      submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.begin())},
+      submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.data())},
                          "random fill");
     }
     return kernel != nullptr;
@@ -132,7 +162,7 @@ class GpuWork final : public RandomWork {
       fill.run = divided_up(groups, rng::staged_groups) * rng::staged_groups;
     }
     const rng::JumpTable* table = jumps();
-    const bool host_could = state_ == nullptr && !sampler.varies;
+    const bool host_could = state_ == nullptr && !sampler.varies && !guard_;
     const bool launched =
         launch(rng::dense_kernel(engine_, distribution, state_ != nullptr, has_quick_f64(context_.target())),
                divided_up(fill.groups, u64{fill.run} * threads) + 1, threads,
@@ -178,6 +208,7 @@ class GpuWork final : public RandomWork {
 
   NamedKernels& kernels_;
   std::optional<Mailbox> mailbox_;
+  std::optional<rng::Guard> guard_;  ///< While there is one, every launch takes it.
   std::vector<std::shared_ptr<const DeviceMemory>> constants_;
 };
 

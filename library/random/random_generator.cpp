@@ -199,13 +199,8 @@ void Generator::fill(const whitecap_distribution& distribution, void* output, co
     if (sampler.varies) rng::check_array_memory(*work, sampler, layout, written);
   }
 
-  const auto kind = vendor_kind(position.state, distribution);
-  const u64 words = layout.whole * sampler.words;
-  if (sampler.varies && layout.count() != 0) {
-    if (!kind && take_words(words, *work, [&] { return work->fill_at_once(sampler, layout.view, output); })) return;
-    rng::check_array_values(*work, sampler, layout);
-  }
-  if (kind) {
+  if (const auto kind = vendor_kind(position.state, distribution)) {
+    if (sampler.varies) rng::check_array_values(*work, sampler, layout);
     const whitecap_distribution standard{distribution.kind == WHITECAP_UNIFORM ? WHITECAP_UNIFORM : WHITECAP_NORMAL,
                                          distribution.type, 0, 1};
     advancing_lanes(position, sampler.varies ? standard : distribution, output, layout.whole,
@@ -214,8 +209,10 @@ void Generator::fill(const whitecap_distribution& distribution, void* output, co
                       if (sampler.varies) rng::apply_arrays(*work, sampler, layout.view, output);
                     });
   } else {
-    take_words(words, *work, [&] {
-      if (layout.count() != 0) work->fill(sampler, layout.view, output);
+    take_words(layout.whole * sampler.words, *work, [&] {
+      if (layout.count() == 0) return true;
+      sampler.varies ? rng::fill_from_arrays(*work, sampler, layout.view, output)
+                     : work->fill(sampler, layout.view, output);
       return true;
     });
   }

@@ -42,12 +42,10 @@ double tolerance_of_probabilities(Type type) {
   return is_real(type) ? std::sqrt(epsilons.at(static_cast<int>(type))) : 0;
 }
 
-void check_weights(Machine& machine, const WeightedScript& script, const Workspace& memory) {
-  const auto bad = bad_parameter(machine, script, memory);
-  if (!bad) return;
-  const WeightSum& total = bad->total;
+[[noreturn]] void refuse(const WeightedScript& script, const BadWeights::Evidence& bad) {
+  const WeightSum& total = bad.total;
   if (total.bad != 0) {
-    throw std::invalid_argument("weight " + std::to_string(~total.bad) + " is " + text_of(bad->bad_weight) +
+    throw std::invalid_argument("weight " + std::to_string(~total.bad) + " is " + text_of(bad.bad_weight) +
                                 ", but must be finite and not negative");
   }
   if (!std::isfinite(total.sum) || std::abs(total.sum - 1) > script.tolerance) {
@@ -79,15 +77,14 @@ Draw weighted_choice(const whitecap_population& population, unsigned flags, u64*
   if ((flags & WHITECAP_WITHOUT_REPLACEMENT) != 0) {
     const RaceScript script{{weights, size, count, tolerance}, 1, output};
     const auto run = [=](Machine& machine, const Workspace& memory) {
-      check_weights(machine, script, memory);
-      race(machine, script, memory);
+      if (const auto bad = run_checked(machine, script, memory, [&] { race(machine, script, memory); }))
+        refuse(script, *bad);
     };
     return {script.words(), script.parts(), check_memory, run, at_once(script, size, false)};
   }
   const InversionScript script{{weights, size, 1, tolerance}, count, output};
   const auto run = [=](Machine& machine, const Workspace& memory) {
-    check_weights(machine, script, memory);
-    script.draw(machine, memory);
+    if (const auto bad = run_checked(machine, script, memory)) refuse(script, *bad);
   };
   return {script.words(), script.parts(), check_memory, run, at_once(script, 1, true)};
 }

@@ -38,11 +38,16 @@ std::function<bool(Machine&)> at_once(const Script& script, u64 values_a_row, bo
   };
 }
 
-/// Runs a script as far as its test, and gives the evidence of a bad parameter.
-template <typename Script>
-auto bad_parameter(Machine& machine, const Script& script, const Workspace& memory) {
+/// Runs a script, with `draw` for its last part, or else gives the evidence of a bad parameter.
+template <typename Script, typename Body>
+auto run_checked(Machine& machine, const Script& script, const Workspace& memory, const Body& draw) {
   script.prepare(machine, memory);
-  return machine.search(script.test(memory), script.tested(), 1);
+  return machine.run_if_good(script.test(memory), script.tested(), 1, draw);
+}
+
+template <typename Script>
+auto run_checked(Machine& machine, const Script& script, const Workspace& memory) {
+  return run_checked(machine, script, memory, [&] { script.draw(machine, memory); });
 }
 
 // Each throws std::invalid_argument or std::length_error. See whitecap/sampling.h.

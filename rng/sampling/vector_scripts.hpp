@@ -3,6 +3,7 @@
 
 #include "rng/sampling/vector_steps.hpp"
 #include "rng/script.hpp"
+#include "rng/team.hpp"
 
 namespace whitecap::rng {
 
@@ -35,6 +36,50 @@ struct Tree {
   template <typename T>
   [[nodiscard]] WHITECAP_RNG_INLINE T* nodes(T* array, u64 rows, int level) const {
     return level < 0 ? nullptr : array + rows * below(level);
+  }
+};
+
+/// The sums above rows of DrawGammas' entries.
+struct GammaTrees {
+  Tree tree;
+  u64 rows;
+  const u64* values;
+  GammaSum* nodes;
+
+  [[nodiscard]] WHITECAP_RNG_INLINE GammaSum* sums(int level) const { return tree.nodes(nodes, rows, level); }
+  [[nodiscard]] WHITECAP_RNG_INLINE u64 count(int level) const { return rows * tree[level].nodes; }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE SumGammas step(int level) const {
+    return {tree[level], values, sums(level - 1), sums(level)};
+  }
+};
+
+/// Several levels in one launch. A team takes some neighbouring nodes of the highest, and all that lie under them.
+struct SumGammaLevels : GammaTrees, TeamStep {
+  static constexpr const char* spelling = "SumGammaLevels";
+  static constexpr int most_levels = 4;
+
+  int lowest;
+  int highest;
+  u64 share;
+
+  WHITECAP_RNG_INLINE void operator()(u64 index) const {
+    const Level::Node first = tree[highest].node(index * share);
+    const Level::Node next = tree[highest].node(smaller((index + 1) * share, count(highest)));
+    Team<u8, u8> team;
+    WHITECAP_RNG_ROLLED
+    for (int level = lowest; level <= highest; ++level) {
+      const SumGammas sum = step(level);
+      const auto first_under = [&](const Level::Node& top) {
+        return top.row * sum.level.nodes + (top.begin / Level::branches << 3 * (highest - level));
+      };
+      const u64 begin = first_under(first);
+      const u64 end = first_under(next);
+      team.each([&](u32 thread, u8& /*own*/, u8& /*shared*/) {
+        WHITECAP_RNG_ROLLED
+        for (u64 i = begin + thread; i < end; i += team_threads) sum(i);
+      });
+    }
   }
 };
 
@@ -73,17 +118,29 @@ struct DirichletScript {
     const u64 run = larger<u64>(smaller<u64>(total >> 19, 8), 1);
     const u64 apart = divided_up(rows, run) * length;
     runner.run(DrawGammas{test(memory), runner.start(), values, total, apart}, apart, 16 * run);
-    const Tree tree{length};
-    const GammaSum* lower = nullptr;
-    auto* sums = memory.part<GammaSum>(0);
-    WHITECAP_RNG_ROLLED
-    for (int level = 0, root = tree.root(); level <= root; ++level) {
-      runner.run(SumGammas{tree[level], values, lower, sums}, rows * tree[level].nodes, Level::branches);
-      lower = sums;
-      sums += rows * tree[level].nodes;
+    const GammaTrees trees{{length}, rows, values, memory.part<GammaSum>(0)};
+    const int root = trees.tree.root();
+    if constexpr (Runner::launches_steps) {
+      sum_in_teams(runner, trees, root);
+    } else {
+      WHITECAP_RNG_ROLLED
+      for (int level = 0; level <= root; ++level) runner.run(trees.step(level), trees.count(level));
     }
-    runner.run(Normalise{values, total, length, lower, type, output}, divided_up(total, Normalise::run),
+    runner.run(Normalise{values, total, length, trees.sums(root), type, output}, divided_up(total, Normalise::run),
                Normalise::run);
+  }
+
+  /// The fewest launches share the levels evenly. A team has about one node of the lowest for each of its threads.
+  template <typename Runner>
+  static WHITECAP_RNG_INLINE void sum_in_teams(Runner& runner, const GammaTrees& trees, int root) {
+    const int levels = root / (root / SumGammaLevels::most_levels + 1) + 1;
+    for (int lowest = 0; lowest <= root; lowest += levels) {
+      const int highest = smaller(lowest + levels - 1, root);
+      const u64 under = smaller(u64{1} << 3 * (highest - lowest), trees.tree[lowest].nodes);
+      const u64 share = larger<u64>(team_threads / under, 1);
+      runner.run(SumGammaLevels{trees, {}, lowest, highest, share}, divided_up(trees.count(highest), share),
+                 share * under * Level::branches);
+    }
   }
 };
 

@@ -117,8 +117,6 @@ struct alignas(16) GammaSum {
 };
 
 struct SumGammas {
-  static constexpr const char* spelling = "SumGammas";
-
   Level level;
   const u64* values;
   const GammaSum* lower;  ///< Null at the tree's first level.

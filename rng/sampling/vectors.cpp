@@ -25,8 +25,8 @@ void check_rows(const Machine& machine, const Rows& given, i64 rows, i64 length,
                               text_of(bad.value) + ", but must be " + demand);
 }
 
-void check(Machine& machine, const MultinomialScript& script, const Workspace& memory) {
-  const auto bad = bad_parameter(machine, script, memory);
+void draw_counts(Machine& machine, const MultinomialScript& script, const Workspace& memory) {
+  const auto bad = run_checked(machine, script, memory);
   if (!bad) return;
   const bool shared = script.shares_parameters();
   if (bad->column == script.given.length) refuse(*bad, shared, "n", "a whole number from 0 to 2^53");
@@ -50,10 +50,9 @@ Draw dirichlet(i64 length, const whitecap_parameter_rows& alpha, whitecap_type t
     check_rows(machine, script.alpha, rows, length, written, "the array for alpha");
   };
   const auto run = [=](Machine& machine, const Workspace& memory) {
-    if (const auto bad = bad_parameter(machine, script, memory)) {
+    if (const auto bad = run_checked(machine, script, memory)) {
       refuse(*bad, shared, "alpha " + std::to_string(bad->column), "0, or from 1e-100 to 1e100");
     }
-    script.draw(machine, memory);
   };
   return {script.words(), script.parts(), check_memory, run, at_once(script, length, shared)};
 }
@@ -71,10 +70,7 @@ Draw multinomial(i64 length, const whitecap_parameter_rows& trials, const whitec
     check_rows(machine, script.given.trials, rows, 1, written, "the array of trials");
     check_rows(machine, script.given.probabilities, rows, length, written, "the array of probabilities");
   };
-  const auto run = [=](Machine& machine, const Workspace& memory) {
-    check(machine, script, memory);
-    script.draw(machine, memory);
-  };
+  const auto run = [=](Machine& machine, const Workspace& memory) { draw_counts(machine, script, memory); };
   return {script.words(), script.parts(), check_memory, run, at_once(script, length, script.shares_parameters())};
 }
 

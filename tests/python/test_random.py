@@ -220,8 +220,8 @@ def test_sampling_takes_its_workspace_from_the_arrays_package(package, monkeypat
     assert sum(context.workspace_held() for context in whitecap._native.open_contexts()) == 0
 
     framework = framework_of(package.like)
-    plain = framework.empty
-    monkeypatch.setattr(framework, "empty", lambda shape, *rest: plain(shape, *rest) if shape == (9,) else 1 / 0)
+    plain = framework.allocator
+    monkeypatch.setattr(framework, "allocator", lambda spec, like: plain(spec, like) if spec.shape == (9,) else 1 / 0)
     with pytest.raises(ZeroDivisionError):  # The package's own error gets through.
         generator.permutation(9, like=package.like)
     assert generator.offset == 2 * 10**5

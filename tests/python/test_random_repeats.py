@@ -10,6 +10,8 @@ DRAWS = {
     "normal by its scale": lambda generator, x: generator.normal(2.0, x),
     "poisson": lambda generator, x: generator.poisson(x, (3, 4)),
     "dirichlet": lambda generator, x: generator.dirichlet(x, 5),
+    "poisson in several launches": lambda generator, x: generator.poisson(x, (1025, 4)),
+    "dirichlet in several launches": lambda generator, x: generator.dirichlet(x, 2**17 + 1),
     "multinomial": lambda generator, x: generator.multinomial(30, x, 5),
     "choice": lambda generator, x: generator.choice(4, 9, p=x),
     "multivariate_normal": lambda generator, x: generator.multivariate_normal(x, np.eye(4), 5),
@@ -42,6 +44,14 @@ def test_a_bad_parameter_is_refused_after_good_ones(package, name):
     with pytest.raises(ValueError, match="nan"):
         DRAWS[name](generator, package.put([0.5, 0.5, np.nan, 0]))
     assert generator.offset == offset
+
+
+def test_a_parameter_may_be_misaligned_or_byte_swapped_after_one_that_is_not():
+    misaligned = np.empty(33, "uint8")[1:].view("float64")
+    misaligned[:] = FIRST
+    for x in (FIRST, misaligned, FIRST.astype(FIRST.dtype.newbyteorder())):
+        for draw in (DRAWS["normal"], DRAWS["dirichlet"]):
+            assert_array_equal(draw(Generator(1), x), from_a_list(draw, FIRST, 0))
 
 
 def test_parameters_on_the_host_may_change_in_place(package):

@@ -1,8 +1,9 @@
-// Draws that a GPU checks and makes in one launch, on both sides of that way's limits, against the CPU's.
+// Draws that a GPU checks and makes in one launch, and larger ones whose launches are guarded, against the CPU's.
 #include <dlfcn.h>
 
 #include <cstdlib>
 #include <functional>
+#include <numeric>
 
 #include "tests/library/stand_in/control.hpp"
 #include "tests/rng/support.hpp"
@@ -131,6 +132,30 @@ TEST_P(AtOnce, NoBlockWritesIfAnyParameterIsBad) {
   expect_refused(4, 3000, multinomial(3, 1000, 0), "n is 0.05");
   expect_refused(40, 3000, choice(40, 3000, 0), "weight 39 is -1");
   expect_refused(40, 9, choice(40, 9, WHITECAP_WITHOUT_REPLACEMENT), "weight 39 is -1");
+}
+
+TEST_P(AtOnce, NoGuardedKernelWritesIfAnyParameterIsBad) {
+  expect_refused(9000, 9000, exponential(9000), "element 8999: ");
+  expect_refused(5000, 10000, dirichlet(5000, 2, 0, WHITECAP_TYPE_F64), "alpha 4999 is -1");
+  expect_refused(6000, 6000, dirichlet(3, 2000, 3, WHITECAP_TYPE_F32), "row 1999: alpha 2 is -1");
+  expect_refused(5001, 5000, multinomial(5000, 1, 0), "n is ");
+  expect_refused(5000, 3000, choice(5000, 3000, 0), "weight 4999 is -1");
+  expect_refused(5000, 9, choice(5000, 9, WHITECAP_WITHOUT_REPLACEMENT), "weight 4999 is -1");
+  // A refusal leaves nothing behind that stops the next draw.
+  expect_the_cpus(rising(9000), 9000, exponential(9000));
+  expect_the_cpus(rising(9000), 9000, exponential(9000), WHITECAP_STATE_ON_DEVICE);
+}
+
+TEST_P(AtOnce, DirichletRowsOfEveryDepthSumToOne) {
+  for (const auto& [length, rows] : {std::pair(8, 700), {65, 90}, {513, 11}, {4097, 3}, {32769, 2}, {262145, 1}}) {
+    const Buffer<double> alpha(device(), Reals(length * rows, 2));
+    const Buffer<double> output(device(), length * rows);
+    generator_on(device()).dirichlet(length, {alpha.data(), WHITECAP_TYPE_F64, length}, WHITECAP_TYPE_F64,
+                                     output.data(), rows);
+    const Reals values = output.download();
+    for (auto row = values.begin(); row != values.end(); row += length)
+      EXPECT_NEAR(static_cast<double>(std::accumulate(row, row + length, 0.0L)), 1, 1e-13) << length;
+  }
 }
 
 TEST_P(AtOnce, ASmallDrawIsOneLaunchWithNoCopyOrWorkspace) {

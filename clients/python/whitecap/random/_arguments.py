@@ -88,6 +88,8 @@ def beside(framework: Framework, value: Any, out: Located, dense: bool = False) 
 
 def parameter_readers(framework: Framework) -> tuple[Callable[[Array], object], ...]:
     """Functions that agree on two of a package's plain arrays only if `beside` treats them alike."""
+    if framework.name in ("NumPy", "CuPy"):  # They have no derivatives, and a layout says whether it is addressable.
+        return tuple(framework.layout_readers())
     return *framework.layout_readers(), framework.addressable, framework.tracked
 
 

@@ -44,6 +44,8 @@ class _Recipe(NamedTuple):
     rows: list[Rows]
     copies: list[Array]
     """For each parameter, or None if it is read where it lies."""
+    workspaces: dict[int, Callable[[], Array]]
+    """What allocates so many bytes."""
 
 
 _recipes: dict[Hashable, _Recipe] = {}
@@ -68,7 +70,8 @@ def draw(
             row if copy is not None else (address(x), row[1], row[2])
             for x, row, copy in zip(parameters, recipe.rows, recipe.copies, strict=True)
         ]
-        _queue(generator, request, rows, array, recipe.device, recipe.type, address(array), recipe.stream)
+        output = recipe.type, address(array), recipe.stream
+        _queue(generator, request, rows, array, recipe.device, address, recipe.workspaces, output)
         return array
 
     out = locate(framework, output_array(shape, dtype, None, like, "float64")[1])
@@ -77,7 +80,7 @@ def draw(
         raise TypeError(f"{request.method} vectors cannot be stored as {name}")
     found = [_rows(framework, x, out, request.batch, row) for x, row in zip(parameters, request.rows, strict=True)]
     rows = [(each.address, each.type, stride) for each, stride in found]
-    _queue(generator, request, rows, out.array, device, out.type, out.address, stream)
+    _queue(generator, request, rows, out.array, device, framework.address, {}, (out.type, out.address, stream))
     framework.written(out.array, device)
     if key is not None and all(
         each.array is x if framework.owns(x) else stride == 0
@@ -94,20 +97,29 @@ def draw(
             framework.stream_reader(out.array) or int,
             rows,
             [None if each.array is x else each.array for x, (each, _) in zip(parameters, found, strict=True)],
+            {},
         )
     return out.array
 
 
 def _queue(
-    generator: _native.Generator, request: Request, rows: list[Rows], array: Array, device: str, *output: int
+    generator: _native.Generator,
+    request: Request,
+    rows: list[Rows],
+    array: Array,
+    device: str,
+    address: Callable[[Array], int],
+    workspaces: dict[int, Callable[[], Array]],
+    output: tuple[int, int, int],
 ) -> None:
     """`output` is the array's type and address, and the stream."""
     scratch = []
 
     def allocate(size: int) -> int:
-        framework = framework_of(array)
-        scratch.append(framework.empty((-(-size // 4),), "int32", array))
-        return framework.address(scratch[-1])
+        if size not in workspaces:
+            workspaces[size] = framework_of(array).allocator(Spec("int32", (-(-size // 4),)), array)
+        scratch.append(workspaces[size]())
+        return address(scratch[-1])
 
     getattr(_native.Draws(generator, context(device), allocate), request.method)(*request.numbers, rows, *output)
 

@@ -1,7 +1,8 @@
-// The bodies of the kernels that check a small draw's parameters and make it, in one launch. Device code only.
+// The bodies of the kernels that check a draw's parameters. Device code only.
 //
-// Every block checks all the parameters, so all agree on whether to write without waiting for each other. The host
-// waits only for the first block's verdict, and goes on while the values are drawn.
+// Each posts a verdict to the host's memory, and the host goes on while the values are drawn. A small draw is made by
+// the same kernel: every block checks all the parameters, so all agree on whether to write without waiting for each
+// other.
 #pragma once
 
 #include "rng/gpu_kernels.hpp"
@@ -9,26 +10,52 @@
 
 namespace whitecap::rng {
 
-/// Whether no index fails the test. `verdict` is in the host's memory.
+/// Whether no index fails the test, when each of the block's threads takes those so far apart from its `first`.
 template <typename Test>
-__device__ __forceinline__ bool all_pass(const Test& test, u64 count, u32* verdict) {
-  __shared__ u32 found;
-  if (threadIdx.x == 0) found = Verdict::good;
+__device__ __forceinline__ bool block_passes(const Test& test, u64 first, u64 apart, u64 count) {
+  __shared__ u32 failed;
+  if (threadIdx.x == 0) failed = 0;
   __syncthreads();
 #pragma unroll 1
-  for (u64 index = threadIdx.x; index < count; index += blockDim.x) {
+  for (u64 index = first; index < count; index += apart) {
     typename Test::Evidence unused;
-    if (test(index, unused)) found = Verdict::bad;
+    if (test(index, unused)) failed = 1;
   }
   __syncthreads();
-  if (thread_index() == 0) {
+  return failed == 0;
+}
+
+__device__ __forceinline__ void post(u32* verdict, bool good) {
 #ifdef __CUDA_ARCH__
-    *static_cast<volatile u32*>(verdict) = found;
+  *static_cast<volatile u32*>(verdict) = good ? Verdict::good : Verdict::bad;
 #else
-    __atomic_store_n(verdict, found, __ATOMIC_RELEASE);
+  __atomic_store_n(verdict, good ? Verdict::good : Verdict::bad, __ATOMIC_RELEASE);
 #endif
+}
+
+/// The blocks share the indices, and the last to finish gives the verdict.
+template <typename Test>
+__device__ __forceinline__ void run_check(const Test& test, u64 count, const Guard& guard, u32* verdict) {
+  const bool passes = block_passes(test, thread_index(), u64{gridDim.x} * blockDim.x, count);
+  if (threadIdx.x != 0) return;
+  u32 tally = passes ? 1 : CheckState::most_blocks + 2;
+  if (gridDim.x > 1) {
+    tally += atomicAdd(&guard.state->tally, tally);
+    if ((tally & CheckState::most_blocks) != gridDim.x) return;
+    // The verdict frees the state for another check, so it is made to depend on the operation that clears the tally.
+    tally = atomicAdd(&guard.state->tally, 0 - tally);
   }
-  return found == Verdict::good;
+  const bool good = tally == gridDim.x;
+  if (!good) guard.state->refused = guard.check;
+  post(verdict, good);
+}
+
+/// Every block takes all the indices, and the first gives the verdict.
+template <typename Test>
+__device__ __forceinline__ bool all_pass(const Test& test, u64 count, u32* verdict) {
+  const bool good = block_passes(test, threadIdx.x, blockDim.x, count);
+  if (thread_index() == 0) post(verdict, good);
+  return good;
 }
 
 /// The test has the whole view.
@@ -42,6 +69,8 @@ __device__ __forceinline__ void fill_checked(const Origin& origin, const JumpTab
 /// Runs a script's steps as a Machine would, with a barrier after each.
 template <typename Engine>
 struct BlockRunner {
+  static constexpr bool launches_steps = false;
+
   const Origin& origin;
   const JumpTable* jumps;
   u64 words_before;
