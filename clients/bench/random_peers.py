@@ -1,6 +1,8 @@
 """Times whitecap.random beside NumPy's generator on one core, or beside CuPy's and cuRAND's: random_peers.py [cpu|gpu].
 
-Each figure is the best of several runs, in microseconds, and includes allocating the result.
+Each figure is the best of several runs, in microseconds, and includes allocating the result. On a GPU the
+small draws are timed twice: in a loop of calls, and with a wait for each result. Only Whitecap checks parameters on
+the device, so in the loop only it waits for anything.
 """
 
 import ctypes
@@ -91,6 +93,20 @@ def small_parameter_cases(xp: Any, peers: list[Any], like: Any) -> Iterator[Case
     yield same_call("permutation of 1000 values", ours, peers, None, "permutation", each)
 
 
+def array_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
+    ours, shapes, p = whitecap.random.Generator(1), xp.linspace(1, 9, n), xp.linspace(0.1, 0.9, n)
+    yield same_call("beta from arrays", ours, peers, like, "beta", shapes, shapes, size=n)
+    yield same_call("geometric from an array", ours, peers, like, "geometric", p, size=n)
+
+
+def waited_for(cases: Iterator[Case], wait: Call) -> Iterator[Case]:
+    def and_wait(call: Call) -> Call:
+        return lambda: (call(), wait())
+
+    for name, ours, peers in cases:
+        yield f"{name}, waited", and_wait(ours), [and_wait(call) for call in peers]
+
+
 def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
     for engine in ("philox", "xorwow", "mrg32k3a"):
         ours = whitecap.random.Generator(1, engine)
@@ -104,6 +120,7 @@ def large_cases(xp: Any, peers: list[Any], like: Any, n: int) -> Iterator[Case]:
     for top in (10, 1000):
         yield same_call(f"poisson of means to {top}", ours, peers, like, "poisson", xp.linspace(0, top, n, dtype="f"))
     yield same_call("normal of means", ours, peers, like, "normal", xp.ones(n), 2.0, size=n)
+    yield from array_cases(xp, peers, like, n)
     for d, first in ((3, 0.5), (8, 1.0), (1000, 0.1), (n // 16, 2.0)):
         yield same_call(f"dirichlet of {d}", ours, peers, like, "dirichlet", first + xp.arange(d) % 8, n // d)
     for d, trials in ((8, 30), (1000, 1000)):
@@ -169,6 +186,8 @@ def main(device: str) -> None:
     peers, like, wait = [cupy.random.default_rng(1), cupy.random], cupy.empty(0), cupy.cuda.Device().synchronize
     report(small_cases(cupy, peers, like), wait, 500)
     report(small_parameter_cases(cupy, peers, like), wait, 100)
+    for cases in (small_cases, small_parameter_cases):
+        report(waited_for(cases(cupy, peers, like), wait), wait, 100)
     report(sobol_cases(cupy), wait, 20)
     for n, repeats in ((2**10, 20), (2**14, 20), (2**18, 10), (2**24, 1)):
         print(f"{n} values")
