@@ -14,8 +14,6 @@
 namespace whitecap::kernels {
 namespace {
 
-bool is_16_bit(Scalar scalar) { return scalar == Scalar::f16 || scalar == Scalar::bf16; }
-
 std::string value_type(const Instruction& instruction) {
   if (instruction.type == Type::integer) return is_wide(instruction) ? "wide" : "int";
   return instruction.type == Type::flag ? "bool" : "real";

@@ -17,6 +17,9 @@ template <class T, int N> struct alignas(N * sizeof(T)) Run { T at[N]; };
 constexpr std::string_view bf16_prelude = R"(struct bf16 { unsigned short bits; };
 union Word { float number; unsigned bits; };
 __device__ inline float widen(bf16 x) { Word w; w.bits = (unsigned)x.bits << 16; return w.number; }
+__device__ inline float widen_bf16(unsigned word, int half) {
+  Word w; w.bits = half == 0 ? word << 16 : word & 0xffff0000u; return w.number;
+}
 __device__ inline bf16 to_bf16(float x) {
 #if __CUDA_ARCH__ >= 800
   bf16 y; asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(y.bits) : "f"(x)); return y;

@@ -18,6 +18,11 @@ std::string listed(const std::vector<std::string>& items) {
 
 const std::string_view f16_prelude = R"(struct f16 { unsigned short bits; };
 __device__ inline float widen(f16 x) { float y; asm("cvt.f32.f16 %0, %1;" : "=f"(y) : "h"(x.bits)); return y; }
+__device__ inline float widen_f16(unsigned word, int half) {
+  f16 low, high;
+  asm("mov.b32 {%0, %1}, %2;" : "=h"(low.bits), "=h"(high.bits) : "r"(word));
+  return widen(half == 0 ? low : high);
+}
 __device__ inline f16 to_f16(float x) { f16 y; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(y.bits) : "f"(x)); return y; }
 )";
 

@@ -2,6 +2,7 @@
 #include "kernels/backends/ptx_renderer.hpp"
 
 #include "kernels/backends/cpp_renderer.hpp"
+#include "kernels/backends/prelude.hpp"
 #include "kernels/backends/ptx.hpp"
 
 namespace whitecap::kernels {
@@ -22,6 +23,11 @@ class PtxRenderer final : public CppRenderer {
     if (op == Op::part) return is_assembled(code(instruction.operands[0]));
     if (op == Op::load || op == Op::store) return buffer(instruction).scalar == program().precision;
     return op >= Op::negate && op <= Op::fma;
+  }
+
+  /// Such a load fills one word. Given halves, the compiler would take them apart and clear each beyond its 16 bits.
+  [[nodiscard]] bool loads_halves(const Instruction& instruction) const {
+    return instruction.op == Op::load && instruction.width <= 2 && is_16_bit(buffer(instruction).scalar);
   }
 
   [[nodiscard]] std::string attributes() const override {
@@ -51,6 +57,10 @@ class PtxRenderer final : public CppRenderer {
   void write(const std::string& source) override { CppRenderer::write(assembly_.finish() + source); }
 
   [[nodiscard]] std::string name(Value value) const override {
+    if (const Instruction& part = code(value); part.op == Op::part && loads_halves(code(part.operands[0]))) {
+      return "widen_" + type_name(buffer(code(part.operands[0])).scalar) + "(" + name(part.operands[0]) + ", " +
+             std::to_string(part.immediate) + ")";
+    }
     const bool in_register = code(value).type == Type::real && is_assembled(code(value));
     return in_register ? assembly_.reading(register_of(value)) : CppRenderer::name(value);
   }
@@ -61,6 +71,7 @@ class PtxRenderer final : public CppRenderer {
   }
 
   void declare_result(Value value) override {
+    if (loads_halves(code(value))) return write("  unsigned " + name(value) + " = 0;\n");
     if (!is_assembled(code(value))) return CppRenderer::declare_result(value);
     if (code(value).guard != no_value) assembly_.clear(value);
   }
@@ -84,6 +95,10 @@ class PtxRenderer final : public CppRenderer {
     const std::string immediate = std::to_string(instruction.immediate);
     switch (instruction.op) {
       case Op::load:
+        if (loads_halves(instruction)) {
+          return write_statement(value, name(value) + " = *(const unsigned" + (instruction.width == 1 ? " short" : "") +
+                                            "*)(" + pointer(instruction) + " + " + immediate + ")");
+        }
         if (buffer(instruction).scalar != Scalar::index) break;
         return write_statement(value,
                                ptx::load_index(name(value) + ".at[0]", place_of(instruction), instruction.immediate));

@@ -19,6 +19,8 @@ constexpr int size_of(Scalar scalar) {
   return sizes[static_cast<std::size_t>(scalar)];
 }
 
+constexpr bool is_16_bit(Scalar scalar) { return scalar == Scalar::f16 || scalar == Scalar::bf16; }
+
 constexpr bool is_index(Scalar scalar) { return scalar == Scalar::index || scalar == Scalar::wide_index; }
 
 /// Samples are integers of the caller's. Only u8 can be stored, from a real that it holds exactly.
