@@ -65,15 +65,17 @@ u32 share_out(SobolWork& work, bool on_host, int value_bytes) {
   } else {
     const bool contiguous = work.point_stride == work.width && (work.width == 1 || work.dimension_stride == 1);
     if (contiguous && work.width == 1) pack = 16 / value_bytes;
-    // Slabs are whole pairs of cache lines if there are points enough, and at least whole sectors.
-    const u64 aligned =
-        std::clamp<u64>(std::bit_floor(work.points / 64), 8 / std::gcd(work.width, 8U), 64 / std::gcd(work.width, 64U));
+    // Slabs are whole pairs of cache lines if there are points enough and they stay short, and at least whole sectors.
+    const u64 aligned = std::clamp<u64>(std::bit_floor(std::min<u64>(work.points / 64, (1 << 15) / work.width)),
+                                        8 / std::gcd(work.width, 8U), 64 / std::gcd(work.width, 64U));
     const u64 lanes = work.width == 1 ? std::clamp<u64>(std::bit_floor(work.points / 32), 32, 1024)
                                       : std::max(divided_up(4096, work.width), contiguous ? aligned : 1);
     work.lane_bits = std::bit_width(lanes - 1);
     if (contiguous) work.line = std::gcd(work.width << work.lane_bits, 64U);
     const u64 share = std::bit_floor(work.points * work.dimensions >> 19);
-    work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, 128);
+    // A thread's stores are a slab apart, and slow down once they reach over too many pages.
+    const u64 longest = work.width << work.lane_bits > 3 << 15 ? 64 : 128;
+    work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, longest);
   }
   // The first tile may be short of 7 turns, and the slabs may begin before the block.
   work.tiles = divided_up(divided_up(work.points, u64{1} << work.lane_bits) + 8, work.run);
