@@ -89,7 +89,7 @@ __device__ inline Complex filter(const TableStep& job, wide k) {
     }
     return root(job.roots, power);
   }
-  const wide distance = k < job.count - k ? k : job.count - k;
+  const wide distance = 2 * (job.count - k) < job.order ? job.count - k : k;
   if (2 * distance >= job.order) return {number(0, 0), number(0, 0)};
   const Complex w = root(job.roots, product_modulo(distance, distance, job.order));
   return {w.re, -w.im};
@@ -108,6 +108,7 @@ __device__ inline Complex entry(const TableStep& job, wide i) {
   }
   if (job.action == do_spectrum) {
     const Number scale = number(job.scale[0], job.scale[1]);
+    k %= job.count;
     return {job.input[k].re * scale, job.input[k].im * scale};
   }
   k %= job.order;

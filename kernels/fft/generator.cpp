@@ -1,6 +1,7 @@
 #include "kernels/fft/generator.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <list>
 #include <utility>
@@ -14,6 +15,8 @@ namespace whitecap::kernels {
 namespace {
 
 constexpr std::int64_t usual_grid = std::numeric_limits<std::int32_t>::max();
+
+constexpr std::int64_t line_bytes = 128;
 
 constexpr std::int64_t any_count = std::int64_t{1} << 60;
 
@@ -119,37 +122,53 @@ class Generator {
     }
   }
 
+  /// How many neighbouring tiles prefetch together. Where each has less than a line of a row, they share out the rows.
+  [[nodiscard]] std::int64_t prefetching_group(const Sum& address, int element_bytes) const {
+    const auto [finest, width] = pass_.spectators[0];
+    if (address.empty() || address[0].digit != finest || address[0].weight != 1 || width * element_bytes >= line_bytes)
+      return 1;
+    const std::int64_t group = power_of_two_from(ceil_quotient(2 * line_bytes, width * element_bytes));
+    return std::min<std::int64_t>(group, std::bit_floor<std::uint64_t>(pass_.sizes[finest] / width));
+  }
+
   /// Asks for an array's part of the tile `ahead` after this one. Each thread asks for a whole line, or a shorter run.
   void prefetch(const Prefetched& array, int ahead) {
     Sum address = array.access.address;
     std::erase_if(address, [&](const Term& term) { return pass_.input.mapped && term.weight == 0; });
     std::sort(address.begin(), address.end(),
               [](const Term& a, const Term& b) { return std::abs(a.weight) < std::abs(b.weight); });
+    const auto [finest, width] = pass_.spectators[0];
+    const std::int64_t group = ahead > 0 ? prefetching_group(address, array.access.element_bytes()) : 1;
+    const auto size = [&, shared = finest](Digit digit) {
+      return pass_.tile_size(digit) * (digit == shared ? group : 1);
+    };
     std::int64_t elements = 1;
     std::int64_t run = 1;
     for (const auto& [digit, weight] : address) {
-      elements *= pass_.tile_size(digit);
+      elements *= size(digit);
       if (std::abs(weight) == run) run = elements;
     }
-    const std::vector<Index> origin = origins(ahead);
+    elements /= group;
+    std::vector<Index> origin = origins(ahead);
     const Digit last = pass_.spectators.back().digit;
     const Flag exists = origin[last] < size_of_spectator(last);
-    const std::int64_t line =
-        std::min<std::int64_t>(128 / array.access.element_bytes(), pass_.input.mapped ? run : INT64_MAX);
+    const Index member = origin[finest] / width % group;
+    origin[finest] = origin[finest] - member * width;
+    const std::int64_t line = std::min(line_bytes / array.access.element_bytes(), pass_.input.mapped ? run : INT64_MAX);
     for (std::int64_t first = 0; first < elements; first += line * pass_.threads * pass_.cluster) {
       const Index element = (thread_ + rank_ * pass_.threads) * line + first;
       Index place = array.start;
       std::int64_t faster = 1;
       for (const auto& [digit, weight] : address) {
-        place = place + (origin[digit] + digit_of(element, faster, pass_.tile_size(digit))) * weight;
-        faster *= pass_.tile_size(digit);
+        place = place + (origin[digit] + digit_of(element + member * elements, faster, size(digit))) * weight;
+        faster *= size(digit);
       }
       global(array.access, array.pointer).prefetch(place, exists & (element < elements));
     }
   }
 
-  /// Keeps memory busy while a block computes: with what its own later stages will load, and, if it has a
-  /// multiprocessor nearly to itself, with a later block's input.
+  /// Keeps memory busy while a block computes: with what its own later stages will load, and with a later block's
+  /// input.
   void look_ahead() {
     if (pass_.lookahead > 0 && !pass_.input.mapped) prefetch({pass_.input, argument::input}, pass_.lookahead);
     for (const Prefetched& array : pass_.prefetched) {
@@ -178,6 +197,8 @@ class Generator {
       }
       position_.at[digit] = position_.origin[digit] + value;
     }
+    for (const auto& [digit, whole, weight] : pass_.merged)
+      position_.at[digit] = digit_of(position_.at[whole], weight, pass_.sizes[digit]);
   }
 
   /// Whether this thread has an element of the array at the current position.

@@ -56,10 +56,7 @@ class Samples {
       Lanes hits{};
       std::uint8_t fullest = 0;
       for (int lane = 0; lane < group.lanes; ++lane) fullest = std::max(fullest, ++hits[banks[lane] & (group_ - 1)]);
-      int sectors = 1;
-      for (int lane = 1; group.remote && lane < group.lanes; ++lane)
-        sectors += (banks[lane] ^ banks[lane - 1]) >= group_ / 4 ? 1 : 0;
-      const int taken = fullest + std::max(0, sectors - 4);
+      const int taken = fullest + (group.remote ? gaps(address, g) : 0);
       total += group.weight * taken;
       at_least += group.weight * (taken - 1);
       if (at_least > most + 1e-9) return std::numeric_limits<double>::infinity();
@@ -76,8 +73,20 @@ class Samples {
   struct Group {
     int lanes = 0;
     double weight;
-    bool remote;  ///< Sent to other blocks, a sector at a time.
+    bool remote;  ///< Sent to other blocks.
   };
+
+  /// How often a thread's element does not follow its neighbour's. Another block is sent each run apart.
+  [[nodiscard]] int gaps(const Sum& address, std::size_t g) const {
+    int count = 0;
+    for (int lane = 1; lane < groups_[g].lanes; ++lane) {
+      std::int64_t step = 0;
+      for (const auto& [digit, weight] : address)
+        step += weight * static_cast<std::int8_t>(values_[digit][g][lane] - values_[digit][g][lane - 1]);
+      count += std::abs(step) == 1 ? 0 : 1;
+    }
+    return count;
+  }
 
   void add_lane(const Stage& stage, bool reads, std::int64_t lane) {
     std::vector<std::int64_t>& at = at_;

@@ -45,7 +45,7 @@ struct Twiddle {
   bool factored = false;  ///< Read about 2·√radix roots and multiply them, instead of one for each element.
 };
 
-/// A sequence that is tabulated when the kernel is generated.
+/// A periodic sequence that is tabulated when the kernel is generated.
 struct Sequence {
   enum class Kind : std::uint8_t {
     roots,           ///< exp(−2πi·(step·k + start)/length)
@@ -81,6 +81,7 @@ struct Tap {
   /// If set, the index's lowest digit is a real butterfly's output. Where that digit is its own mirror image, another
   /// index has the same position, so the tap scatters nothing there.
   std::int64_t mirrored_radix = 0;
+  bool doubles = false;  ///< A gather takes the value twice, since it also stands for its mirror image.
 };
 
 /// Moves values between the positions of the digit `whole` and the index `parts`. A gather sums each index's taps,
@@ -88,14 +89,15 @@ struct Tap {
 struct Reindex {
   enum class Order : std::uint8_t {
     taps,
-    powers,          ///< Rader's g^i for a prime size of `whole`. Position 0 bypasses the steps up to the scatter.
-    inverse_powers,  ///< g^−i, likewise.
+    powers,  ///< Rader's g^exponent for a prime size of `whole`. Position 0 bypasses the steps up to the scatter.
+    inverse_powers,  ///< g^−exponent, likewise.
   };
   bool gather = true;
   Digit whole = no_digit;
   Sum parts;
   std::vector<Tap> taps;
   Order order = Order::taps;
+  Sum exponent;  ///< Of a power, modulo its order: the digits of `parts`, the lightest first, with weights of its own.
 
   [[nodiscard]] bool permutes() const { return order != Order::taps; }
 };
@@ -160,6 +162,13 @@ struct Spectator {
   std::int64_t width = 1;
 };
 
+/// A digit that only indexes tables. Its values follow from a spectator's: whole / weight, modulo its size.
+struct MergedDigit {
+  Digit digit = no_digit;
+  Digit whole = no_digit;
+  std::int64_t weight = 1;
+};
+
 /// One side of a pass in global memory.
 struct Access {
   Sum address;  ///< In elements.
@@ -187,6 +196,7 @@ struct Pass {
   std::vector<std::int64_t> sizes;
   std::vector<Spectator> spectators;  ///< The fastest across the grid first.
   bool counted = false;               ///< The last spectator's size is an argument, at most its entry in `sizes`.
+  std::vector<MergedDigit> merged;
   Access input;
   Access output;
   std::vector<Prefetched> prefetched;

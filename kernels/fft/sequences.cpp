@@ -119,7 +119,7 @@ Elements spectrum(const Elements& filter, std::int64_t n) {
     }
   });
   return [y, rows, columns, scale = 1.0L / n](std::int64_t k) {
-    const Stored& value = y[k % rows * columns + k / rows];
+    const Stored& value = y[k % rows * columns + k / rows % columns];
     return Exact(value.real, value.imag) * scale;
   };
 }
@@ -144,7 +144,7 @@ Elements elements_of(const Sequence& sequence, Scalar precision) {
     case Sequence::Kind::chirp_spectrum:
       return spectrum_of(
           [element = chirp(n), n, period = sequence.period](std::int64_t k) {
-            const std::int64_t distance = std::min(k, period - k);
+            const std::int64_t distance = k > period - n ? period - k : k;
             return distance < n ? std::conj(element(distance)) : Exact{};
           },
           sequence.period);

@@ -71,6 +71,8 @@ std::string listing_of(const Pass& pass) {
   for (const Spectator& spectator : pass.spectators) {
     text += "  a tile holds " + to_string(spectator.width) + " of " + digit_name(spectator.digit) + "\n";
   }
+  for (const auto& [digit, whole, weight] : pass.merged)
+    text += "  " + digit_name(digit) + " is " + digit_name(whole) + " / " + to_string(weight) + "\n";
   if (!pass.input.mapped) text += "  load from " + text_of(pass.input.address) + "\n";
   for (std::size_t number = 0; number < pass.stages.size(); ++number) {
     const Stage& stage = pass.stages[number];

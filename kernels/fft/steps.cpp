@@ -18,7 +18,7 @@ Flag follow(const Tap& tap, const Index& i, Index& whole) {
 
 /// The part of `value` that a tap stores, or the value that a stored part stands for.
 Complex convert(const Tap& tap, const Complex& value, bool stored) {
-  const Complex z = value * tap.factor;
+  const Complex z = value * (stored && tap.doubles ? 2 * tap.factor : tap.factor);
   switch (tap.part) {
     case Tap::Part::whole:
       return z;
@@ -143,7 +143,7 @@ Channels StageSteps::gather(Steps steps, const Source& source, const Flag& guard
     bypassed.resize(channels_after(earlier, channels_));
     for (std::size_t c = 0; c < bypassed.size(); ++c)
       around_.bypass.store(bypass_slot(reindex->parts, c), bypassed[c], stores);
-    whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
+    whole = tables_.power(*reindex, pass_.sizes, i);
     return gather(earlier, source, guard);
   }
   Channels sum;
@@ -175,7 +175,7 @@ void StageSteps::scatter(Steps steps, const Channels& values, const Sink& sink, 
     for (std::size_t c = 0; c < values.size(); ++c)
       bypassed[c] = around_.bypass.load(bypass_slot(reindex->parts, c), first & position_.active);
     scatter(later, bypassed, sink, first);
-    whole = tables_.power(pass_.sizes[reindex->whole], reindex->order == Reindex::Order::inverse_powers, i);
+    whole = tables_.power(*reindex, pass_.sizes, i);
     return scatter(later, values, sink, guard);
   }
   for (const Tap& tap : reindex->taps) {

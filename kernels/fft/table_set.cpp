@@ -24,6 +24,16 @@ std::int64_t TableFormula::count() const {
   return entries;
 }
 
+std::int64_t TableFormula::element(std::int64_t entry) const {
+  if (multiplied) return entry % digits[0].size * (entry / digits[0].size);
+  std::int64_t k = 0;
+  for (const auto& [size, weight] : digits) {
+    k += entry % size * weight;
+    entry /= size;
+  }
+  return k;
+}
+
 bool TableFormula::is_spectrum() const {
   return sequence.kind == Sequence::Kind::chirp_spectrum || sequence.kind == Sequence::Kind::rader_spectrum;
 }
@@ -47,15 +57,7 @@ void write_entries(std::byte* start, Scalar scalar, std::int64_t count,
 
 void write_table(std::byte* start, const TableFormula& formula, Scalar precision) {
   const auto element = elements_of(formula.sequence, precision);
-  write_entries(start, precision, formula.count(), [&](std::int64_t i) {
-    if (formula.multiplied) return element(i % formula.digits[0].size * (i / formula.digits[0].size));
-    std::int64_t k = 0;
-    for (const auto& [size, weight] : formula.digits) {
-      k += i % size * weight;
-      i /= size;
-    }
-    return element(k);
-  });
+  write_entries(start, precision, formula.count(), [&](std::int64_t i) { return element(formula.element(i)); });
 }
 
 std::vector<std::byte> filled(const TableSet& tables) {

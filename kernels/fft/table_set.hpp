@@ -24,6 +24,8 @@ struct TableFormula {
   bool multiplied = false;    ///< Instead, the product of the two digits does.
 
   [[nodiscard]] std::int64_t count() const;
+  /// The number of the sequence's element that an entry holds.
+  [[nodiscard]] std::int64_t element(std::int64_t entry) const;
   [[nodiscard]] bool is_spectrum() const;
   /// Whether the host would take longer to fill it than a GPU takes to start.
   [[nodiscard]] bool is_long() const;

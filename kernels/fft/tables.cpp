@@ -88,11 +88,19 @@ Complex Tables::element(const Product& product, const std::vector<std::int64_t>&
   return product.inverse ? conj(value) : value;
 }
 
-Index Tables::power(std::int64_t p, bool inverse, const Index& exponent) {
+Index Tables::power(const Reindex& reindex, const std::vector<std::int64_t>& sizes, const Index& index) {
+  const std::int64_t p = sizes[reindex.whole];
+  const bool inverse = reindex.order == Reindex::Order::inverse_powers;
+  Key key{powers, p, inverse ? 1 : 0};
+  TableFormula exponents;
+  for (const auto& [digit, weight] : reindex.exponent) {
+    exponents.digits.push_back({sizes[digit], inverse ? p - 1 - weight : weight});
+    key.insert(key.end(), {sizes[digit], weight});
+  }
   const auto prepare = [&]() -> Entries {
-    return [&, all = generator_powers(p)](std::int64_t q) { return Exact(all[inverse ? (p - 1 - q) % (p - 1) : q]); };
+    return [&, all = generator_powers(p)](std::int64_t i) { return Exact(all[exponents.element(i) % (p - 1)]); };
   };
-  return table({powers, p, inverse ? 1 : 0}, Scalar::index, p - 1, prepare).load_index(exponent, 1, p - 1);
+  return table(key, Scalar::index, p - 1, prepare).load_index(index, 1, p - 1);
 }
 
 }  // namespace whitecap::kernels

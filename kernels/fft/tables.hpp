@@ -30,8 +30,8 @@ class Tables {
   Complex element(const Product& product, const std::vector<std::int64_t>& sizes, const std::vector<Index>& at,
                   const Flag& guard);
 
-  /// g^exponent, or its inverse, for Rader's generator g modulo the prime p.
-  Index power(std::int64_t p, bool inverse, const Index& exponent);
+  /// The position to which a permuting reindexing ties an index.
+  Index power(const Reindex& reindex, const std::vector<std::int64_t>& sizes, const Index& index);
 
   void forget_entries() { builder_->forget_tables(); }
 

@@ -60,10 +60,14 @@ Route bluestein_route(Sizes& sizes, const Cuts& cuts, const AxisDft& dft, const 
   }
   route.layouts.emplace_back();
 
+  const Digit signal = dft.real ? new_digit(sizes, dft.length) : outer.from;
   const Digit spectrum = dft.real ? new_digit(sizes, dft.length) : outer.to;
-  route.legs.front().before = into_chirp(sizes, outer.from, padded);
+  route.legs.front().before = into_chirp(sizes, signal, padded);
   route.legs.back().after = out_of_chirp(sizes, padded, spectrum);
-  if (dft.real) route.legs.back().after.emplace_back(fold(dft.length, 1, {{spectrum}}, outer.to));
+  if (dft.real) {
+    prepend(route.legs.front().before, {split_real(sizes, outer.from, {{signal}})});
+    route.legs.back().after.emplace_back(fold_lower_half(dft.length, {{spectrum}}, outer.to));
+  }
   return route;
 }
 

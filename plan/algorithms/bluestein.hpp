@@ -2,7 +2,8 @@
 //
 //   X[k] = c[k] · Σ over j of (c[j] · x[j]) · conj(c[k − j]):
 //
-// a convolution, which zero padding makes cyclic at any smooth period of at least 2n − 2.
+// a convolution, which zero padding makes cyclic at any smooth period of at least 2n − 2. Real values need only the
+// outputs up to n / 2, for which a period of n + n / 2 is enough.
 // (Bluestein, "A linear filtering approach to the computation of discrete Fourier transform", 1970.)
 #pragma once
 

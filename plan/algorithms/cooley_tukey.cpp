@@ -7,9 +7,9 @@ Route cooley_tukey_route(Sizes& sizes, const Cuts& cuts, bool real, bool surroun
   const std::int64_t n = product_of(cuts);
   const bool apart = real || surrounded;
   Route route{.layouts = {{inputs, n}}};
-  AxisLayout layout{.fits_output = !apart};
+  AxisLayout layout{inputs, 1, !apart};
   for (std::size_t i = 0; i < cuts.size(); ++i) {
-    layout.position.push_back({inputs[i].digit, layout.extent});
+    if (!apart) layout.position[i].weight = layout.extent;
     layout.extent *= real && i == 0 ? cuts[0] / 2 + 1 : cuts[i];
   }
   Sum finished;

@@ -10,6 +10,13 @@ void splice(Stages& stages, Stages more) {
   append(stages, std::move(more));
 }
 
+Stages there_and_back(Stages dft, kernels::Product filter) {
+  Stages back = kernels::adjoint(dft);
+  dft.back().steps.emplace_back(std::move(filter));
+  splice(dft, std::move(back));
+  return dft;
+}
+
 CyclicConvolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_t>& radices, kernels::Product filter,
                                      std::int64_t weight) {
   CooleyTukey transform(sizes, radices);
@@ -18,10 +25,7 @@ CyclicConvolution cyclic_convolution(Sizes& sizes, const std::vector<std::int64_
   Sum frequency = transform.outputs();
   for (kernels::Term& term : frequency) term.weight *= weight;
   prepend(filter.index, frequency);
-  Stages back = kernels::adjoint(stages);
-  stages.back().steps.emplace_back(std::move(filter));
-  splice(stages, std::move(back));
-  return {transform.inputs(), std::move(stages)};
+  return {transform.inputs(), there_and_back(std::move(stages), std::move(filter))};
 }
 
 }  // namespace whitecap::plan

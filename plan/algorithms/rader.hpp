@@ -5,6 +5,10 @@
 // a cyclic convolution of length p − 1. The generator keeps x[0] beside the exchange, and adds it to the convolution's
 // mean (StageSteps::pointwise); kernels/fft/sequences.cpp tabulates the filter. (Rader, "Discrete Fourier transforms
 // when the number of data samples is prime", 1968.)
+//
+// Tables give the order of the values, so any order is free. Where p − 1 = a·b with a and b coprime, q = b·q₁ + a·q₂
+// makes the convolution one of two dimensions, with no twiddles between them. (Agarwal and Cooley, "New algorithms for
+// digital convolution", 1977.)
 #pragma once
 
 #include "plan/algorithms/cyclic_convolution.hpp"

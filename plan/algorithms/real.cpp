@@ -16,4 +16,17 @@ kernels::Reindex fold(std::int64_t n, std::int64_t radix, Sum parts, Digit half)
                {.begin = n / 2 + 1, .end = n, .start = n, .slope = -1, .part = conjugate, .mirrored_radix = radix}}};
 }
 
+kernels::Reindex fold_lower_half(std::int64_t n, Sum parts, Digit half) {
+  kernels::Reindex step = fold(n, 1, std::move(parts), half);
+  step.taps.pop_back();
+  step.taps[0].doubles = true;
+  return step;
+}
+
+kernels::Reindex split_real(const Sizes& sizes, Digit whole, Sum parts) {
+  kernels::Reindex step = split(sizes, whole, std::move(parts));
+  step.taps[0].part = kernels::Tap::Part::real;
+  return step;
+}
+
 }  // namespace whitecap::plan

@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "kernels/fft/butterfly.hpp"
 #include "kernels/support/numbers.hpp"
@@ -17,8 +18,14 @@ using Radices = std::vector<std::int64_t>;
 constexpr std::int64_t largest_radix = 36;
 /// Recipes are kept apart by how many elements a thread holds, since the best number depends on the whole tile.
 constexpr std::array<double, 5> register_classes{8, 12, 18, 26, largest_radix};
-/// Instructions an element for a stage's twiddle and exchange.
+/// Instructions an element for a stage's twiddle, and for that with its exchange.
+constexpr double twiddle_cost = 5;
 constexpr double stage_cost = 9;
+
+/// Rader's are permuted, so that coprime radices need no twiddles between them.
+enum class Values : std::uint8_t { complex, real, permuted };
+
+Values values_of(bool real) { return real ? Values::real : Values::complex; }
 
 struct Scored {
   Recipe recipe;
@@ -44,7 +51,8 @@ std::vector<Scored> shortlist(std::vector<Scored> all, int each) {
 }
 
 /// Scores butterflies, counting the threads that idle where a smaller radix does not divide the largest.
-Scored score(const Radices& radices, bool real) {
+Scored score(const Radices& radices, Values values) {
+  const bool real = values == Values::real;
   const auto held = [&](std::size_t i) { return static_cast<double>(radices[i]) * (real && i == 0 ? 0.5 : 1); };
   const double kept = real ? std::floor(held(0) + 1) / held(0) : 1;
   Scored scored;
@@ -56,6 +64,9 @@ Scored score(const Radices& radices, bool real) {
         (kernels::dft_cost(static_cast<int>(radices[i])) + stage_cost) * (1 + idle) / 2 * (i == 0 ? 1 : kept);
     scored.recipe.push_back({radices[i]});
   }
+  if (values != Values::permuted) return scored;
+  const std::vector<std::size_t> groups = coprime_groups(radices);
+  for (std::size_t i = 1; i < groups.size(); ++i) scored.cost -= groups[i] == i ? twiddle_cost : 0;
   return scored;
 }
 
@@ -76,14 +87,14 @@ void factorings(std::int64_t n, std::int64_t largest, int count, Radices& radice
 }
 
 /// Descending butterflies for a smooth length, after a first one for real values.
-std::vector<Scored> butterflies(std::int64_t length, bool real, int each) {
-  if (length == 1) return {score({1}, real)};
+std::vector<Scored> butterflies(std::int64_t length, Values values, int each) {
+  if (length == 1) return {score({1}, values)};
   std::vector<Scored> all;
   Radices radices;
-  const auto visit = [&] { all.push_back(score(radices, real)); };
+  const auto visit = [&] { all.push_back(score(radices, values)); };
   const auto search = [&](int count) {
     all.clear();
-    if (!real) return factorings(length, largest_radix, count, radices, visit);
+    if (values != Values::real) return factorings(length, largest_radix, count, radices, visit);
     for (std::int64_t first = std::min(length, 2 * largest_radix); first > 1; --first) {
       if (length % first != 0) continue;
       radices = {first};
@@ -97,13 +108,13 @@ std::vector<Scored> butterflies(std::int64_t length, bool real, int each) {
 }
 
 /// Convolutions that do a DFT of this length as one factor.
-std::vector<Scored> convolutions(std::int64_t length, std::int64_t capacity) {
-  std::vector<std::int64_t> periods = chirp_periods(length);
+std::vector<Scored> convolutions(std::int64_t length, bool real, std::int64_t capacity) {
+  std::vector<std::int64_t> periods = chirp_periods(length, real);
   if (kernels::prime_factors(length).size() == 1 && is_smooth(length - 1)) periods.push_back(length - 1);
   std::vector<Scored> all;
   for (const std::int64_t period : periods) {
     if (period > capacity) continue;
-    for (const Scored& inner : butterflies(period, false, 2)) {
+    for (const Scored& inner : butterflies(period, period < length ? Values::permuted : Values::complex, 2)) {
       Factor factor{length};
       for (const Factor& radix : inner.recipe) factor.radices.push_back(radix.size);
       const double permutations = period < length ? 3 * stage_cost : 0;
@@ -123,10 +134,10 @@ std::vector<Scored> around_large_primes(std::int64_t length, bool real, std::int
   std::erase_if(large, [](std::int64_t p) { return p <= largest_butterfly_prime; });
   std::int64_t rest = length;
   for (const std::int64_t p : large) rest /= p;
-  std::vector<Scored> all = rest == 1 ? std::vector<Scored>(1) : butterflies(rest, real, 1);
+  std::vector<Scored> all = rest == 1 ? std::vector<Scored>(1) : butterflies(rest, values_of(real), 1);
   for (const std::int64_t p : large) {
     std::vector<Scored> longer;
-    for (const Scored& convolution : convolutions(p, capacity / (length / p) * (real ? 2 : 1))) {
+    for (const Scored& convolution : convolutions(p, real && p == length, capacity / (length / p) * (real ? 2 : 1))) {
       for (Scored scored : all) {
         scored.recipe.insert(scored.recipe.end() - (scored.recipe.size() > 1 ? 1 : 0), convolution.recipe[0]);
         scored.cost += convolution.cost;
@@ -148,9 +159,9 @@ bool is_smooth(std::int64_t length) {
   return length == 1;
 }
 
-std::vector<std::int64_t> chirp_periods(std::int64_t length) {
+std::vector<std::int64_t> chirp_periods(std::int64_t length, bool real) {
   // The chirp is even, so its values at ±(length − 1) may share a place.
-  const std::int64_t least = 2 * length - 2;
+  const std::int64_t least = real ? length + length / 2 : 2 * length - 2;
   const std::int64_t power_of_two = kernels::power_of_two_from(least);
   std::vector<std::int64_t> periods{power_of_two};
   for (std::int64_t period = next_fast_length(least); period < power_of_two && periods.size() < 8;
@@ -160,10 +171,23 @@ std::vector<std::int64_t> chirp_periods(std::int64_t length) {
   return periods;
 }
 
+std::vector<std::size_t> coprime_groups(const std::vector<std::int64_t>& radices) {
+  std::vector<std::size_t> groups(radices.size());
+  for (std::size_t i = 0; i < radices.size(); ++i) {
+    groups[i] = i;
+    for (std::size_t j = 0; j < i; ++j) {
+      if (std::gcd(radices[i], radices[j]) == 1) continue;
+      const auto [first, second] = std::minmax({groups[i], groups[j]});
+      std::ranges::replace(groups, second, first);
+    }
+  }
+  return groups;
+}
+
 std::vector<Recipe> recipes(std::int64_t length, bool real, std::int64_t capacity) {
   std::vector<Scored> all;
   if (is_smooth(length)) {
-    for (const Scored& descending : butterflies(length, real, 2)) {
+    for (const Scored& descending : butterflies(length, values_of(real), 2)) {
       // The first and the last radix decide how the threads meet memory.
       all.push_back(descending);
       const std::ptrdiff_t fixed = real ? 1 : 0;
@@ -179,7 +203,7 @@ std::vector<Recipe> recipes(std::int64_t length, bool real, std::int64_t capacit
   } else {
     all = around_large_primes(length, real, capacity);
     if (kernels::prime_factors(length).size() > 1) {
-      const std::vector<Scored> whole = convolutions(length, capacity);
+      const std::vector<Scored> whole = convolutions(length, real, capacity);
       all.insert(all.end(), whole.begin(), whole.end());
     }
   }

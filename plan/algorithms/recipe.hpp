@@ -27,7 +27,12 @@ std::vector<Recipe> recipes(std::int64_t length, bool real, std::int64_t capacit
 /// Whether butterflies alone can do this length.
 bool is_smooth(std::int64_t length);
 
-/// The shortest few periods for Bluestein's convolution, and the shortest power of two.
-std::vector<std::int64_t> chirp_periods(std::int64_t length);
+/// The shortest few periods for Bluestein's convolution, and the shortest power of two. Those for `real` values give
+/// only the lower half of the spectrum.
+std::vector<std::int64_t> chirp_periods(std::int64_t length, bool real = false);
+
+/// For each radix, the first of those with which it is linked by common factors. The products of these groups are
+/// coprime.
+std::vector<std::size_t> coprime_groups(const std::vector<std::int64_t>& radices);
 
 }  // namespace whitecap::plan

@@ -60,6 +60,7 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
     return radices[i][stage] > 1 || (legs[i].length == 1 && stage == 0);
   };
   const bool real = legs[0].real && recipe[0].radices.empty();
+  const bool lower_half = legs[0].real && recipe.size() == 1 && product_of(recipe[0].radices) > recipe[0].size;
   Stages stages(1);
   std::vector<CooleyTukey> transforms;
   for (std::size_t i = 0; i < legs.size(); ++i) {
@@ -67,7 +68,8 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
     for (std::size_t s = 0; s < recipe.size(); ++s) {
       if (takes_part(i, s)) own.push_back(radices[i][s]);
     }
-    stages[0].steps.emplace_back(split(sizes, legs[i].from, transforms.emplace_back(sizes, own).inputs()));
+    const Sum& inputs = transforms.emplace_back(sizes, own).inputs();
+    stages[0].steps.emplace_back((lower_half ? split_real : split)(sizes, legs[i].from, inputs));
   }
   for (std::size_t s = 0; s < recipe.size(); ++s) {
     if (s > 0) stages.emplace_back();
@@ -87,8 +89,9 @@ Stages transform_stages(Sizes& sizes, std::span<const Leg> legs, const Recipe& r
     const Sum& outputs = transforms[i].outputs();
     Steps& steps = stages.back().steps;
     if (leg.twiddle_last) steps.emplace_back(across_passes(leg, outputs));
-    steps.emplace_back(leg.real ? fold(leg.length, real ? transforms[i].mirrored_radix() : 1, outputs, leg.to)
-                                : join(sizes, outputs, leg.to));
+    steps.emplace_back(lower_half ? fold_lower_half(leg.length, outputs, leg.to)
+                       : leg.real ? fold(leg.length, real ? transforms[i].mirrored_radix() : 1, outputs, leg.to)
+                                  : join(sizes, outputs, leg.to));
   }
   return stages;
 }

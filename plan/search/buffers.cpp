@@ -28,6 +28,11 @@ void add_axis(Access& access, const Sum& position, std::int64_t stride) {
   for (const auto& [digit, weight] : position) access.address.push_back({digit, weight * stride});
 }
 
+void remove_from_addresses(kernels::Pass& pass, Digit digit) {
+  for (Sum* address : {&pass.input.address, &pass.output.address})
+    std::erase_if(*address, [&](const kernels::Term& term) { return term.digit == digit; });
+}
+
 /// Merges spectators whose strides chain on both sides, which leaves fewer ragged tiles.
 void add_merged_spectators(kernels::Pass& pass, std::vector<Digit> digits) {
   const auto strides = [&](Digit digit) {
@@ -43,10 +48,25 @@ void add_merged_spectators(kernels::Pass& pass, std::vector<Digit> digits) {
       continue;
     }
     size *= pass.sizes[digit];
-    for (Sum* address : {&pass.input.address, &pass.output.address}) {
-      std::erase_if(*address, [&](const kernels::Term& term) { return term.digit == digit; });
-    }
+    remove_from_addresses(pass, digit);
   }
+}
+
+/// Merges a digit that tables need into a spectator whose rows end within a cache line, as those of half a spectrum do,
+/// if their strides chain. Tiles then run on from one row into the next, and so they can all start on a line.
+bool merge_into_ragged_rows(kernels::Pass& pass, Digit digit) {
+  constexpr std::int64_t line_bytes = 128;
+  if (pass.spectators.empty()) return false;
+  const Digit row = pass.spectators[0].digit;
+  std::int64_t& size = pass.sizes[row];
+  const auto chains = [&](const Access& side) {
+    return weight_of(side.address, row) == 1 && weight_of(side.address, digit) == size;
+  };
+  if (size * pass.output.element_bytes() % line_bytes == 0 || !chains(pass.input) || !chains(pass.output)) return false;
+  pass.merged.push_back({digit, row, size});
+  size *= pass.sizes[digit];
+  remove_from_addresses(pass, digit);
+  return true;
 }
 
 class BufferChooser {
@@ -277,6 +297,7 @@ class BufferChooser {
       append(named, idle);
     } else {
       add_merged_spectators(pass, idle);
+      std::erase_if(named, [&](Digit digit) { return merge_into_ragged_rows(pass, digit); });
     }
     if (pass.counted) named.push_back(counted);
     for (const Digit digit : named) pass.spectators.push_back({digit});

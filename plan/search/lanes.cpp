@@ -37,15 +37,15 @@ std::vector<Digit> memory_order(std::vector<Stride> strides) {
   return order;
 }
 
-/// The digits by which a stage indexes tables and reindexed digits, the lightest of each index first.
+/// The digits by which a stage indexes tables and reindexed digits, the fastest of each index first.
 std::vector<Digit> index_order(const Stage& stage) {
   std::vector<Digit> order;
   for (const Step& step : stage.steps) {
     Sum index;
     if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) index = twiddle->b;
-    if (const auto* product = std::get_if<kernels::Product>(&step)) index = product->index;
     if (const auto* reindex = std::get_if<Reindex>(&step)) index = reindex->parts;
     std::sort(index.begin(), index.end(), [](const auto& a, const auto& b) { return a.weight < b.weight; });
+    if (const auto* product = std::get_if<kernels::Product>(&step)) index = product->index;
     for (const kernels::Term& term : index) order.push_back(term.digit);
   }
   // A Map's arrays are larger than any table, so they have the last word.
