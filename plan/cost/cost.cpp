@@ -1,6 +1,7 @@
 #include "plan/cost/cost.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "kernels/support/numbers.hpp"
@@ -16,8 +17,15 @@ constexpr double launch_cycles = 6000;
 
 /// Resources overlap, but never perfectly: the cubes of their times add.
 double cube(double x) { return x * x * x; }
-/// glibc's cbrt takes three times as long, which would be a tenth of a search.
-double cube_root(double x) { return std::pow(x, 1.0 / 3); }
+
+/// Of a positive number, to 14 digits. The C library's would take a tenth of a search.
+double cube_root(double x) {
+  // A third of the exponent, and then Halley's iteration.
+  constexpr std::uint64_t bias = std::uint64_t{715'094'163} << 32;
+  auto root = std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) / 3 + bias);
+  for (int step = 0; step < 2; ++step) root *= (cube(root) + 2 * x) / (2 * cube(root) + x);
+  return root;
+}
 
 int waves_of(const Demand& demand, const Target& target) {
   return static_cast<int>(kernels::ceil_quotient(demand.threads, target.wave));
@@ -81,21 +89,24 @@ double access_cycles(const Demand& demand, const Weights& w) {
          w.line * (demand.traffic[0].lines + demand.traffic[1].lines);
 }
 
-/// The same with the registers that spill there.
+/// The same with a last wave's idle threads, and the registers that spill there.
 double cache_cycles(const Demand& demand, const Target& target, const Weights& w) {
   const int waves = waves_of(demand, target);
   const std::int64_t in_a_quarter = kernels::ceil_quotient(std::int64_t{waves} * demand.resident, 4) * target.wave;
   const std::int64_t registers =
       std::min<std::int64_t>(target.max_registers, target.multiprocessor_registers / 4 / in_a_quarter / 8 * 8);
   const double for_maps = demand.mapped ? w.map_spare_registers + w.late_word * demand.late_words : 0;
+  const double a_word = w.register_per_word + (demand.tabulated ? w.table_register : 0);
   const double lacking =
-      std::max(0.0, w.register_per_word * demand.words + w.spare_registers + for_maps - static_cast<double>(registers));
-  return access_cycles(demand, w) + w.spill * lacking * waves * (demand.exchanges + 1);
+      std::max(0.0, a_word * demand.words + w.spare_registers + for_maps - static_cast<double>(registers));
+  const double idle = static_cast<double>(waves * target.wave) / demand.threads - 1;
+  return access_cycles(demand, w) * (1 + w.idle_thread * idle) + w.spill * lacking * waves * (demand.exchanges + 1);
 }
 
 /// At a block's barriers. A cluster's blocks drift apart only on a busy device.
 double waiting_cycles(const Demand& demand, const Target& target, double rounds, const Weights& w) {
-  return w.late_load * demand.late_loads + w.barrier * demand.exchanges * std::sqrt(waves_of(demand, target)) +
+  const double an_exchange = w.barrier + (demand.tabulated ? w.table_wait : 0);
+  return w.late_load * demand.late_loads + an_exchange * demand.exchanges * std::sqrt(waves_of(demand, target)) +
          (w.remote_barrier * demand.remote_exchanges + w.late_remote_barrier * demand.late_remote_exchanges) *
              std::min(1.0, rounds / 2);
 }
@@ -123,21 +134,24 @@ double overlapped_cycles(const Demand& demand, const Target& target, const Weigh
 
 }  // namespace
 
-std::vector<int> resident_choices(const Demand& demand, const Target& target) {
-  std::vector<int> choices;
+Residents resident_choices(const Demand& demand, const Target& target) {
+  Residents choices;
   if (demand.shared_bytes > target.shared_bytes) return choices;
   int most = target.multiprocessor_shared_bytes / std::max(1, static_cast<int>(demand.shared_bytes));
   most = std::min(most, most_resident);
   while (most > 0 && demand.shared_bytes > target.shared_bytes_for(most)) --most;
-  for (const int spare : {demand.words / 8 + 24, demand.words / 2 + 32, demand.mapped ? demand.words / 2 + 56 : 0}) {
+  // AMD's compiler loads a sequence's entries whole stages ahead, and spills if that leaves nothing over.
+  const bool crowded = demand.tabulated && target.dialect == kernels::Dialect::hip;
+  const int words = crowded ? std::max(demand.words, std::min(demand.words * 27 / 20, most_words)) : demand.words;
+  for (const int spare : {words / 8 + 24, words / 2 + 32, demand.mapped || demand.tabulated ? words / 2 + 56 : 0}) {
     if (spare == 0) break;
-    const auto registers = static_cast<int>(kernels::round_up(demand.words + spare + (demand.f64 ? 12 : 0), 8));
+    const auto registers = static_cast<int>(kernels::round_up(words + spare + (demand.f64 ? 12 : 0), 8));
     if (registers > target.max_registers || demand.threads > target.max_threads) break;
     // Registers are handed out a wave at a time, in each quarter of a multiprocessor.
     const int waves = std::min(target.multiprocessor_registers / 4 / (registers * target.wave) * 4,
                                target.multiprocessor_threads / target.wave);
     const int resident = std::min(most, waves / waves_of(demand, target));
-    if (resident > 0 && (choices.empty() || resident < choices.back())) choices.push_back(resident);
+    if (resident > 0 && (choices.count == 0 || resident < choices.end()[-1])) choices.all[choices.count++] = resident;
   }
   return choices;
 }

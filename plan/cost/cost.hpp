@@ -1,14 +1,17 @@
 // The cost model: how long a pass takes on a target, from what it demands of it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "kernels/ir/target.hpp"
 #include "plan/cost/weights.hpp"
 
 namespace whitecap::plan {
+
+/// The registers that a thread can give to its elements on every target.
+constexpr int most_words = 184;
 
 /// A pass's loads, or its stores.
 struct Traffic {
@@ -27,8 +30,9 @@ struct Demand {
   int cluster = 1;
   int resident = 1;  ///< Blocks a multiprocessor.
   bool f64 = false;
-  bool mapped = false;  ///< A pipeline's.
-  int words = 0;        ///< The most registers that a thread needs for its elements.
+  bool mapped = false;     ///< A pipeline's.
+  bool tabulated = false;  ///< It multiplies by a sequence, whose entries compilers load well ahead.
+  int words = 0;           ///< The most registers that a thread needs for its elements.
   std::int64_t shared_bytes = 0;
   double instructions = 0;
   double arithmetic = 0;         ///< Those of them on real numbers.
@@ -50,8 +54,22 @@ struct Demand {
   std::array<Traffic, 2> traffic;
 };
 
+/// A short list that needs no allocation, since a search makes thousands.
+struct Residents {
+  std::array<int, 3> all{};
+  std::size_t count = 0;
+
+  [[nodiscard]] const int* begin() const { return all.data(); }
+  [[nodiscard]] const int* end() const { return all.data() + count; }
+};
+
 /// How many such blocks a multiprocessor might hold: as many as fit, and fewer if that leaves registers short.
-std::vector<int> resident_choices(const Demand& demand, const kernels::Target& target);
+Residents resident_choices(const Demand& demand, const kernels::Target& target);
+
+/// Whether so many tiles leave most multiprocessors idle, so that there is no need to try wider ones.
+inline bool leaves_idle(double tiles, const kernels::Target& target) {
+  return tiles <= std::max(1, target.multiprocessors / 2);
+}
 
 /// Pipelines' passes have weights of their own.
 const Weights& weights_for(const Demand& demand);

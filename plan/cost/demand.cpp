@@ -19,8 +19,6 @@ constexpr std::int64_t sector_bytes = 32;
 constexpr double page_bytes = 2 << 20;
 /// How many of 16 threads with random addresses meet in the fullest bank, on average.
 constexpr double random_conflicts = 3;
-/// The registers that a thread can give to its elements on every target.
-constexpr int most_words = 184;
 /// What a random draw keeps in registers beyond the usual, for its key and its constants.
 constexpr int drawing_words = 8;
 
@@ -105,7 +103,8 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
                          (butterfly->real ? 0.45 : 1);
       work.scalars = std::max(work.scalars, channels * elements / from * radix * (butterfly->real ? 1 : 2));
       // A large prime's sums and differences stay live beside its outputs.
-      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1) work.margin = 1.2;
+      if (radix > 16 && kernels::prime_factors(static_cast<int>(radix)).size() == 1)
+        work.margin = std::max(work.margin, 1.2);
       work.accesses[1] = elements *= static_cast<double>(pass.sizes[butterfly->to]) / from;
       real = butterfly->real && butterfly->inverse;
     } else if (const auto* twiddle = std::get_if<kernels::Twiddle>(&step)) {
@@ -136,6 +135,8 @@ StageCounts::Work StageCounts::count(const Pass& pass, const Stage& stage, bool&
       real = leaves_real(reindex, real);
       if (reindex.permutes()) {
         work.permuted[reindex.gather ? 0 : 1] = true;
+        // Each element then has a factor in flight, and addresses of its own for both.
+        if (reindex.gather && work.table_loads > 0) work.margin = 2.2;
         read_table(reindex.parts, elements, elements / 2);
       }
     }
@@ -154,12 +155,9 @@ StageCounts::StageCounts(const Pass& pass)
   int channels = pass.input.mapped ? 0 : 1;
   stages_.reserve(pass.stages.size());
   for (const Stage& stage : pass.stages) stages_.push_back(count(pass, stage, real, channels));
-  // Compilers load a sequence's entries well ahead, even stages ahead, and spill if that leaves nothing over.
-  const bool tabulated = std::any_of(stages_.begin(), stages_.end(), [](const Work& work) { return work.tabulated; });
   // A margin must never rule out a butterfly that fits, since a prime factor has no other.
   const double most = 4.0 * most_words / kernels::size_of(pass.precision());
-  for (Work& work : stages_)
-    work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin * (tabulated ? 1.35 : 1), most));
+  for (Work& work : stages_) work.scalars = std::max(work.scalars, std::min(work.scalars * work.margin, most));
   if (!pass.input.mapped) {
     stages_.front().scaling += stages_.front().accesses[0];
     stages_.back().scaling += 2 * stages_.back().accesses[1];
@@ -295,6 +293,7 @@ Demand StageCounts::tile_size(const Pass& pass) const {
           .cluster = pass.cluster,
           .f64 = scalar == 8,
           .mapped = pass.input.mapped.has_value(),
+          .tabulated = std::ranges::any_of(stages_, &Work::tabulated),
           .shared_bytes = bytes + kernels::round_up(2 * bypassed_values_ * width, 4) * scalar,
           .exchanges = static_cast<int>(stages_.size()) - 1,
           .traffic = {extent(pass, 0, blocks), extent(pass, 1, blocks)}};
@@ -422,7 +421,7 @@ Demand demand_of(const Pass& pass, int wave) {
   counts.add_accesses(demand, pass, wave);
   counts.add_threads(demand, pass, wave);
   demand.resident = pass.resident;
-  demand.looks_ahead = hides_latency(pass);
+  demand.looks_ahead = pass.lookahead > 0;
   return demand;
 }
 

@@ -72,8 +72,4 @@ class StageCounts {
   double lone_cost_ = 0;              ///< and what a set of butterflies costs more where they do not.
 };
 
-/// Whether the model credits a pass for its prefetches. Among many resident blocks they help too little to choose a
-/// tiling by.
-inline bool hides_latency(const kernels::Pass& pass) { return pass.lookahead > 0 && pass.resident <= 2; }
-
 }  // namespace whitecap::plan

@@ -8,55 +8,58 @@ namespace whitecap::plan {
 /// Times are in clock cycles, and traffic in bytes.
 struct Weights {
   // Memory.
-  double bandwidth = 1.07;        ///< Over the target's nominal one.
-  double cached_bandwidth = 1.3;  ///< Over that, for data that fit in the last-level cache,
-  double cached_share = 0.6;      ///< which they do up to this share of it.
-  double load_run = 6.3;          ///< For each run of adjacent bytes that a tile loads,
-  double ragged_load_run = 25;    ///< and more if it ends within a line.
-  double store_run = 7.9;         ///< Likewise.
-  double ragged_store_run = 4.3;  ///< Likewise.
-  double page = 25;               ///< For each page that a block touches.
-  double partial_sector = 9.3;    ///< For each sector that is written in parts,
-  double partial_path = 1600;     ///< and twice that if the parts are so many instructions apart.
-  double shared_sector = 22;      ///< For each run whose last sector another block finishes.
-  double short_run_sector = 72;   ///< For each sector, where runs are shorter than one.
-  double fresh_table = 0.014;     ///< For each byte of a table that neighbouring blocks do not read.
-  double load_shortage = 0.21;    ///< As shared memory crowds out the cache in which loads wait.
+  double bandwidth = 0.989;        ///< Over the target's nominal one.
+  double cached_bandwidth = 3.97;  ///< Over that, for data that fit in the last-level cache,
+  double cached_share = 0.6;       ///< which they do up to this share of it.
+  double load_run = 2.61;          ///< For each run of adjacent bytes that a tile loads,
+  double ragged_load_run = 15.3;   ///< and more if it ends within a line.
+  double store_run = 10.8;         ///< Likewise.
+  double ragged_store_run = 4.69;  ///< Likewise.
+  double page = 20;                ///< For each page that a block touches.
+  double partial_sector = 16.6;    ///< For each sector that is written in parts,
+  double partial_path = 2450;      ///< and twice that if the parts are so many instructions apart.
+  double shared_sector = 51.4;     ///< For each run whose last sector another block finishes.
+  double short_run_sector = 50.9;  ///< For each sector, where runs are shorter than one.
+  double fresh_table = 0.0154;     ///< For each byte of a table that neighbouring blocks do not read.
+  double load_shortage = 0.233;    ///< As shared memory crowds out the cache in which loads wait.
 
   // A multiprocessor's link to the rest of the chip.
-  double scattered_sector = 1.28;
-  double remote_byte = 0.085;
-  double remote_run = 0.7;
+  double scattered_sector = 1.22;
+  double remote_byte = 0.0836;
+  double remote_run = 1.04;
 
   // Instructions.
-  double f64_operation = 1.09;
-  double guarded = 0.24;     ///< More for an instruction that spare threads skip.
-  double long_code = 15000;  ///< The length of a kernel at which the instruction cache's misses double its time.
-  double issue = 0.99;
+  double f64_operation = 1.41;
+  double guarded = 0.186;    ///< More for an instruction that spare threads skip.
+  double long_code = 12700;  ///< The length of a kernel at which the instruction cache's misses double its time.
+  double issue = 0.347;
 
   // Shared memory and the first-level cache.
-  double cache = 0.94;
-  double table_turn = 0.64;
-  double line = 0.82;
+  double cache = 0.822;
+  double table_turn = 3.12;
+  double line = 1.53;
+  double idle_thread = 1;           ///< What one that only fills up a wave costs there, over a busy one.
   double register_per_word = 1.17;  ///< What the compiler needs for each word of a thread's elements,
-  double spare_registers = 23;      ///< and besides.
-  double spill = 7.5;               ///< For each that it lacks, in each wave and stage.
-  double large_threads = 0.033;     ///< The slowdown at 128 words a thread, even with no spill.
+  double table_register = 0.24;     ///< more if it multiplies them by a sequence,
+  double spare_registers = 30.4;    ///< and besides.
+  double spill = 4.09;              ///< For each that it lacks, in each wave and stage.
+  double large_threads = 0.0742;    ///< The slowdown at 128 words a thread, even with no spill.
 
   // A block's lifetime, which other resident blocks hide.
-  double memory_latency = 0.37;
-  double prefetched_latency = 0.23;
-  double link_latency = 0.96;
-  double issue_latency = 0.49;
-  double cache_latency = 0.25;
-  double f32_path = 1.14;
-  double f64_path = 2.4;
-  double barrier = 190;
-  double remote_barrier = 2800;
-  double late_remote_barrier = 2300;
-  double cluster_crowding = 0.084;  ///< Clusters of large blocks leave some multiprocessors' places empty.
-  double tail = 0.29;               ///< The last blocks have nothing to overlap with.
-  double block = 80;                ///< How soon after one another a multiprocessor can start blocks.
+  double memory_latency = 0.7;
+  double prefetched_latency = 0.279;
+  double link_latency = 0.485;
+  double issue_latency = 0.278;
+  double cache_latency = 0.405;
+  double f32_path = 1.58;
+  double f64_path = 2.42;
+  double barrier = 217;
+  double table_wait = 312;  ///< More at each barrier, in a pass that multiplies by a sequence.
+  double remote_barrier = 5280;
+  double late_remote_barrier = 3890;
+  double cluster_crowding = 0.129;  ///< Clusters of large blocks leave some multiprocessors' places empty.
+  double tail = 0.14;               ///< The last blocks have nothing to overlap with.
+  double block = 83.2;              ///< How soon after one another a multiprocessor can start blocks.
 
   // Pipelines' passes.
   double map_instruction = 1;       ///< Over the count in its formula.
@@ -65,7 +68,7 @@ struct Weights {
   double late_word = 0.3;           ///< and the registers for each word that a thread loads there.
 };
 
-/// Fitted on an H200.
+/// Fitted on an H200, to tests/cost/transforms.tsv.
 inline constexpr Weights transform_weights;
 
 /// Fitted on an H200 too, to tests/cost/pipelines.tsv.
@@ -93,7 +96,9 @@ inline constexpr Weights pipeline_weights{.bandwidth = 1.07,
                                           .cache = 0.94,
                                           .table_turn = 1.22,
                                           .line = 1.62,
+                                          .idle_thread = 0.05,
                                           .register_per_word = 1.17,
+                                          .table_register = 0.41,
                                           .spare_registers = 12.7,
                                           .spill = 11.5,
                                           .large_threads = 0.15,
@@ -105,6 +110,7 @@ inline constexpr Weights pipeline_weights{.bandwidth = 1.07,
                                           .f32_path = 0.997,
                                           .f64_path = 2.13,
                                           .barrier = 325,
+                                          .table_wait = 150,
                                           .remote_barrier = 4490,
                                           .late_remote_barrier = 2170,
                                           .cluster_crowding = 0.154,

@@ -26,7 +26,7 @@ constexpr double impossible = std::numeric_limits<double>::infinity();
 /// What is known of a tile before its radices are.
 struct Tile {
   double elements = 1;    ///< Complex ones, or pairs of real ones.
-  double swelling = 1;    ///< How much Bluestein's padding enlarges it: 1, or about 2.
+  double swelling = 1;    ///< How much Bluestein's padding enlarges it: 1, or up to about 2.
   double arithmetic = 0;  ///< Instructions an element.
   double bits = 0;        ///< Of the lengths whose stages are still to be counted.
   double stages = 0;
@@ -43,7 +43,7 @@ Tile with_leg(Tile tile, std::int64_t length, bool real, bool alone) {
       bits += std::log2(p);
       continue;
     }
-    const double swelling = is_smooth(p - 1) ? 1 : 2.05;
+    const double swelling = is_smooth(p - 1) ? 1 : real && p == length ? 1.55 : 2.05;
     const double period_bits = std::log2(swelling * static_cast<double>(p));
     tile.swelling = std::max(tile.swelling, swelling);
     tile.arithmetic += swelling * (5.2 * period_bits + 8);
@@ -125,7 +125,7 @@ class Search {
                                      held / target_.max_threads);
         const Traffic traffic{bytes, run, 128, 0, bytes / std::min(run, 128.0), bytes / std::min(run, 32.0)};
         Demand demand{.blocks = std::ceil(volume / elements),
-                      .threads = static_cast<int>(std::ceil(held / each)),
+                      .threads = static_cast<int>(std::ceil(held / each / target_.wave)) * target_.wave,
                       .cluster = cluster,
                       .f64 = element_bytes_ == 16,
                       .words = static_cast<int>(each * element_bytes_ / 4),
@@ -137,14 +137,15 @@ class Search {
                       .remote_bytes = held * element_bytes_ * (1 - 1.0 / cluster),
                       .exchanges = static_cast<int>(stages) - 1,
                       .remote_exchanges = cluster > 1 ? 1 : 0,
+                      .looks_ahead = volume * element_bytes_ > static_cast<double>(target_.cache_bytes),
                       .traffic = {traffic, traffic}};
         for (const int resident : resident_choices(demand, target_)) {
           demand.resident = resident;
-          demand.looks_ahead = resident <= 2;
           least = std::min(least, cycles(demand, target_));
         }
       }
-      if ((run >= 256 && width * tile.elements >= 2048) || width * tile.elements >= volume) break;
+      if ((run >= 256 && width * tile.elements >= 2048) || leaves_idle(volume / (width * tile.elements), target_))
+        break;
     }
     return least;
   }
@@ -232,7 +233,7 @@ class Search {
     const Packings& rest = best(axis, 0);
     std::vector<Period>& periods = periods_[axis];
     if (periods.empty()) {
-      for (const std::int64_t length : chirp_periods(dfts_[axis].length)) periods.push_back({length});
+      for (const std::int64_t length : chirp_periods(dfts_[axis].length, dfts_[axis].real)) periods.push_back({length});
     }
     if (periods[0].rest == rest) return periods;
     constexpr std::int64_t long_enough_for_a_thread = 1024;

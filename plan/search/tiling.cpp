@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cmath>
+#include <optional>
 #include <span>
 
 #include "kernels/support/numbers.hpp"
@@ -23,10 +25,11 @@ constexpr std::array<std::int64_t, 19> widths{1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 2
 constexpr double long_run = 256;
 constexpr std::int64_t ample_tile_bytes = 32 << 10;
 constexpr std::size_t most_combinations = 48;
-/// About what memory delivers while one load is under way.
-constexpr double lookahead_bytes = 2.5e6;
+/// How long before its loads a tile is prefetched.
+constexpr double lookahead_cycles = 3000;
 
-/// About 0.1 ms of searching.
+/// Each is about 0.1 ms of work.
+constexpr std::int64_t passes_a_thread = 2;
 constexpr std::int64_t families_a_thread = 2;
 
 /// Legs that share their stages, and the recipes for them.
@@ -205,7 +208,8 @@ class Search {
         try_clusters(pass, stage_counts, demand);
         const double shortest = std::min(demand.traffic[0].run, demand.traffic[1].run);
         const double bytes = std::max(demand.traffic[0].bytes, static_cast<double>(demand.shared_bytes));
-        room = room && bytes < (shortest < long_run ? target_.shared_bytes * target_.max_cluster : ample_tile_bytes);
+        room = room && !leaves_idle(demand.blocks, target_) &&
+               bytes < (shortest < long_run ? target_.shared_bytes * target_.max_cluster : ample_tile_bytes);
       }
       if (!room) break;
     }
@@ -222,7 +226,10 @@ class Search {
   void try_clusters(Pass& pass, const StageCounts& stage_counts, const Demand& whole) {
     if (whole.shared_bytes < 3 * std::int64_t{target_.shared_bytes} / 8 || pass.bypassed_values() > 0 || pass.reduces())
       return;
-    for (int cluster = 2; cluster <= target_.max_cluster; cluster *= 2) {
+    for (int cluster = 2; cluster <= target_.max_cluster; ++cluster) {
+      const auto divides = [&](Digit digit) { return pass.tile_size(digit) % cluster == 0; };
+      if (!std::has_single_bit(static_cast<unsigned>(cluster)) && std::ranges::none_of(pass.stages[0].lanes, divides))
+        continue;
       if (whole.shared_bytes / cluster > target_.shared_bytes / 2 || !is_promising(pass, stage_counts, whole, cluster))
         continue;
       pass.cluster = cluster;
@@ -235,20 +242,15 @@ class Search {
     }
   }
 
-  /// Few large blocks leave memory idle while they compute, unless they fetch for the blocks that follow. So do any
-  /// blocks of 16-bit data, which have half as many bytes in flight.
-  [[nodiscard]] int lookahead(const Pass& pass, const Demand& demand) const {
-    const bool worthwhile =
-        target_.dialect == kernels::Dialect::cuda &&
-        std::all_of(pass.spectators.begin(), pass.spectators.end(),
-                    [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); }) &&
-        (demand.resident <= 2 || size_of(pass.input.scalar) == 2) &&
-        demand.blocks * demand.traffic[0].bytes > static_cast<double>(target_.cache_bytes) && !pass.spectators.empty();
-    if (!worthwhile) return 0;
-    const int blocks = demand.resident <= 2
-                           ? target_.multiprocessors / (2 + demand.resident)
-                           : static_cast<int>(lookahead_bytes / std::max(demand.traffic[0].bytes, 1024.0));
-    return std::max(1, blocks / pass.cluster);
+  /// Blocks that fetch for later ones keep memory busy while they compute, and ask for it in order.
+  [[nodiscard]] int lookahead(const Pass& pass, const Demand& tile) const {
+    const auto cache = static_cast<double>(target_.cache_bytes);
+    const auto is_read = [&](const kernels::Spectator& s) { return contains(pass.input.address, s.digit); };
+    if (target_.dialect != kernels::Dialect::cuda || tile.blocks * tile.traffic[0].bytes <= cache ||
+        pass.spectators.empty() || !std::ranges::all_of(pass.spectators, is_read))
+      return 0;
+    const double bytes = std::min(lookahead_cycles * target_.multiprocessors * target_.bytes_per_cycle, cache / 4);
+    return std::max(1, static_cast<int>(bytes / std::max(tile.traffic[0].bytes, 1024.0)) / pass.cluster);
   }
 
   void try_threads(Pass& pass, const StageCounts& stage_counts, const Demand& tile) {
@@ -266,15 +268,15 @@ class Search {
     if (counts.empty()) counts.push_back(std::min<std::int64_t>(ceil_quotient(most, 4), target_.max_threads));
     std::sort(counts.begin(), counts.end());
     counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
+    pass.lookahead = lookahead(pass, tile);
     for (const std::int64_t threads : counts) {
       pass.threads = static_cast<int>(threads);
       pass.stages[0].run = stage_counts.run_of_neighbours(pass);
       Demand demand = tile;
+      demand.looks_ahead = pass.lookahead > 0;
       stage_counts.add_threads(demand, pass, target_.wave);
       for (const int resident : resident_choices(demand, target_)) {
         pass.resident = demand.resident = resident;
-        pass.lookahead = lookahead(pass, demand);
-        demand.looks_ahead = hides_latency(pass);
         visit_(pass, demand);
       }
     }
@@ -305,13 +307,15 @@ std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& unti
     std::size_t family;
     Tiling best;
   };
-  std::vector<Families> families;
+  std::vector<std::optional<Families>> families(untiled_passes.size());
+  kernels::parallel_for(std::ssize(families), passes_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t s = begin; s < end; ++s) families[s].emplace(*untiled_passes[s], target);
+  });
   std::vector<std::atomic<double>> ceilings(untiled_passes.size());
   std::vector<Job> jobs;
   for (std::size_t s = 0; s < untiled_passes.size(); ++s) {
     ceilings[s] = Tiling().cycles;
-    families.emplace_back(*untiled_passes[s], target);
-    for (std::size_t family = 0; family < families[s].count; ++family) jobs.push_back({s, family});
+    for (std::size_t family = 0; family < families[s]->count; ++family) jobs.push_back({s, family});
   }
 
   kernels::parallel_for(std::ssize(jobs), families_a_thread, [&](std::int64_t begin, std::int64_t end) {
@@ -323,7 +327,7 @@ std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& unti
         job.best = {pass, cost};
         ceiling = cost;
       };
-      Search(families[job.untiled], target, keep_cheapest, ceiling).run(job.family);
+      Search(*families[job.untiled], target, keep_cheapest, ceiling).run(job.family);
     }
   });
 

@@ -98,6 +98,7 @@ const std::vector<std::string> kernel_forms{
     "c2c f32 axes=32,32,32 batch=16",
     "c2c f64 axes=30000 in-place limit=0",
     "c2r f32 axes=100000 in-place limit=0",
+    "c2c f32 axes=343,147 in-place limit=0",
     "c2c f64 axes=20,36,50 in-place",
     "c2c f32 axes=131072 in-place",
     "c2c f32 axes=127 batch=9",
@@ -110,6 +111,9 @@ const std::vector<std::string> kernel_forms{
     "r2c f64 axes=243 batch=5 in-place",
     "r2c f32 axes=131072",
     "r2c f32 axes=60,94 input-offset=1",
+    "r2c f32 axes=512,512",
+    "r2c f32 axes=30011",
+    "c2r f32 axes=683 batch=3",
     "c2r f32 axes=1000 batch=5 in-place",
     "c2r f64 axes=35,45",
     "c2r f32 axes=131072",
@@ -125,7 +129,8 @@ TEST(KernelForms, AreAllInTheSample) {
   if (!is_checked()) GTEST_SKIP() << "the forms depend on the device";
   std::string plans;
   for (const std::string& line : kernel_forms) plans += executor().describe(parse_case(line + " target=sm_90"));
-  for (const char* form : {" | ", " || ", "rader", "bluestein", "chirp", "turn", "r'", "-> workspace", "pass 3"}) {
+  for (const char* form :
+       {" | ", " || ", "rader", "bluestein", "chirp", "turn", "r'", "-> workspace", "pass 3", "clusters of 7"}) {
     EXPECT_THAT(plans, testing::HasSubstr(form));
   }
 }

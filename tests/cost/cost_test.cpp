@@ -16,18 +16,29 @@ namespace {
 
 const kernels::Target hopper = accuracy::target_named("sm_90");
 
-TEST(Weights, ChooseTilingsWithinThreePercentOfTheFastestTimed) {
-  // The transforms' weights were not fitted to their samples.
-  for (auto [file, weights] : {std::pair{SAMPLES "/transforms.tsv", plan::transform_weights},
-                               {SAMPLES "/pipelines.tsv", plan::pipeline_weights}}) {
-    std::ifstream table(file);
-    const Groups groups = by_pass(read_samples(table));
-    ASSERT_GT(groups.size(), 400) << file;
-    EXPECT_LT(regret(groups, hopper, weights), 0.03) << file;
+Problems samples(const std::string& name) {
+  std::ifstream table(SAMPLES "/" + name);
+  return read_problems(table);
+}
 
-    weights.spill = weights.remote_byte = 0;
-    EXPECT_GT(regret(groups, hopper, weights), 0.03) << file;
+/// With this blur the model's choices are all but random, which the tests must notice.
+constexpr double blind = 100;
+
+TEST(Weights, ChooseTilingsWithinThreePercentOfTheFastestTimed) {
+  for (const auto& [file, weights] : {std::pair{"transforms.tsv", plan::transform_weights},
+                                      {"left_out.tsv", plan::transform_weights},
+                                      {"pipelines.tsv", plan::pipeline_weights}}) {
+    const Problems problems = samples(file);
+    ASSERT_GT(problems.size(), 30) << file;
+    EXPECT_LT(regret(problems, hopper, weights).pass, 0.03) << file;
+    EXPECT_GT(regret(problems, hopper, weights, blind).pass, 0.03) << file;
   }
+}
+
+TEST(Weights, ChooseWholePlansWithinFourPercentOnProblemsLeftOutOfTheFit) {
+  const Problems problems = samples("left_out.tsv");
+  EXPECT_LT(regret(problems, hopper, plan::transform_weights).problem, 0.04);
+  EXPECT_GT(regret(problems, hopper, plan::transform_weights, blind).problem, 0.04);
 }
 
 /// What the checker counts in the first tile of a pass, on arrays of zeros.

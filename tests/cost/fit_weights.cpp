@@ -3,11 +3,11 @@
 //   fit_weights TARGET < SAMPLES
 //
 // It starts from the weights in use, and reports the regret before and after, also on problems left out of a fit.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <fstream>
 #include <iostream>
-#include <map>
 #include <numeric>
 
 #include "library/device/target_text.hpp"
@@ -20,32 +20,27 @@ using Numbers = std::array<double, sizeof(plan::Weights) / sizeof(double)>;
 
 /// In the loss, the planner chooses at random among tilings whose predictions are about this close.
 constexpr double blur = 0.03;
-/// Passes of different packings are compared too, so the predictions' own errors count a little.
+/// Passes that were never timed together are compared too, so the predictions' own errors count a little.
 constexpr double error_weight = 0.6;
 /// What it costs to change a weight by a factor of e.
 constexpr double change_weight = 0.0004;
-constexpr int folds = 4;
+constexpr std::size_t folds = 4;
 
-double loss(const Groups& groups, const kernels::Target& target, const Numbers& numbers, const Numbers& start) {
+double loss(const Problems& problems, const kernels::Target& target, const Numbers& numbers, const Numbers& start) {
   const auto weights = std::bit_cast<plan::Weights>(numbers);
-  double regret = 0;
+  // The search's lower bounds take every tile to be prefetched.
+  if (weights.prefetched_latency > weights.memory_latency) return INFINITY;
   std::vector<double> errors;
-  for (const Group& group : groups) {
-    double chances = 0;
-    double time = 0;
-    const double first = cycles(group[0].demand, target, weights);
-    for (const Sample& sample : group) {
-      const double predicted = cycles(sample.demand, target, weights);
-      const double chance = std::pow(first / predicted, 1 / blur);
-      chances += chance;
-      time += chance * std::log(sample.microseconds / group[0].microseconds);
-      errors.push_back(std::log(predicted / sample.microseconds));
+  for (const Timed& problem : problems) {
+    for (const auto& [number, group] : problem.passes) {
+      for (const Sample& sample : group)
+        errors.push_back(std::log(cycles(sample.demand, target, weights) / sample.microseconds));
     }
-    regret += time / chances;
   }
+  const auto [of_passes, of_problems] = regret(problems, target, weights, blur);
   // The mean error is the clock's rate, which no choice depends on.
   const double mean = std::reduce(errors.begin(), errors.end()) / static_cast<double>(errors.size());
-  double total = regret / static_cast<double>(groups.size());
+  double total = of_passes + of_problems;
   for (const double error : errors)
     total += error_weight * std::hypot(error - mean, 0.05) / static_cast<double>(errors.size());
   for (std::size_t k = 0; k < numbers.size(); ++k)
@@ -54,16 +49,16 @@ double loss(const Groups& groups, const kernels::Target& target, const Numbers& 
 }
 
 /// A search along one weight at a time, in ever smaller steps.
-plan::Weights fit(const Groups& groups, const kernels::Target& target, const plan::Weights& given) {
+plan::Weights fit(const Problems& problems, const kernels::Target& target, const plan::Weights& given) {
   const auto start = std::bit_cast<Numbers>(given);
   Numbers best = start;
-  double least = loss(groups, target, best, start);
+  double least = loss(problems, target, best, start);
   for (const double step : {2.0, 1.5, 1.5, 1.2, 1.2, 1.2, 1.1, 1.1, 1.1, 1.04, 1.04}) {
     for (std::size_t k = 0; k < best.size(); ++k) {
       for (const double factor : {step, 1 / step}) {
         for (Numbers trial = best;; best = trial) {
           trial[k] *= factor;
-          const double value = loss(groups, target, trial, start);
+          const double value = loss(problems, target, trial, start);
           if (!(value < least)) break;
           least = value;
         }
@@ -88,28 +83,32 @@ void print(const plan::Weights& weights) {
   std::cout << "}\n";
 }
 
+const plan::Weights& weights_in_use(const Timed& problem) {
+  return plan::weights_for(problem.passes.begin()->second[0].demand);
+}
+
+void report(const char* which, const Regret& regret) {
+  std::cerr << "Regret " << which << ": " << 100 * regret.pass << "% a pass, " << 100 * regret.problem
+            << "% a problem\n";
+}
+
 void run(const kernels::Target& target) {
-  const Groups groups = by_pass(read_samples(std::cin));
-  if (groups.empty()) throw std::invalid_argument("there are no samples");
-  const plan::Weights& start = plan::weights_for(groups[0][0].demand);
-  std::map<std::string, std::size_t> problems;
-  for (const Group& group : groups) {
-    problems.emplace(group[0].problem, problems.size());
-    if (&plan::weights_for(group[0].demand) != &start)
-      throw std::invalid_argument("transforms and pipelines have weights of their own, so fit them apart");
+  const Problems problems = read_problems(std::cin);
+  if (problems.size() < folds) throw std::invalid_argument("there are samples of too few problems");
+  const plan::Weights& start = weights_in_use(problems[0]);
+  if (std::ranges::any_of(problems, [&](const Timed& problem) { return &weights_in_use(problem) != &start; }))
+    throw std::invalid_argument("transforms and pipelines have weights of their own, so fit them apart");
+  Regret left_out;
+  for (std::size_t fold = 0; fold < folds; ++fold) {
+    std::array<Problems, 2> parts;
+    for (std::size_t k = 0; k < problems.size(); ++k) parts[k % folds == fold ? 1 : 0].push_back(problems[k]);
+    const auto [pass, problem] = regret(parts[1], target, fit(parts[0], target, start));
+    left_out = {left_out.pass + pass / folds, left_out.problem + problem / folds};
   }
-  double left_out = 0;
-  for (int fold = 0; fold < folds; ++fold) {
-    std::array<Groups, 2> parts;
-    for (const Group& group : groups)
-      parts[problems[group[0].problem] % folds == std::size_t(fold) ? 1 : 0].push_back(group);
-    if (parts[0].empty() || parts[1].empty()) continue;
-    left_out += regret(parts[1], target, fit(parts[0], target, start)) * static_cast<double>(parts[1].size());
-  }
-  const plan::Weights fitted = fit(groups, target, start);
-  std::cerr << "Regret over " << groups.size() << " passes: " << 100 * regret(groups, target, start) << "% now, "
-            << 100 * regret(groups, target, fitted) << "% fitted, "
-            << 100 * left_out / static_cast<double>(groups.size()) << "% on problems left out\n";
+  const plan::Weights fitted = fit(problems, target, start);
+  report("now", regret(problems, target, start));
+  report("when fitted", regret(problems, target, fitted));
+  report("on problems left out of the fit", left_out);
   print(fitted);
 }
 

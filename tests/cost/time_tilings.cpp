@@ -41,7 +41,7 @@ struct Subject {
   std::vector<std::int64_t> array_bytes;  ///< The inputs', then the outputs'.
   std::size_t inputs = 1;
   std::vector<Trial> trials;
-  std::string choices;  ///< Comment lines that list each outline's passes.
+  std::string ways;  ///< As lines of the table.
 };
 
 plan::Problem dense_problem(const std::string& line) {
@@ -87,7 +87,7 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
   if (!file) {
     const plan::Problem problem = dense_problem(line);
     Subject subject{line, {}, {input_span(problem).end, output_span(problem).end}};
-    for (plan::Candidate& candidate : plan::search(normalised(problem), target, {}, {3, 1.3}))
+    for (plan::Candidate& candidate : plan::search(normalised(problem), target, {}, {4, 1.3}))
       subject.candidates.push_back(std::move(candidate));
     return subject;
   }
@@ -106,13 +106,14 @@ Subject subject_of(const std::string& line, const kernels::Target& target) {
 void list_trials(Subject& subject, const kernels::Target& target, std::size_t count) {
   std::map<std::string, int> passes;
   for (const plan::Candidate& candidate : subject.candidates) {
-    subject.choices += "# " + subject.name + " passes:";
+    const plan::Loop& loop = candidate.schedule.loop;
+    Way way{.times = static_cast<double>(loop.entries) / static_cast<double>(loop.entries_at_once)};
     for (std::size_t p = 0; p < candidate.untiled_passes.size(); ++p) {
       plan::ScheduledPass own = candidate.schedule.passes[p];
       const std::string identity =
           plan::describe(own.pass) + row_of({.demand = plan::demand_of(own.pass, target.wave)});
       const auto [entry, fresh] = passes.try_emplace(identity, static_cast<int>(passes.size()));
-      subject.choices += " " + std::to_string(entry->second);
+      way.passes.push_back(entry->second);
       if (!fresh) continue;
       // Run again and again in place, the values would overflow.
       for (plan::Operand& operand : own.arrays)
@@ -128,7 +129,7 @@ void list_trials(Subject& subject, const kernels::Target& target, std::size_t co
              {{own}, {entries, entries}, 2 * candidate.schedule.workspace_bytes + 256}});
       }
     }
-    subject.choices += "\n";
+    subject.ways += line_of(subject.name, way);
   }
 }
 
@@ -161,7 +162,7 @@ void time_trials(Context& context, Subject& subject, std::byte* ballast) {
                                 .inputs = arrays.data(),
                                 .outputs = &arrays[subject.inputs],
                                 .scalars = scalars.data()};
-  std::cout << subject.choices;
+  std::cout << subject.ways;
   for (Trial& trial : subject.trials) {
     library::Submission submission(context, nullptr);
     // Behind a long copy short launches queue up, so that the host's time for them does not count.

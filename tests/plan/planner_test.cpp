@@ -6,7 +6,11 @@
 #include <set>
 
 #include "kernels/fft/generator.hpp"
+#include "kernels/fft/layout.hpp"
 #include "kernels/support/numbers.hpp"
+#include "plan/algorithms/rader.hpp"
+#include "plan/algorithms/recipe.hpp"
+#include "plan/cost/demand.hpp"
 #include "plan/search/schedule.hpp"
 #include "plan/search/search.hpp"
 #include "plan/search/tiling.hpp"
@@ -55,10 +59,61 @@ TEST(Passes, AreNotAddedForRealDataOrPrimes) {
   EXPECT_EQ(schedule(dense(Kind::c2c, {1000003}, 8)).passes.size(), 3);
 }
 
-TEST(Passes, OfSixteenBitDataPrefetchWithoutTakingSmallerTiles) {
-  const Schedule chosen = schedule(dense(Kind::c2c, {512}, 1 << 17, Scalar::bf16));
-  EXPECT_GT(chosen.passes.at(0).pass.lookahead, 0);
-  EXPECT_THAT(describe(chosen), testing::HasSubstr("32 | 16, 4 wide"));  // Half that width takes half as long again.
+TEST(Passes, PrefetchOnlyWhatTheCacheCannotHold) {
+  for (const Scalar precision : {Scalar::f32, Scalar::bf16}) {
+    EXPECT_GT(schedule(dense(Kind::c2c, {512}, 1 << 17, precision)).passes.at(0).pass.lookahead, 0);
+    EXPECT_EQ(schedule(dense(Kind::c2c, {512}, 1 << 10, precision)).passes.at(0).pass.lookahead, 0);
+  }
+}
+
+TEST(Passes, OfSixteenBitDataTakeNoTinyTiles) {
+  const kernels::Pass pass = schedule(dense(Kind::c2c, {512}, 1 << 17, Scalar::bf16)).passes.at(0).pass;
+  EXPECT_GE(pass.spectators.at(0).width, 4);  // Half that width takes half as long again.
+}
+
+TEST(Passes, OverHalfASpectrumHaveTilesThatStartOnSectors) {
+  const kernels::Pass pass = schedule(dense(Kind::r2c, {1024, 1024}, 128)).passes.at(1).pass;
+  ASSERT_EQ(pass.merged.size(), 1);
+  EXPECT_EQ(pass.merged[0].weight, 513);
+  for (const Traffic& side : demand_of(pass, 32).traffic) EXPECT_GE(side.alignment, 32);
+}
+
+TEST(Exchanges, SendOtherBlocksWholeRuns) {
+  const Problem problem = normalised(dense(Kind::c2c, {256, 128}, 2048));
+  const kernels::Target target = *kernels::find_target("sm_90");
+  const std::vector<Candidate> candidates = search(problem, target, {});
+  int seen = 0;
+  for_each_tiling(candidates[0].untiled_passes.at(0), target, [&](const kernels::Pass& pass, const Demand&) {
+    if (!describe(pass).starts_with("stages 32 || 32 | 4 8, 1 wide, clusters of 8")) return;
+    const std::vector<Digit>& lanes = pass.stages[0].lanes;
+    const Sum address = kernels::exchange_layout(pass, pass.stages[0], pass.stages[1], 8, 1 << 20).address;
+    EXPECT_EQ(std::ranges::find(address, lanes[0], &kernels::Term::digit)->weight, 1);
+    EXPECT_EQ(std::ranges::find(address, lanes[1], &kernels::Term::digit)->weight, pass.sizes[lanes[0]]);
+    ++seen;
+  });
+  EXPECT_GT(seen, 0);
+}
+
+TEST(Rader, HasTwiddlesOnlyBetweenRadicesWithACommonFactor) {
+  const auto twiddles = [](const std::vector<std::int64_t>& radices) {
+    Sizes sizes{1009, 1009};
+    std::int64_t count = 0;
+    for (const kernels::Stage& stage : rader_stages(sizes, {0, 1}, radices))
+      count +=
+          std::ranges::count_if(stage.steps, [](const Step& s) { return std::holds_alternative<kernels::Twiddle>(s); });
+    return count;
+  };
+  EXPECT_EQ(twiddles({16, 9, 7}), 0);
+  EXPECT_EQ(twiddles({12, 7, 12}), 2);
+  EXPECT_EQ(twiddles({4, 9, 28}), 2);
+  EXPECT_EQ(twiddles({8, 21, 6}), 4);
+}
+
+TEST(Bluestein, NeedsAShorterPeriodForRealValues) {
+  EXPECT_EQ(std::ranges::min(chirp_periods(683, true)), 1024);
+  EXPECT_GT(std::ranges::min(chirp_periods(684, true)), 1024);
+  EXPECT_EQ(std::ranges::min(chirp_periods(513)), 1024);
+  EXPECT_GT(std::ranges::min(chirp_periods(514)), 1024);
 }
 
 TEST(Passes, UseClustersOnlyWhereTheTargetHasThem) {
