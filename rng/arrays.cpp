@@ -57,7 +57,6 @@ void check_array_values(Machine& machine, const Sampler& sampler, const BlockLay
 }
 
 void fill_from_arrays(Machine& machine, const Sampler& sampler, const View& view, void* output) {
-  if (machine.fill_at_once(sampler, view, output)) return;
   const auto test = test_of(sampler, view);
   const auto fill = [&] { machine.fill(sampler, view, output); };
   if (const auto bad =

@@ -58,14 +58,6 @@ __device__ __forceinline__ bool all_pass(const Test& test, u64 count, u32* verdi
   return good;
 }
 
-/// The test has the whole view.
-template <typename Engine, typename Test, typename AnyDistribution>
-__device__ __forceinline__ void fill_checked(const Origin& origin, const JumpTable* jumps, const Test& test, u64 run,
-                                             void* output, const AnyDistribution& distribution, u32* verdict) {
-  if (!all_pass(test, piece_count(test.view, Test::run), verdict)) return;
-  fill_view<Engine>(origin, jumps, test.view, run, output, distribution);
-}
-
 /// Runs a script's steps as a Machine would, with a barrier after each.
 template <typename Engine>
 struct BlockRunner {

@@ -87,9 +87,8 @@ class Machine {
   virtual void fill(const Sampler& sampler, const View& view, void* output) = 0;
   virtual void run_task(const Task& task) = 0;
 
-  // Each checks the parameters and draws in one launch. False if it has written nothing: because a parameter is bad,
-  // or because this device or size is not served so.
-  virtual bool fill_at_once(const Sampler& /*sampler*/, const View& /*view*/, void* /*output*/) { return false; }
+  /// Checks the parameters and draws in one launch. False if it has written nothing: because a parameter is bad, or
+  /// because this device or size is not served so.
   virtual bool run_at_once(const ScriptTask& /*task*/) { return false; }
 
   /// Queues the check, and behind it the fills and steps of `draw`, which do nothing if it fails. Only then does it

@@ -57,15 +57,6 @@ KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& d
           distribution.basic};
 }
 
-KernelDefinition checked_kernel(whitecap_engine engine, const Sampler& sampler, bool state_on_device) {
-  return {define(default_threads,
-                 {origin_parameters(state_on_device), sampler.check_spelling(), " test, u64 run, void* output, ",
-                  sampler.on_device().spelling, " distribution, u32* verdict"},
-                 {"fill_checked<", engine_spelling(engine),
-                  ">(load(origin), jumps, test, run, output, distribution, verdict)"}),
-          false};
-}
-
 KernelDefinition script_kernel(whitecap_engine engine, std::string_view spelling, bool state_on_device) {
   return {
       define(script_threads, {origin_parameters(state_on_device), spelling, " script, u64 rows_a_block, u32* verdict"},
@@ -104,8 +95,7 @@ std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Samp
   const KernelDefinition dense = dense_kernel(engine, sampler.on_device(), false, quick_f64);
   if (!sampler.varies) return {dense};
   const std::string test = sampler.check_spelling();
-  return {checked_kernel(engine, sampler, false), guard_kernel(test), guarded(dense),
-          step_kernel("Search<" + test + ">"), dense};
+  return {guard_kernel(test), guarded(dense), step_kernel("Search<" + test + ">"), dense};
 }
 
 std::string KernelDefinition::text() const {

@@ -44,8 +44,6 @@ KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& 
                               bool quick_f64 = false);
 /// (Origin, const JumpTable*, View, u64 run, void* output, distribution)
 KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
-/// (Origin, const JumpTable*, BadParameters, u64 run, void* output, distribution, u32* verdict)
-KernelDefinition checked_kernel(whitecap_engine engine, const Sampler& sampler, bool state_on_device);
 /// (Origin, const JumpTable*, script, u64 rows_a_block, u32* verdict)
 KernelDefinition script_kernel(whitecap_engine engine, std::string_view spelling, bool state_on_device);
 /// (VendorFill, const JumpTable*, u32 blocks_per_piece)

@@ -66,17 +66,6 @@ class GpuWork final : public RandomWork {
            blocks_for(task.count * (task.in_teams ? threads : 1), threads), threads, {task.step, &task.count});
   }
 
-  bool fill_at_once(const rng::Sampler& sampler, const rng::View& view, void* output) override {
-    if (capturing() || view.rows * view.row_length > rng::most_block_values) return false;
-    const rng::BadParameters<rng::AnyForm> test{view, sampler.parameters, {sampler.kind}};
-    const u64 run = rng::counter_run(true, sampler.words);
-    const rng::JumpTable* table = jumps();
-    u32* const verdict = own_mailbox().new_verdict();
-    launch(rng::checked_kernel(engine_, sampler, state_ != nullptr), blocks_for(rng::piece_count(view, run)),
-           rng::default_threads, {origin_argument(), &table, &test, &run, &output, &sampler.parameters, &verdict});
-    return own_mailbox().verdict_is_good(stream_);
-  }
-
   bool run_at_once(const rng::ScriptTask& task) override {
     const u64 blocks = divided_up(task.rows, task.rows_a_block);
     const kernels::Target& target = context_.target();

@@ -39,7 +39,6 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         step_kernel("LinkSwaps"),
         step_kernel("Search<" + each.check_spelling() + ">"),
         rng::guard_kernel(each.check_spelling()),
-        rng::checked_kernel(WHITECAP_PHILOX, each, false),
         rng::script_kernel(WHITECAP_PHILOX, "DirichletScript", false),
         rng::script_kernel(WHITECAP_PHILOX, "InversionScript", false),
         rng::guarded(step_kernel("SumGammaLevels", true)),

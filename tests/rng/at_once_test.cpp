@@ -97,7 +97,7 @@ Drawing choice(std::int64_t size, std::int64_t count, unsigned flags) {
 }
 
 TEST_P(AtOnce, FillsAreTheCpus) {
-  for (const int count : {2, 515, 4096, 4097}) expect_the_cpus(rising(count), count, exponential(count));
+  for (const int count : {2, 515, 4097}) expect_the_cpus(rising(count), count, exponential(count));
 }
 
 TEST_P(AtOnce, VectorsAreTheCpus) {
@@ -126,7 +126,6 @@ TEST_P(AtOnce, ChoicesAreTheCpus) {
 }
 
 TEST_P(AtOnce, NoBlockWritesIfAnyParameterIsBad) {
-  expect_refused(3000, 3000, exponential(3000), "element 2999: ");
   expect_refused(3, 3000, dirichlet(3, 1000, 0, WHITECAP_TYPE_F64), "alpha 2 is -1");
   expect_refused(30, 30, dirichlet(3, 10, 3, WHITECAP_TYPE_F64), "row 9: alpha 2 is -1");
   expect_refused(4, 3000, multinomial(3, 1000, 0), "n is 0.05");
@@ -135,6 +134,7 @@ TEST_P(AtOnce, NoBlockWritesIfAnyParameterIsBad) {
 }
 
 TEST_P(AtOnce, NoGuardedKernelWritesIfAnyParameterIsBad) {
+  expect_refused(30, 30, exponential(30), "element 29: ");
   expect_refused(9000, 9000, exponential(9000), "element 8999: ");
   expect_refused(5000, 10000, dirichlet(5000, 2, 0, WHITECAP_TYPE_F64), "alpha 4999 is -1");
   expect_refused(6000, 6000, dirichlet(3, 2000, 3, WHITECAP_TYPE_F32), "row 1999: alpha 2 is -1");
@@ -167,7 +167,7 @@ TEST_P(AtOnce, ASmallDrawIsOneLaunchWithNoCopyOrWorkspace) {
   numbers.front() = 30;
   const Buffer<double> given(device(), numbers);
   const Buffer<std::int64_t> output(device(), 8000);
-  for (const Drawing& drawing : {exponential(1000), dirichlet(8, 1000, 0, WHITECAP_TYPE_F16), multinomial(999, 8, 0),
+  for (const Drawing& drawing : {dirichlet(8, 1000, 0, WHITECAP_TYPE_F16), multinomial(999, 8, 0),
                                  choice(1000, 8000, 0), choice(1000, 10, WHITECAP_WITHOUT_REPLACEMENT)}) {
     drawing(generator, given.data(), output.data());
     const stand_in::State before = runtime;
