@@ -63,6 +63,15 @@ struct SumGammaLevels : GammaTrees, TeamStep {
   int highest;
   u64 share;
 
+  /// A team has about one node of the lowest level for each of its threads.
+  static WHITECAP_RNG_INLINE SumGammaLevels of(const GammaTrees& trees, int lowest, int highest) {
+    const u64 under = smaller(u64{1} << 3 * (highest - lowest), trees.tree[lowest].nodes);
+    return {trees, {}, lowest, highest, larger<u64>(team_threads / under, 1)};
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE u64 teams() const { return divided_up(count(highest), share); }
+  [[nodiscard]] WHITECAP_RNG_INLINE u64 cost() const { return divided_up(rows * tree[lowest].children, teams()); }
+
   WHITECAP_RNG_INLINE void operator()(u64 index) const {
     const Level::Node first = tree[highest].node(index * share);
     const Level::Node next = tree[highest].node(smaller((index + 1) * share, count(highest)));
@@ -80,6 +89,74 @@ struct SumGammaLevels : GammaTrees, TeamStep {
         for (u64 i = begin + thread; i < end; i += team_threads) sum(i);
       });
     }
+  }
+};
+
+/// One thread's share of a team's elements. `sums` starts with that of the first element's row, and the elements
+/// either start that row or stay within it.
+WHITECAP_RNG_INLINE void normalise_in_team(const Normalise& all, u64 first, u64 count, const GammaSum* sums,
+                                           u32 thread) {
+  void* const output = static_cast<u8*>(all.output) + first * bytes_of(all.type);
+  const Normalise some{all.values + first, count, all.length, sums, all.type, output};
+  WHITECAP_RNG_ROLLED
+  for (u64 i = thread; i < divided_up(count, Normalise::run); i += team_threads) some(i);
+}
+
+/// A team that has summed whole rows also divides them, while they are in its cache.
+struct FinishShortRows : SumGammaLevels {
+  static constexpr const char* spelling = "FinishShortRows";
+
+  Normalise normalise;
+
+  WHITECAP_RNG_INLINE void operator()(u64 index) const {
+    SumGammaLevels::operator()(index);
+    const u64 row = index * share;
+    Team<u8, u8> team;
+    team.each([&](u32 thread, u8& /*own*/, u8& /*shared*/) {
+      normalise_in_team(normalise, row * tree.length, smaller(share, rows - row) * tree.length, sums(highest) + row,
+                        thread);
+    });
+  }
+};
+
+/// A team divides a piece of a row, after it has summed the top of that row's tree for itself.
+struct FinishLongRows : GammaTrees, TeamStep {
+  static constexpr const char* spelling = "FinishLongRows";
+  static constexpr int lowest = 3;  ///< The levels under it have been summed.
+  static constexpr int highest_root = 5;
+  static constexpr u64 piece = 1024;
+  /// With more, a GPU's blocks run in many waves. Each wave repeats the sums, which then cost more than a launch.
+  static constexpr u64 most_values = 1 << 21;
+
+  struct Top {
+    GammaSum nodes[64 + 8 + 1];
+  };
+
+  int root;
+  Normalise normalise;
+
+  WHITECAP_RNG_INLINE void operator()(u64 index) const {
+    const u64 pieces = divided_up(tree.length, piece);
+    const u64 row = index / pieces;
+    const u64 column = index % pieces * piece;
+    const GammaSum* const summed = sums(lowest - 1) + row * tree[lowest].children;
+    Team<u8, Top> team;
+    u64 filled = 0;
+    WHITECAP_RNG_ROLLED
+    for (int level = lowest; level <= root; ++level) {
+      const Level shape = tree[level];
+      team.each([&](u32 thread, u8& /*own*/, Top& top) {
+        GammaSum* const next = top.nodes + filled;
+        const SumGammas sum{shape, values, level == lowest ? summed : next - shape.children, next};
+        if (thread < shape.nodes) sum(thread);
+      });
+      filled += shape.nodes;
+    }
+    team.each([&](u32 thread, u8& /*own*/, Top& top) {
+      const u64 left = tree.length - column;
+      normalise_in_team(normalise, row * tree.length + column, left < piece ? left : piece, top.nodes + filled - 1,
+                        thread);
+    });
   }
 };
 
@@ -120,26 +197,35 @@ struct DirichletScript {
     runner.run(DrawGammas{test(memory), runner.start(), values, total, apart}, apart, 16 * run);
     const GammaTrees trees{{length}, rows, values, memory.part<GammaSum>(0)};
     const int root = trees.tree.root();
+    const Normalise normalise{values, total, length, trees.sums(root), type, output};
     if constexpr (Runner::launches_steps) {
-      sum_in_teams(runner, trees, root);
+      finish_in_teams(runner, trees, root, normalise);
     } else {
       WHITECAP_RNG_ROLLED
       for (int level = 0; level <= root; ++level) runner.run(trees.step(level), trees.count(level));
+      runner.run(normalise, divided_up(total, Normalise::run));
     }
-    runner.run(Normalise{values, total, length, trees.sums(root), type, output}, divided_up(total, Normalise::run),
-               Normalise::run);
   }
 
-  /// The fewest launches share the levels evenly. A team has about one node of the lowest for each of its threads.
+  /// Sums and divides in the fewest launches.
   template <typename Runner>
-  static WHITECAP_RNG_INLINE void sum_in_teams(Runner& runner, const GammaTrees& trees, int root) {
-    const int levels = root / (root / SumGammaLevels::most_levels + 1) + 1;
-    for (int lowest = 0; lowest <= root; lowest += levels) {
-      const int highest = smaller(lowest + levels - 1, root);
-      const u64 under = smaller(u64{1} << 3 * (highest - lowest), trees.tree[lowest].nodes);
-      const u64 share = larger<u64>(team_threads / under, 1);
-      runner.run(SumGammaLevels{trees, {}, lowest, highest, share}, divided_up(trees.count(highest), share),
-                 share * under * Level::branches);
+  static WHITECAP_RNG_INLINE void finish_in_teams(Runner& runner, const GammaTrees& trees, int root,
+                                                  const Normalise& normalise) {
+    const auto sum = [&](int lowest, int highest) {
+      const auto step = SumGammaLevels::of(trees, lowest, highest);
+      runner.run(step, step.teams(), step.cost());
+    };
+    if (root < SumGammaLevels::most_levels) {
+      const FinishShortRows step{SumGammaLevels::of(trees, 0, root), normalise};
+      runner.run(step, step.teams(), step.cost());
+    } else if (root <= FinishLongRows::highest_root && normalise.count <= FinishLongRows::most_values) {
+      sum(0, FinishLongRows::lowest - 1);
+      runner.run(FinishLongRows{trees, {}, root, normalise},
+                 trees.rows * divided_up(trees.tree.length, FinishLongRows::piece), FinishLongRows::piece);
+    } else {
+      const int levels = root / (root / SumGammaLevels::most_levels + 1) + 1;  // The launches share them evenly.
+      for (int lowest = 0; lowest <= root; lowest += levels) sum(lowest, smaller(lowest + levels - 1, root));
+      runner.run(normalise, divided_up(normalise.count, Normalise::run), Normalise::run);
     }
   }
 };

@@ -42,6 +42,8 @@ inline std::vector<library::KernelSource> random_kernel_sources() {
         rng::script_kernel(WHITECAP_PHILOX, "DirichletScript", false),
         rng::script_kernel(WHITECAP_PHILOX, "InversionScript", false),
         rng::guarded(step_kernel("SumGammaLevels", true)),
+        rng::guarded(step_kernel("FinishShortRows", true)),
+        rng::guarded(step_kernel("FinishLongRows", true)),
         step_kernel("FactorPanel", true),
         step_kernel("SobolFill<u32, Normal<float>, 1, false>"),
         step_kernel("SobolFill<u32, Normal<float>, 4, true>")}) {

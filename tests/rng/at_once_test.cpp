@@ -158,6 +158,18 @@ TEST_P(AtOnce, DirichletRowsOfEveryDepthSumToOne) {
   }
 }
 
+TEST_P(AtOnce, LongDirichletRowsAreThoseOfADrawTooLargeToRepeatItsSums) {
+  for (const int length : {4097, 32769, 262144}) {
+    const Reals alpha = rising(length);
+    const int many = (1 << 21) / length + 1;
+    Words few = outcome(device(), 0, alpha, 2 * length, dirichlet(length, 2, 0, WHITECAP_TYPE_F64));
+    Words all = outcome(cpu(), 0, alpha, many * length, dirichlet(length, many, 0, WHITECAP_TYPE_F64));
+    few.resize(2 * length);
+    all.resize(2 * length);
+    EXPECT_TRUE(same(few, all)) << length;
+  }
+}
+
 TEST_P(AtOnce, ASmallDrawIsOneLaunchWithNoCopyOrWorkspace) {
   if (std::getenv("STAND_IN_RELEASE") == nullptr) GTEST_SKIP() << "needs the stand-in's counters";
   void* const library = dlopen(std::getenv("WHITECAP_HIP_LIBRARY"), RTLD_NOW);
