@@ -1,8 +1,11 @@
 """A call like an earlier one takes a shorter way, which must give what the first call and NumPy's arrays give."""
 
+import weakref
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
+from whitecap._arrays import framework_of
 from whitecap.random import Generator
 
 DRAWS = {
@@ -77,3 +80,34 @@ def test_a_tensor_that_wants_a_gradient_is_refused_after_one_that_does_not(tenso
     DRAWS[name](Generator(1), tensors.put(FIRST))
     with pytest.raises(ValueError, match="no gradients"):
         DRAWS[name](Generator(1), tensors.put(FIRST).requires_grad_())
+
+
+def test_a_change_to_an_earlier_calls_parameters_does_not_reach_a_later_call(package):
+    earlier = np.array([0.0625, 0.4375, 0.25, 0.25])
+    later = earlier.copy()
+    Generator(1).dirichlet(earlier, 7, like=package.like)
+    earlier[:] = SECOND
+    assert_array_equal(
+        package.get(Generator(1).dirichlet(later, 7, like=package.like)), Generator(1).dirichlet(later, 7)
+    )
+
+
+def test_a_workspace_is_kept_until_a_package_without_streams_has_waited(package, monkeypatch):
+    framework, made, alive = framework_of(package.like), [], []
+    allocator, written = framework.allocator, framework.written
+
+    def watched(spec, like):
+        def allocate():
+            made.append(weakref.ref(array := allocator(spec, like)()))
+            return array
+
+        return allocate if spec.dtype == "int32" else allocator(spec, like)
+
+    def wait(*arguments):
+        alive.extend(each() is not None for each in made)
+        written(*arguments)
+
+    monkeypatch.setattr(framework, "allocator", watched)
+    monkeypatch.setattr(framework, "written", wait)
+    Generator(1).dirichlet(np.ones(5003), 2, like=package.like)
+    assert alive == [True]

@@ -80,8 +80,10 @@ def draw(
         raise TypeError(f"{request.method} vectors cannot be stored as {name}")
     found = [_rows(framework, x, out, request.batch, row) for x, row in zip(parameters, request.rows, strict=True)]
     rows = [(each.address, each.type, stride) for each, stride in found]
-    _queue(generator, request, rows, out.array, device, framework.address, {}, (out.type, out.address, stream))
+    output = out.type, out.address, stream
+    scratch = _queue(generator, request, rows, out.array, device, framework.address, {}, output)
     framework.written(out.array, device)
+    scratch.clear()  # Not before that wait: JAX does not free memory in our stream's order.
     if key is not None and all(
         each.array is x if framework.owns(x) else stride == 0
         for x, (each, stride) in zip(parameters, found, strict=True)
@@ -111,8 +113,8 @@ def _queue(
     address: Callable[[Array], int],
     workspaces: dict[int, Callable[[], Array]],
     output: tuple[int, int, int],
-) -> None:
-    """`output` is the array's type and address, and the stream."""
+) -> list[Array]:
+    """`output` is the array's type and address, and the stream. Returns the workspace."""
     scratch = []
 
     def allocate(size: int) -> int:
@@ -122,6 +124,7 @@ def _queue(
         return address(scratch[-1])
 
     getattr(_native.Draws(generator, context(device), allocate), request.method)(*request.numbers, rows, *output)
+    return scratch
 
 
 def _key(framework: Framework, parameters: Sequence[Array], like: Array, *rest: Any) -> Hashable:
