@@ -1,6 +1,7 @@
 // Lends mailboxes, and watches them for verdicts.
 #include "library/backends/fills_mailbox.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 
@@ -22,12 +23,13 @@ class Mailbox::Pool final : public ContextPart {
 
   Slot take() {
     const std::lock_guard lock(mutex_);
-    if (idle_.empty()) {
+    const auto found = std::ranges::find(idle_, false, &Slot::in_doubt);
+    if (found == idle_.end()) {
       idle_.reserve(++made_);  // So that giving one back cannot fail.
       return {static_cast<std::byte*>(driver.allocate_host(rng::Machine::mailbox_bytes)), nullptr, 0};
     }
-    Slot slot = std::move(idle_.back());
-    idle_.pop_back();
+    Slot slot = std::move(*found);
+    idle_.erase(found);
     return slot;
   }
 
@@ -51,12 +53,23 @@ class Mailbox::Pool final : public ContextPart {
   std::size_t made_ = 0;
 };
 
-Mailbox::Mailbox(Context& context)
+Mailbox::Mailbox(Context& context, Stream stream)
     : context_(context),
+      stream_(stream),
       pool_(context.part<Pool>([&] { return std::make_unique<Pool>(context.driver()); })),
       slot_(pool_.take()) {}
 
-Mailbox::~Mailbox() { pool_.give_back(std::move(slot_)); }
+Mailbox::~Mailbox() {
+  // A kernel that is still queued would post its verdict to whichever call had the slot by then.
+  if (std::uncaught_exceptions() > exceptions_) {
+    slot_.in_doubt = true;
+    clean_up(pool_.driver, [&] {
+      pool_.driver.synchronize(stream_);
+      slot_.in_doubt = false;
+    });
+  }
+  pool_.give_back(std::move(slot_));
+}
 
 std::uint32_t* Mailbox::new_verdict() const { return new (slot_.bytes) std::uint32_t{rng::Verdict::pending}; }
 
@@ -65,12 +78,12 @@ rng::Guard Mailbox::new_guard() {
   return {static_cast<rng::CheckState*>(slot_.state->data()), ++slot_.checks};
 }
 
-bool Mailbox::verdict_is_good(Stream stream) const {
+bool Mailbox::verdict_is_good() const {
   const auto verdict = [&] { return __atomic_load_n(reinterpret_cast<std::uint32_t*>(slot_.bytes), __ATOMIC_ACQUIRE); };
   const auto end = std::chrono::steady_clock::now() + patience;
   while (verdict() == rng::Verdict::pending) {
     if (std::chrono::steady_clock::now() < end) continue;
-    pool_.driver.synchronize(stream);
+    pool_.driver.synchronize(stream_);
     break;
   }
   return verdict() == rng::Verdict::good;

@@ -7,7 +7,6 @@
 #include "library/backends/named_kernels.hpp"
 #include "rng/cpu/fill.hpp"
 #include "rng/dense.hpp"
-#include "rng/each.hpp"
 #include "rng/engines.hpp"
 #include "rng/sources.hpp"
 
@@ -76,7 +75,7 @@ class GpuWork final : public RandomWork {
     u32* const verdict = task.checked && !capturing() ? own_mailbox().new_verdict() : nullptr;
     launch(rng::script_kernel(engine_, task.spelling, state_ != nullptr), blocks, rng::script_threads,
            {origin_argument(), &table, task.script, &task.rows_a_block, &verdict});
-    return verdict == nullptr || own_mailbox().verdict_is_good(stream_);
+    return verdict == nullptr || own_mailbox().verdict_is_good();
   }
 
   bool run_guarded(const rng::CheckTask& check, const std::function<void()>& draw) override {
@@ -88,23 +87,17 @@ class GpuWork final : public RandomWork {
     u32* const verdict = own_mailbox().new_verdict();
     launch(rng::guard_kernel(check.spelling), blocks, rng::default_threads,
            {check.test, &check.count, &guard, &verdict});
-    // Unless the verdict is good, the mailbox must not serve another check before these kernels have finished.
-    try {
-      guard_ = guard;
-      draw();
-      guard_.reset();
-    } catch (...) {
-      guard_.reset();
-      clean_up(context_.driver(), [&] { wait(); });
-      throw;
-    }
-    if (own_mailbox().verdict_is_good(stream_)) return true;
+    guard_ = guard;
+    draw();
+    guard_.reset();
+    if (own_mailbox().verdict_is_good()) return true;
+    // The guard must not serve another check before the kernels that it stops have read it.
     wait();
     return false;
   }
 
  private:
-  Mailbox& own_mailbox() { return mailbox_ ? *mailbox_ : mailbox_.emplace(context_); }
+  Mailbox& own_mailbox() { return mailbox_ ? *mailbox_ : mailbox_.emplace(context_, stream_); }
 
   /// With no blocks, it only compiles. False if the caller is to compute its `host_values` itself.
   bool launch(rng::KernelDefinition definition, u64 blocks, int threads, std::initializer_list<const void*> given,

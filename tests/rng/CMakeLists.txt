@@ -37,11 +37,12 @@ set_tests_properties(rng_fourth_engine PROPERTIES PASS_REGULAR_EXPRESSION "give 
 
 # The GPU's kernels and launches, run on the host.
 if(TARGET stand_in_rocm6)
-  add_dependencies(rng_test stand_in_rocm6)
+  add_dependencies(rng_test stand_in_rocm5 stand_in_rocm6)
   add_stand_in_test(
     rng 7 rng_test
     --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:AtOnce.*Philox:Vectors.Long*:Laws.*:Permutations.*:Choices.*:SobolFills.*)
-  set_property(TEST stand_in.rng APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
+  add_stand_in_test(rng_release_5 5 rng_test --gtest_filter=AtOnce.AVerdict*Philox)
+  set_property(TEST stand_in.rng stand_in.rng_release_5 APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
 endif()
 
 # Where the CUDA toolkit is installed, the device header also goes through nvcc.

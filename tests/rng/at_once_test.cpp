@@ -19,6 +19,13 @@ using Drawing = std::function<void(const Generator&, const double* parameters, s
 
 constexpr std::uint64_t untouched = 77;
 
+/// A function of the HIP runtime that the context has loaded.
+template <typename Result = int, typename... Arguments>
+Result call_runtime(const char* name, Arguments... arguments) {
+  static void* const library = dlopen(std::getenv("WHITECAP_HIP_LIBRARY"), RTLD_NOW);
+  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(library, name))(arguments...);
+}
+
 class AtOnce : public testing::TestWithParam<whitecap_engine> {
  protected:
   void SetUp() override {
@@ -172,8 +179,7 @@ TEST_P(AtOnce, LongDirichletRowsAreThoseOfADrawTooLargeToRepeatItsSums) {
 
 TEST_P(AtOnce, ASmallDrawIsOneLaunchWithNoCopyOrWorkspace) {
   if (std::getenv("STAND_IN_RELEASE") == nullptr) GTEST_SKIP() << "needs the stand-in's counters";
-  void* const library = dlopen(std::getenv("WHITECAP_HIP_LIBRARY"), RTLD_NOW);
-  stand_in::State& runtime = *reinterpret_cast<decltype(&stand_in_state)>(dlsym(library, "stand_in_state"))();
+  stand_in::State& runtime = *call_runtime<stand_in::State*>("stand_in_state");
   const Generator generator = generator_on(device());
   Reals numbers = rising(1000);
   numbers.front() = 30;
@@ -191,7 +197,41 @@ TEST_P(AtOnce, ASmallDrawIsOneLaunchWithNoCopyOrWorkspace) {
     EXPECT_LE(runtime.waits, before.waits + 1);
     EXPECT_THAT(runtime.counted, testing::ElementsAre("hipModuleLaunchKernel"));
   }
-  dlclose(library);
+}
+
+TEST_P(AtOnce, AVerdictThatWasNotWaitedForReachesNoLaterCall) {
+  const char* const release = std::getenv("STAND_IN_RELEASE");
+  if (release == nullptr || release != std::string("5"))
+    GTEST_SKIP() << "needs ROCm 5, where a wait during a capture takes an event, which can fail";
+  const Generator generator = generator_on(device());
+  const Buffer<double> good(device(), Reals(2000, 1));
+  const Buffer<double> bad(device(), Reals(2000, -1));
+  const Buffer<double> output(device(), 2000);
+  void* busy = nullptr;
+  void* capturing = nullptr;
+  for (void** stream : {&busy, &capturing}) ASSERT_EQ(call_runtime("hipStreamCreateWithFlags", stream, 1U), 0);
+  const auto fill = [&](const Buffer<double>& scales, void* stream) {
+    generator.fill(
+        whitecap_with_array(whitecap_exponential(WHITECAP_TYPE_F64, 0), 0, scales.data(), WHITECAP_TYPE_F64, nullptr),
+        output.data(), 2000, stream);
+  };
+  fill(good, busy);
+
+  // The good verdict is behind a queue, so it comes after the bad one.
+  for (int i = 0; i < 9; ++i) generator.fill(words(), output.data(), 2000, busy);
+  void* graph = nullptr;
+  ASSERT_EQ(call_runtime("hipStreamBeginCapture", capturing, 0), 0);
+  stand_in::State& runtime = *call_runtime<stand_in::State*>("stand_in_state");
+  runtime.fail_only = "hipEventRecord";
+  runtime.fail_in = 0;
+  EXPECT_THROW(fill(good, busy), Error);
+  runtime.fail_only.clear();
+  runtime.fail_in = -1;
+  ASSERT_EQ(call_runtime("hipStreamEndCapture", capturing, &graph), 0);
+  EXPECT_THAT([&] { fill(bad, nullptr); }, refused("element "));
+
+  call_runtime("hipGraphDestroy", graph);
+  for (void* stream : {busy, capturing}) call_runtime("hipStreamDestroy", stream);
 }
 
 INSTANTIATE_TEST_SUITE_P(, AtOnce, testing::ValuesIn(engines), engine_name);
