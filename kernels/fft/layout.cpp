@@ -56,7 +56,10 @@ class Samples {
       Lanes hits{};
       std::uint8_t fullest = 0;
       for (int lane = 0; lane < group.lanes; ++lane) fullest = std::max(fullest, ++hits[banks[lane] & (group_ - 1)]);
-      const int taken = fullest + (group.remote ? gaps(address, g) : 0);
+      int sectors = 1;
+      for (int lane = 1; group.remote && lane < group.lanes; ++lane)
+        sectors += (banks[lane] ^ banks[lane - 1]) >= group_ / 4 ? 1 : 0;
+      const int taken = fullest + (group.remote ? std::max({0, sectors - 4, gaps(address, g) - 1}) : 0);
       total += group.weight * taken;
       at_least += group.weight * (taken - 1);
       if (at_least > most + 1e-9) return std::numeric_limits<double>::infinity();
@@ -73,10 +76,10 @@ class Samples {
   struct Group {
     int lanes = 0;
     double weight;
-    bool remote;  ///< Sent to other blocks.
+    bool remote;  ///< Sent to other blocks, a sector at a time.
   };
 
-  /// How often a thread's element does not follow its neighbour's. Another block is sent each run apart.
+  /// How often a thread's element does not follow its neighbour's. Runs under 64 bytes are slow to send.
   [[nodiscard]] int gaps(const Sum& address, std::size_t g) const {
     int count = 0;
     for (int lane = 1; lane < groups_[g].lanes; ++lane) {
