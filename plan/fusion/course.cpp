@@ -65,11 +65,14 @@ std::vector<Course> courses(const Tasks& tasks, int number, kernels::Target targ
     std::erase_if(all, [&](const Packing& packing) { return legs_of(packing) > fewest; });
   }
   std::ranges::stable_sort(all, {}, &Packing::cycles);
-  // The estimates are for a lone transform, and fusing changes what a pass is worth. So each count of passes is kept.
+  // The estimates are for a lone transform, and fusing changes what a pass is worth. So each count of passes is kept,
+  // and so is the best way to keep every axis whole, which alone can leave out lines that have no effect.
+  const auto uncut = std::ranges::find(all, problem.axes.size(), legs_of);
   std::vector<Course> found;
   std::map<std::size_t, int> taken;
   for (const Packing& packing : all) {
-    if (taken[packing.passes.size()]++ >= (packing.cycles < 1.05 * all[0].cycles ? 2 : 1)) continue;
+    const bool outdone = taken[packing.passes.size()]++ >= (packing.cycles < 1.05 * all[0].cycles ? 2 : 1);
+    if (outdone && (uncut == all.end() || &packing != &*uncut)) continue;
     course.sequence = make_sequence(problem, packing);
     course.packing = packing;
     found.push_back(course);
