@@ -140,7 +140,8 @@ class Generator {
     const auto [finest, width] = pass_.spectators[0];
     const std::int64_t group = ahead > 0 ? prefetching_group(address, array.access.element_bytes()) : 1;
     const auto size = [&, shared = finest](Digit digit) {
-      return pass_.tile_size(digit) * (digit == shared ? group : 1);
+      const auto stored = std::ranges::find(array.lengths, digit, &Term::digit);
+      return stored != array.lengths.end() ? stored->weight : pass_.tile_size(digit) * (digit == shared ? group : 1);
     };
     std::int64_t elements = 1;
     std::int64_t run = 1;
@@ -163,7 +164,8 @@ class Generator {
         place = place + (origin[digit] + digit_of(element + member * elements, faster, size(digit))) * weight;
         faster *= size(digit);
       }
-      global(array.access, array.pointer).prefetch(place, exists & (element < elements));
+      const Flag inside = array.span ? in_range(place, array.span->begin, array.span->end) : true;
+      global(array.access, array.pointer).prefetch(place, exists & inside & (element < elements));
     }
   }
 

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "kernels/ir/program.hpp"
+#include "kernels/support/strides.hpp"
 
 namespace whitecap::kernels {
 
@@ -190,6 +191,9 @@ struct Prefetched {
   int pointer = 0;
   std::int64_t start = 0;  ///< In elements.
   bool late = false;       ///< It is read after the first stage.
+  Sum lengths;             ///< How many values the array has of the digits along which it is padded.
+  /// The elements that lie in it, if the address can stray. A prefetch outside any allocation is very slow.
+  std::optional<Span> span;
 };
 
 struct Pass {

@@ -156,7 +156,27 @@ kernels::Access Drafter::side(bool stores) const {
   return access;
 }
 
-std::vector<kernels::Prefetched> Drafter::prefetched() const {
+kernels::Prefetched Drafter::prefetched(const ArrayUse& use, const std::vector<Digit>& spectators) const {
+  kernels::Prefetched result{
+      {.address = address_of(use), .scalar = use.type.scalar, .real = !use.type.is_complex()}, use.pointer, use.start};
+  const Stored& array = arrays_[use.pointer - kernels::argument::first_array];
+  const std::vector<kernels::Extent> axes = kernels::extents_of(lengths_of(array.box), array.strides);
+  kernels::Span reached{use.start, use.start + 1};
+  for (const auto& [digit, weight] : result.access.address) {
+    (weight < 0 ? reached.begin : reached.end) += weight * (sizes_[digit] - 1);
+    if (use.share == 1 || weight <= 0 || std::ranges::count(spectators, digit) != 0) continue;
+    for (const auto& [length, stride] : axes) {
+      if (stride != weight || length == 1 || length >= sizes_[digit]) continue;
+      result.lengths.push_back({digit, length});
+      result.start = 0;
+    }
+  }
+  const kernels::Span span = kernels::span_of(axes, 1);
+  if (reached.begin < span.begin || reached.end > span.end) result.span = span;
+  return result;
+}
+
+std::vector<kernels::Prefetched> Drafter::prefetched(const std::vector<Digit>& spectators) const {
   std::vector<kernels::Prefetched> all;
   if (draft_.bytes < static_cast<double>(target_.cache_bytes)) return all;
   for (const Mapped& mapped : maps_) {
@@ -164,10 +184,7 @@ std::vector<kernels::Prefetched> Drafter::prefetched() const {
       if (t.stores || t.share < prefetched_share ||
           std::ranges::count(all, t.pointer, &kernels::Prefetched::pointer) != 0)
         continue;
-      all.push_back({{.address = address_of(t), .scalar = t.type.scalar, .real = !t.type.is_complex()},
-                     t.pointer,
-                     t.start,
-                     &mapped != maps_.data()});
+      all.emplace_back(prefetched(t, spectators)).late = &mapped != maps_.data();
     }
   }
   return all;
@@ -184,7 +201,7 @@ PassDraft Drafter::finish(PassWork work, bool merge_all) {
   pass.input = side(false);
   pass.output = side(true);
   if (!untiled.legs.empty() && !spectators.empty() && target_.dialect == kernels::Dialect::cuda)
-    pass.prefetched = prefetched();
+    pass.prefetched = prefetched(spectators);
   for (const auto& result : results_) result->coordinates.merged = merged_;
   for (Mapped& mapped : maps_) {
     mapped.formula->coordinates.merged = merged_;

@@ -65,7 +65,8 @@ class Drafter {
   [[nodiscard]] bool chains(Digit finer, Digit coarser) const;
   std::vector<Digit> merge(std::vector<Digit> idle, bool all);
   [[nodiscard]] kernels::Access side(bool stores) const;
-  [[nodiscard]] std::vector<kernels::Prefetched> prefetched() const;
+  [[nodiscard]] kernels::Prefetched prefetched(const ArrayUse& use, const std::vector<Digit>& spectators) const;
+  [[nodiscard]] std::vector<kernels::Prefetched> prefetched(const std::vector<Digit>& spectators) const;
   [[nodiscard]] Sum address_of(const ArrayUse& traffic) const;
 
   Sizes sizes_;

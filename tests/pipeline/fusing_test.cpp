@@ -182,6 +182,19 @@ TEST(Fusing, LinesThatAMaskEmptiesAreLeftOut) {
   for (const char* place : {"tiny", "tiny-cluster", "device"}) expect_right(advection(20, true), place, 0);
 }
 
+TEST(Fusing, PaddingIsNeverPrefetched) {
+  Graph graph;
+  const Value padded = shift(input(graph, complex64, {64, 512, 1024}), 1, -256, 1024);
+  add_output(fourier(padded, Kind::c2c, false, {1}));
+  const kernels::Pass pass = schedule_on_hopper(graph).passes.at(0).pass;
+  ASSERT_EQ(pass.prefetched.size(), 1);
+  const kernels::Prefetched& array = pass.prefetched[0];
+  EXPECT_EQ(array.start, 0);
+  ASSERT_EQ(array.lengths.size(), 1);
+  EXPECT_EQ(array.lengths[0].weight, 512);
+  EXPECT_EQ(array.span.value_or(kernels::Span{}).end, 64 * 512 * 1024);
+}
+
 TEST(Fusing, AMaskThatMultipliesDoesNotHideAQuotientOfPrunedZeros) {
   Graph graph;
   const Value spectrum = fourier(input(graph, complex64, {32, 48}), Kind::c2c, false, {0, 1});
