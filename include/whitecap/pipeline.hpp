@@ -183,7 +183,8 @@ inline Value sqrt(const Value& x) { return whitecap::apply("sqrt", x); }
 inline Value exp(const Value& x) { return whitecap::apply("exp", x); }
 
 inline Value concatenate(const std::vector<Value>& pieces, int axis) {
-  const std::vector<whitecap_value> numbers = pieces.at(0).numbers_of(pieces);
+  if (pieces.empty()) throw Error(WHITECAP_INVALID_ARGUMENT, "there are no values to concatenate");
+  const std::vector<whitecap_value> numbers = pieces[0].numbers_of(pieces);
   return {pieces[0].pipeline(), whitecap_pipeline_concatenate, static_cast<int>(numbers.size()), numbers.data(), axis};
 }
 

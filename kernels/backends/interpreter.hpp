@@ -14,6 +14,9 @@ enum class InstructionSet : std::uint8_t { baseline, avx2, avx512 };
 /// The widest that this processor has.
 InstructionSet best_instruction_set();
 
+/// The widest of those that WHITECAP_SIMD allows. Throws std::invalid_argument for an unknown name.
+InstructionSet allowed_instruction_set();
+
 /// A program prepared for the CPU. Immutable, so any number of threads may run one at once.
 class Interpreter {
  public:

@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <functional>
 #include <stdexcept>
+#include <string>
 #include <utility>
 
 #include "kernels/ir/functions.hpp"
@@ -22,6 +24,15 @@ InstructionSet best_instruction_set() {
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return InstructionSet::avx2;
 #endif
   return InstructionSet::baseline;
+}
+
+InstructionSet allowed_instruction_set() {
+  const char* const variable = std::getenv("WHITECAP_SIMD");
+  const std::string cap = variable == nullptr ? "" : variable;
+  if (cap.empty() || cap == "avx512") return best_instruction_set();
+  if (cap == "avx2") return std::min(InstructionSet::avx2, best_instruction_set());
+  if (cap == "portable") return InstructionSet::baseline;
+  throw std::invalid_argument("WHITECAP_SIMD is '" + cap + "', not avx512, avx2 or portable");
 }
 
 namespace interpreter {

@@ -1,9 +1,5 @@
 #include "kernels/cpu/dispatch.hpp"
 
-#include <cstdlib>
-#include <stdexcept>
-#include <string>
-
 #include "kernels/backends/interpreter.hpp"
 
 namespace whitecap::kernels::cpu {
@@ -38,13 +34,9 @@ std::vector<const VectorSet*> vector_sets() {
 }
 
 const VectorSet& chosen_vector_set() {
-  const char* const variable = std::getenv("WHITECAP_SIMD");
-  const std::string cap = variable == nullptr || *variable == '\0' ? "avx512" : variable;
-  const int most = cap == "avx512" ? 64 : cap == "avx2" ? 32 : cap == "portable" ? 16 : 0;
-  for (const VectorSet* set : vector_sets()) {
-    if (set->f32.vector_bytes <= most) return *set;
-  }
-  throw std::invalid_argument("WHITECAP_SIMD is '" + cap + "', not avx512, avx2 or portable");
+  // The sets run from the best to the portable one.
+  const int excluded = static_cast<int>(best_instruction_set()) - static_cast<int>(allowed_instruction_set());
+  return *vector_sets().at(excluded);
 }
 
 }  // namespace whitecap::kernels::cpu

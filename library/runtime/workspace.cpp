@@ -31,6 +31,10 @@ WorkspacePool::Loan borrow_from(const whitecap_allocator& allocator, std::size_t
     throw Error(WHITECAP_OUT_OF_MEMORY,
                 "the caller's allocator has no " + std::to_string(bytes) + " bytes of workspace");
   }
+  if (reinterpret_cast<std::uintptr_t>(data) % 16 != 0) {
+    allocator.release(allocator.user, data, bytes, stream);
+    throw std::invalid_argument("the caller's allocator returned memory that is not aligned to 16 bytes");
+  }
   return {data, bytes, nullptr, allocator};
 }
 

@@ -189,6 +189,9 @@ TEST_F(Workspace, TheCallersAllocatorIsRepaid) {
       [](void* user, void* pointer, std::size_t, whitecap_stream) { *static_cast<void**>(user) = pointer; }, &shelf};
   context.set_allocator(&allocator);
   EXPECT_REFUSED(job.run(plan), WHITECAP_OUT_OF_MEMORY, "allocator");
+  shelf = own.data() + 8;
+  EXPECT_REFUSED(job.run(plan), WHITECAP_INVALID_ARGUMENT, "aligned to 16");
+  EXPECT_EQ(shelf, own.data() + 8);
   shelf = own.data();
   check(job.run(plan));
   EXPECT_TRUE(job.is_right());

@@ -232,5 +232,9 @@ TEST(PipelineApi, AZeroOfTheCallersLetsANanThrough) {
   EXPECT_THAT(y.download(), testing::ElementsAre(0, testing::IsNan(), testing::IsNan()));
 }
 
+TEST(PipelineApi, RefusesToConcatenateNothing) {
+  EXPECT_THAT(refusal([] { concatenate(std::vector<Value>(), 0); }), HasSubstr("no values"));
+}
+
 }  // namespace
 }  // namespace whitecap

@@ -290,6 +290,19 @@ TEST(Fusing, RollsUnderDifferentGuardsAreNotTakenForEachOther) {
   expect_right(graph, "tiny", 0);
 }
 
+TEST(Fusing, ARealFilterOfPrimeLengthNeedsOnlyHalfOfBluesteinsOutputs) {
+  for (const Shape& shape : {Shape{3, 83}, {2, 683}, {2, 166}, {5, 2, 167}}) {
+    Graph graph;
+    const int axis = static_cast<int>(shape.size()) - 1;
+    const Value spectrum = fourier(input(graph, real32, shape), Kind::r2c, false, {axis});
+    const Value filtered = spectrum * input(graph, complex64, {shape.back() / 2 + 1});
+    const Value signal = transform(filtered, {{Kind::c2r, true, {axis}}, {shape.back()}});
+    add_output(fourier(signal * signal, Kind::r2c, false, {axis}));
+    add_output(signal);
+    for (const char* place : {"tiny", "tiny-cluster", "sm_90", "device"}) expect_right(graph, place, 0);
+  }
+}
+
 TEST(Fusing, RadersValueSurvivesARaggedTile) {
   Graph graph;
   const Value spectrum = fourier(input(graph, complex64, {37, 23}), Kind::c2c, false, {0});
