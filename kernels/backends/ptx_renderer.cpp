@@ -25,7 +25,8 @@ class PtxRenderer final : public CppRenderer {
     return op >= Op::negate && op <= Op::fma;
   }
 
-  /// Such a load fills one word. Given halves, the compiler would take them apart and clear each beyond its 16 bits.
+  /// One or two 16-bit values are loaded into one 32-bit register. With a variable for each, the compiler spends
+  /// several instructions on each after a branch.
   [[nodiscard]] bool loads_halves(const Instruction& instruction) const {
     return instruction.op == Op::load && instruction.width <= 2 && is_16_bit(buffer(instruction).scalar);
   }
@@ -58,7 +59,7 @@ class PtxRenderer final : public CppRenderer {
 
   [[nodiscard]] std::string name(Value value) const override {
     if (const Instruction& part = code(value); part.op == Op::part && loads_halves(code(part.operands[0]))) {
-      return "widen_" + type_name(buffer(code(part.operands[0])).scalar) + "(" + name(part.operands[0]) + ", " +
+      return "(real)widen_" + type_name(buffer(code(part.operands[0])).scalar) + "(" + name(part.operands[0]) + ", " +
              std::to_string(part.immediate) + ")";
     }
     const bool in_register = code(value).type == Type::real && is_assembled(code(value));
