@@ -79,7 +79,7 @@ struct UnitSize {
 };
 
 UnitSize unit_size(whitecap_engine engine, VendorKind kind) {
-  return visit_engine(engine, [&]<typename Engine>() {
+  return visit_member(VendorEngines(), engine, [&]<typename Engine>() {
     return visit_kind(kind, []<VendorOutput Output, typename T>() {
       using Slot = VendorSlot<Engine, Output, T>;
       return UnitSize{Slot::per_unit * Slot::values, Slot::per_unit * Slot::words, Slot::per_unit};
@@ -156,6 +156,8 @@ Position starting_position(const whitecap_generator_state& state) {
   check_engine(state.engine);
   check_ordering(state.ordering);
   if (state.ordering == WHITECAP_ORDERING_NATIVE) return {state, {}};
+  if (state.engine >= VendorEngines::size)
+    throw std::invalid_argument(std::string("no vendor has the engine ") + engine_name(state.engine));
   if (state.stream != 0) {
     throw std::invalid_argument("the stream is " + std::to_string(state.stream) +
                                 ", but a vendor's ordering has only stream 0");

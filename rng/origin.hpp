@@ -10,6 +10,8 @@ namespace whitecap::rng {
 
 /// In whitecap_engine's order. All else that the library knows of an engine comes from its class.
 using Engines = List<Philox, Xorwow, Mrg32k3a>;
+/// The first of those, which cuRAND and rocRAND have too.
+using VendorEngines = List<Philox, Xorwow, Mrg32k3a>;
 
 /// The state of a linear engine. It is also the size of its jump.
 struct EngineState {

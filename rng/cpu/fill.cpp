@@ -64,7 +64,7 @@ void fill_lane_pieces(whitecap_engine engine, VendorKind kind, const VendorFill&
   const JumpTable* table = jump_table(engine);
   const u32 first = fill.first_slot();
   const u32 width = fill.slot_count();
-  visit_engine(engine, [&]<typename Engine>() {
+  visit_member(VendorEngines(), engine, [&]<typename Engine>() {
     visit_kind(kind, [&]<VendorOutput Output, typename T>() {
       with_hardware_fma([&] {
         for (u64 i = begin; i < end; ++i) fill_lane<Engine, Output, T>(fill, table, first + i % width, i / width);
