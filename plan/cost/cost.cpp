@@ -44,10 +44,14 @@ double effective_bytes(const Traffic& traffic, double a_run, double a_ragged_run
          w.page * traffic.pages;
 }
 
+bool is_cached(const Demand& demand, const Target& target, const Weights& w) {
+  const auto& [in, out] = demand.traffic;
+  return (in.bytes + out.bytes) * demand.blocks < w.cached_share * static_cast<double>(target.cache_bytes);
+}
+
 /// A block's time in memory, if `sharers` multiprocessors are at work.
 double memory_cycles(const Demand& demand, const Target& target, double sharers, const Weights& w) {
   const auto& [in, out] = demand.traffic;
-  const bool cached = (in.bytes + out.bytes) * demand.blocks < w.cached_share * static_cast<double>(target.cache_bytes);
   // A sector written in parts costs more the longer they are apart, and most if other blocks write the rest.
   const double partial =
       std::max(0.0, out.sectors - out.bytes / 32) * (1 + std::min(demand.path, 2500.0) / w.partial_path);
@@ -56,7 +60,8 @@ double memory_cycles(const Demand& demand, const Target& target, double sharers,
                        (out.alignment < 32 ? w.shared_sector * out.bytes / out.run : 0) +
                        (out.run < 32 ? w.short_run_sector * out.sectors : 0) + w.fresh_table * demand.fresh_table_bytes;
   return bytes * sharers /
-         (target.multiprocessors * target.bytes_per_cycle * w.bandwidth * (cached ? w.cached_bandwidth : 1));
+         (target.multiprocessors * target.bytes_per_cycle * w.bandwidth *
+          (is_cached(demand, target, w) ? w.cached_bandwidth : 1));
 }
 
 /// On NVIDIA cards loads in flight wait in the first-level cache, which has only what shared memory leaves it.
@@ -119,8 +124,10 @@ double overlapped_cycles(const Demand& demand, const Target& target, const Weigh
   const double link = link_cycles(demand, w);
   const double issue = issue_cycles(demand, target, w);
   const double cache = roomy ? access_cycles(demand, w) : cache_cycles(demand, target, w);
-  const double lifetime = (demand.looks_ahead ? w.prefetched_latency : w.memory_latency) * memory +
-                          w.link_latency * link + w.issue_latency * issue + w.cache_latency * cache +
+  const double latency = demand.looks_ahead             ? w.prefetched_latency
+                         : is_cached(demand, target, w) ? w.cached_latency
+                                                        : w.memory_latency;
+  const double lifetime = latency * memory + w.link_latency * link + w.issue_latency * issue + w.cache_latency * cache +
                           (demand.f64 ? w.f64_path : w.f32_path) * demand.path +
                           waiting_cycles(demand, target, rounds, w);
   const double crowding = 1 + (demand.cluster > 1 ? w.cluster_crowding * demand.threads / 512 : 0);

@@ -9,18 +9,18 @@ namespace whitecap::plan {
 struct Weights {
   // Memory.
   double bandwidth = 0.989;        ///< Over the target's nominal one.
-  double cached_bandwidth = 3.97;  ///< Over that, for data that fit in the last-level cache,
+  double cached_bandwidth = 4.2;   ///< Over that, for data that fit in the last-level cache,
   double cached_share = 0.6;       ///< which they do up to this share of it.
-  double load_run = 2.61;          ///< For each run of adjacent bytes that a tile loads,
-  double ragged_load_run = 15.3;   ///< and more if it ends within a line.
-  double store_run = 10.8;         ///< Likewise.
-  double ragged_store_run = 4.69;  ///< Likewise.
-  double page = 20;                ///< For each page that a block touches.
-  double partial_sector = 16.6;    ///< For each sector that is written in parts,
-  double partial_path = 2450;      ///< and twice that if the parts are so many instructions apart.
+  double load_run = 2.17;          ///< For each run of adjacent bytes that a tile loads,
+  double ragged_load_run = 15.9;   ///< and more if it ends within a line.
+  double store_run = 12.3;         ///< Likewise.
+  double ragged_store_run = 4.51;  ///< Likewise.
+  double page = 18.3;              ///< For each page that a block touches.
+  double partial_sector = 18.3;    ///< For each sector that is written in parts,
+  double partial_path = 3060;      ///< and twice that if the parts are so many instructions apart.
   double shared_sector = 51.4;     ///< For each run whose last sector another block finishes.
-  double short_run_sector = 50.9;  ///< For each sector, where runs are shorter than one.
-  double fresh_table = 0.0154;     ///< For each byte of a table that neighbouring blocks do not read.
+  double short_run_sector = 46.7;  ///< For each sector, where runs are shorter than one.
+  double fresh_table = 0.016;      ///< For each byte of a table that neighbouring blocks do not read.
   double load_shortage = 0.233;    ///< As shared memory crowds out the cache in which loads wait.
 
   // A multiprocessor's link to the rest of the chip.
@@ -29,37 +29,38 @@ struct Weights {
   double remote_run = 1.04;
 
   // Instructions.
-  double f64_operation = 1.41;
-  double guarded = 0.186;    ///< More for an instruction that spare threads skip.
+  double f64_operation = 1.27;
+  double guarded = 0.176;    ///< More for an instruction that spare threads skip.
   double long_code = 12700;  ///< The length of a kernel at which the instruction cache's misses double its time.
-  double issue = 0.347;
+  double issue = 0.494;
 
   // Shared memory and the first-level cache.
   double cache = 0.822;
   double table_turn = 3.12;
   double line = 1.53;
-  double idle_thread = 1;           ///< What one that only fills up a wave costs there, over a busy one.
+  double idle_thread = 1.04;        ///< What one that only fills up a wave costs there, over a busy one.
   double register_per_word = 1.17;  ///< What the compiler needs for each word of a thread's elements,
   double table_register = 0.24;     ///< more if it multiplies them by a sequence,
   double spare_registers = 30.4;    ///< and besides.
-  double spill = 4.09;              ///< For each that it lacks, in each wave and stage.
-  double large_threads = 0.0742;    ///< The slowdown at 128 words a thread, even with no spill.
+  double spill = 3.87;              ///< For each that it lacks, in each wave and stage.
+  double large_threads = 0.0772;    ///< The slowdown at 128 words a thread, even with no spill.
 
   // A block's lifetime, which other resident blocks hide.
-  double memory_latency = 0.7;
+  double memory_latency = 0.37;
+  double cached_latency = 0.7;
   double prefetched_latency = 0.279;
-  double link_latency = 0.485;
-  double issue_latency = 0.278;
-  double cache_latency = 0.405;
+  double link_latency = 0.411;
+  double issue_latency = 0.257;
+  double cache_latency = 0.421;
   double f32_path = 1.58;
-  double f64_path = 2.42;
-  double barrier = 217;
+  double f64_path = 2.52;
+  double barrier = 226;
   double table_wait = 312;  ///< More at each barrier, in a pass that multiplies by a sequence.
   double remote_barrier = 5280;
   double late_remote_barrier = 3890;
-  double cluster_crowding = 0.129;  ///< Clusters of large blocks leave some multiprocessors' places empty.
-  double tail = 0.14;               ///< The last blocks have nothing to overlap with.
-  double block = 83.2;              ///< How soon after one another a multiprocessor can start blocks.
+  double cluster_crowding = 0.167;  ///< Clusters of large blocks leave some multiprocessors' places empty.
+  double tail = 0.117;              ///< The last blocks have nothing to overlap with.
+  double block = 86.5;              ///< How soon after one another a multiprocessor can start blocks.
 
   // Pipelines' passes.
   double map_instruction = 1;       ///< Over the count in its formula.
@@ -103,6 +104,7 @@ inline constexpr Weights pipeline_weights{.bandwidth = 1.07,
                                           .spill = 11.5,
                                           .large_threads = 0.15,
                                           .memory_latency = 0.249,
+                                          .cached_latency = 0.249,
                                           .prefetched_latency = 0.136,
                                           .link_latency = 0.887,
                                           .issue_latency = 0.179,

@@ -29,7 +29,7 @@ constexpr std::size_t folds = 4;
 double loss(const Problems& problems, const kernels::Target& target, const Numbers& numbers, const Numbers& start) {
   const auto weights = std::bit_cast<plan::Weights>(numbers);
   // The search's lower bounds take every tile to be prefetched.
-  if (weights.prefetched_latency > weights.memory_latency) return INFINITY;
+  if (weights.prefetched_latency > std::min(weights.memory_latency, weights.cached_latency)) return INFINITY;
   std::vector<double> errors;
   for (const Timed& problem : problems) {
     for (const auto& [number, group] : problem.passes) {
