@@ -128,7 +128,7 @@ class Generator {
     if (address.empty() || address[0].digit != finest || address[0].weight != 1 || width * element_bytes >= line_bytes)
       return 1;
     const std::int64_t group = power_of_two_from(ceil_quotient(2 * line_bytes, width * element_bytes));
-    return std::min<std::int64_t>(group, std::bit_floor<std::uint64_t>(pass_.sizes[finest] / width));
+    return std::min<std::int64_t>(group, std::bit_floor<std::uint64_t>(std::max(pass_.sizes[finest], width) / width));
   }
 
   /// Asks for an array's part of the tile `ahead` after this one. Each thread asks for a whole line, or a shorter run.

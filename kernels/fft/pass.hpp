@@ -98,7 +98,7 @@ struct Reindex {
   Sum parts;
   std::vector<Tap> taps;
   Order order = Order::taps;
-  Sum exponent;  ///< Of a power, modulo its order: the digits of `parts`, the lightest first, with weights of its own.
+  Sum exponent;  ///< Modulo p − 1: the digits of `parts`, the lightest first, with weights of its own.
 
   [[nodiscard]] bool permutes() const { return order != Order::taps; }
 };
@@ -191,7 +191,7 @@ struct Prefetched {
   int pointer = 0;
   std::int64_t start = 0;  ///< In elements.
   bool late = false;       ///< It is read after the first stage.
-  Sum lengths;             ///< How many values the array has of the digits along which it is padded.
+  Sum lengths;             ///< The digits along which it is padded, each with the length that it stores as the weight.
   /// The elements that lie in it, if the address can stray. A prefetch outside any allocation is very slow.
   std::optional<Span> span;
 };

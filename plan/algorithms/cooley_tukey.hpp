@@ -63,8 +63,8 @@ class CooleyTukey {
 };
 
 /// Cooley-Tukey across passes. The first leg moves every digit to where its output will lie, so the others can work
-/// in place. A real first leg keeps half its outputs, and the last folds the spectrum. That cannot work in place, so
-/// there and between a cosine transform's steps the digits stay in the input's order, whose rows are better aligned.
+/// in place. A real first leg keeps half its outputs, and the last folds the spectrum. Real and cosine routes use
+/// workspace anyway, so their digits keep the input's order, whose rows are better aligned.
 Route cooley_tukey_route(Sizes& sizes, const Cuts& cuts, bool real, bool surrounded, const OuterSteps& outer);
 
 }  // namespace whitecap::plan

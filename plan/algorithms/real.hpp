@@ -14,8 +14,8 @@ namespace whitecap::plan {
 /// `radix`, so the rest come from their conjugates; with a radix of 1, `parts` runs through the whole spectrum.
 kernels::Reindex fold(std::int64_t n, std::int64_t radix, Sum parts, Digit half);
 
-/// The same from a complex DFT that gives only those n / 2 + 1 outputs. Its adjoint doubles the others in their place,
-/// which is right for the real parts of the results.
+/// The same from a complex DFT that gives only those n / 2 + 1 outputs. Its adjoint doubles each output that has a
+/// mirror image, instead of adding that image. The real parts of the results come out the same.
 kernels::Reindex fold_lower_half(std::int64_t n, Sum parts, Digit half);
 
 /// Like `split`, for real values. So its adjoint keeps the real parts.

@@ -22,7 +22,7 @@ constexpr std::array<double, 5> register_classes{8, 12, 18, 26, largest_radix};
 constexpr double twiddle_cost = 5;
 constexpr double stage_cost = 9;
 
-/// Rader's are permuted, so that coprime radices need no twiddles between them.
+/// In Rader's convolution the values are permuted, so coprime radices need no twiddles between them.
 enum class Values : std::uint8_t { complex, real, permuted };
 
 Values values_of(bool real) { return real ? Values::real : Values::complex; }
@@ -160,7 +160,8 @@ bool is_smooth(std::int64_t length) {
 }
 
 std::vector<std::int64_t> chirp_periods(std::int64_t length, bool real) {
-  // The chirp is even, so its values at ±(length − 1) may share a place.
+  // The chirp is even, so its values at ±(length − 1) may share a place. For real values k − j runs only from
+  // −(length − 1) to length / 2.
   const std::int64_t least = real ? length + length / 2 : 2 * length - 2;
   const std::int64_t power_of_two = kernels::power_of_two_from(least);
   std::vector<std::int64_t> periods{power_of_two};

@@ -31,8 +31,8 @@ bool is_smooth(std::int64_t length);
 /// only the lower half of the spectrum.
 std::vector<std::int64_t> chirp_periods(std::int64_t length, bool real = false);
 
-/// For each radix, the first of those with which it is linked by common factors. The products of these groups are
-/// coprime.
+/// For each radix, the index of the first of those with which it is linked by common factors. The products of these
+/// groups are coprime.
 std::vector<std::size_t> coprime_groups(const std::vector<std::int64_t>& radices);
 
 }  // namespace whitecap::plan
