@@ -75,6 +75,8 @@ void choose_twiddle_forms(Pass& pass) {
   }
 }
 
+double bytes_of(const Demand& tile) { return std::max(tile.traffic[0].bytes, static_cast<double>(tile.shared_bytes)); }
+
 /// Whether a side's threads meet memory much worse than their tile does.
 bool is_scattered(const Traffic& traffic, bool stores) {
   return traffic.lines > 2.5 * traffic.bytes / std::min(traffic.run, 128.0) ||
@@ -207,7 +209,7 @@ class Search {
         }
         try_clusters(pass, stage_counts, demand);
         const double shortest = std::min(demand.traffic[0].run, demand.traffic[1].run);
-        const double bytes = std::max(demand.traffic[0].bytes, static_cast<double>(demand.shared_bytes));
+        const double bytes = bytes_of(demand);
         room = room && !leaves_idle(demand.blocks, target_) &&
                bytes < (shortest < long_run ? target_.shared_bytes * target_.max_cluster : ample_tile_bytes);
       }
@@ -265,6 +267,10 @@ class Search {
       counts.push_back(ceil_quotient(sets, fewest_rounds));
       if (sets >= 4 * std::int64_t{target_.wave}) counts.push_back(ceil_quotient(sets, 2 * fewest_rounds));
     }
+    // Where a tile twice as wide would run in the same one wave, and still fill the card, it is no slower.
+    const bool may_double =
+        2 * bytes_of(tile) <= static_cast<double>(std::min<std::int64_t>(ample_tile_bytes, target_.shared_bytes));
+    if (2 * most <= target_.wave && may_double && tile.blocks >= 4 * target_.multiprocessors) return;
     if (counts.empty()) counts.push_back(std::min<std::int64_t>(ceil_quotient(most, 4), target_.max_threads));
     std::sort(counts.begin(), counts.end());
     counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
