@@ -221,9 +221,10 @@ def test_sampling_takes_its_workspace_from_the_arrays_package(package, monkeypat
 
     framework = framework_of(package.like)
     plain = framework.allocator
-    monkeypatch.setattr(framework, "allocator", lambda spec, like: plain(spec, like) if spec.shape == (9,) else 1 / 0)
+    result = (10**5,)  # A short permutation needs no workspace.
+    monkeypatch.setattr(framework, "allocator", lambda s, like: plain(s, like) if s.shape == result else 1 / 0)
     with pytest.raises(ZeroDivisionError):  # The package's own error gets through.
-        generator.permutation(9, like=package.like)
+        generator.permutation(10**5, like=package.like)
     assert generator.offset == 2 * 10**5
 
 
