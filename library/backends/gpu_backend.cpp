@@ -34,18 +34,20 @@ class GpuExecutable final : public Executable {
   [[nodiscard]] bool is_ready(const kernels::Arguments& arguments) const override {
     return program_->is_ready(arguments);
   }
-  void start(const Need& need) const override { program_->start(need); }
+  void start(const Need& need) const override { program_->start(need, has_run_); }
   void finish(const Need& need) const override { program_->finish(need); }
 
   void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters,
            const char* label) const override {
     arguments.pointers[kernels::tables_pointer] = tables_ ? tables_->data() : nullptr;
     program_->run(submission, arguments, clusters, label);
+    if (!has_run_) has_run_ = true;
   }
 
  private:
   std::shared_ptr<const GpuProgram> program_;
   std::shared_ptr<const DeviceMemory> tables_;
+  mutable std::atomic<bool> has_run_ = false;
 };
 
 class GpuBackend final : public Backend {

@@ -1,8 +1,9 @@
 // Decides when a program is compiled and when a call waits for that, and launches it either way.
 //
-// Compiling starts at a program's second use, or at once if its first would take a good part of a compilation. So a
-// small shape that is seen once compiles nothing. Launches queue, so the time that counts is the predicted time of what
-// has been queued: a call waits for the compiler if the interpreted work would otherwise outlast it.
+// Compiling starts at a shape's second use, or once interpreting would have taken a good part of a compilation. So
+// small shapes that are seen once compile nothing, even if a few of them share a program. Launches queue, so the time
+// that counts is the predicted time of what has been queued: a call waits for the compiler if the interpreted work
+// would otherwise outlast it.
 #include "library/backends/gpu_program.hpp"
 
 #include <chrono>
@@ -18,7 +19,7 @@ constexpr double seconds_a_compilation = 0.06;
 constexpr double compile_seconds_an_instruction = 50e-6;
 /// Printing a kernel, reading its file and loading it.
 constexpr double seconds_from_disk = 1e-3;
-/// A pass's first use starts its compilation if interpreting would take this part of that. Most plans have one or two.
+/// A program starts to compile once interpreting it would have taken this part of that. Most plans have one or two.
 constexpr double eager_part = 0.05;
 /// Either prediction may be off by so much, and waiting too early costs less than waiting too late.
 constexpr double margin = 2;
@@ -67,14 +68,14 @@ double GpuProgram::interpreted_seconds(std::int64_t clusters) const {
   return std::max(shape_.latency, shape_.per_cluster * static_cast<double>(clusters));
 }
 
-void GpuProgram::start(const Need& need) const {
+void GpuProgram::start(const Need& need, bool again) const {
   const double seconds = interpreted_seconds(need.clusters);
   for (LazyKernel* kernel : kernels_for(need)) {
     if (must_compile(need)) {
       kernel->start(true);
     } else if (shared_.compiling == Compiling::never) {
       continue;
-    } else if (seconds_interpreted_ > 0 || seconds > eager_part * compile_seconds_) {
+    } else if (again || seconds_interpreted_ + seconds > eager_part * compile_seconds_) {
       kernel->start(false);
     } else if (seconds > seconds_from_disk || !shared_.fixed.has_interpreter(program_.precision)) {
       kernel->look();

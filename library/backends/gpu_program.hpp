@@ -26,7 +26,8 @@ class GpuProgram {
 
   [[nodiscard]] std::size_t bytes() const;
   [[nodiscard]] bool is_ready(const kernels::Arguments& arguments) const { return kernel_for(arguments).is_loaded(); }
-  void start(const Need& need) const;
+  /// `again`: the plan that asks has run it before.
+  void start(const Need& need, bool again) const;
   void finish(const Need& need) const;
   void run(Submission& submission, kernels::Arguments& arguments, std::int64_t clusters, const char* label) const;
 
