@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "kernels/support/numbers.hpp"
+#include "kernels/support/workers.hpp"
 
 namespace whitecap::kernels {
 namespace {
@@ -130,6 +131,8 @@ extern "C" __global__ void __launch_bounds__(threads) whitecap_tables(const Tabl
 }
 )";
 
+constexpr std::int64_t roots_a_thread = 128;
+
 std::array<double, 2> as_sum(long double x) {
   const auto high = static_cast<double>(x);
   return {high, static_cast<double>(x - high)};
@@ -166,14 +169,20 @@ TableFilling::TableFilling(TableFormula formula, Scalar precision)
 }
 
 void TableFilling::add_roots(std::int64_t order) {
+  std::vector<std::int64_t> powers;
   for (std::int64_t unit = 1; unit == 1 || unit < order; unit *= 256) {
-    for (std::int64_t k = 0; k < std::min(order, 256 * unit); k += unit) {
-      const Exact w = root_of_unity(k, order);
+    for (std::int64_t k = 0; k < std::min(order, 256 * unit); k += unit) powers.push_back(k);
+  }
+  const std::size_t first = roots_.size();
+  roots_.resize(first + powers.size());
+  parallel_for(std::ssize(powers), roots_a_thread, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t i = begin; i < end; ++i) {
+      const Exact w = root_of_unity(powers[i], order);
       const auto [re, re_low] = as_sum(w.real());
       const auto [im, im_low] = as_sum(w.imag());
-      roots_.push_back({re, re_low, im, im_low});
+      roots_[first + i] = {re, re_low, im, im_low};
     }
-  }
+  });
 }
 
 std::vector<TableStep> TableFilling::steps(std::byte* table, const std::byte* roots, void* scratch) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "kernels/support/numbers.hpp"
 
@@ -48,21 +49,21 @@ Signal composite(const Signal& x, int a, int b, Input input) {
     }
     Signal column(a);
     for (int i = 0; i < a; ++i) column[i] = x[(i * b + j * (coprime ? a : 1)) % n];
-    column = dft(column, input == Input::hermitian && j > 0 ? Input::general : input);
+    column = dft(std::move(column), input == Input::hermitian && j > 0 ? Input::general : input);
     for (int k = 0; k < a; ++k) {
       rows[k][j] = coprime ? column[k] : column[k] * constant(root_of_unity(std::int64_t{j} * k, n));
     }
   }
   const auto needed = [&](int row) { return input != Input::real || 2 * row <= a; };
   for (int k = 0; k < a && needed(k); ++k)
-    rows[k] = dft(rows[k], input == Input::real && k > 0 ? Input::general : input);
+    rows[k] = dft(std::move(rows[k]), input == Input::real && k > 0 ? Input::general : input);
   const auto output = [&](int k) { return rows[k % a][coprime ? k % b : k / a]; };
   Signal y(n);
   for (int k = 0; k < n; ++k) y[k] = needed(k % a) ? output(k) : conj(output(n - k));
   return y;
 }
 
-/// The first factor of a composite length: a whole prime power, or else about the square root.
+/// The first factor of a length: a whole prime power, or else about the square root. A prime's is 1.
 int first_factor(int n) {
   const std::vector<std::int64_t> primes = prime_factors(n);
   const auto repeats = std::count(primes.begin(), primes.end(), primes[0]);
@@ -72,9 +73,9 @@ int first_factor(int n) {
 
 }  // namespace
 
-Signal dft(const Signal& x, Input input) {
+Signal dft(Signal x, Input input) {
   const int n = static_cast<int>(x.size());
-  Signal y = x;
+  Signal y = std::move(x);
   if (input == Input::hermitian) {
     y[0].im = {};
     if (n % 2 == 0) y[n / 2].im = {};
@@ -83,7 +84,8 @@ Signal dft(const Signal& x, Input input) {
   if (n == 2) {
     y = {y[0] + y[1], y[0] - y[1]};
   } else if (n > 2) {
-    y = prime_factors(n).size() == 1 ? odd_prime(y) : composite(y, first_factor(n), n / first_factor(n), input);
+    const int first = first_factor(n);
+    y = first == 1 ? odd_prime(y) : composite(y, first, n / first, input);
   }
   if (input == Input::hermitian) {
     for (Complex& value : y) value.im = {};

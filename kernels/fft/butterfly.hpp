@@ -13,7 +13,7 @@ using Signal = std::vector<Complex>;
 enum class Input : std::uint8_t { general, real, hermitian };
 
 /// The forward DFT.
-Signal dft(const Signal& x, Input input = Input::general);
+Signal dft(Signal x, Input input = Input::general);
 
 /// About how many instructions an element the DFT of this length takes.
 double dft_cost(int length);

@@ -60,7 +60,7 @@ Index digit_of(const Index& number, std::int64_t weight, std::int64_t size) {
 
 Index Position::of(const Sum& sum) const {
   Index total;
-  for (const auto& [digit, weight] : sum) total = total + at[digit] * weight;
+  for (const auto& [digit, weight] : sum) total = std::move(total) + at[digit] * weight;
   return total;
 }
 
@@ -226,7 +226,7 @@ void StageSteps::butterflies(const Butterfly& step, Registers& registers) const 
       for (std::size_t j = 0; j < inputs; ++j) {
         x[j] = directed(registers.elements[b % stride + stride * (j + inputs * (b / stride))][c]);
       }
-      const Signal y = dft(x, symmetry);
+      const Signal y = dft(std::move(x), symmetry);
       for (std::size_t k = 0; k < outputs; ++k)
         results[b % stride + stride * (k + outputs * (b / stride))].push_back(directed(y[k]));
     }

@@ -9,6 +9,8 @@
 namespace whitecap::kernels {
 namespace {
 
+constexpr std::int64_t entries_a_thread = 256;
+
 template <class T>
 void write(std::byte*& place, long double number) {
   const auto rounded = static_cast<T>(number);
@@ -45,7 +47,7 @@ void write_entries(std::byte* start, Scalar scalar, std::int64_t count,
   const bool complex = scalar != Scalar::index;
   const int entry_bytes = size_of(scalar) * (complex ? 2 : 1);
   const auto put = !complex ? write<std::int32_t> : scalar == Scalar::f64 ? write<double> : write<float>;
-  parallel_for(count, elements_a_thread, [&](std::int64_t begin, std::int64_t end) {
+  parallel_for(count, entries_a_thread, [&](std::int64_t begin, std::int64_t end) {
     std::byte* place = start + begin * entry_bytes;
     for (std::int64_t i = begin; i < end; ++i) {
       const Exact value = entry(i);

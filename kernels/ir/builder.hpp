@@ -9,6 +9,8 @@ namespace whitecap::kernels {
 
 class Builder {
  public:
+  Builder() { code_.reserve(usual_size); }
+
   /// The value of `instruction`, which is an earlier one's if that must be equal.
   Value emit(const Instruction& instruction);
 
@@ -29,6 +31,8 @@ class Builder {
   void finish(Program& program) const;
 
  private:
+  static constexpr std::size_t usual_size = 1 << 12;  ///< Of a program, so that few have to grow.
+
   /// The place in `known_` of an equal instruction, else a free one.
   Value& place_of(const Instruction& instruction);
   [[nodiscard]] bool still_holds(Value earlier) const;
@@ -36,7 +40,7 @@ class Builder {
   std::vector<Instruction> code_;
   std::vector<bool> uniform_;
   std::vector<Buffer> buffers_;
-  std::vector<Value> known_ = std::vector<Value>(1 << 12, no_value);  ///< A hash table, at most half full.
+  std::vector<Value> known_ = std::vector<Value>(2 * usual_size, no_value);  ///< A hash table, at most half full.
   Value last_barrier_ = no_value;
   Value last_effect_ = no_value;
 };

@@ -93,8 +93,8 @@ Value Index::value(Builder& builder) const {
   return constant_ == 0 ? terms : emit_sum(builder, terms, builder.integer(constant_));
 }
 
-Index operator+(const Index& a, const Index& b) {
-  Index sum = a;
+Index operator+(Index a, const Index& b) {
+  Index sum = std::move(a);
   if (b.builder_ != nullptr) sum.builder_ = b.builder_;
   sum.constant_ += b.constant_;
   for (const auto& term : b.terms_) {
@@ -107,8 +107,8 @@ Index operator+(const Index& a, const Index& b) {
     }
   }
   const auto [low, high] = sum.term_bounds();
-  sum.low_ = std::max(low, bounded(a.low_ + b.low_));
-  sum.high_ = std::min(high, bounded(a.high_ + b.high_));
+  sum.low_ = std::max(low, bounded(sum.low_ + b.low_));
+  sum.high_ = std::min(high, bounded(sum.high_ + b.high_));
   return sum;
 }
 

@@ -53,8 +53,8 @@ class Index {
   Value variable(Builder& builder) const;
   Value value(Builder& builder) const;
 
-  friend Index operator+(const Index& a, const Index& b);
-  friend Index operator-(const Index& a, const Index& b) { return a + b * -1; }
+  friend Index operator+(Index a, const Index& b);
+  friend Index operator-(Index a, const Index& b) { return std::move(a) + b * -1; }
   friend Index operator*(Index a, std::int64_t factor);
   /// For a ≥ 0.
   friend Index operator/(const Index& a, std::int64_t d);

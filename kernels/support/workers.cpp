@@ -27,11 +27,14 @@ namespace {
 using Work = std::function<void(std::int64_t, std::int64_t)>;
 
 /// How long a thread polls before it sleeps. It bridges the passes of a transform and the calls of a loop.
-constexpr std::chrono::microseconds polling_time{200};
+constexpr std::chrono::microseconds usual_polling{200};
+/// This bridges the steps of planning.
+constexpr std::chrono::microseconds long_polling{2000};
 constexpr int pieces_a_thread = 8;  // So that a core that is busy elsewhere holds up little.
 constexpr int most_shares = 64;
 
 thread_local int thread_limit = 0;
+thread_local bool polls_long = false;
 
 struct Cores {
   Cores() : known(sched_getaffinity(0, sizeof mask, &mask) == 0) {}
@@ -77,6 +80,7 @@ class Job {
 
   const Cores& cores;
   int nested_limit;
+  bool keeps_awake = polls_long;
   std::fenv_t arithmetic{};  ///< The caller's rounding, so that a result does not depend on which thread made it.
   std::exception_ptr failure;
 
@@ -161,7 +165,7 @@ class alignas(64) Worker {
   }
 
   State await(bool (*wanted)(State)) {
-    const auto deadline = std::chrono::steady_clock::now() + polling_time;
+    const auto deadline = std::chrono::steady_clock::now() + (polls_long ? long_polling : usual_polling);
     for (unsigned polls = 1;; ++polls) {
       const State state = state_;
       if (wanted(state)) return state;
@@ -203,6 +207,7 @@ class alignas(64) Worker {
       }
       std::fesetenv(&job.arithmetic);
       thread_limit = job.nested_limit;
+      polls_long = job.keeps_awake;
       perform(task_);
       announce(done);
     }
@@ -252,6 +257,10 @@ WorkerLimit::WorkerLimit(int threads) : outer_(0), set_(threads > 0) {
 WorkerLimit::~WorkerLimit() {
   if (set_) thread_limit = outer_;
 }
+
+WorkersAwake::WorkersAwake() : outer_(std::exchange(polls_long, true)) {}
+
+WorkersAwake::~WorkersAwake() { polls_long = outer_; }
 
 int worker_count() { return thread_limit == 1 ? 1 : within_limit(core_count()); }
 

@@ -23,6 +23,19 @@ class WorkerLimit {
   bool set_;
 };
 
+/// While it lives, the threads that do the calling thread's parallel work stay awake for 2 ms after each piece. That
+/// suits planning, whose parallel steps are hardly longer than waking a thread takes.
+class WorkersAwake {
+ public:
+  WorkersAwake();
+  WorkersAwake(const WorkersAwake&) = delete;
+  WorkersAwake& operator=(const WorkersAwake&) = delete;
+  ~WorkersAwake();
+
+ private:
+  bool outer_;
+};
+
 /// The most threads that `parallel_for` would take on the calling thread.
 int worker_count();
 

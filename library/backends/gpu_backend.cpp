@@ -62,8 +62,8 @@ class GpuBackend final : public Backend {
     const auto make = [&] { return std::make_shared<GpuProgram>(shared_, std::move(draft.program), hooks); };
     std::shared_ptr<const GpuProgram> program;
     std::shared_ptr<const DeviceMemory> tables;
-    // The device fills long tables while another thread encodes the program.
-    kernels::parallel_for(2, draft.tables.formulas.empty() ? 2 : 1, [&](std::int64_t begin, std::int64_t end) {
+    // The device gets its tables while another thread encodes the program.
+    kernels::parallel_for(2, draft.tables.bytes == 0 ? 2 : 1, [&](std::int64_t begin, std::int64_t end) {
       if (begin == 0) tables = shared_.fixed.fill(draft.tables);
       if (end == 2) program = programs_.get(identity_of(draft.program, hooks), make);
     });

@@ -47,6 +47,7 @@ Variant::Variant(Context& context, plan::Schedule schedule, const std::string& n
     : schedule_(std::move(schedule)), passes_(schedule_.passes.size()) {
   const Stopwatch watch;
   Backend& backend = backend_of(context);
+  const kernels::WorkersAwake awake;
   kernels::parallel_for(std::ssize(passes_), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t index = begin; index < end; ++index) {
       passes_[index] = {label_of(name, index, passes_.size()),

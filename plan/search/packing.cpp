@@ -341,6 +341,7 @@ class Search {
 }  // namespace
 
 std::vector<Packing> packings(const Problem& problem, const kernels::Target& target) {
+  const kernels::WorkersAwake awake;
   Search search(problem, target);
   std::vector<Packing> all = search.run(true);
   for (Packing& whole : search.run(false)) {

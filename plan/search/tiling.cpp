@@ -28,10 +28,6 @@ constexpr std::size_t most_combinations = 48;
 /// How long before its loads a tile is prefetched.
 constexpr double lookahead_cycles = 3000;
 
-/// Each is about 0.1 ms of work.
-constexpr std::int64_t passes_a_thread = 2;
-constexpr std::int64_t families_a_thread = 2;
-
 /// Legs that share their stages, and the recipes for them.
 struct Group {
   std::vector<Leg> legs;
@@ -313,8 +309,9 @@ std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& unti
     std::size_t family;
     Tiling best;
   };
+  const kernels::WorkersAwake awake;
   std::vector<std::optional<Families>> families(untiled_passes.size());
-  kernels::parallel_for(std::ssize(families), passes_a_thread, [&](std::int64_t begin, std::int64_t end) {
+  kernels::parallel_for(std::ssize(families), 1, [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t s = begin; s < end; ++s) families[s].emplace(*untiled_passes[s], target);
   });
   std::vector<std::atomic<double>> ceilings(untiled_passes.size());
@@ -324,7 +321,7 @@ std::vector<Tiling> cheapest_tilings(const std::vector<const UntiledPass*>& unti
     for (std::size_t family = 0; family < families[s]->count; ++family) jobs.push_back({s, family});
   }
 
-  kernels::parallel_for(std::ssize(jobs), families_a_thread, [&](std::int64_t begin, std::int64_t end) {
+  kernels::parallel_for(std::ssize(jobs), 1, [&](std::int64_t begin, std::int64_t end) {
     for (Job& job : std::span(jobs).subspan(begin, end - begin)) {
       std::atomic<double>& ceiling = ceilings[job.untiled];
       const Visit keep_cheapest = [&](const Pass& pass, const Demand& demand) {

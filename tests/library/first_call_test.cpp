@@ -56,6 +56,16 @@ TEST_F(FirstCall, ASmallShapeSeenOnceCompilesNothingAndItsSecondUseDoes) {
   EXPECT_EQ(job.result(), interpreted);
 }
 
+TEST_F(FirstCall, ShapesSeenOnceCompileNothingThoughTheyShareAProgram) {
+  warm_up();
+  const Buffer<std::complex<float>> array(context, Values(60));
+  Plan(context, {60}, WHITECAP_C2C, WHITECAP_F32).execute(array.data(), array.data());
+  Plan(context, {1, 60}, WHITECAP_C2C, WHITECAP_F32).execute(array.data(), array.data());
+  // A compilation that had begun would end before these two, for aligned arrays and for others.
+  Plan(context, {50}, WHITECAP_C2C, WHITECAP_F32).prepare();
+  EXPECT_EQ(compiled(), fixed_kernels + 2);
+}
+
 TEST_F(FirstCall, KernelsOnTheDiskSpareTheInterpreter) {
   Job::plan(cramped_context()).prepare(WHITECAP_IN_PLACE);
   const std::int64_t before = compiled();
