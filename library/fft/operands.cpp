@@ -67,7 +67,7 @@ Layout::Layout(plan::Problem valid)
 void check_settings(const whitecap_execution& execution) {
   checked(execution.direction, WHITECAP_INVERSE, "direction");
   if (execution.scale == 0)
-    throw std::invalid_argument("the scale is 0: set it to 1, or start from whitecap_execution_defaults()");
+    throw std::invalid_argument("the scale is 0: set it to 1, as whitecap_execution_defaults() does in C");
   check_not_negative(execution.threads, "threads");
 }
 

@@ -182,6 +182,20 @@ def test_a_plan_keeps_16_bit_storage(package):
     assert_close(package.get(result), scipy.fft.dct(x).astype("float16"), epsilons=1)
 
 
+def test_a_plan_takes_bfloat16_in_a_numpy_array():
+    x = noise(16, "float32").astype(pytest.importorskip("ml_dtypes").bfloat16)
+    result = whitecap.Plan(x, "dct2")(x)
+    assert result.dtype == x.dtype
+    np.testing.assert_allclose(result.astype("float32"), scipy.fft.dct(x.astype("float32")), rtol=2**-7, atol=1e-5)
+    drawn = whitecap.random.Generator(1).normal(out=x).astype("float32")
+    np.testing.assert_allclose(drawn, whitecap.random.Generator(1).normal(size=16, dtype="float32"), rtol=2**-7)
+
+
+def test_a_plan_whose_result_has_no_type_is_refused_when_it_is_made():
+    with pytest.raises(TypeError, match="NumPy has no complex type made of float16"):
+        whitecap.Plan(noise(16, "float16"), "r2c")
+
+
 def test_work_without_a_derivative_refuses_to_drop_one(tensors):
     x = tensors.put(noise(8)).requires_grad_()
     for call in (whitecap.Plan(x, "r2c"), whitecap.Plan(x, "dct2")):

@@ -30,9 +30,10 @@ def output_spec(shape: Integers | None, dtype: Any, out: Array, default: str) ->
 def output_array(shape: Integers | None, dtype: Any, out: Array, like: Array, default: str) -> tuple[Framework, Array]:
     """`out`, once checked, or else a new array beside `like`."""
     spec = output_spec(shape, dtype, out, default)
+    framework = framework_of(like if out is None else out)
+    framework.require_type(spec.dtype)
     if out is not None:
-        return framework_of(out), out
-    framework = framework_of(like)
+        return framework, out
     if like is not None and not framework.owns(like):
         raise TypeError(f"like must be a NumPy, CuPy, PyTorch or JAX array, not {type(like).__name__}")
     return framework, framework.empty(spec.shape, spec.dtype, like)

@@ -56,6 +56,7 @@ class Plan:
         framework = framework_of(x)
         x = framework.asarray(x)
         dtype = dtype_name(x.dtype)
+        framework.require_type(dtype)
         name = _precision(kind, dtype, None if precision is None else dtype_name(precision))
         chosen, lengths = axes_and_lengths(kind, x.shape, s, axes)
         if not chosen:
@@ -81,6 +82,7 @@ class Plan:
             if likely == (None, None):
                 raise
             self._plan, self._output = self._compiled((None, None))
+        framework.require_type(self._output.dtype)
 
     @eager
     def __call__(

@@ -46,6 +46,11 @@ class Framework:
     """Functions that read those of the package's settings on which a prepared call depends."""
     guard: Callable[[Array], Callable[[Array], bool]] | None = None
     """From an array to a quick test for its like, in all that `readers` and `modes` leave out."""
+    has_complex32 = False
+
+    def require_type(self, dtype: str) -> None:
+        if dtype == "complex32" and not self.has_complex32:
+            raise TypeError(f"{self.name} has no complex type made of float16: only PyTorch has")
 
     def owns(self, x: object) -> bool:
         return isinstance(x, self.array_type)
@@ -94,12 +99,12 @@ class Framework:
 
     def capsule(self, x: Array) -> object:
         """What nanobind imports through DLPack. Its data is ready for work on self.stream(x)."""
-        return x
+        return x.view("uint16") if dtype_name(x.dtype) == "bfloat16" else x
 
     def locate(self, x: Array) -> tuple[int, Layout]:
         """The address of the element whose indices are all 0, valid while x lives, and the layout."""
-        address, layout = _native.locate(self.capsule(x))
-        return address, Layout(*layout)
+        address, (device, _, shape, strides) = _native.locate(self.capsule(x))
+        return address, Layout(device, dtype_name(x.dtype), shape, strides)
 
     def layout(self, x: Array) -> Layout:
         return Layout("cpu", dtype_name(x.dtype), x.shape, tuple(stride // x.itemsize for stride in x.strides))

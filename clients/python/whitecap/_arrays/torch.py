@@ -43,6 +43,7 @@ def _guard(x: Array) -> Callable[[Array], bool]:
 
 class Torch(Framework):
     name = "PyTorch"
+    has_complex32 = True
     namespace = torch
     array_type = torch.Tensor
     modes = (torch.is_grad_enabled, _forward_level, _C._len_torch_dispatch_stack)
