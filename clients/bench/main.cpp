@@ -89,6 +89,15 @@ void print_suite(const std::vector<Case>& suite) {
   for (const Case& each : suite) std::cout << each.line() << '\n';
 }
 
+void require_their_modes(const CLI::App& app, Mode mode) {
+  if (app.count("--baseline") > 0 && mode != add_fft_cases && mode != add_planning_cases)
+    throw std::invalid_argument("--baseline is only for the modes fft and planning");
+  for (const std::string option : {"--threads", "--kibibytes", "--fftw-wisdom"}) {
+    if (app.count(option) > 0 && mode != add_cpu_cases)
+      throw std::invalid_argument(option + " is only for the mode cpu");
+  }
+}
+
 int run(const Options& options) {
   // NVIDIA's driver keeps its own cache of compiled code, which would warm a cold plan.
   if (options.mode == add_planning_cases || options.mode == add_preparing_cases) setenv("CUDA_CACHE_DISABLE", "1", 1);
@@ -133,6 +142,7 @@ int main(int argc, char** argv) try {
   whitecap::bench::add_options(app, options);
   benchmark::Initialize(&argc, argv, [] { std::cout << app.help(); });
   CLI11_PARSE(app, argc, argv);
+  whitecap::bench::require_their_modes(app, options.mode);
   return whitecap::bench::run(options);
 } catch (const std::exception& error) {
   std::cerr << "whitecap-bench: " << error.what() << '\n';

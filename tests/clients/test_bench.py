@@ -107,6 +107,12 @@ def test_a_failed_case_fails_the_run_and_the_report_but_not_other_cases(program)
     assert "failed" in report("out.tsv").stderr
 
 
+def test_an_option_of_another_mode_is_refused(program):
+    for words in (["--threads", 1], ["rng", "--kibibytes", 1], ["cpu", "--baseline", __file__]):
+        result = program.run(*words)
+        assert result.returncode == 1 and f"{words[-2]} is only for".encode() in result.stderr
+
+
 def test_a_wrong_result_fails_its_case(program, wrong_direction):
     Path("cases").write_text(CASES)
     result = program.run("--suite", "cases", env=wrong_direction)

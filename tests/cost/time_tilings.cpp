@@ -16,6 +16,7 @@
 #include "library/device/devices.hpp"
 #include "library/fft/variant.hpp"
 #include "library/pipeline/pipeline_plan.hpp"
+#include "library/support/text.hpp"
 #include "plan/cost/demand.hpp"
 #include "plan/fusion/fuse.hpp"
 #include "plan/search/alternatives.hpp"
@@ -202,8 +203,13 @@ void compile(Context& context, std::span<Subject> subjects) {
 void run(std::size_t count) {
   const auto driver = library::open_device("");
   Context context(driver, library::planning_target(driver->description().target));
+  if (!driver->queues_work() && library::environment("WHITECAP_TARGET").empty())
+    throw std::runtime_error("there is no GPU to time");
   std::vector<Subject> subjects;
-  for (std::string line; std::getline(std::cin, line);) subjects.push_back({line});
+  for (std::string line; std::getline(std::cin, line);) {
+    std::ranges::replace(line, '\t', ' ');  // The line becomes one column of the table.
+    subjects.push_back({line});
+  }
   kernels::parallel_for(std::ssize(subjects), 1, [&](std::int64_t begin, std::int64_t end) {
     for (Subject& subject : std::span(subjects).subspan(begin, end - begin)) {
       subject = subject_of(subject.name, context.target());
@@ -228,8 +234,9 @@ void run(std::size_t count) {
 
 int main(int count, char** arguments) {
   try {
-    if (count != 2) throw std::invalid_argument("usage: time_tilings TILINGS < LIST > SAMPLES");
-    whitecap::cost::run(std::stoul(arguments[1]));
+    const int tilings = count == 2 ? whitecap::library::whole_number(arguments[1]) : 0;
+    if (tilings < 1) throw std::invalid_argument("usage: time_tilings TILINGS < LIST > SAMPLES");
+    whitecap::cost::run(tilings);
   } catch (const std::exception& error) {
     std::cerr << error.what() << "\n";
     return 1;
