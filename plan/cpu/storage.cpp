@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "kernels/support/arena.hpp"
 #include "kernels/support/numbers.hpp"
 #include "plan/cpu/machine.hpp"
 #include "plan/fusion/cuts.hpp"
@@ -132,21 +133,14 @@ class Placer {
     return kernels::round_up(bytes, cache_line);
   }
 
-  /// Each array takes the lowest offset that is free throughout its life. Returns the bytes of all.
+  /// Returns the bytes of all the arrays.
   std::int64_t find_offsets(const std::map<int, Life>& lives) {
     std::multimap<std::size_t, int> births;
     for (const auto& [array, life] : lives) births.emplace(life.first, array);
-    std::map<std::int64_t, int> held;
-    std::int64_t bytes = 0;
-    for (const auto& [now, array] : births) {
-      std::erase_if(held, [&, first = now](const auto& entry) { return lives.at(entry.second).last < first; });
-      std::int64_t& offset = storage_[array].offset;
-      for (auto other = held.begin(); other != held.end() && other->first < offset + storage_[array].bytes; ++other)
-        offset = other->first + storage_[other->second].bytes;
-      held[offset] = array;
-      bytes = std::max(bytes, offset + storage_[array].bytes);
-    }
-    return bytes;
+    kernels::Arena arena(cache_line);
+    for (const auto& [first, array] : births)
+      storage_[array].offset = arena.place(storage_[array].bytes, first, lives.at(array).last);
+    return arena.bytes();
   }
 
   std::vector<StoredArray>& arrays_;

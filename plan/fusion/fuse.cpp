@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "kernels/support/numbers.hpp"
+#include "kernels/support/arena.hpp"
 #include "plan/fusion/folding.hpp"
 #include "plan/fusion/passes.hpp"
 #include "plan/fusion/pricing.hpp"
@@ -57,7 +57,7 @@ std::vector<Limits> weaker_limits(const Limits& most) {
   return all;
 }
 
-/// Gives each array in workspace the lowest offset that no other has while it is needed. Returns the bytes in all.
+/// Gives each array in workspace its offset. Returns the bytes in all.
 std::int64_t place_workspace(Drafts& drafts) {
   struct Held {
     std::size_t last = 0;
@@ -69,29 +69,16 @@ std::int64_t place_workspace(Drafts& drafts) {
       if (operand.place.array == Array::workspace) arrays[operand.place.number].last = p;
     }
   }
-  std::int64_t total = 0;
-  std::map<std::int64_t, int> in_use;
+  kernels::Arena arena(array_alignment);
   for (std::size_t p = 0; p < drafts.passes.size(); ++p) {
-    std::erase_if(in_use, [&](const auto& entry) { return arrays[entry.second].last < p; });
     for (Operand& operand : drafts.passes[p].arrays) {
       if (operand.place.array != Array::workspace) continue;
-      const std::int64_t bytes = drafts.workspace_bytes[operand.place.number];
-      std::int64_t& offset = arrays[operand.place.number].offset;
-      if (offset < 0) {
-        offset = 0;
-        for (const auto& [start, other] : in_use) {
-          if (offset + bytes > start)
-            offset = kernels::round_up(start + drafts.workspace_bytes[other], array_alignment);
-          else
-            break;
-        }
-        in_use[offset] = operand.place.number;
-        total = std::max(total, offset + bytes);
-      }
+      auto& [last, offset] = arrays[operand.place.number];
+      if (offset < 0) offset = arena.place(drafts.workspace_bytes[operand.place.number], p, last);
       operand.place.offset = offset;
     }
   }
-  return total;
+  return arena.bytes();
 }
 
 class Search {
