@@ -161,7 +161,16 @@ kernels::Prefetched Drafter::prefetched(const ArrayUse& use, const std::vector<D
       {.address = address_of(use), .scalar = use.type.scalar, .real = !use.type.is_complex()}, use.pointer, use.start};
   const Stored& array = arrays_[use.pointer - kernels::argument::first_array];
   const std::vector<kernels::Extent> axes = kernels::extents_of(lengths_of(array.box), array.strides);
-  kernels::Span reached{use.start, use.start + 1};
+  const kernels::Span span = kernels::span_of(axes, 1);
+  // Strides are surveyed at the first element. If that lies in a reflection, they point the wrong way for nearly all.
+  std::int64_t backwards = 0;
+  for (const auto& [digit, weight] : result.access.address)
+    backwards += std::min<std::int64_t>(weight, 0) * (sizes_[digit] - 1);
+  if (backwards < 0 && use.start >= span.begin && use.start + backwards / 2 < span.begin) {
+    for (kernels::Term& term : result.access.address) term.weight = std::abs(term.weight);
+    result.start = -use.start;
+  }
+  kernels::Span reached{result.start, result.start + 1};
   for (const auto& [digit, weight] : result.access.address) {
     (weight < 0 ? reached.begin : reached.end) += weight * (sizes_[digit] - 1);
     if (use.share == 1 || weight <= 0 || std::ranges::count(spectators, digit) != 0) continue;
@@ -171,7 +180,6 @@ kernels::Prefetched Drafter::prefetched(const ArrayUse& use, const std::vector<D
       result.start = 0;
     }
   }
-  const kernels::Span span = kernels::span_of(axes, 1);
   if (reached.begin < span.begin || reached.end > span.end) result.span = span;
   return result;
 }

@@ -195,6 +195,15 @@ TEST(Fusing, PaddingIsNeverPrefetched) {
   EXPECT_EQ(array.span.value_or(kernels::Span{}).end, 64 * 512 * 1024);
 }
 
+TEST(Fusing, FramesThatBeginInAReflectionArePrefetchedForwards) {
+  Graph graph;
+  const Value padded = pad(input(graph, {Category::real, kernels::Scalar::f32}, {64, 1 << 20}), 1, 512, 512, Padding::reflect);
+  add_output(fourier(frames(padded, 1, 1024, 512), Kind::r2c, false, {2}));
+  const kernels::Prefetched array = schedule_on_hopper(graph).passes.at(0).pass.prefetched.at(0);
+  EXPECT_EQ(array.start, -512);
+  for (const kernels::Term& term : array.access.address) EXPECT_GE(term.weight, 0);
+}
+
 TEST(Fusing, AMaskThatMultipliesDoesNotHideAQuotientOfPrunedZeros) {
   Graph graph;
   const Value spectrum = fourier(input(graph, complex64, {32, 48}), Kind::c2c, false, {0, 1});
