@@ -63,6 +63,15 @@ def test_it_tells_a_program_that_made_no_call_from_one_that_it_could_not_enter(r
     assert "linked statically" in report("/sbin/ldconfig", "--version")[1]
 
 
+def test_it_allows_for_a_launcher_that_drops_the_preload(report):
+    assert "in a process without LD_PRELOAD" in report("env", "-u", "LD_PRELOAD", "true")[1]
+
+
+def test_it_names_a_missing_folder_for_its_records(whitecap_run):
+    result = whitecap_run("--report", "true", TMPDIR="/no/such/folder")
+    assert result.returncode == 1 and "TMPDIR" in result.stderr
+
+
 def test_a_program_that_does_not_start_has_no_report(report):
     assert report("no-such-program") == (1, "whitecap: cannot run no-such-program: No such file or directory\n")
 

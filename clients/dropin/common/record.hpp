@@ -12,8 +12,7 @@ constexpr const char* report_variable = "WHITECAP_REPORT_FILE";
 struct Record {
   enum Kind : char {
     started,    ///< A process loaded the drop-ins.
-    ended,      ///< It exited in an orderly way,
-    loaded,     ///< and had loaded this file of a vendor's.
+    loaded,     ///< A file of a vendor's that a process had loaded when it exited in an orderly way.
     opened,     ///< A file of a vendor's that a drop-in loaded, and not the program.
     called,     ///< A library that the program called.
     served,     ///< A transform or an engine that Whitecap ran.

@@ -41,7 +41,6 @@ Record* append(Record::Kind kind, const std::string& text) {
 
 [[gnu::destructor]] void note_end() {
   if (!reporting()) return;
-  Tally(Record::ended, "").count();
   for (const std::string& file : loaded_files()) {
     for (const char* stem : {"libcuda.", "libcufft.", "libcurand.", "libamdhip64.", "libhipfft.", "libhiprand.",
                              "librocfft.", "librocrand."}) {

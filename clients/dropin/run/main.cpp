@@ -97,7 +97,10 @@ int imitate(int status) {
 }
 
 int run_and_report(char** words, const fs::path& folder) {
-  std::string path = fs::absolute(fs::temp_directory_path() / "whitecap-report-XXXXXX");
+  std::error_code error;
+  const fs::path temporary = fs::temp_directory_path(error);
+  if (error) throw std::runtime_error("the report needs a folder in TMPDIR: " + error.message());
+  std::string path = fs::absolute(temporary / "whitecap-report-XXXXXX");
   const int file = mkstemp(path.data());
   if (file < 0) fail("create " + path);
   close(file);

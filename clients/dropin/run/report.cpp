@@ -59,7 +59,7 @@ std::string likely_cause(Records& records, const std::string& folder) {
     return "The drop-in libraries were not loaded: the program is linked statically, or is set-user-ID.";
   }
   if (!records[Record::called].empty()) {
-    return "The program called " + joined(records[Record::called]) + ", but ran no transform and drew no numbers.";
+    return "The program called " + joined(records[Record::called]) + ", but asked for no transform and no numbers.";
   }
   const auto loaded = [&](std::initializer_list<const char*> stems) -> std::string {
     for (const auto& [file, count] : records[Record::loaded]) {
@@ -84,7 +84,6 @@ std::string likely_cause(Records& records, const std::string& folder) {
     return "The program used the GPU. If it ran transforms or drew numbers there, it did so with a statically linked "
            "library or in its own kernels.";
   }
-  if (records[Record::ended].empty()) return "The program ended without calling cuFFT, cuRAND, hipFFT or hipRAND.";
   return "The program did not call cuFFT, cuRAND, hipFFT or hipRAND, or did so in a process without LD_PRELOAD.";
 }
 
