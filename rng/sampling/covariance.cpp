@@ -80,7 +80,8 @@ std::vector<double> factor_covariance(const double* covariance, std::size_t n, d
     for (const std::size_t j : left) {
       if (std::abs(rest[i * n + j]) <= tolerance + 2 * rounding) continue;
       refuse("positive semidefinite", i, j,
-             "is at odds with the others, by a correlation of " + text_of(rest[i * n + j]));
+             "differs by a correlation of " + text_of(rest[i * n + j]) +
+                 " from what the other entries allow. If the matrix was rounded, raise the tolerance");
     }
   }
   return factor;

@@ -88,6 +88,7 @@ def test_a_generator_gives_a_new_seed_each_time(source):
         (lambda s: Sobol(2, bits=30), ValueError, "bits is 30"),
         (lambda s: s.random(2), ValueError, "use 64 bits"),
         (lambda s: s.random(-1), ValueError, "negative"),
+        (lambda s: s.random_base2(-1), ValueError, "m is -1"),
         (lambda s: s.random(dtype="float16"), TypeError, "float16"),
         (lambda s: s.random(out=np.zeros((1, 3))), ValueError, "shape"),
         (lambda s: s.fast_forward(2), ValueError, "bits=64"),

@@ -9,7 +9,9 @@ from . import _native
 
 USAGE = """\
 Usage: python -m whitecap run [--report] PROGRAM [ARGS...]
-       python -m whitecap info"""
+       python -m whitecap info
+
+The other commands, such as check and tune, belong to the `whitecap` program, which CMake builds."""
 
 
 def main(words: list[str]) -> int:

@@ -75,6 +75,8 @@ class Position:
 
     @state.setter
     def state(self, text: str) -> None:
+        if not isinstance(text, str):
+            raise TypeError(f"a state is the line of text that `state` gave, not {type(text).__name__}")
         before = self._host.state()[2:4]
         self._host.restore(text)
         FORKABLE.discard(self)

@@ -125,8 +125,10 @@ class Sampling(Position):
 
         `tol` applies to correlations, and is at least the rounding of the covariance's own type.
         """
-        if check_valid not in ("warn", "raise", "ignore") or method not in ("svd", "eigh", "cholesky"):
-            raise ValueError(f"check_valid {check_valid!r} or method {method!r} is not one of NumPy's")
+        if check_valid not in ("warn", "raise", "ignore"):
+            raise ValueError(f"check_valid {check_valid!r} is not 'warn', 'raise' or 'ignore'")
+        if method not in ("svd", "eigh", "cholesky"):
+            raise ValueError(f"method {method!r} is not 'svd', 'eigh' or 'cholesky'")
         shape = shape_of(mean)
         if len(shape) != 1 or shape_of(cov) != 2 * shape:
             raise ValueError(f"mean and cov have shapes {shape} and {shape_of(cov)}, not (n,) and (n, n)")

@@ -32,13 +32,20 @@ class Sobol:
     """
 
     def __init__(
-        self, d: int, scramble: bool = True, seed: SeedOrSource = None, bits: int = 32, *, rng: SeedOrSource = None
+        self,
+        d: int,
+        scramble: bool = True,
+        seed: SeedOrSource = None,
+        bits: int | None = 32,
+        *,
+        rng: SeedOrSource = None,
     ) -> None:
         """`rng` is SciPy's newer name for `seed`. A generator, NumPy's or Whitecap's, gives its next eight bytes."""
         if seed is not None and rng is not None:
             raise TypeError("give seed or rng, not both")
         seed = rng if seed is None else seed
-        self.d, self.scramble, self.bits = operator.index(d), bool(scramble), operator.index(bits)
+        self.d, self.scramble = operator.index(d), bool(scramble)
+        self.bits = 32 if bits is None else operator.index(bits)
         self.seed = 0
         self.num_generated = 0
         self._unseeded = seed is None
@@ -59,6 +66,8 @@ class Sobol:
         self, m: int, *, dtype: Any = None, order: Order = "C", out: Array = None, like: Array = None
     ) -> Array:
         """The next 2**m points."""
+        if not 0 <= m <= self.bits:
+            raise ValueError(f"m is {m}, not from 0 to {self.bits}")
         return self._draw("uniform", 1 << operator.index(m), dtype, order, out, like)
 
     def normal(
