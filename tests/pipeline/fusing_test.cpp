@@ -197,7 +197,8 @@ TEST(Fusing, PaddingIsNeverPrefetched) {
 
 TEST(Fusing, FramesThatBeginInAReflectionArePrefetchedForwards) {
   Graph graph;
-  const Value padded = pad(input(graph, {Category::real, kernels::Scalar::f32}, {64, 1 << 20}), 1, 512, 512, Padding::reflect);
+  const Value padded =
+      pad(input(graph, {Category::real, kernels::Scalar::f32}, {64, 1 << 20}), 1, 512, 512, Padding::reflect);
   add_output(fourier(frames(padded, 1, 1024, 512), Kind::r2c, false, {2}));
   const kernels::Prefetched array = schedule_on_hopper(graph).passes.at(0).pass.prefetched.at(0);
   EXPECT_EQ(array.start, -512);
