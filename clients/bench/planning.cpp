@@ -190,8 +190,9 @@ std::vector<Task> other_tasks() {
   for (const Transform& shape : {Transform{.shape = {1000}}, Transform{.kind = WHITECAP_R2C, .shape = {96, 96, 96}},
                                  Transform{.shape = {4096}, .batch = 4096}}) {
     for (const int runs : {1, 10, 100, 10'000}) {
-      all.push_back({"cold " + shape.name() + " x" + std::to_string(runs), shape,
-                     [shape, runs](const Run& run) { return run.from_cold(shape, runs); }});
+      // One compilation's time varies by a quarter.
+      const auto often = [=](const Run& run) { return medians(5, [&] { return run.from_cold(shape, runs); }); };
+      all.push_back({"cold " + shape.name() + " x" + std::to_string(runs), shape, often});
     }
   }
   return all;
