@@ -21,8 +21,9 @@ constexpr double compile_seconds_an_instruction = 50e-6;
 constexpr double seconds_from_disk = 1e-3;
 /// A program starts to compile once interpreting it would have taken this part of that. Most plans have one or two.
 constexpr double eager_part = 0.05;
-/// Either prediction may be off by so much, and waiting too early costs less than waiting too late.
-constexpr double margin = 2;
+/// Interpreted work must end within this part of a predicted compilation. A fast host compiles in half the time,
+/// interpreting may take 40% longer than predicted, and waiting too early costs less than waiting too late.
+constexpr double safe_part = 1.0 / 3;
 
 double now() { return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count(); }
 
@@ -88,9 +89,10 @@ bool GpuProgram::is_worth_waiting(LazyKernel& kernel, std::int64_t clusters) con
   const double seconds = interpreted_seconds(clusters);
   // A shape's first use is not held up by the work of others, since waiting would not shorten that.
   const double queued = seconds_interpreted_ > 0 ? std::max(0.0, shared_.busy_until - now()) : 0;
-  const double remaining = std::max(compile_seconds_ - kernel.seconds_compiling(), compile_seconds_ / 4);
+  const double room =
+      std::max(safe_part * compile_seconds_ - kernel.seconds_compiling(), eager_part * compile_seconds_);
   const bool stuck_in_the_queue = seconds_interpreted_ > compile_seconds_;
-  return margin * (queued + seconds) > remaining || stuck_in_the_queue;
+  return queued + seconds > room || stuck_in_the_queue;
 }
 
 void GpuProgram::finish(const Need& need) const {
