@@ -44,6 +44,7 @@ target_link_libraries(whitecap_rng PUBLIC whitecap_kernels)
 # The values are a format, whatever flags the rest of a build has.
 target_compile_options(whitecap_rng PRIVATE -fno-fast-math -ffp-contract=off)
 # At -O2, GCC vectorises no loop with a remainder or a choice. None of the options changes a value.
-set_source_files_properties(cpu/values.cpp cpu/words.cpp field.cpp sampling/correlated.cpp sampling/covariance.cpp
+set_source_files_properties(cpu/ratios.cpp cpu/values.cpp cpu/words.cpp field.cpp sampling/correlated.cpp
+                            sampling/covariance.cpp
                             PROPERTIES COMPILE_OPTIONS "-ftree-vectorize;-fno-trapping-math;-fno-math-errno"
                                        SKIP_PRECOMPILE_HEADERS ON)

@@ -3,11 +3,14 @@
 
 #include "rng/cpu/batches.hpp"
 #include "rng/cpu/instructions.hpp"
+#include "rng/cpu/ratios.hpp"
 #include "rng/rules.hpp"
 #include "rng/visit.hpp"
 
 namespace whitecap::rng {
 namespace {
+
+constexpr u64 fewest_guessed = 16;
 
 template <typename AnyRule, typename T>
 void convert(const Parameters& parameters, const u32* words, const Site& site, u64 count, void* values) {
@@ -21,8 +24,15 @@ void follow(const Parameters& parameters, const u32* words, const Site& first, u
   const Law law = AnyRule::law(parameters);
   const bool wide = bytes_of(parameters.type) == 8;
   u64 all_bits[Law::closed_form ? cpu_run : 1];
+  u64 doubts[cpu_run];
+  bool guessed = false;
+  if constexpr (requires(RatioRun run) { guess_ratios(law, run); }) {
+    guessed = count >= fewest_guessed;
+    if (guessed) guess_ratios(law, {words, wide ? 2 : 1, first, count, static_cast<double*>(values), doubts});
+  }
   Site site = first;
   for (u64 i = 0; i < count; ++i, site.offset += wide ? 2 : 1) {
+    if (guessed && doubts[i] == 0) continue;
     SideDraws side(site);
     const u64 bits = wide ? joined(words[2 * i], words[2 * i + 1]) : law_bits<Law>(words[i], side);
     if constexpr (Law::closed_form) {

@@ -127,6 +127,9 @@ TYPED_TEST(EachEngine, HeaderDrawsWhatTheLibraryFills) {
   compare(Poisson<i64>(40), whitecap_poisson(WHITECAP_TYPE_I64, 40), 1001);
   compare(Gumbel<float>(1, 2), whitecap_gumbel(WHITECAP_TYPE_F32, 1, 2), 100001);
   compare(Beta<double>(0.5, 2), whitecap_beta(WHITECAP_TYPE_F64, 0.5, 2), 1001);
+  compare(Beta<float>(3, 0.2), whitecap_beta(WHITECAP_TYPE_F32, 3, 0.2), 100001);
+  compare(StudentT<float>(1), whitecap_student_t(WHITECAP_TYPE_F32, 1), 100001);
+  compare(FisherF<double>(4, 9), whitecap_fisher_f(WHITECAP_TYPE_F64, 4, 9), 9001);
   compare(Binomial<int>(100, 0.4), whitecap_binomial(WHITECAP_TYPE_I32, 100, 0.4), 1001);
   EXPECT_EQ(library.state().offset, header.offset());
 }

@@ -11,6 +11,7 @@ struct GammaParts {
   double core;
   double log_boost;
 
+  WHITECAP_RNG_INLINE GammaParts(double own_core, double own_log_boost) : core(own_core), log_boost(own_log_boost) {}
   WHITECAP_RNG_INLINE GammaParts(const Gamma<double>& gamma, u64 bits, SideDraws& side)
       : core(gamma.core(gamma.accepted_normal(bits, side))), log_boost(gamma.boosted() ? gamma.log_boost(side()) : 0) {}
 };
@@ -26,8 +27,15 @@ class BetaLaw : public RealLaw {
   WHITECAP_RNG_INLINE double operator()(u64 bits, SideDraws& side) const {
     const GammaParts x(x_, bits, side);
     const GammaParts y(y_, side(), side);
+    return value_of(x, y);
+  }
+
+  [[nodiscard]] static WHITECAP_RNG_INLINE double value_of(const GammaParts& x, const GammaParts& y) {
     return x.core / fused(y.core, boost_of(y.log_boost - x.log_boost), x.core);
   }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE const Gamma<double>& x() const { return x_; }
+  [[nodiscard]] WHITECAP_RNG_INLINE const Gamma<double>& y() const { return y_; }
 
  private:
   Gamma<double> x_;
@@ -41,9 +49,15 @@ class StudentTLaw : public RealLaw {
 
   WHITECAP_RNG_INLINE double operator()(u64 bits, SideDraws& side) const {
     const GammaParts x(x_, side(), side);
-    const double value = normal_quantile(bits) * square_root(shape_ / x.core);
+    return value_of(normal_quantile(bits), x);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE double value_of(double z, const GammaParts& x) const {
+    const double value = z * square_root(shape_ / x.core);
     return value == 0 ? 0 : value * boost_of(x.log_boost / -2);
   }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE const Gamma<double>& x() const { return x_; }
 
  private:
   double shape_;
@@ -59,8 +73,15 @@ class FisherFLaw : public RealLaw {
   WHITECAP_RNG_INLINE double operator()(u64 bits, SideDraws& side) const {
     const GammaParts x(x_, bits, side);
     const GammaParts y(y_, side(), side);
+    return value_of(x, y);
+  }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE double value_of(const GammaParts& x, const GammaParts& y) const {
     return x.core * dfden_ / (y.core * dfnum_) * boost_of(x.log_boost - y.log_boost);
   }
+
+  [[nodiscard]] WHITECAP_RNG_INLINE const Gamma<double>& x() const { return x_; }
+  [[nodiscard]] WHITECAP_RNG_INLINE const Gamma<double>& y() const { return y_; }
 
  private:
   double dfnum_;
