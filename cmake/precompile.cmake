@@ -14,10 +14,13 @@ target_precompile_headers(whitecap_library PRIVATE ${headers} <condition_variabl
 
 # Each of these folders compiles as one file, so its private names must differ. A compilation database needs them apart.
 if(NOT CMAKE_EXPORT_COMPILE_COMMANDS)
-  set_target_properties(whitecap_plan PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  foreach(folder algorithms cpu)
-    file(GLOB sources plan/${folder}/*.cpp)
-    set_source_files_properties(${sources} TARGET_DIRECTORY whitecap_plan PROPERTIES UNITY_GROUP ${folder})
+  foreach(path kernels/fft kernels/ir plan/algorithms plan/cpu library/backends library/compile library/fft
+               library/pipeline library/runtime library/tune)
+    cmake_path(GET path PARENT_PATH top)
+    cmake_path(GET path FILENAME folder)
+    file(GLOB sources ${path}/*.cpp)
+    set_target_properties(whitecap_${top} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    set_source_files_properties(${sources} TARGET_DIRECTORY whitecap_${top} PROPERTIES UNITY_GROUP ${folder})
   endforeach()
 endif()
 
