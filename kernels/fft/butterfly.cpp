@@ -75,22 +75,21 @@ int first_factor(int n) {
 
 Signal dft(Signal x, Input input) {
   const int n = static_cast<int>(x.size());
-  Signal y = std::move(x);
   if (input == Input::hermitian) {
-    y[0].im = {};
-    if (n % 2 == 0) y[n / 2].im = {};
-    for (int j = 1; 2 * j < n; ++j) y[n - j] = conj(y[j]);
+    x[0].im = {};
+    if (n % 2 == 0) x[n / 2].im = {};
+    for (int j = 1; 2 * j < n; ++j) x[n - j] = conj(x[j]);
   }
   if (n == 2) {
-    y = {y[0] + y[1], y[0] - y[1]};
+    x = {x[0] + x[1], x[0] - x[1]};
   } else if (n > 2) {
     const int first = first_factor(n);
-    y = first == 1 ? odd_prime(y) : composite(y, first, n / first, input);
+    x = first == 1 ? odd_prime(x) : composite(x, first, n / first, input);
   }
   if (input == Input::hermitian) {
-    for (Complex& value : y) value.im = {};
+    for (Complex& value : x) value.im = {};
   }
-  return y;
+  return x;
 }
 
 double dft_cost(int length) {

@@ -93,8 +93,7 @@ Value Index::value(Builder& builder) const {
   return constant_ == 0 ? terms : emit_sum(builder, terms, builder.integer(constant_));
 }
 
-Index operator+(Index a, const Index& b) {
-  Index sum = std::move(a);
+Index operator+(Index sum, const Index& b) {
   if (b.builder_ != nullptr) sum.builder_ = b.builder_;
   sum.constant_ += b.constant_;
   for (const auto& term : b.terms_) {

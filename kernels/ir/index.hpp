@@ -53,7 +53,7 @@ class Index {
   Value variable(Builder& builder) const;
   Value value(Builder& builder) const;
 
-  friend Index operator+(Index a, const Index& b);
+  friend Index operator+(Index sum, const Index& b);
   friend Index operator-(Index a, const Index& b) { return std::move(a) + b * -1; }
   friend Index operator*(Index a, std::int64_t factor);
   /// For a ≥ 0.

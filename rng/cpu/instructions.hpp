@@ -3,14 +3,16 @@
 // Without fma instructions each fma is a call into the C library. Every copy gives the same bits.
 #pragma once
 
-#include <cstdint>
+#include "kernels/backends/interpreter.hpp"
 
 namespace whitecap::rng {
 
-enum class Instructions : std::uint8_t { portable, avx2, avx512 };
+using kernels::InstructionSet;
 
-/// The best that the processor has, or a lesser one that WHITECAP_SIMD names.
-Instructions instructions();
+inline InstructionSet instructions() {
+  static const InstructionSet allowed = kernels::allowed_instruction_set();
+  return allowed;
+}
 
 template <auto Function>
 struct Copies;
@@ -31,7 +33,7 @@ struct Copies<Function> {
 template <auto Function>
 auto with_fma() {
 #ifdef __x86_64__
-  if (instructions() >= Instructions::avx2) return &Copies<Function>::avx2;
+  if (instructions() >= InstructionSet::avx2) return &Copies<Function>::avx2;
 #endif
   return Function;
 }
@@ -39,7 +41,7 @@ auto with_fma() {
 template <auto Function>
 auto with_widest_vectors() {
 #ifdef __x86_64__
-  if (instructions() >= Instructions::avx512) return &Copies<Function>::avx512;
+  if (instructions() >= InstructionSet::avx512) return &Copies<Function>::avx512;
 #endif
   return with_fma<Function>();
 }

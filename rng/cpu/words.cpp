@@ -95,9 +95,9 @@ void blocks_in_vectors(const Blocks& blocks, u32* __restrict words) {
 /// It may write up to the next multiple of philox_batch.
 void write_blocks(const Blocks& blocks, u32* words) {
 #ifdef __x86_64__
-  if (blocks.count > 2 && instructions() == Instructions::avx512)
+  if (blocks.count > 2 && instructions() == InstructionSet::avx512)
     return Copies<blocks_in_vectors<Eight>>::avx512(blocks, words);
-  if (blocks.count > 2 && instructions() == Instructions::avx2)
+  if (blocks.count > 2 && instructions() == InstructionSet::avx2)
     return Copies<blocks_in_vectors<Four>>::avx2(blocks, words);
 #endif
   blocks_in_turn(blocks, words);

@@ -28,13 +28,6 @@ std::string device_of(const nb::ndarray<nb::ro>& array) {
   }
 }
 
-std::string dtype_of(const nb::ndarray<nb::ro>& array) {
-  constexpr std::array codes{"int", "uint", "float", "handle", "bfloat", "complex"};
-  const nb::dlpack::dtype dtype = array.dtype();
-  if (dtype.code == static_cast<int>(nb::dlpack::dtype_code::Bool)) return "bool";
-  return (dtype.code < codes.size() ? codes[dtype.code] : "other") + std::to_string(dtype.bits);
-}
-
 nb::tuple tuple_of(const std::int64_t* values, std::size_t count) {
   nb::list list;
   for (std::size_t i = 0; i < count; ++i) list.append(values[i]);
@@ -42,9 +35,8 @@ nb::tuple tuple_of(const std::int64_t* values, std::size_t count) {
 }
 
 nb::tuple locate(const nb::ndarray<nb::ro>& array) {
-  return nb::make_tuple(reinterpret_cast<Address>(array.data()),
-                        nb::make_tuple(device_of(array), dtype_of(array), tuple_of(array.shape_ptr(), array.ndim()),
-                                       tuple_of(array.stride_ptr(), array.ndim())));
+  return nb::make_tuple(reinterpret_cast<Address>(array.data()), device_of(array),
+                        tuple_of(array.shape_ptr(), array.ndim()), tuple_of(array.stride_ptr(), array.ndim()));
 }
 
 /// Contexts outlive every graph, so they can keep this much of its kernels and tables, which makes its replays cheaper.

@@ -103,7 +103,7 @@ class Framework:
 
     def locate(self, x: Array) -> tuple[int, Layout]:
         """The address of the element whose indices are all 0, valid while x lives, and the layout."""
-        address, (device, _, shape, strides) = _native.locate(self.capsule(x))
+        address, device, shape, strides = _native.locate(self.capsule(x))
         return address, Layout(device, dtype_name(x.dtype), shape, strides)
 
     def layout(self, x: Array) -> Layout:
