@@ -108,12 +108,12 @@ double cache_cycles(const Demand& demand, const Target& target, const Weights& w
   return access_cycles(demand, w) * (1 + w.idle_thread * idle) + w.spill * lacking * waves * (demand.exchanges + 1);
 }
 
-/// At a block's barriers. A cluster's blocks drift apart only on a busy device.
+/// At a block's barriers. A cluster's blocks drift apart only on a busy device, and less with no others beside them.
 double waiting_cycles(const Demand& demand, const Target& target, double rounds, const Weights& w) {
   const double an_exchange = w.barrier + (demand.tabulated ? w.table_wait : 0);
   return w.late_load * demand.late_loads + an_exchange * demand.exchanges * std::sqrt(waves_of(demand, target)) +
          (w.remote_barrier * demand.remote_exchanges + w.late_remote_barrier * demand.late_remote_exchanges) *
-             std::min(1.0, rounds / 2);
+             std::min(demand.resident == 1 ? 0.5 : 1.0, rounds / 2);
 }
 
 /// With `roomy`, resident blocks cost no cache and no registers, so that more of them never take longer.

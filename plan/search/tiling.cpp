@@ -228,7 +228,10 @@ class Search {
       const auto divides = [&](Digit digit) { return pass.tile_size(digit) % cluster == 0; };
       if (!std::has_single_bit(static_cast<unsigned>(cluster)) && std::ranges::none_of(pass.stages[0].lanes, divides))
         continue;
-      if (whole.shared_bytes / cluster > target_.shared_bytes / 2 || !is_promising(pass, stage_counts, whole, cluster))
+      // Blocks have a multiprocessor each only if no larger cluster would let them share one.
+      const int sharers = cluster < target_.max_cluster ? 2 : 1;
+      if (whole.shared_bytes / cluster > target_.shared_bytes / sharers ||
+          !is_promising(pass, stage_counts, whole, cluster))
         continue;
       pass.cluster = cluster;
       for (std::size_t change = 1; change < pass.stages.size(); ++change) {

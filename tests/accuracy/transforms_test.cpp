@@ -139,9 +139,10 @@ TEST(KernelForms, AreAllInTheSample) {
 TEST(KernelForms, AreRepeatableOnABusyGpu) {
   if (!executor().is_gpu()) GTEST_SKIP() << "needs a GPU";
   std::vector<Case> cases;
-  for (const char* line : {"c2c f32 axes=256,256", "c2c f64 axes=32,32,32", "c2c f64 axes=30000 in-place limit=0",
-                           "c2c f32 axes=40961", "c2c f64 axes=8191", "r2c f32 axes=131072 in-place limit=0",
-                           "c2r f32 axes=200,300 in-place", "c2c f32 axes=4096"}) {
+  for (const char* line :
+       {"c2c f32 axes=256,256", "c2c f64 axes=32,32,32", "c2c f64 axes=30000 in-place limit=0", "c2c f32 axes=40961",
+        "c2c f64 axes=8191", "r2c f32 axes=131072 in-place limit=0", "c2r f32 axes=200,300 in-place",
+        "c2c f32 axes=4096", "c2c f32 axes=131072 in-place limit=0", "c2c f64 axes=256,256"}) {
     Case& test = cases.emplace_back(parse_case(line + std::string(" data=tones")));
     test.problem.batch = {{.length = (1 << 24) / reference::product(shape_of(test.problem))}};
     make_dense(test);
