@@ -74,11 +74,12 @@ u32 share_out(SobolWork& work, bool on_host, int value_bytes) {
     if (contiguous) work.line = std::gcd(work.width << work.lane_bits, 64U);
     const u64 share = std::bit_floor(work.points * work.dimensions >> 19);
     // A thread's stores are a slab apart, and slow down once they reach over too many pages.
-    const u64 longest = work.width << work.lane_bits > 3 << 15 ? 64 : 128;
+    const u64 longest = work.width << work.lane_bits > 3 << 15 ? 64 : 96;
     work.run = work.width == 1 ? std::clamp<u64>(share / pack, 8, 32) : std::clamp<u64>(share, 8, longest);
   }
   // The first tile may be short of 7 turns, and the slabs may begin before the block.
   work.tiles = divided_up(divided_up(work.points, u64{1} << work.lane_bits) + 8, work.run);
+  work.frame = work.frame_at(0, work.width, value_bytes);
   return pack;
 }
 

@@ -55,6 +55,14 @@ WHITECAP_RNG_INLINE Word direction_at(const u32* place) {
   return static_cast<Word>(joined(place[0], sizeof(Word) == 8 ? place[high_words] : 0));
 }
 
+/// Where slabs lie around the points of `width` dimensions.
+struct SobolFrame {
+  u32 lead;  ///< The first slab begins so many elements early,
+  u32 back;  ///< which is in the `back`th point before the first.
+  u64 slabs;
+  u64 whole_slabs;  ///< Those that end no later than the points do.
+};
+
 /// A block, and how it is shared out. Memory is cut into slabs of 2^lane_bits points by `width` dimensions. An index
 /// takes the same few elements of `run` slabs in turn.
 struct SobolWork {
@@ -73,6 +81,15 @@ struct SobolWork {
   void* output;
   i64 point_stride;
   i64 dimension_stride;
+  SobolFrame frame;  ///< Of the first dimensions. It serves for all, unless a GPU takes them one at a time.
+
+  /// For `across` dimensions that begin so many values into the output.
+  [[nodiscard]] WHITECAP_RNG_INLINE SobolFrame frame_at(i64 corner, u32 across, u64 value_bytes) const {
+    const auto lead = static_cast<u32>(bits_as<u64>(output) / value_bytes + corner) & (line - 1);
+    const u32 back = (lead + across - 1) / across;
+    return {lead, back, (points + back + (u64{1} << lane_bits) - 1) >> lane_bits,
+            (points * across + lead) / across >> lane_bits};
+  }
 };
 
 /// One dimension's direction numbers. They and the coordinates have their bits reversed, as the hash wants them.
@@ -143,15 +160,15 @@ struct SobolFill : SobolWork {
     const auto first_column = static_cast<u32>(across == dimensions ? 0 : run_number / tiles);
     const u64 tile = run_number - first_column * tiles;
 
-    // The first slab begins `lead` elements before the block, which is in the `back`th point before its first.
     const i64 corner = first_column * dimension_stride;
-    const auto lead = static_cast<u32>(bits_as<u64>(output) / sizeof(Value) + corner) & (line - 1);
-    const u32 back = (lead + across - 1) / across;
+    const SobolFrame own = AlongPoints ? frame_at(corner, 1, sizeof(Value)) : frame;
+    const u32 lead = own.lead;
+    const u32 back = own.back;
     const auto earliest = static_cast<Word>(first_point - back);
     const Word start = earliest >> lane_bits << lane_bits;
     const u64 skipped = (start >> lane_bits) % 8;  // Tiles begin with groups of eight turns.
     const u64 begin = tile == 0 ? 0 : tile * run - skipped;
-    const u64 end = smaller((tile + 1) * run - skipped, (points + back + lanes - 1) >> lane_bits);
+    const u64 end = smaller((tile + 1) * run - skipped, own.slabs);
     if (begin >= end) return;
     Word point = start + static_cast<Word>(begin << lane_bits);
 
@@ -188,15 +205,23 @@ struct SobolFill : SobolWork {
       }
       return values;
     };
+    // The carry out of a group of turns is loaded a group ahead, because a load waits long behind so many stores.
+    const auto carry_out_of_group = [&] { return numbers.carried_into((point | ((Word{8} << lane_bits) - 1)) + 1); };
+    Word coming = carry_out_of_group();
     const auto advance = [&](u32 by) {
       point += static_cast<Word>(by) << lane_bits;
-      // A pack has no register to spare for `below`.
-      changes[3] = (Pack > 1 ? numbers[lane_bits - 1] : below) ^ numbers.carried_into(point);
+      if (Pack == 1 && (by == 8 || (point >> lane_bits) % 8 == 0)) {
+        changes[3] = below ^ coming;
+        coming = carry_out_of_group();
+      } else {
+        // A pack has no registers to spare for `below` and `coming`.
+        changes[3] = (Pack > 1 ? numbers[lane_bits - 1] : below) ^ numbers.carried_into(point);
+      }
     };
 
     const u64 elements = points * across;
     // Every thread of a slab takes the same branches, so that neighbours' stores fill their sectors together.
-    const u64 whole_end = smaller(end, (elements + lead) / across >> lane_bits);
+    const u64 whole_end = smaller(end, own.whole_slabs);
     // Turns count from the tile's first. In 64 bits they would make a GPU spill registers.
     const auto turns = static_cast<u32>(end - begin);
     const auto whole_turns = static_cast<u32>(larger(whole_end, begin) - begin);
@@ -204,7 +229,7 @@ struct SobolFill : SobolWork {
     const u64 first_position = (begin * across << lane_bits) + place_in_slab - lead;
     for (u32 turn = 0; turn < turns;) {
       if ((point >> lane_bits) % 8 == 0 && turn >= first_whole && turn + 8 <= whole_turns) {
-        advance(8);  // Loaded before the stores, to hide the wait.
+        advance(8);
 #if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 #pragma unroll
 #endif
