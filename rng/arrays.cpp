@@ -21,7 +21,7 @@ View distinct(const View& view) {
 }
 
 BadParameters<AnyForm> test_of(const Sampler& sampler, const View& view) {
-  return {distinct(view), sampler.parameters, {sampler.kind}};
+  return {sampler.parameters, {sampler.kind}, distinct(view)};
 }
 
 void refuse(const Sampler& sampler, const BadParameters<AnyForm>::Evidence& bad) {
@@ -51,7 +51,8 @@ void check_array_memory(const Machine& machine, const Sampler& sampler, const Bl
 
 void check_array_values(Machine& machine, const Sampler& sampler, const BlockLayout& layout) {
   const auto test = test_of(sampler, layout.view);
-  if (const auto bad = machine.search(test, piece_count(test.view, test.run), test.run, sampler.check_spelling())) {
+  if (const auto bad =
+          machine.search(test, piece_count(test.view, test.run), test.run, sampler.check_spelling(test.view.rank))) {
     refuse(sampler, *bad);
   }
 }
@@ -59,8 +60,8 @@ void check_array_values(Machine& machine, const Sampler& sampler, const BlockLay
 void fill_from_arrays(Machine& machine, const Sampler& sampler, const View& view, void* output) {
   const auto test = test_of(sampler, view);
   const auto fill = [&] { machine.fill(sampler, view, output); };
-  if (const auto bad =
-          machine.run_if_good(test, piece_count(test.view, test.run), test.run, fill, sampler.check_spelling())) {
+  if (const auto bad = machine.run_if_good(test, piece_count(test.view, test.run), test.run, fill,
+                                           sampler.check_spelling(test.view.rank))) {
     refuse(sampler, *bad);
   }
 }

@@ -54,6 +54,19 @@ struct Form : AnyForm {
   }
 };
 
+/// One value of a distribution that serves no other.
+template <typename T, typename AnyRule, typename Input>
+WHITECAP_RNG_INLINE T only_value(AnyRule /*rule*/, const Parameters& own, Input bits, const Site& site) {
+  return AnyRule::template make<T>(own)(bits, site);
+}
+
+template <typename T, typename Input>
+WHITECAP_RNG_INLINE T only_value(GeometricRule /*rule*/, const Parameters& own, Input bits, const Site& site) {
+  u32 count = 0;
+  return GeometricLaw::estimate(own.real[0], leading_word(bits), count) ? count
+                                                                        : GeometricRule::make<T>(own)(bits, site);
+}
+
 /// A kernel's distribution. It checks again, because a captured fill could not be checked first.
 template <typename TheForm, typename T>
 struct Each : Distribution<T> {
@@ -63,7 +76,7 @@ struct Each : Distribution<T> {
     Parameters own;
 
     WHITECAP_RNG_INLINE T operator()(typename One::Input bits, const Site& site) const {
-      return TheForm::passes(own) ? TheForm::Rule::template make<T>(own)(bits, site) : marked<T>();
+      return TheForm::passes(own) ? only_value<T>(typename TheForm::Rule(), own, bits, site) : marked<T>();
     }
   };
 };
@@ -78,7 +91,7 @@ WHITECAP_RNG_INLINE typename Each<TheForm, T>::One distribution_at(const Each<Th
 }
 
 /// Looks for bad parameters among those of a piece of a view.
-template <typename TheForm>
+template <typename TheForm, int Axes = most_view_axes>
 struct BadParameters {
   static constexpr u32 run = 4;
 
@@ -87,9 +100,9 @@ struct BadParameters {
     u64 place;
   };
 
-  View view;
   ParameterArrays parameters;
   TheForm form;
+  ViewOf<Axes> view;  ///< See axes_for.
 
   WHITECAP_RNG_INLINE bool operator()(u64 index, Evidence& evidence) const {
     const Piece piece = piece_of(view, run, index);

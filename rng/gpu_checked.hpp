@@ -19,7 +19,8 @@ __device__ __forceinline__ bool block_passes(const Test& test, u64 first, u64 ap
 #pragma unroll 1
   for (u64 index = first; index < count; index += apart) {
     typename Test::Evidence unused;
-    if (test(index, unused)) failed = 1;
+    // Backwards, which leaves the draw's first parameters in the cache.
+    if (test(count - 1 - index, unused)) failed = 1;
   }
   __syncthreads();
   return failed == 0;
@@ -36,18 +37,17 @@ __device__ __forceinline__ void post(u32* verdict, bool good) {
 /// The blocks share the indices, and the last to finish gives the verdict.
 template <typename Test>
 __device__ __forceinline__ void run_check(const Test& test, u64 count, const Guard& guard, u32* verdict) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");  // The draw's blocks get ready meanwhile.
+#endif
   const bool passes = block_passes(test, thread_index(), u64{gridDim.x} * blockDim.x, count);
   if (threadIdx.x != 0) return;
-  u32 tally = passes ? 1 : CheckState::most_blocks + 2;
-  if (gridDim.x > 1) {
-    tally += atomicAdd(&guard.state->tally, tally);
-    if ((tally & CheckState::most_blocks) != gridDim.x) return;
-    // The verdict frees the state for another check, so it is made to depend on the operation that clears the tally.
-    tally = atomicAdd(&guard.state->tally, 0 - tally);
-  }
-  const bool good = tally == gridDim.x;
-  if (!good) guard.state->refused = guard.check;
-  post(verdict, good);
+  // The blocks' shares of the count add up to 0, so a good check leaves nothing to clear.
+  u32 tally = (blockIdx.x == 0 ? 1 - gridDim.x : 1) * (CheckState::most_blocks + 1) + (passes ? 0 : 1);
+  if (gridDim.x > 1) tally += atomicAdd(&guard.state->tally, tally);
+  if (tally > CheckState::most_blocks) return;
+  if (tally != 0) *guard.state = {guard.check, 0};
+  post(verdict, tally == 0);
 }
 
 /// Every block takes all the indices, and the first gives the verdict.

@@ -9,6 +9,13 @@
 
 namespace whitecap::rng {
 
+/// Every kernel begins with this, since it may be launched before the one in front of it has ended.
+__device__ inline void follow_predecessor() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
 /// A kernel gets its origin by value, or the address of a state on the device.
 __device__ inline Origin load(const Origin& origin) { return origin; }
 __device__ inline Origin load(const Origin* origin) { return *origin; }
@@ -155,9 +162,9 @@ __device__ __forceinline__ void fill_dense(const Origin& origin, const JumpTable
   }
 }
 
-template <typename Engine, typename AnyDistribution>
-__device__ __forceinline__ void fill_view(const Origin& origin, const JumpTable* jumps, const View& view, u64 run,
-                                          void* output, const AnyDistribution& distribution) {
+template <typename Engine, int Axes, typename AnyDistribution>
+__device__ __forceinline__ void fill_view(const Origin& origin, const JumpTable* jumps, const ViewOf<Axes>& view,
+                                          u64 run, void* output, const AnyDistribution& distribution) {
   // As a constant, it spares each thread two long divisions.
   if constexpr (Engine::counter_based) run = counter_run(varies<AnyDistribution>, AnyDistribution::words);
   const u64 pieces = piece_count(view, run);

@@ -10,7 +10,7 @@ struct CheckState {
   static constexpr u32 most_blocks = 0xffff;
 
   u64 refused;  ///< The number of the latest check that failed.
-  u32 tally;    ///< The blocks that have finished, and above `most_blocks` those that found a fault. 0 between checks.
+  u32 tally;    ///< The blocks that found a fault, and above `most_blocks` those that have finished. 0 between checks.
 };
 
 /// Checks are numbered because kernels that passed one may still be queued when the next fails, on another stream.

@@ -7,7 +7,6 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
-#include <vector>
 
 #include "kernels/support/strides.hpp"
 
@@ -73,8 +72,9 @@ Offsets parameter_strides(std::span<const whitecap_parameter_array> arrays, int 
   return strides;
 }
 
-void add_outer_axis(std::vector<ViewAxis>& axes, ViewAxis outer) {
-  ViewAxis& inner = axes.back();
+/// The view's own row is passed apart, as the axis inside all the others.
+void add_outer_axis(ViewAxis& row, View& view, const ViewAxis& outer) {
+  ViewAxis& inner = view.rank == 0 ? row : view.outer[view.rank - 1];
   Offsets gaps = outer.parameters;
   gaps.add(inner.parameters, -static_cast<i64>(inner.length));
   if (inner.length == 1 && outer.distance == 1) {
@@ -83,7 +83,7 @@ void add_outer_axis(std::vector<ViewAxis>& axes, ViewAxis outer) {
              outer.stride == static_cast<i64>(inner.length) * inner.stride && !gaps.any()) {
     inner.length *= outer.length;
   } else {
-    axes.push_back(outer);
+    view.outer[view.rank++] = outer;
   }
 }
 
@@ -102,7 +102,7 @@ BlockLayout lay_out(const whitecap_block& block, int parts, std::span<const whit
   if (count == 0) return layout;
   if (block.strides != nullptr) check_strides(block);
 
-  std::vector<ViewAxis> axes{{static_cast<u64>(parts), 1, 1}};  // Fastest first. The first is the row.
+  ViewAxis row{static_cast<u64>(parts), 1, 1};
   layout.end = parts;
   for (std::size_t i = 0; i < arrays.size(); ++i) layout.parameters.at(i).second = arrays[i].used != 0 ? 1 : 0;
   u64 distance = parts;
@@ -112,19 +112,18 @@ BlockLayout lay_out(const whitecap_block& block, int parts, std::span<const whit
     if (length > 1) {
       const i64 stride = parts * (block.strides != nullptr ? block.strides[axis] : dense_stride);
       (stride < 0 ? layout.begin : layout.end) += (length - 1) * stride;
-      add_outer_axis(axes, {static_cast<u64>(length), stride, distance,
-                            parameter_strides(arrays, axis, length, dense_stride, layout)});
+      add_outer_axis(
+          row, layout.view,
+          {static_cast<u64>(length), stride, distance, parameter_strides(arrays, axis, length, dense_stride, layout)});
     }
     if (block.start != nullptr) layout.view.first += block.start[axis] * distance;
     distance *= whole[axis];
     dense_stride *= length;
   }
-  layout.view.row_length = axes.front().length;
-  layout.view.stride = axes.front().stride;
-  layout.view.parameters = axes.front().parameters;
+  layout.view.row_length = row.length;
+  layout.view.stride = row.stride;
+  layout.view.parameters = row.parameters;
   layout.view.rows = parts * count / layout.view.row_length;
-  layout.view.rank = static_cast<int>(axes.size()) - 1;
-  std::copy(axes.begin() + 1, axes.end(), layout.view.outer);
   return layout;
 }
 

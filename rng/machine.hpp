@@ -119,7 +119,7 @@ class Machine {
     };
     static_assert(sizeof(Report) <= mailbox_bytes);
     auto* const report = new (mailbox()) Report{};
-    Search<Test> step{test, 0, &report->found, nullptr};
+    Search<Test> step{0, &report->found, nullptr, test};
     const std::string spelling = "Search<" + test_spelling + ">";
     run(step, count, cost, spelling);
     wait();

@@ -14,18 +14,24 @@ struct ViewAxis {
 };
 
 /// Rows of values that are consecutive in the stream.
-struct View {
-  /// No axis has length 1, and there are at most 2^48 values.
-  static constexpr int max_rank = 48;
-
+template <int Axes>
+struct ViewOf {
   u64 first;  ///< The place of element 0 in the whole array.
   u64 rows;
   u64 row_length;
   i64 stride;          ///< Along a row.
   Offsets parameters;  ///< The same.
   int rank;
-  ViewAxis outer[max_rank];  ///< Fastest first.
+  ViewAxis outer[Axes];  ///< Fastest first.
 };
+
+/// No axis has length 1, and there are at most 2^48 values.
+constexpr int most_view_axes = 48;
+using View = ViewOf<most_view_axes>;
+
+/// A launch takes longer with kilobytes of arguments, so most kernels declare only the start of a View. It must then be
+/// the last member of its argument.
+WHITECAP_RNG_INLINE constexpr int axes_for(int rank) { return rank <= 3 ? 3 : most_view_axes; }
 
 struct Piece {
   u64 place;           ///< Of its first value, in the whole array.
@@ -34,10 +40,14 @@ struct Piece {
   u64 length;
 };
 
-WHITECAP_RNG_INLINE u64 piece_count(const View& view, u64 run) { return view.rows * divided_up(view.row_length, run); }
+template <int Axes>
+WHITECAP_RNG_INLINE u64 piece_count(const ViewOf<Axes>& view, u64 run) {
+  return view.rows * divided_up(view.row_length, run);
+}
 
 /// Piece `index` when rows are cut every `run` values.
-WHITECAP_RNG_INLINE Piece piece_of(const View& view, u64 run, u64 index) {
+template <int Axes>
+WHITECAP_RNG_INLINE Piece piece_of(const ViewOf<Axes>& view, u64 run, u64 index) {
   const u64 per_row = divided_up(view.row_length, run);
   u64 row = view.rank == 0 ? 0 : index / per_row;
   const u64 column = (index - row * per_row) * run;

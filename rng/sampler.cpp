@@ -113,13 +113,17 @@ Numbers checked_array(int kind, int parameter, const whitecap_parameter_array& a
   return {array.data, type};
 }
 
-std::string form_of(const Sampler& sampler) {
-  const auto number = [](Type type) { return ", " + std::to_string(static_cast<int>(type)); };
-  std::string form = "Form<" + std::to_string(sampler.kind) + number(sampler.parameters.shared.type);
-  for (int i = 0; i < max_parameters; ++i) {
-    form += sampler.in_array.at(i) ? number(sampler.parameters.arrays[i].type) : ", -1";
-  }
-  return form + ">";
+/// `name`<the sampler's Form, `last`>. Each launch asks for it, so it allocates once.
+std::string with_form(std::string_view name, const Sampler& sampler, std::string_view last) {
+  std::string text;
+  text.reserve(64);
+  text.append(name).append("<Form<").append(std::to_string(sampler.kind));
+  const auto add = [&](int type) { text.append(", ").append(std::to_string(type)); };
+  add(static_cast<int>(sampler.parameters.shared.type));
+  for (int i = 0; i < max_parameters; ++i)
+    add(sampler.in_array.at(i) ? static_cast<int>(sampler.parameters.arrays[i].type) : -1);
+  text.append(">, ").append(last).append(">");
+  return text;
 }
 
 }  // namespace
@@ -174,10 +178,12 @@ DeviceDistribution Sampler::on_device() const {
                                : "u" + std::to_string(8 * value_bytes);
   if (!varies) return find(kind)->on_device(parameters.shared, type);
   static_assert(sizeof(Each<AnyForm, double>) == sizeof parameters);  // It holds nothing else.
-  return erased("Each<" + form_of(*this) + ", " + type + ">", parameters, false, false);
+  return erased(with_form("Each", *this, type), parameters, false, false);
 }
 
-std::string Sampler::check_spelling() const { return "BadParameters<" + form_of(*this) + ">"; }
+std::string Sampler::check_spelling(int rank) const {
+  return with_form("BadParameters", *this, std::to_string(axes_for(rank)));
+}
 
 const char* distribution_name(int kind) { return find(kind) != nullptr ? find(kind)->about->name : nullptr; }
 

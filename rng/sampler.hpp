@@ -27,8 +27,8 @@ struct Sampler {
   void check(const Parameters& own, const std::string& where = {}) const;
 
   [[nodiscard]] DeviceDistribution on_device() const;
-  /// Of the test that looks for bad parameters in the arrays.
-  [[nodiscard]] std::string check_spelling() const;
+  /// Of the test that looks for bad parameters in the arrays, through a view of that rank.
+  [[nodiscard]] std::string check_spelling(int rank) const;
 
   whitecap_distribution_kind kind;
   ParameterArrays parameters{};

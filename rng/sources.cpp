@@ -5,104 +5,112 @@
 
 #include "rng/dense.hpp"
 #include "rng/engines.hpp"
+#include "rng/pieces.hpp"
 #include "rng/script.hpp"
 #include "rng/team.hpp"
 
 namespace whitecap::rng {
 namespace {
 
-using Parts = std::initializer_list<std::string_view>;
+using Body = KernelDefinition::Body;
 
-constexpr std::string_view after_parameters = ") { ";
+struct Parts {
+  int threads;
+  std::string parameters;
+  std::string call;
+  std::string blocks = "1";  ///< See resident_blocks.
+};
 
-/// Each launch calls this to find its kernel, so it allocates once. See resident_blocks for `blocks`.
-std::string define(int threads, Parts parameters, Parts body, Parts blocks = {"1"}) {
-  std::string line;
-  line.reserve(400);
-  const auto append = [&](Parts parts) {
-    for (const std::string_view part : parts) line += part;
-  };
-  append({"extern \"C\" __global__ void __launch_bounds__(", std::to_string(threads), ", ("});
-  append(blocks);
-  append({")) ", kernel_entry, "("});
-  append(parameters);
-  line += after_parameters;
-  append(body);
-  line += "; }";
-  return line;
-}
-
-const char* origin_parameters(bool state_on_device) {
-  return state_on_device ? "const Origin* origin, const JumpTable* jumps, " : "Origin origin, const JumpTable* jumps, ";
+Parts parts_of(const KernelDefinition& kernel) {
+  const std::string& type = kernel.spelling;
+  const std::string engine = engine_spelling(kernel.engine);
+  const std::string origin =
+      std::string(kernel.state_on_device ? "const Origin*" : "Origin") + " origin, const JumpTable* jumps, ";
+  const std::string dense = engine + (kernel.quick_f64 ? ", true" : ", false");
+  const std::string step_blocks = "resident_step_blocks<" + type + ">";
+  switch (kernel.body) {
+    case Body::dense:
+      return {counter_based(kernel.engine) ? philox_threads : linear_threads,
+              origin + "DenseFill fill, " + type + " distribution",
+              "fill_dense<" + dense + ">(load(origin), jumps, fill, distribution)",
+              "resident_blocks<" + dense + ", " + type + ">"};
+    case Body::view:
+      return {
+          default_threads,
+          origin + "ViewOf<" + std::to_string(kernel.axes) + "> view, u64 run, void* output, " + type + " distribution",
+          "fill_view<" + engine + ">(load(origin), jumps, view, run, output, distribution)"};
+    case Body::script:
+      return {script_threads, origin + type + " script, u64 rows_a_block, u32* verdict",
+              "run_script<" + engine + ">(load(origin), jumps, script, rows_a_block, verdict)"};
+    case Body::vendor:
+      return {default_threads, "VendorFill fill, const JumpTable* jumps, u32 blocks_per_piece",
+              "fill_vendor<" + engine + ", " + type + ">(fill, jumps, blocks_per_piece)"};
+    case Body::step:
+      return {default_threads, type + " step, u64 count", "run_step(step, count)", step_blocks};
+    case Body::teams:
+      return {team_threads, type + " step, u64 count", "run_teams(step, count)", step_blocks};
+    case Body::check:
+      break;
+  }
+  return {default_threads, type + " test, u64 count, Guard guard, u32* verdict",
+          "run_check(test, count, guard, verdict)"};
 }
 
 }  // namespace
 
 KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
                               bool quick_f64) {
-  const std::string name = engine_spelling(engine);
-  const char* const in_f64 = quick_f64 ? ", true" : ", false";
-  return {define(counter_based(engine) ? philox_threads : linear_threads,
-                 {origin_parameters(state_on_device), "DenseFill fill, ", distribution.spelling, " distribution"},
-                 {"fill_dense<", name, in_f64, ">(load(origin), jumps, fill, distribution)"},
-                 {"resident_blocks<", name, in_f64, ", ", distribution.spelling, ">"}),
-          distribution.basic};
+  return {Body::dense, distribution.spelling, distribution.basic, engine, state_on_device, quick_f64};
 }
 
-KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device) {
-  return {define(default_threads,
-                 {origin_parameters(state_on_device), "View view, u64 run, void* output, ", distribution.spelling,
-                  " distribution"},
-                 {"fill_view<", engine_spelling(engine), ">(load(origin), jumps, view, run, output, distribution)"}),
-          distribution.basic};
+KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
+                             int rank) {
+  return {Body::view, distribution.spelling, distribution.basic, engine, state_on_device, false, axes_for(rank)};
 }
 
 KernelDefinition script_kernel(whitecap_engine engine, std::string_view spelling, bool state_on_device) {
-  return {
-      define(script_threads, {origin_parameters(state_on_device), spelling, " script, u64 rows_a_block, u32* verdict"},
-             {"run_script<", engine_spelling(engine), ">(load(origin), jumps, script, rows_a_block, verdict)"}),
-      false};
+  return {Body::script, std::string(spelling), false, engine, state_on_device};
 }
 
 KernelDefinition vendor_kernel(whitecap_engine engine, VendorKind kind) {
   const std::string output = std::array{"words", "uniform", "normal"}.at(static_cast<int>(kind.output));
-  const std::string type = kind.output == VendorOutput::words ? "u32" : kind.wide ? "double" : "float";
-  return {define(default_threads, {"VendorFill fill, const JumpTable* jumps, u32 blocks_per_piece"},
-                 {"fill_vendor<", engine_spelling(engine), ", VendorOutput::", output, ", ", type,
-                  ">(fill, jumps, blocks_per_piece)"}),
-          true};
+  const char* const type = kind.output == VendorOutput::words ? "u32" : kind.wide ? "double" : "float";
+  return {Body::vendor, "VendorOutput::" + output + ", " + type, true, engine};
 }
 
 KernelDefinition step_kernel(const std::string& spelling, bool in_teams) {
-  return {define(in_teams ? team_threads : default_threads, {spelling, " step, u64 count"},
-                 {in_teams ? "run_teams" : "run_step", "(step, count)"}, {"resident_step_blocks<", spelling, ">"}),
-          false};
+  return {in_teams ? Body::teams : Body::step, spelling};
 }
 
-KernelDefinition guard_kernel(const std::string& test_spelling) {
-  return {define(default_threads, {test_spelling, " test, u64 count, Guard guard, u32* verdict"},
-                 {"run_check(test, count, guard, verdict)"}),
-          false};
-}
+KernelDefinition guard_kernel(const std::string& test_spelling) { return {Body::check, test_spelling}; }
 
 KernelDefinition guarded(KernelDefinition kernel) {
-  kernel.line.replace(kernel.line.find(after_parameters), after_parameters.size(),
-                      ", Guard guard) { if (guard.stops()) return; ");
+  kernel.guarded = true;
   return kernel;
 }
 
 std::vector<KernelDefinition> kernels_of_fill(whitecap_engine engine, const Sampler& sampler, bool quick_f64) {
   const KernelDefinition dense = dense_kernel(engine, sampler.on_device(), false, quick_f64);
   if (!sampler.varies) return {dense};
-  const std::string test = sampler.check_spelling();
+  const std::string test = sampler.check_spelling(0);
   return {guard_kernel(test), guarded(dense), step_kernel("Search<" + test + ">"), dense};
 }
 
+std::string KernelDefinition::name() const {
+  const auto mark = [](auto choice) { return static_cast<char>('0' + static_cast<int>(choice)); };
+  return std::string{mark(body), mark(engine), mark(state_on_device), mark(quick_f64), mark(axes), mark(guarded)} +
+         spelling;
+}
+
 std::string KernelDefinition::text() const {
+  const Parts parts = parts_of(*this);
   std::string all(device_header_text());
   all += kernel_header_text();
   if (!basic) all += further_header_text();
-  return all + "using namespace whitecap::rng;\n" + line + "\n";
+  return all + "using namespace whitecap::rng;\nextern \"C\" __global__ void __launch_bounds__(" +
+         std::to_string(parts.threads) + ", (" + parts.blocks + ")) " + kernel_entry + "(" + parts.parameters +
+         (guarded ? ", Guard guard" : "") + ") { follow_predecessor(); " +
+         (guarded ? "if (guard.stops()) return; " : "") + parts.call + "; }\n";
 }
 
 }  // namespace whitecap::rng

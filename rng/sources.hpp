@@ -29,11 +29,22 @@ std::string_view draw_header_text();
 /// The name of every kernel here.
 constexpr const char* kernel_entry = "whitecap_random";
 
+/// Every launch makes one to find its kernel, so it holds the choices and not their text.
 struct KernelDefinition {
-  std::string line;  ///< It identifies the kernel.
-  bool basic;
+  enum class Body : u8 { dense, view, script, vendor, step, teams, check };
 
-  /// The line with the headers before it.
+  Body body;
+  std::string spelling;  ///< Of the distribution, script, step or test.
+  bool basic = false;
+  whitecap_engine engine = WHITECAP_PHILOX;
+  bool state_on_device = false;
+  bool quick_f64 = false;
+  int axes = 0;  ///< The room in its view.
+  bool guarded = false;
+
+  /// Short, and different for each kernel.
+  [[nodiscard]] std::string name() const;
+  /// With the headers that it needs.
   [[nodiscard]] std::string text() const;
 };
 
@@ -42,8 +53,9 @@ struct KernelDefinition {
 /// (Origin, const JumpTable*, DenseFill, distribution). See f64_engines.hpp for the cards that have `quick_f64`.
 KernelDefinition dense_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
                               bool quick_f64 = false);
-/// (Origin, const JumpTable*, View, u64 run, void* output, distribution)
-KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device);
+/// (Origin, const JumpTable*, View, u64 run, void* output, distribution), for a view of that rank.
+KernelDefinition view_kernel(whitecap_engine engine, const DeviceDistribution& distribution, bool state_on_device,
+                             int rank);
 /// (Origin, const JumpTable*, script, u64 rows_a_block, u32* verdict)
 KernelDefinition script_kernel(whitecap_engine engine, std::string_view spelling, bool state_on_device);
 /// (VendorFill, const JumpTable*, u32 blocks_per_piece)

@@ -42,10 +42,10 @@ WHITECAP_RNG_INLINE T raise_to(T* number, T value) {
 /// Looks for an index that fails a test. With `evidence`, it is run again for that one alone.
 template <typename Test>
 struct Search {
-  Test test;
   u64 first;
   u64* found;  ///< The index's complement, or 0.
   typename Test::Evidence* evidence;
+  Test test;  ///< It may end with a view: see axes_for.
 
   WHITECAP_RNG_INLINE void operator()(u64 index) const {
     typename Test::Evidence seen;

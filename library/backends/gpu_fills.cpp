@@ -109,9 +109,13 @@ class GpuWork final : public RandomWork {
       arguments.at(given.size()) = &*guard_;
     }
     const auto kernel = kernels_.get(
-        definition.line, [&] { return source_of(definition); }, host_values);
+        definition.name(), [&] { return source_of(definition); }, host_values);
     if (kernel && blocks > 0) {
-      submission_.launch(kernel, {static_cast<std::int64_t>(blocks), threads, 0, const_cast<void**>(arguments.data())},
+      submission_.launch(kernel,
+                         {.blocks = static_cast<std::int64_t>(blocks),
+                          .threads = threads,
+                          .arguments = const_cast<void**>(arguments.data()),
+                          .early = context_.target().early_launch},
                          "random fill");
     }
     return kernel != nullptr;
@@ -175,8 +179,9 @@ class GpuWork final : public RandomWork {
     const u64 run = rng::counter_based(engine_) ? rng::counter_run(sampler.varies, sampler.words)
                                                 : share(view.rows * view.row_length, 32, 512, rng::default_threads);
     const rng::JumpTable* table = jumps();
-    launch(rng::view_kernel(engine_, distribution, state_ != nullptr), blocks_for(rng::piece_count(view, run)),
-           rng::default_threads, {origin_argument(), &table, &view, &run, &output, distribution.object.data()});
+    launch(rng::view_kernel(engine_, distribution, state_ != nullptr, view.rank),
+           blocks_for(rng::piece_count(view, run)), rng::default_threads,
+           {origin_argument(), &table, &view, &run, &output, distribution.object.data()});
   }
 
   /// How much of so much work one thread takes: enough threads to fill the device, within bounds on each one's share.

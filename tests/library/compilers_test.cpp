@@ -80,7 +80,7 @@ using EveryForm = RealCompiler;
 
 TEST_P(Sample, ATransformAndAFillCompile) {
   expect_lean("c2c f32 axes=1000 batch=1000");
-  expect_lean(random_kernel_sources().front(), "a fill");
+  expect_lean(random_kernel_sources(target.dialect).front(), "a fill");
 }
 
 TEST_P(Sample, ScratchAndSharedMemoryAreSeen) {
@@ -182,7 +182,7 @@ TEST_P(EveryForm, OfPipelineCompiles) {
 }
 
 TEST_P(EveryForm, OfFillCompilesLean) {
-  for (const KernelSource& source : random_kernel_sources()) {
+  for (const KernelSource& source : random_kernel_sources(target.dialect)) {
     expect_lean(source, source.text.substr(source.text.rfind("__global__")));
   }
 }

@@ -40,7 +40,7 @@ if(TARGET stand_in_rocm6)
   add_dependencies(rng_test stand_in_rocm5 stand_in_rocm6)
   add_stand_in_test(
     rng 7 rng_test
-    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:AtOnce.*Philox:Vectors.Long*:Laws.*:Permutations.*:Choices.*:SobolFills.*)
+    --gtest_filter=Fills.AnyCuts*:Fills.ABlockIn*:Fills.Each*Philox:Fills.Values*Cpus?Philox:Fills.Values*Cpus?Xorwow:State.Reseeding*:Vendors.Odd*:Vendors.AHistory*Xorwow:Philox.Fills*:Refusals.*:Arrays.*/binomial:Arrays.*/geometric:ArraysOfManyAxes.*:AtOnce.*Philox:Vectors.Long*:Laws.*:Permutations.*:Choices.*:SobolFills.*)
   add_stand_in_test(rng_release_5 5 rng_test --gtest_filter=AtOnce.AVerdict*Philox)
   set_property(TEST stand_in.rng stand_in.rng_release_5 APPEND PROPERTY ENVIRONMENT WHITECAP_COMPILE=wait)
 endif()

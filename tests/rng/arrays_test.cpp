@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "tests/rng/examples.hpp"
+#include "whitecap/device/sobol.hpp"
 
 namespace whitecap::test {
 namespace {
@@ -100,6 +101,32 @@ TEST(ArraysOfBadParameters, GetTheRefusalOfTheSameSingleNumbers) {
     }
   }
   EXPECT_GT(refusals, 100);
+}
+
+// Kernels have room for a few axes or for all. Here none merge, since the means' are in the opposite order.
+TEST(ArraysOfManyAxes, AreReadAndCheckedAtEveryRank) {
+  for (int rank = 2; rank <= 7; ++rank) {
+    const Shape shape(rank, 2);
+    Shape strides;
+    for (int axis = 0; axis < rank; ++axis) strides.push_back(1 << axis);
+    std::vector<float> means(1 << rank);
+    std::vector<float> expected(1 << rank);
+    for (int i = 0; i < 1 << rank; ++i)
+      expected[i] = means[rng::reversed_bits(static_cast<rng::u32>(i)) >> (32 - rank)] = static_cast<float>(i);
+    const Buffer<float> output(device(), means.size());
+    const auto fill = [&] {
+      const Buffer<float> given(device(), means);
+      const auto each = whitecap_with_array(whitecap_normal(WHITECAP_TYPE_F32, 0, 0), 0, given.data(),
+                                            WHITECAP_TYPE_F32, strides.data());
+      Generator(device(), 1).fill_block(each, output.data(), {rank, shape.data()});
+      return output.download();
+    };
+    EXPECT_EQ(fill(), expected);
+    means[1] = NAN;
+    EXPECT_THAT(fill,
+                testing::ThrowsMessage<Error>(testing::HasSubstr("element " + std::to_string(1 << (rank - 1)) + ":")));
+    EXPECT_EQ(output.download(), expected);
+  }
 }
 
 TEST(ArraysOfBounds, AreReadWithTheirOwnSign) {

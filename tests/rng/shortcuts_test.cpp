@@ -4,6 +4,7 @@
 
 #include "rng/f64_engines.hpp"
 #include "tests/rng/support.hpp"
+#include "whitecap/device/counts.hpp"
 #include "whitecap/device/rejection.hpp"
 
 namespace whitecap::rng {
@@ -67,6 +68,35 @@ TEST(Gamma, AcceptsJustWhatTheTestInLongDoubleDoes) {
         ASSERT_FALSE(above < 1 && Gamma<double>(shape).accepts(z, above)) << shape << " " << z << " " << apart;
       }
     }
+  }
+}
+
+TEST(Geometric, TheEstimateIsRightBesideTheEndOfEveryCount) {
+  int settled = 0;
+  for (double p = 1; p > 1e-7; p *= 0.993) {
+    const long double step = std::log1p(-static_cast<long double>(p));
+    for (long double end = 1; end * step > -8; end = std::ceil(1.07L * end)) {
+      const auto edge = static_cast<i64>(-std::expm1(end * step) * 0x1p32L);
+      for (i64 apart = 1; apart < 1 << 17; apart += apart / 2 + 1) {
+        for (const i64 word : {edge - apart, edge + apart}) {
+          u32 count = 0;
+          if (word != static_cast<u32>(word) || !GeometricLaw::estimate(p, static_cast<u32>(word), count)) continue;
+          ++settled;
+          for (const i64 side : {word, word + 1})
+            ASSERT_EQ(count, std::floor(std::log1p(side * -0x1p-32L) / step) + 1) << p << " " << word;
+        }
+      }
+    }
+  }
+  EXPECT_GT(settled, 500'000);
+}
+
+TEST(Geometric, TheEstimateSettlesNearlyEveryCount) {
+  for (const double p : {1.0, 0.9, 0.3, 0.01}) {
+    int doubts = 0;
+    u32 count = 0;
+    for (u32 word = 1 << 15; word < 0xffff0000; word += 42943) doubts += GeometricLaw::estimate(p, word, count) ? 0 : 1;
+    EXPECT_LT(doubts, 200) << p;
   }
 }
 

@@ -113,6 +113,20 @@ class GeometricLaw : public CountLaw {
     return rounded_down(rising_exponential(bits) * scale_) + 1;
   }
 
+  /// The same count from the bits' leading word, in f32 and with no law to construct. False if it is in doubt. The
+  /// margin is over twice what rounding and the word's width can do.
+  static WHITECAP_RNG_INLINE bool estimate(double p, u32 word, u32& count) {
+    constexpr float rounder = Layout<float>::rounder;
+    Reduced<float> failure = reduced(static_cast<float>(1 - p));
+    if (failure.exponent == 0) failure.excess = -static_cast<float>(p);
+    const float step = logarithm(failure);
+    const float reach = logarithm(midpoint(~word));
+    const float nearest = reach / step + rounder;
+    const float rest = fused(rounder - nearest, step, reach);
+    count = bits_as<u32>(nearest) - bits_as<u32>(rounder) + (rest < 0 ? 1 : 0);
+    return ~word >= 1 << 22 && magnitude(rest) > fused(reach, -2e-6F, 5e-7F);
+  }
+
  private:
   double scale_;
 };
