@@ -31,6 +31,23 @@ bool is_exact(nb::handle size) {
   return true;
 }
 
+/// Those of a key, which becomes one tuple: nested ones take longer to make, to hash and to compare.
+class Parts {
+ public:
+  void add(nb::object part) { parts_.at(count_++) = std::move(part); }
+
+  nb::object tuple() {
+    nb::object all = nb::steal(PyTuple_New(count_));
+    if (!all.is_valid()) throw nb::python_error();
+    for (int i = 0; i < count_; ++i) PyTuple_SetItem(all.ptr(), i, parts_[i].release().ptr());
+    return all;
+  }
+
+ private:
+  std::array<nb::object, 24> parts_;
+  int count_ = 0;
+};
+
 /// The GIL is its lock.
 class Recipes {
  public:
@@ -96,19 +113,25 @@ class Recipes {
   [[nodiscard]] nb::object key_of(nb::handle kind, const nb::tuple& parameters, nb::handle size, nb::handle dtype,
                                   nb::handle out, nb::handle like) const {
     if (!is_exact(size)) return {};
-    nb::object key = nb::make_tuple(kind, size, dtype, out.is_none());
-    const auto describe = [&](const nb::dict& readers_by_type, nb::handle array, std::size_t place) {
+    Parts key;
+    for (const nb::handle part : {kind, size, dtype}) key.add(nb::borrow(part));
+    key.add(nb::bool_(out.is_none()));
+    const auto describe = [&](const nb::dict& readers_by_type, nb::handle array) {
       const nb::object readers = item(readers_by_type, array.type());
       if (!readers.is_valid()) return false;
-      key = nb::make_tuple(key, array.type(), place);
-      for (const nb::handle read : nb::borrow<nb::tuple>(readers)) key = nb::make_tuple(key, invoke(read, array));
+      key.add(nb::borrow(array.type()));
+      for (const nb::handle read : nb::borrow<nb::tuple>(readers)) key.add(invoke(read, array));
       return true;
     };
-    if (!describe(readers_.at(out.is_none()), out.is_none() ? like : out, 0)) return {};
-    for (std::size_t i = 0; i < parameters.size(); ++i) {
-      if (!is_number(parameters[i]) && !describe(parameter_readers_, parameters[i], i)) return {};
+    if (!describe(readers_.at(out.is_none()), out.is_none() ? like : out)) return {};
+    for (const nb::handle parameter : parameters) {
+      if (is_number(parameter)) {
+        key.add(nb::none());
+      } else if (!describe(parameter_readers_, parameter)) {
+        return {};
+      }
     }
-    return key;
+    return key.tuple();
   }
 
   std::array<nb::dict, 2> readers_;  ///< By the type of `out`, and of `like`.

@@ -57,9 +57,11 @@ class Discrete(Fills):
         """Unbiased integers from low up to high, or from 0 up to low. `endpoint` includes the upper bound."""
         if high is None:
             low, high = 0, low
-        plain = size is None and dtype is None and out is None and like is None and type(low) is type(high) is int
+        plain = dtype is None and out is None and type(low) is type(high) is int
         if plain and -(2**63) <= low <= (last := high - (not endpoint)) < 2**63:
-            return self._untraced("integer", low, last) if can_be_traced() else self._host.integer(low, last)
+            if size is None and like is None:
+                return self._untraced("integer", low, last) if can_be_traced() else self._host.integer(low, last)
+            return self._fill("integers", (0, 0), size, None, None, like, lambda _: (low % 2**64, last % 2**64))
         return self._integers(low, high, size, dtype, endpoint, out, like)
 
     def bits(self, size: Size = None, dtype: Any = None, out: Array = None, *, like: Array = None) -> Array:

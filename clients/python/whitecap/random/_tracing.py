@@ -26,8 +26,10 @@ def refuse_if_fused() -> None:
 
 
 def refuse_if_traced() -> None:
-    refuse_if_fused()
-    if (sys.modules.get("torch") and _torch_traces()) or jax_scope() is not None:
+    """Every draw calls this, so it calls nothing for a package that is not in use."""
+    if current_trace() is not None:
+        refuse_if_fused()
+    if (sys.modules.get("torch") and _torch_traces()) or ("jax" in sys.modules and jax_scope() is not None):
         raise TypeError(
             "these random numbers would repeat in a traced, exported or mapped function: draw them outside jit, "
             "or give the generator a seed or a stream that is an array, as in Generator(1, stream=step), which serves "
