@@ -133,7 +133,9 @@ class Table final : public benchmark::BenchmarkReporter {
          << row.name.substr(row.name.find(' ') + 1);
     for (const Column& column : report_.columns) {
       tsv_ << '\t';
-      if (row.figures.contains(column.figure)) tsv_ << row.figures.at(column.figure);
+      if (!row.figures.contains(column.figure)) continue;
+      const double figure = row.figures.at(column.figure);
+      tsv_ << std::setprecision(figure == std::floor(figure) ? 17 : 6) << figure;  // A count keeps all its digits.
     }
     tsv_ << std::endl;
   }

@@ -47,11 +47,16 @@ def read_results(path: Path) -> Results:
         raise ValueError("it is not a table of speeds from whitecap-bench --tsv")
     groups: dict[str, list[Case]] = {}
     for row in rows:
-        if not row["copies"] or not row["vendor_copies"]:
-            raise ValueError(f"{row['case']} failed, or ran without the vendor's library")
+        if not row["copies"]:
+            raise ValueError(f"{row['case']} failed")
+        if not row["vendor_copies"]:
+            print(f"{row['case']} is left out: it ran without the vendor's library", file=sys.stderr)
+            continue
         vkfft = float(row["vkfft_copies"]) if row.get("vkfft_copies") else None
         case = Case(row["group"], row["case"], float(row["copies"]), float(row["vendor_copies"]), vkfft)
         groups.setdefault(case.group, []).append(case)
+    if not groups:
+        raise ValueError("every case ran without the vendor's library")
     return Results(rows[0]["device"], rows[0]["vendor"], groups)
 
 

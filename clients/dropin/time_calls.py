@@ -64,6 +64,7 @@ if __name__ == "__main__":
     report("a new RandomState and 1000 values", (partial(draw_once, seed) for seed in range(30)))
     reseeded = curand.createGenerator(curand.CURAND_RNG_PSEUDO_DEFAULT)
     report("a new offset and 1000 values", (partial(reseed_and_draw, reseeded, 1000 * n) for n in range(100)))
+    report("10^7 more values", [partial(curand.generateUniform, reseeded, DATA.data.ptr, 10**7)] * 20)
     report("2^25 more values", [partial(curand.generateUniform, reseeded, DATA.data.ptr, 1 << 25)] * 20)
     report("2^25 Poisson counts", [partial(curand.generatePoisson, reseeded, DATA.data.ptr, 1 << 25, 10)] * 20)
     for values in (10_002, 1_000_002):

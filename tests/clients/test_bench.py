@@ -107,6 +107,18 @@ def test_a_failed_case_fails_the_run_and_the_report_but_not_other_cases(program)
     assert "failed" in report("out.tsv").stderr
 
 
+def test_a_report_leaves_out_what_the_vendor_lacks():
+    result = report(SOURCE / "../../docs/regimes.tsv")
+    assert "| awkward | 10 |" in result.stdout and "cosine" not in result.stdout
+    assert result.stderr.count("is left out") == 10
+
+
+def test_a_large_batch_is_recorded_whole(program):
+    Path("cases").write_text("one c2c f32 1 1234567\n")
+    program("--suite", "cases", "--samples", 1, "--no-vendor", "--tsv", "out.tsv")
+    assert rows(Path("out.tsv").read_text())[0]["batch"] == "1234567"
+
+
 def test_an_option_of_another_mode_is_refused(program):
     for words in (["--threads", 1], ["rng", "--kibibytes", 1], ["cpu", "--baseline", __file__]):
         result = program.run(*words)
