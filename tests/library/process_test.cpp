@@ -172,7 +172,11 @@ TEST_F(FreshProcess, PlanningAndPipelinesKeepToTheLimitOnThreads) {
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     std::fputs("the launch went on", stderr);
   };
-  std::thread([&] { check(job.run(Job::plan(context))); }).detach();
+  std::thread([&] {
+    check(job.run(Job::plan(context)));
+    // A thread that ends during the leak check would have the C library's own state of it counted as a leak.
+    while (true) std::this_thread::sleep_for(std::chrono::seconds(1));
+  }).detach();
   inside.acquire();
   std::exit(0);
 }
